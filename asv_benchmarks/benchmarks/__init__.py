@@ -1,0 +1,1 @@
+"""Speed and memory. Each ratio times its peer in the same process."""

@@ -1,0 +1,33 @@
+"""Maximise AUC from few, positive-only, noisy or grouped labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._estimators.samult import SAMULT as SAMULT
+    from ._labels import encode_labels as encode_labels
+    from .exceptions import LabelConventionWarning as LabelConventionWarning
+
+__version__ = "0.1.0"
+
+# Loaded on first use, because importing scikit-learn takes about a second.
+_HOMES = {
+    "SAMULT": "_estimators.samult",
+    "LabelConventionWarning": "exceptions",
+    "encode_labels": "_labels",
+}
+_MODULES = ("datasets", "exceptions", "metrics", "model_selection")
+
+__all__ = [*_HOMES, *_MODULES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name in _MODULES:
+        return import_module(f".{name}", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

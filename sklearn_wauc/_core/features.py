@@ -1,0 +1,149 @@
+"""The training matrix as solvers see it: products and moments, a block at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import add
+
+import numpy as np
+from scipy import sparse
+
+from .memory import block_length, slices
+from .moments import Moments, Size, dense_moments, sparse_moments
+from .sets import RowSet
+from .threads import run_tasks
+from .types import Array, Matrix
+
+_BLOCKS_PER_TASK = 32
+_ENTRIES_PER_TASK = 2**22
+# Below this many multiplications, float32 input is summed in float64 at no cost.
+_SINGLE_PRECISION_WORK = 1e9
+
+
+class NotFiniteError(ValueError):
+    """Moments came out as NaN or infinity."""
+
+
+@dataclass(frozen=True)
+class Features:
+    """The matrix ``source @ basis``, which is never formed or copied whole."""
+
+    source: Matrix
+    n_jobs: int | None = None
+    basis: Array | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        last = self.source if self.basis is None else self.basis
+        return self.source.shape[0], last.shape[1]
+
+    @property
+    def is_sparse(self) -> bool:
+        return sparse.issparse(self.source)
+
+    def project(self, basis: Array) -> "Features":
+        """These features times ``basis``."""
+        return replace(self, basis=self.lift(basis))
+
+    def lift(self, coef: Array) -> Array:
+        """Coefficients on these features as coefficients on ``source``."""
+        return coef if self.basis is None else self.basis @ coef
+
+    def dot(self, coef: Array) -> Array:
+        """``features @ coef``, in double precision."""
+        coef = self.lift(coef)
+        scores = np.empty((self.shape[0], *coef.shape[1:]))
+
+        def work(task: slice) -> None:
+            for rows, block in self._blocks(task):
+                scores[rows] = block @ coef
+
+        run_tasks(work, self._tasks(self.shape[0]), self.n_jobs)
+        return scores
+
+    def tdot(self, values: Array) -> Array:
+        """``features.T @ values``, in double precision."""
+
+        def work(task: slice) -> Array:
+            parts = (block.T @ values[rows] for rows, block in self._blocks(task))
+            return sum(parts, start=next(parts))
+
+        total = run_tasks(work, self._tasks(self.shape[0]), self.n_jobs, add)
+        return total if self.basis is None else self.basis.T @ total
+
+    def total(self) -> float:
+        """The sum of ``source``: a quick way to learn that it is all finite."""
+        if self.is_sparse:
+            return self.source.data.sum()
+        ones = np.ones(self.source.shape[1], self.source.dtype)
+        return run_tasks(
+            lambda task: (self.source[task] @ ones).sum(),
+            self._tasks(self.shape[0]),
+            self.n_jobs,
+            add,
+        )
+
+    def moments(self, rows: RowSet, *, diagonal: bool = False) -> Moments:
+        """The moments of some rows; with ``diagonal``, variances only."""
+        flat = diagonal and self.basis is None
+        with np.errstate(over="ignore", invalid="ignore"):
+            moments = run_tasks(
+                lambda task: self._source_moments(rows[task], flat),
+                self._tasks(len(rows)),
+                self.n_jobs,
+                add,
+            )
+        if not np.isfinite(moments.variances).all():
+            raise NotFiniteError(
+                "X or sample_weight holds values so large that their squares "
+                "overflow. Rescale them, for example with MaxAbsScaler."
+            )
+        return moments if self.basis is None else moments.project(self.basis)
+
+    def _source_moments(self, rows: RowSet, diagonal: bool) -> Moments:
+        n_rows, width = self.source.shape
+        # BLAS beats a sparse product once a tenth of the entries are stored.
+        if self.is_sparse and (diagonal or self.source.nnz < 0.1 * n_rows * width):
+            return sparse_moments(self.source[rows.rows], rows.mass, diagonal)
+        large = n_rows * width**2 > _SINGLE_PRECISION_WORK
+        dtype = self.source.dtype if large else float
+
+        def dense(numbers: Array) -> Array:
+            block = self.source[numbers]
+            block = block.toarray() if self.is_sparse else block
+            return block.astype(dtype, copy=False)
+
+        step = block_length(width)
+        parts = (rows[part] for part in slices(len(rows), step))
+        probe = dense(rows.rows[:: -(-len(rows) // min(step, 32))])
+        blocks = ((dense(part.rows), part.weights) for part in parts)
+        return dense_moments(blocks, Size.of(rows.mass), probe, diagonal)
+
+    @cached_property
+    def _task_length(self) -> int:
+        n_rows, width = self.source.shape
+        if not self.is_sparse:
+            return _BLOCKS_PER_TASK * block_length(width)
+        # An even number of equal tasks keeps two threads busy.
+        pairs = round(self.source.nnz / (2 * _ENTRIES_PER_TASK))
+        return -(-n_rows // max(2 * pairs, 1))
+
+    def _tasks(self, n_rows: int) -> list[slice]:
+        return list(slices(n_rows, self._task_length))
+
+    def _blocks(self, task: slice) -> Iterator[tuple[slice, Matrix]]:
+        if self.is_sparse:
+            yield task, _sparse_view(self.source, task)
+            return
+        for part in slices(task.stop - task.start, block_length(self.source.shape[1])):
+            rows = slice(task.start + part.start, task.start + part.stop)
+            yield rows, self.source[rows].astype(float, copy=False)
+
+
+def _sparse_view(X: Matrix, rows: slice) -> Matrix:
+    """Consecutive CSR rows without the copy that slicing makes."""
+    start, stop = X.indptr[rows.start], X.indptr[rows.stop]
+    view = sparse.csr_array((rows.stop - rows.start, X.shape[1]), dtype=X.dtype)
+    view.data, view.indices = X.data[start:stop], X.indices[start:stop]
+    view.indptr = X.indptr[rows.start : rows.stop + 1] - start
+    return view

@@ -1,0 +1,82 @@
+"""Threads over row blocks. On tall, narrow data they beat BLAS's own threads."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from threadpoolctl import ThreadpoolController
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _blas_threads() -> int:
+    return max((pool["num_threads"] for pool in _blas().info()), default=1)
+
+
+class _SerialBlas:
+    """Holds BLAS to one thread.
+
+    The limit is process-wide, and only the thread that set it may lift it. So the
+    first user does both, and nested or concurrent users leave it alone.
+    """
+
+    def __init__(self) -> None:
+        self._held = threading.Lock()
+        self._allowed = 1
+
+    def allowed_threads(self) -> int:
+        """The threads that BLAS may use when it is not being held."""
+        return self._allowed if self._held.locked() else _blas_threads()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._held.acquire(blocking=False):
+                stack.callback(self._held.release)
+                self._allowed = _blas_threads()
+                stack.enter_context(_blas().limit(limits=1))
+            yield
+
+
+serial_blas = _SerialBlas()
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads to use. ``None`` follows BLAS, so that outer limits are respected."""
+    return serial_blas.allowed_threads() if n_jobs is None else effective_n_jobs(n_jobs)
+
+
+def run_tasks(
+    work: Callable[[Task], Result],
+    tasks: Sequence[Task],
+    n_jobs: int | None,
+    merge: Callable[[Result, Result], Result] = lambda first, _: first,
+) -> Result:
+    """Run ``work`` on every task and merge in order, so threads change no result."""
+    if len(tasks) == 1:
+        return work(tasks[0])
+    n_threads = thread_count(n_jobs)
+    errors = np.geterr()
+
+    def guarded(task: Task) -> Result:
+        with np.errstate(**errors):  # a new thread does not inherit it
+            return work(task)
+
+    # Not joblib.Parallel: it polls every 10 ms, longer than a solver's step.
+    with serial_blas(), ThreadPoolExecutor(n_threads) as pool:
+        results = pool.map(guarded, tasks)
+        total = next(results)
+        for result in results:
+            total = merge(total, result)
+    return total

@@ -1,0 +1,268 @@
+"""Reading y: +1 is positive, -1 negative and 0 unlabeled."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import column_or_1d
+
+from ._core.sets import RowSet, split_rows
+from ._core.types import Array
+from ._validation import check_weights
+
+POSITIVE, UNLABELED, NEGATIVE = 1, 0, -1
+
+_USE_ENCODE_LABELS = (
+    "Map your values to +1 (positive), -1 (negative) and 0 (unlabeled) with "
+    "sklearn_wauc.encode_labels"
+)
+
+
+def as_array(values: Any) -> Array:
+    """Convert without NumPy's habit of turning [1, "a"] into text."""
+    array = np.asarray(values)
+    if array.dtype.kind in "US" and isinstance(values, Sequence):
+        return np.asarray(values, dtype=object)
+    return array
+
+
+def is_missing(value: Any) -> bool:
+    """Whether ``value`` is None, NaN, NaT, NA or blank text."""
+    if isinstance(value, str | bytes):
+        return not value.strip()
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas.NA has no truth value
+        return True
+
+
+def _is_number_text(value: Any) -> bool:
+    if not isinstance(value, str | bytes):
+        return False
+    try:
+        float(value)
+    except ValueError:
+        return False
+    return True
+
+
+def show_values(values: Iterable[Any], most: int = 8) -> str:
+    """A short list of values for a message."""
+    plain = [v.item() if isinstance(v, np.generic) else v for v in values]
+    more = f" and {len(plain) - most:,} more" if len(plain) > most else ""
+    return f"{plain[:most]}{more}"
+
+
+def factorize(values: Array) -> tuple[list[Any], Array]:
+    """The distinct values, of any mix of types, and each entry's place among them.
+
+    All missing values come back as ``None``.
+    """
+    places: Array
+    if values.dtype.kind in "biuf":
+        codes = (NEGATIVE, UNLABELED, POSITIVE)
+        with np.errstate(invalid="ignore"):
+            small = values.astype(np.int8)
+        # The usual case needs no sort.
+        if (
+            len(values)
+            and small.min() >= -1
+            and small.max() <= 1
+            and (small == values).all()
+        ):
+            present = [code for code in codes if (small == code).any()]
+            places = np.searchsorted(present, codes).astype(np.int8)
+            return np.array(present, values.dtype).tolist(), places.take(small + 1)
+    if values.dtype == object:
+        seen: dict[Any, int] = {}
+        places = np.array([seen.setdefault(v, len(seen)) for v in values], dtype=int)
+        distinct = list(seen)
+    else:
+        unique, places = np.unique(values, return_inverse=True)
+        distinct = unique.tolist()
+    return [None if is_missing(value) else value for value in distinct], places
+
+
+def _label_column(y: Any) -> Array:
+    if y is None:
+        raise ValueError(
+            "This estimator requires y to be passed, but the target y is None."
+        )
+    if np.ma.is_masked(y):
+        y = np.ma.masked_array(y, dtype=object).filled(np.nan)
+    return column_or_1d(as_array(y), warn=True)
+
+
+def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
+    """Rising distinct values and each entry's rank; none may be missing."""
+    distinct, places = factorize(values)
+    if None in distinct:
+        row = np.argmax(places == distinct.index(None))
+        raise ValueError(
+            f"{name} contains missing values (NaN, None, NA or empty text), first in "
+            f"row {row}. {fix}"
+        )
+    if values.dtype != object:
+        return np.array(distinct, dtype=values.dtype), places
+    if all(isinstance(value, Real | Decimal | np.bool_) for value in distinct):
+        found = np.array([float(v) if isinstance(v, Decimal) else v for v in distinct])
+    elif len({isinstance(value, str) for value in distinct}) == 1:
+        found = np.array(distinct, dtype=object)
+    else:
+        raise ValueError(
+            f"{name} mixes text with other values: {show_values(distinct)}. {fix}"
+        )
+    order = found.argsort()
+    return found[order], order.argsort()[places]
+
+
+def distinct_labels(y: Any) -> tuple[Array, Array]:
+    """Rising distinct labels and each row's rank, refusing what could be misread."""
+    labels, ranks = sorted_values(
+        _label_column(y),
+        "y",
+        f"{_USE_ENCODE_LABELS}; unlabeled=None matches missing values.",
+    )
+    if labels.dtype.kind in "OUST" and any(map(_is_number_text, labels)):
+        raise ValueError(
+            f"y holds numbers written as text: {show_values(labels)}. Text does not "
+            "sort as numbers do ('+1' comes before '-1'). Convert y to numbers, or "
+            "name the positive value with sklearn_wauc.encode_labels."
+        )
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise ValueError(f"y contains infinity. {_USE_ENCODE_LABELS}.")
+    return labels, ranks
+
+
+def are_codes(labels: Array) -> bool:
+    """Whether the labels are all among the numbers +1, -1 and 0."""
+    return labels.dtype.kind in "iuf" and set(labels.tolist()) <= {-1, 0, 1}
+
+
+def check_binary(labels: Array) -> None:
+    """Refuse distinct labels that are neither the codes nor two values."""
+    if len(labels) <= 2 or are_codes(labels):
+        return
+    continuous = labels.dtype.kind == "f" and (labels % 1).any()
+    message = (
+        f"Only binary classification is supported. y holds the "
+        f"{'continuous ' if continuous else ''}values {show_values(labels)}. "
+        f"{_USE_ENCODE_LABELS}."
+    )
+    if labels.tolist() == [0, 1, 2]:
+        message += (
+            " If you did pass those codes, a tool such as cross_val_predict or "
+            "BaggingClassifier has recoded them; for held-out scores use "
+            "sklearn_wauc.model_selection.cross_val_decision."
+        )
+    raise ValueError(message)
+
+
+def classes_of(labels: Array) -> Array:
+    """The two outcomes that ``predict`` can return: unlabeled is not one of three."""
+    return labels[[0, -1]] if len(labels) > 2 else labels
+
+
+@dataclass(frozen=True)
+class LabeledSets:
+    """The sets of positive weight in y, lowest first, and their labels."""
+
+    labels: Array
+    sets: list[RowSet]
+    n_rows: int
+
+    @property
+    def codes(self) -> list[int]:
+        """What each set is: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
+        if are_codes(self.labels):
+            return [int(label) for label in self.labels]
+        return [NEGATIVE, POSITIVE]
+
+    def require_two(self) -> "LabeledSets":
+        """Refuse labels that leave nothing to rank."""
+        if not self.sets:
+            raise ValueError(
+                "There is nothing to rank: y is empty or every sample_weight is zero. "
+                "Give rows of two classes a positive weight."
+            )
+        if len(self.sets) == 1:
+            lost = " of non-zero weight" if len(self.sets[0]) < self.n_rows else ""
+            raise ValueError(
+                f"y holds only one class{lost}, {show_values(self.labels)}, so there "
+                "are no pairs to rank. Give at least two of: positive (+1), negative "
+                "(-1) and unlabeled (0) rows. In cross-validation, use fewer, "
+                "stratified folds."
+            )
+        return self
+
+
+def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> LabeledSets:
+    """Split the rows by their label's rank."""
+    weights = check_weights(sample_weight, len(ranks))
+    sets = split_rows(ranks.astype(np.min_scalar_type(len(labels))), weights)
+    return LabeledSets(labels[list(sets)], list(sets.values()), len(ranks))
+
+
+def read_labels(y: Any, sample_weight: Any = None) -> LabeledSets:
+    """Apply the label rules to y."""
+    labels, ranks = distinct_labels(y)
+    check_binary(labels)
+    return group_by_label(labels, ranks, sample_weight)
+
+
+def encode_labels(
+    y: ArrayLike, *, positive: Any, negative: Any = (), unlabeled: Any = ()
+) -> Array:
+    """Map your own label values to +1 (positive), -1 (negative) and 0 (unlabeled).
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Labels of any type.
+    positive, negative, unlabeled : value or list of values
+        The values with each meaning. ``None`` matches any missing value: None,
+        NaN, NaT, NA or blank text. Every value in `y` needs exactly one meaning.
+
+    Returns
+    -------
+    ndarray of shape (n_samples,)
+        The codes, as integers.
+
+    Examples
+    --------
+    >>> from sklearn_wauc import encode_labels
+    >>> y = ["fraud", "ok", None, "open"]
+    >>> encode_labels(y, positive="fraud", negative="ok", unlabeled=[None, "open"])
+    array([ 1, -1,  0,  0])
+
+    From the code of :mod:`sklearn.semi_supervised`:
+
+    >>> encode_labels([1, 0, -1], positive=1, negative=0, unlabeled=-1)
+    array([ 1, -1,  0])
+    """
+    meanings: dict[Any, int] = {}
+    for code, given in (
+        (POSITIVE, positive),
+        (NEGATIVE, negative),
+        (UNLABELED, unlabeled),
+    ):
+        many = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+        for value in given if many else [given]:
+            if meanings.setdefault(None if is_missing(value) else value, code) != code:
+                raise ValueError(
+                    f"{value!r} is given two meanings. List it under only one of "
+                    "positive, negative and unlabeled."
+                )
+    distinct, places = factorize(_label_column(y))
+    unknown = dict.fromkeys(value for value in distinct if value not in meanings)
+    if unknown:
+        raise ValueError(
+            f"y holds values with no meaning given: {show_values(unknown)}. List each "
+            "under positive, negative or unlabeled (None matches missing values). "
+            f"Meanings were given for {show_values(meanings)}."
+        )
+    return np.array([meanings[value] for value in distinct], dtype=int)[places]

@@ -1,0 +1,10 @@
+"""Everything imported from scikit-learn's private names, in one place."""
+
+from sklearn.utils import _safe_indexing as take
+from sklearn.utils._param_validation import (
+    Interval,
+    StrOptions,
+    validate_parameter_constraints,
+)
+
+__all__ = ["Interval", "StrOptions", "take", "validate_parameter_constraints"]

@@ -1,0 +1,142 @@
+"""Checks on X, scores, weights and shares. Each error names a cause and a fix."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_array
+from sklearn.utils.validation import validate_data
+
+from ._core.features import Features
+from ._core.memory import block_length, slices
+from ._core.types import Array
+
+
+def check_features(
+    estimator: Any, X: Any, *, reset: bool, finite: bool = True
+) -> Features:
+    """Return X as floats, dense or CSR, copying only to convert."""
+    try:
+        X = validate_data(
+            estimator,
+            X,
+            reset=reset,
+            accept_sparse="csr",
+            dtype=[np.float64, np.float32],
+            ensure_all_finite=False,
+        )
+    except ValueError as error:
+        if "is expecting" in str(error):
+            fix = "Pass the columns used in fitting, or fit again."
+        elif "could not convert string" in str(error):
+            fix = "Encode the text columns of X first, for example with OneHotEncoder."
+        else:
+            raise
+        raise ValueError(f"{str(error).rstrip('.')}. {fix}") from None
+    if sparse.issparse(X):
+        X = sparse.csr_array(X)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+    features = Features(X, getattr(estimator, "n_jobs", None))
+    if finite:
+        check_finite(estimator, features)
+    return features
+
+
+def check_finite(estimator: Any, features: Features) -> None:
+    """Refuse NaN and infinity, saying where they are."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if np.isfinite(features.total()):
+            return
+    X, names = features.source, getattr(estimator, "feature_names_in_", None)
+    step = X.shape[0] if sparse.issparse(X) else block_length(X.shape[1])
+    for rows in slices(X.shape[0], step):
+        block = sparse.coo_array(X[rows])
+        for entry in np.flatnonzero(~np.isfinite(block.data))[:1]:
+            column = int(block.col[entry])
+            cause, fix = (
+                ("NaN", "Fill in missing values, for example with SimpleImputer")
+                if np.isnan(block.data[entry])
+                else ("infinity", "Replace or clip the infinite values")
+            )
+            raise ValueError(
+                f"Input X contains {cause}, first in row "
+                f"{rows.start + block.row[entry]}, column "
+                f"{column if names is None else names[column]!r}. {fix}, or drop "
+                "those rows."
+            ) from None
+
+
+def check_same_length(name: str, length: int, n_labels: int) -> None:
+    """Refuse an input that does not have one entry per label."""
+    if length != n_labels:
+        raise ValueError(
+            f"Found inconsistent numbers of samples: {name} has {length} and y has "
+            f"{n_labels}. Give one label for each row, with 0 for unlabeled rows."
+        )
+
+
+def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    """Return one finite, non-negative weight per row, or ``None``."""
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise ValueError(
+            f"sample_weight has shape {weights.shape}, but there are {n_rows} rows. "
+            "Give one weight for each row."
+        )
+    for row in np.flatnonzero(~np.isfinite(weights) | (weights < 0))[:1]:
+        raise ValueError(
+            f"sample_weight must be finite and not negative, but row {row} has "
+            f"{weights[row]}. Use 0 to leave a row out."
+        )
+    return weights
+
+
+def check_scores(scores: Any, n_rows: int, name: str = "scores") -> Array:
+    """Return one score per row. Infinite scores rank like any other."""
+    scores = check_array(
+        scores, ensure_2d=False, ensure_all_finite=False, input_name=name
+    )
+    if scores.ndim == 2 and scores.shape[1] == 1:
+        scores = scores.ravel()
+    if scores.ndim != 1:
+        raise ValueError(
+            f"{name} has shape {scores.shape}, but must hold one number per row. "
+            "Pass decision_function(X), or the positive column of predict_proba(X)."
+        )
+    check_same_length(name, len(scores), n_rows)
+    for row in np.flatnonzero(scores != scores)[:1]:
+        raise ValueError(
+            f"{name} contains NaN, first in row {row}. Score every row, or drop "
+            "those rows."
+        )
+    return scores
+
+
+def check_share(value: Any, name: str) -> float:
+    """Return a number from 0 to 1."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not 0 <= float(value) <= 1
+    ):
+        raise ValueError(
+            f"{name} must be a share from 0 to 1, such as 0.1 for 10%; got {value!r}."
+        )
+    return float(value)
+
+
+def check_share_pair(value: Any, name: str) -> tuple[float, float]:
+    """Return shares for (positives, negatives); a single number serves for both."""
+    pair = [value, value] if np.ndim(value) == 0 else list(value)
+    if len(pair) != 2:
+        raise ValueError(
+            f"{name} takes two shares, for positives and negatives; got {value!r}."
+        )
+    return check_share(pair[0], name), check_share(pair[1], name)

@@ -1,0 +1,6 @@
+"""Seeded ways to weaken true labels, and synthetic problems."""
+
+from ._synthetic import make_gaussian_ranking
+from ._weaken import flip_labels, hide_labels
+
+__all__ = ["flip_labels", "hide_labels", "make_gaussian_ranking"]

@@ -1,0 +1,75 @@
+"""The AUC on weak labels."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.moments import Size, row_counts
+from .._core.ranks import auc
+from .._labels import read_labels
+from .._validation import check_scores
+from .._warn import warn
+from ._purity import positive_shares
+
+
+def weak_auc_score(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    unlabeled_prior: float | None = None,
+    contamination: tuple[float, float] | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """AUC of positives over negatives, or else of the two sets that are present.
+
+    If the two sets hold true positives in the shares ``a > b``, their AUC is
+    ``1/2 + (a - b) * (true AUC - 1/2)``. So it orders models as the true AUC does,
+    with no shares known. Given the shares, the true AUC is estimated instead.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        +1 for positive, -1 for negative and 0 for unlabeled; or any two values, of
+        which the greater is positive.
+    scores : array-like of shape (n_samples,)
+        Higher means more likely positive. A tie counts as half a correct pair.
+    unlabeled_prior : float, default=None
+        The share of positives among the unlabeled rows. It is not needed, and not
+        used, when both positives and negatives are present.
+    contamination : (float, float), default=None
+        The share of wrong labels within the rows labelled positive, and within
+        those labelled negative. These are not flip rates. Without
+        `unlabeled_prior`, unlabeled rows stand in for the set that is absent.
+    sample_weight : array-like of shape (n_samples,), default=None
+        A weight of k counts as k copies of the row.
+
+    Returns
+    -------
+    float
+        The AUC. An estimate of the true AUC is not clipped, so that it stays
+        unbiased; it warns if it lies further outside [0, 1] than chance explains.
+
+    Examples
+    --------
+    >>> from sklearn_wauc.metrics import weak_auc_score
+    >>> y, scores = [1, 1, 0, 0, 0, 0], [4, 6, 5, 1, 2, 3]
+    >>> weak_auc_score(y, scores)
+    0.875
+    >>> weak_auc_score(y, scores, unlabeled_prior=0.25)
+    1.0
+    """
+    labeled = read_labels(y, sample_weight).require_two()
+    higher, lower = labeled.sets[-1], labeled.sets[0]
+    observed = auc(check_scores(scores, labeled.n_rows), higher, lower)
+    gap = np.subtract(*positive_shares(labeled, unlabeled_prior, contamination))
+    if gap == 1:
+        return observed
+    estimate = float(0.5 + (observed - 0.5) / gap)
+    # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
+    fewest = row_counts([Size.of(higher.mass), Size.of(lower.mass)]).min()
+    if abs(observed - 0.5) - gap / 2 > np.sqrt((1 - gap**2) / fewest):
+        warn(
+            f"The estimated true AUC is {estimate:.3f}, well outside [0, 1]. The "
+            "unlabeled_prior or contamination given overstates how mixed the sets "
+            "are, or the scores come from a model trained on these rows."
+        )
+    return estimate

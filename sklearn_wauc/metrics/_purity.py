@@ -1,0 +1,44 @@
+"""The true share of positives in the two sets that a metric compares."""
+
+from typing import Any
+
+import numpy as np
+
+from .._labels import UNLABELED, LabeledSets
+from .._validation import check_share, check_share_pair
+from .._warn import warn
+
+
+def positive_shares(
+    labeled: LabeledSets, unlabeled_prior: Any, contamination: Any
+) -> tuple[float, float]:
+    """The shares in the (highest, lowest) set; (1, 0) when nothing is known."""
+    higher, lower = 1.0, 0.0
+    if contamination is not None:
+        if np.ndim(contamination) == 0:
+            raise ValueError(
+                "contamination must be a pair: the share of wrong labels within the "
+                "rows labelled positive, and within those labelled negative. It is "
+                f"not a flip rate. Got {contamination!r}."
+            )
+        wrong_positives, lower = check_share_pair(contamination, "contamination")
+        higher -= wrong_positives
+    if unlabeled_prior is not None:
+        prior = check_share(unlabeled_prior, "unlabeled_prior")
+        if labeled.codes[0] == UNLABELED:
+            lower = prior
+        elif labeled.codes[-1] == UNLABELED:
+            higher = prior
+        elif UNLABELED not in labeled.codes:
+            warn(
+                "unlabeled_prior has no effect, because y has no unlabeled rows. "
+                "Code them as the number 0, for example with encode_labels."
+            )
+    if higher - lower < 1e-12:
+        raise ValueError(
+            f"unlabeled_prior={unlabeled_prior!r} and contamination={contamination!r} "
+            f"leave the higher set {higher:.0%} positive and the lower set "
+            f"{lower:.0%}, so the labels would say nothing. Check those shares: the "
+            "higher set must hold the greater one."
+        )
+    return higher, lower

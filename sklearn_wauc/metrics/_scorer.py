@@ -1,0 +1,50 @@
+"""Metrics as scorers for scikit-learn's model selection."""
+
+from collections.abc import Callable
+from inspect import signature
+from typing import Any
+
+from sklearn.metrics import make_scorer
+
+from ._auc import weak_auc_score
+
+
+def make_auc_scorer(
+    metric: Callable[..., float] = weak_auc_score, **options: Any
+) -> Callable[..., float]:
+    """Make a ``scoring=`` argument that gives a metric the ranking scores.
+
+    ``scoring="roc_auc"`` cannot read three label codes, and a plain
+    :func:`~sklearn.metrics.make_scorer` scores hard predictions.
+
+    Parameters
+    ----------
+    metric : callable, default=weak_auc_score
+        Called as ``metric(y, scores, **options)``; greater is better.
+    **options
+        Fixed arguments of the metric, such as ``unlabeled_prior``.
+
+    Returns
+    -------
+    callable
+        A scorer that uses ``decision_function``, or failing that ``predict_proba``.
+
+    Examples
+    --------
+    >>> from sklearn_wauc import SAMULT
+    >>> from sklearn_wauc.metrics import make_auc_scorer
+    >>> X, y = [[0], [1], [2], [3]], [-1, 0, 0, 1]
+    >>> make_auc_scorer()(SAMULT().fit(X, y), X, y)
+    1.0
+    """
+    # A search would turn a misspelt option into NaN scores, so fail now.
+    try:
+        signature(metric).bind(None, None, **options)
+    except TypeError as error:
+        raise TypeError(
+            f"Cannot call {getattr(metric, '__name__', metric)!r} as metric(y, scores, "
+            f"**options): {error}. Pass a metric function and its own options."
+        ) from None
+    return make_scorer(
+        metric, response_method=("decision_function", "predict_proba"), **options
+    )

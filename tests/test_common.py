@@ -1,0 +1,199 @@
+"""What every exported estimator must do. Exporting one is enough to enrol it."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from oracles import make_problem
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    parametrize_with_checks,
+)
+from threadpoolctl import threadpool_info
+
+import sklearn_wauc
+
+EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
+CLASSES = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
+
+
+@pytest.fixture(params=CLASSES)
+def model(request):
+    model = request.param()
+    if "random_state" in model.get_params():
+        model.set_params(random_state=0)
+    return model
+
+
+def scores(model, X, y, test=None, **fit):
+    return clone(model).fit(X, y, **fit).decision_function(X if test is None else test)
+
+
+@parametrize_with_checks([cls() for cls in CLASSES])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_column_names_are_checked(model):
+    check_dataframe_column_names_consistency(type(model).__name__, model)
+
+
+def test_every_parameter_is_documented_and_checked(model):
+    X, y = make_problem(0)
+    for name in model.get_params(deep=False):
+        assert f"\n{name} : " in type(model).__doc__
+        with pytest.raises(ValueError, match=f"'{name}' parameter .* must be"):
+            clone(model).set_params(**{name: object()}).fit(X, y)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_row_order_does_not_matter(model, seed):
+    X, y = make_problem(seed)
+    order = np.random.default_rng(seed).permutation(len(y))
+    assert_allclose(
+        scores(model, X[order], y[order], X), scores(model, X, y), atol=1e-7
+    )
+
+
+@pytest.mark.parametrize("names", [(False, True), ("ham", "spam"), (1, 2), (-2.5, 7.0)])
+def test_any_two_labels_are_a_binary_problem(model, names):
+    X, y = make_problem(0, codes=(-1, 1))
+    named = np.where(y > 0, names[1], names[0])
+    fitted = clone(model).fit(X, named)
+    assert fitted.classes_.tolist() == list(names)
+    assert_allclose(fitted.decision_function(X), scores(model, X, y))
+
+
+@pytest.mark.parametrize("codes", [(-1, 1), (0, 1), (-1, 0), (-1, 0, 1)])
+def test_every_mix_of_codes_ranks_the_greater_higher(model, codes):
+    X, y = make_problem(1, n=300, codes=codes, shift=3)
+    model.fit(X, y)
+    decision = model.decision_function(X)
+    assert model.classes_.tolist() == [codes[0], codes[-1]]
+    assert model.score(X, y) > 0.9
+    midpoint = (decision[y == codes[0]].mean() + decision[y == codes[-1]].mean()) / 2
+    assert midpoint == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_whole_weights_are_repeats(model, seed):
+    X, y = make_problem(seed)
+    counts = np.random.default_rng(seed).integers(0, 4, len(y))
+    assert_allclose(
+        scores(model, X, y, sample_weight=counts),
+        scores(model, X.repeat(counts, axis=0), y.repeat(counts), X),
+        atol=1e-7,
+    )
+
+
+def test_scale_of_fractional_weights_does_not_matter(model):
+    X, y = make_problem(0)
+    weights = np.random.default_rng(0).uniform(0.1, 2, len(y))
+    assert_allclose(
+        scores(model, X, y, sample_weight=weights),
+        scores(model, X, y, sample_weight=weights / 777),
+        atol=1e-7,
+    )
+
+
+@pytest.mark.parametrize("absent", [-1, 0, 1])
+def test_set_of_zero_weight_is_absent(model, absent):
+    X, y = make_problem(0)
+    kept = y != absent
+    fitted = clone(model).fit(X, y, sample_weight=kept)
+    assert fitted.classes_.tolist() == sorted(set(y[kept]))
+    assert_allclose(
+        fitted.decision_function(X), scores(model, X[kept], y[kept], X), atol=1e-7
+    )
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        sparse.csr_array,
+        sparse.csc_matrix,
+        np.asfortranarray,
+        pd.DataFrame,
+        pl.DataFrame,
+    ],
+)
+@pytest.mark.parametrize("density", [0.05, 0.6])
+def test_container_does_not_matter(model, convert, density):
+    X, y = make_problem(2, n=200, d=12)
+    X *= np.random.default_rng(0).random(X.shape) < density
+    assert_allclose(scores(model, convert(X), y), scores(model, X, y), atol=1e-7)
+
+
+def test_single_precision(model):
+    X, y = make_problem(0)
+    assert_allclose(scores(model, X.astype("f"), y), scores(model, X, y), atol=1e-4)
+
+
+AWKWARD = {
+    "constant column": lambda X, y: (np.c_[X, np.full(len(X), 0.1)], y),
+    "all constant": lambda X, y: (np.full_like(X, 0.1), y),
+    "duplicate column": lambda X, y: (np.c_[X, X[:, 0]], y),
+    "collinear": lambda X, y: (np.c_[X, X.sum(axis=1)], y),
+    "wider than long": lambda X, y: make_problem(0, n=9, d=40),
+    "one-row sets": lambda X, y: make_problem(0, n=3),
+    "one positive": lambda X, y: (X, np.r_[1, np.zeros(len(y) - 1)]),
+    "tiny units": lambda X, y: (X * 1e-30, y),
+    "huge units": lambda X, y: (X * 1e30, y),
+}
+
+
+@pytest.mark.parametrize("kind", AWKWARD)
+def test_awkward_data_gives_finite_scores(model, kind):
+    assert np.isfinite(scores(model, *AWKWARD[kind](*make_problem(0)))).all()
+
+
+def spoil(values, value):
+    values = values.astype(float)
+    values[7] = value
+    return values
+
+
+BAD = {
+    "NaN, first in row 7.*SimpleImputer": lambda X, y: (spoil(X, np.nan), y),
+    "infinity, first in row 7.*clip": lambda X, y: (spoil(X, np.inf), y),
+    "NaN, first in row 7": lambda X, y: (sparse.csr_array(spoil(X, np.nan)), y),
+    "NaN": lambda X, y: (spoil(X, np.nan), y, spoil(np.ones(len(y)), 0)),
+    "overflow.*Rescale": lambda X, y: (X * 1e200, y),
+    "only one class.*at least two": lambda X, y: (X, np.ones_like(y)),
+    "missing values.*row 7": lambda X, y: (X, spoil(y, np.nan)),
+    "not negative, but row 7": lambda X, y: (X, y, spoil(np.ones(len(y)), -1)),
+    "inconsistent numbers": lambda X, y: (X[1:], y),
+    "OneHotEncoder": lambda X, y: (pd.DataFrame(X).astype(str) + "x", y),
+}
+
+
+@pytest.mark.parametrize("message", BAD)
+def test_bad_input_is_explained_and_the_model_kept(model, message):
+    model.fit(*make_problem(0, d=3))
+    before = pickle.dumps(model)
+    with pytest.raises(ValueError, match=message):
+        model.fit(*BAD[message](*make_problem(1)))
+    assert pickle.dumps(model) == before
+
+
+def test_changed_column_count(model):
+    X, y = make_problem(0)
+    with pytest.raises(ValueError, match="expecting 4 features.*Pass the columns"):
+        model.fit(X, y).decision_function(X[:, :3])
+
+
+def test_fit_touches_neither_inputs_nor_global_state(model):
+    X, y = make_problem(0)
+    weights = np.linspace(1, 2, len(y))
+    for array in X, y, weights:
+        array.flags.writeable = False
+    state, pools = np.random.get_state()[1], threadpool_info()  # noqa: NPY002
+    first = scores(model, X, y, sample_weight=weights)
+    assert_array_equal(scores(model, X, y, sample_weight=weights), first)
+    assert_array_equal(np.random.get_state()[1], state)  # noqa: NPY002
+    assert threadpool_info() == pools
