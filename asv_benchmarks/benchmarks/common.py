@@ -22,7 +22,7 @@ def seconds(job):
         return perf_counter() - start
 
 
-def time_ratio(first, second, repeat=3):
+def ratio_of_times(first, second, repeat=3):
     """Best time of one job over the other's. They alternate, to share any drift."""
     times = np.array([(seconds(first), seconds(second)) for _ in range(repeat)])
     return float(np.divide(*times.min(axis=0)))

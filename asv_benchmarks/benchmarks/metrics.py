@@ -3,7 +3,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn_wauc import metrics
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, time_ratio
+from .common import Benchmark, ratio_of_times
 
 
 class MillionRows(Benchmark):
@@ -12,7 +12,7 @@ class MillionRows(Benchmark):
         self.scores = X[:, 0]
 
     def track_weak_auc_speedup(self):
-        return time_ratio(
+        return ratio_of_times(
             lambda: roc_auc_score(self.y, self.scores),
             lambda: metrics.weak_auc_score(self.y, self.scores),
         )

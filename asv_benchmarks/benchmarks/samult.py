@@ -7,7 +7,7 @@ from sklearn.linear_model import (
 from sklearn_wauc import SAMULT
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, extra_bytes, sparse_problem, time_ratio
+from .common import Benchmark, extra_bytes, sparse_problem, ratio_of_times
 
 
 class Dense(Benchmark):
@@ -22,13 +22,13 @@ class Dense(Benchmark):
         SAMULT().fit(self.X, self.y)
 
     def track_time_over_gram_product(self, dtype):
-        return time_ratio(self.fit, lambda: self.X.T @ self.X, repeat=7)
+        return ratio_of_times(self.fit, lambda: self.X.T @ self.X, repeat=7)
 
     def track_speedup_over_ridge(self, dtype):
-        return time_ratio(lambda: RidgeClassifier().fit(self.X, self.y), self.fit)
+        return ratio_of_times(lambda: RidgeClassifier().fit(self.X, self.y), self.fit)
 
     def track_speedup_over_logistic_cv(self, dtype):
-        return time_ratio(
+        return ratio_of_times(
             lambda: LogisticRegressionCV().fit(self.X, self.y), self.fit, 2
         )
 
@@ -47,7 +47,14 @@ class Sparse(Benchmark):
         SAMULT().fit(self.X, self.y)
 
     def track_speedup_over_logistic(self, columns):
-        return time_ratio(lambda: LogisticRegression().fit(self.X, self.y), self.fit, 2)
+        return ratio_of_times(
+            lambda: LogisticRegression().fit(self.X, self.y), self.fit, 2
+        )
+
+    def track_speedup_over_strict_logistic(self, columns):
+        # On uniform columns the default tolerance is met by the all-zero start.
+        peer = LogisticRegression(tol=1e-6)
+        return ratio_of_times(lambda: peer.fit(self.X, self.y), self.fit, 1)
 
     def track_extra_gigabytes(self, columns):
         return extra_bytes(self.fit) / 1e9

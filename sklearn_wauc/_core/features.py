@@ -71,6 +71,13 @@ class Features:
         total = run_tasks(work, self._tasks(self.shape[0]), self.n_jobs, add)
         return total if self.basis is None else self.basis.T @ total
 
+    def take(self, rows: Array) -> Matrix:
+        """A copy of some rows of ``source``."""
+        X = self.source
+        # take is faster than indexing, but would first copy any other layout whole.
+        contiguous = isinstance(X, np.ndarray) and X.flags.c_contiguous
+        return X.take(rows, axis=0) if contiguous else X[rows]
+
     def total(self) -> float:
         """The sum of ``source``: a quick way to learn that it is all finite."""
         if self.is_sparse:
@@ -109,7 +116,7 @@ class Features:
         dtype = self.source.dtype if large else float
 
         def dense(numbers: Array) -> Array:
-            block = self.source[numbers]
+            block = self.take(numbers)
             block = block.toarray() if self.is_sparse else block
             return block.astype(dtype, copy=False)
 

@@ -40,11 +40,14 @@ class RowSet:
 
 def split_rows(ids: Array, weights: Array | None) -> dict[int, RowSet]:
     """Group rows by their small integer id, lowest first, leaving out zero weights."""
-    order = np.argsort(ids, kind="stable")
     if weights is not None:
-        order = order[weights[order] > 0]
-    ranked = ids[order]
-    groups = np.split(order, np.flatnonzero(ranked[1:] != ranked[:-1]) + 1)
+        ids = np.where(weights > 0, ids.astype(np.int32), -1)
+    n_ids = int(ids.max(initial=0)) + 1
+    if n_ids <= 3:  # quicker than a sort
+        groups = [np.flatnonzero(ids == i) for i in range(n_ids)]
+    else:
+        order = np.argsort(ids, kind="stable")
+        groups = np.split(order, ids[order].searchsorted(np.arange(n_ids)))[1:]
     return {
         int(ids[rows[0]]): RowSet(rows, None if weights is None else weights[rows])
         for rows in groups
