@@ -7,7 +7,7 @@ from sklearn.linear_model import (
 from sklearn_wauc import SAMULT
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, extra_bytes, sparse_problem, ratio_of_times
+from .common import Benchmark, extra_bytes, ratio_of_times, sparse_problem
 
 
 class Dense(Benchmark):
