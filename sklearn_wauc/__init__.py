@@ -16,7 +16,7 @@ _HOMES = {
     "LabelConventionWarning": "exceptions",
     "encode_labels": "_labels",
 }
-_MODULES = ("datasets", "exceptions", "metrics", "model_selection")
+_MODULES = ("datasets", "exceptions", "losses", "metrics", "model_selection")
 
 __all__ = [*_HOMES, *_MODULES]
 

@@ -47,3 +47,22 @@ def pair_auc(high, low, high_weights=None, low_weights=None):
             wins += u * v * (1 if a > b else 0.5 if a == b else 0)
             total += u * v
     return wins / total
+
+
+LOSS_FORMULAS = {
+    "square": lambda z: (1 - z) ** 2,
+    "exponential": lambda z: np.exp(-z),
+    "unhinged": lambda z: 1 - z,
+    "hinge": lambda z: np.maximum(0, 1 - z),
+    "squared_hinge": lambda z: np.maximum(0, 1 - z) ** 2,
+    "ramp": lambda z: np.minimum(1, np.maximum(0, (1 - z) / 2)),
+    "barrier_hinge": lambda z: np.max([50 - 200 * (50 + z), 200 * (z - 50), 50 - z], 0),
+    "logistic": lambda z: np.maximum(-z, 0) + np.log1p(np.exp(-np.abs(z))),
+    "sigmoid": lambda z: (1 - np.tanh(z / 2)) / 2,
+}
+
+
+def pair_risk(formula, a, b, u=None, v=None):
+    """The weighted mean of the loss over a table of all pairs."""
+    u, v = np.ones(len(a)) if u is None else u, np.ones(len(b)) if v is None else v
+    return u @ formula(a[:, None] - b[None, :]) @ v / (u.sum() * v.sum())
