@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ._estimators.samult import SAMULT as SAMULT
+    from ._estimators.wsauc import WSAUC as WSAUC
     from ._labels import encode_labels as encode_labels
     from .exceptions import LabelConventionWarning as LabelConventionWarning
 
@@ -13,6 +14,7 @@ __version__ = "0.1.0"
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
     "SAMULT": "_estimators.samult",
+    "WSAUC": "_estimators.wsauc",
     "LabelConventionWarning": "exceptions",
     "encode_labels": "_labels",
 }

@@ -80,7 +80,9 @@ class BaseRanker(BaseEstimator):
             training set.
         """
         check_is_fitted(self)
-        features = check_features(self, X, reset=False)
+        return self._scores(check_features(self, X, reset=False))
+
+    def _scores(self, features: Features) -> Array:
         return features.dot(self.coef_[0]) + self.intercept_[0]
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:

@@ -5,6 +5,8 @@ from numbers import Integral, Real
 from string import Template
 from typing import Any, TypeVar
 
+from ._core.losses import LOSSES
+from ._core.losses.base import Loss
 from ._sklearn import Interval, StrOptions
 
 AUTO = StrOptions({"auto"})
@@ -15,6 +17,19 @@ COUNT = Interval(Integral, 1, None, closed="left")
 CONSTRAINTS: dict[str, list[Any]] = {
     "alpha": [AUTO, Interval(Real, 0, None, closed="left")],
     "supervised_weight": [SHARE],
+    "kernel": [
+        StrOptions({"linear", "rbf", "laplacian", "poly", "precomputed"}),
+        callable,
+    ],
+    "gamma": [StrOptions({"scale", "auto"}), POSITIVE_NUMBER],
+    "degree": [COUNT],
+    "coef0": [Interval(Real, None, None, closed="neither")],
+    "n_components": [AUTO, COUNT, None],
+    "loss": [StrOptions({"auto", *LOSSES}), Loss],
+    "penalty": [StrOptions({"adaptive", "l2"})],
+    "damp_outliers": [AUTO, "boolean"],
+    "max_rounds": [COUNT],
+    "random_state": ["random_state"],
     "max_iter": [COUNT],
     "tol": [POSITIVE_NUMBER],
     "n_jobs": [None, COUNT, Interval(Integral, None, -1, closed="right")],
@@ -27,6 +42,56 @@ _TEXT = {
             The weight of ranking positives over negatives. The rest goes to ranking
             positives over unlabeled rows and those over negatives. It has no effect
             unless all three sets are present.""",
+    "learner": """
+        loss : str or Loss, default="auto"
+            ``"square"``, ``"exponential"``, ``"unhinged"``, ``"hinge"``,
+            ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``, ``"logistic"``,
+            ``"sigmoid"`` or your own :class:`~sklearn_wauc.losses.Loss`. ``"auto"``
+            is ``"sigmoid"`` for a linear model of up to 2,048 columns with
+            ``alpha="auto"``, and otherwise ``"square"``.
+        penalty : {"adaptive", "l2"}, default="adaptive"
+            ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"`` ignores the columns'
+            units, and goes easier on columns that separate the sets and on
+            directions in which all rows vary. Kernel models always use ``"l2"``.
+        alpha : float >= 0 or "auto", default="auto"
+            The penalty's strength. ``"auto"`` averages the solutions at many
+            strengths, by how well each would rank held-out rows.
+        damp_outliers : bool or "auto", default="auto"
+            Whether to weigh down training rows with a wildly stray value, in a
+            linear model of up to 2,048 columns. ``"auto"`` does so if
+            ``alpha="auto"``.""",
+    "kernel": """
+        kernel : str or callable, default="linear"
+            ``"linear"``, ``"rbf"``, ``"laplacian"``, ``"poly"``, ``"precomputed"``
+            (X holds each row's kernel with every training row), or a function of
+            two matrices that returns the matrix of their rows' kernels.
+        gamma : float, "scale" or "auto", default="scale"
+            The kernel's coefficient. ``"scale"`` is ``1 / (n_features * X.var())``
+            and ``"auto"`` is ``1 / n_features``.
+        degree : int, default=3
+            The degree of the polynomial kernel.
+        coef0 : float, default=1.0
+            The constant of the polynomial kernel.
+        n_components : int, "auto" or None, default="auto"
+            How many training rows a kernel model is built on: exact if all
+            (``None``), otherwise a Nystroem approximation. ``"auto"`` is 1,500.""",
+    "random_state": """
+        random_state : int, RandomState or None, default=None
+            Seeds the random choices, such as a kernel's landmarks.""",
+    "learner_attributes": """
+        loss_ : str or Loss
+            The loss used.
+        alpha_ : float
+            The penalty used; if solutions were averaged, their typical one.""",
+    "kernel_attributes": """
+        dual_coef_ : ndarray of shape (1, n_components_)
+            For a kernel model, in place of `coef_`: the weights of the landmarks.
+        landmark_indices_ : ndarray of shape (n_components_,)
+            For a kernel model: the training rows that are its landmarks.
+        n_components_ : int
+            For a kernel model: their number.
+        gamma_ : float
+            For a built-in kernel: the coefficient used.""",
     "iteration": """
         max_iter : int, default=1000
             The most steps of an iterative solver. Closed forms take one.

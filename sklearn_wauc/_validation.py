@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import validate_data
 
 from ._core.features import Features
@@ -140,3 +140,10 @@ def check_share_pair(value: Any, name: str) -> tuple[float, float]:
             f"{name} takes two shares, for positives and negatives; got {value!r}."
         )
     return check_share(pair[0], name), check_share(pair[1], name)
+
+
+def random_generator(random_state: Any) -> np.random.RandomState:
+    """As scikit-learn's, but ``None`` leaves NumPy's global generator untouched."""
+    if random_state is None:
+        return np.random.RandomState()
+    return check_random_state(random_state)

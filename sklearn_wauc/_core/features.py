@@ -1,6 +1,6 @@
 """The training matrix as solvers see it: products and moments, a block at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import add
@@ -8,13 +8,14 @@ from operator import add
 import numpy as np
 from scipy import sparse
 
-from .memory import block_length, slices
+from .memory import CACHE_FLOATS, DIRECT_LIMIT, block_length, slices
 from .moments import Moments, Size, dense_moments, sparse_moments
 from .sets import RowSet
 from .threads import run_tasks
 from .types import Array, Matrix
 
 _BLOCKS_PER_TASK = 32
+_KERNEL_BLOCKS_PER_TASK = 4
 _ENTRIES_PER_TASK = 2**22
 # Below this many multiplications, float32 input is summed in float64 at no cost.
 _SINGLE_PRECISION_WORK = 1e9
@@ -31,6 +32,7 @@ class Features:
     source: Matrix
     n_jobs: int | None = None
     basis: Array | None = None
+    from_kernel: bool = False
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -41,9 +43,31 @@ class Features:
     def is_sparse(self) -> bool:
         return sparse.issparse(self.source)
 
-    def project(self, basis: Array) -> "Features":
-        """These features times ``basis``."""
-        return replace(self, basis=self.lift(basis))
+    @property
+    def is_wide(self) -> bool:
+        """Whether to avoid d x d matrices. A kernel's width is the user's choice."""
+        return self.shape[1] > DIRECT_LIMIT and not self.from_kernel
+
+    def only(self, sets: Sequence[RowSet]) -> tuple["Features", list[RowSet]]:
+        """A copy of just these sets' rows if they are few, to speed up many passes."""
+        lengths = [len(rows) for rows in sets]
+        per_row = 1 if self.is_sparse else self.source.shape[1]
+        if sum(lengths) > min(self.shape[0] / 2, CACHE_FLOATS / per_row):
+            return self, list(sets)
+        source = self.take(np.concatenate([rows.rows for rows in sets]))
+        numbers = np.split(np.arange(sum(lengths)), np.cumsum(lengths)[:-1])
+        moved = [replace(s, rows=new) for s, new in zip(sets, numbers, strict=True)]
+        return replace(self, source=source), moved
+
+    def map_rows(self, function: Callable[[Matrix], Array], rows: Array) -> Array:
+        """Join ``function(block)`` over blocks of some rows of ``source``."""
+        step = block_length(self.source.shape[1])
+
+        def work(task: slice) -> list[Array]:
+            some = rows[task]
+            return [function(self.take(some[part])) for part in slices(len(some), step)]
+
+        return np.concatenate(run_tasks(work, self._tasks(len(rows)), self.n_jobs, add))
 
     def lift(self, coef: Array) -> Array:
         """Coefficients on these features as coefficients on ``source``."""
@@ -111,7 +135,7 @@ class Features:
         n_rows, width = self.source.shape
         # BLAS beats a sparse product once a tenth of the entries are stored.
         if self.is_sparse and (diagonal or self.source.nnz < 0.1 * n_rows * width):
-            return sparse_moments(self.source[rows.rows], rows.mass, diagonal)
+            return sparse_moments(self.source[rows.rows], rows, diagonal)
         large = n_rows * width**2 > _SINGLE_PRECISION_WORK
         dtype = self.source.dtype if large else float
 
@@ -124,13 +148,14 @@ class Features:
         parts = (rows[part] for part in slices(len(rows), step))
         probe = dense(rows.rows[:: -(-len(rows) // min(step, 32))])
         blocks = ((dense(part.rows), part.weights) for part in parts)
-        return dense_moments(blocks, Size.of(rows.mass), probe, diagonal)
+        return dense_moments(blocks, Size.of(rows), probe, diagonal)
 
     @cached_property
     def _task_length(self) -> int:
         n_rows, width = self.source.shape
         if not self.is_sparse:
-            return _BLOCKS_PER_TASK * block_length(width)
+            blocks = _KERNEL_BLOCKS_PER_TASK if self.from_kernel else _BLOCKS_PER_TASK
+            return blocks * block_length(width)
         # An even number of equal tasks keeps two threads busy.
         pairs = round(self.source.nnz / (2 * _ENTRIES_PER_TASK))
         return -(-n_rows // max(2 * pairs, 1))

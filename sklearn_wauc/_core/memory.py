@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+#: The widest system that is formed and factorised; beyond it solvers iterate.
+DIRECT_LIMIT = 2048
+#: The most doubles that are kept only to save time (256 MB).
+CACHE_FLOATS = 2**25
+
 _CONTAINER_LIMITS = (
     "/sys/fs/cgroup/memory.max",
     "/sys/fs/cgroup/memory/memory.limit_in_bytes",

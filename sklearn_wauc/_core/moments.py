@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from .sets import RowSet
 from .types import Array, Matrix
 
 
@@ -18,9 +19,12 @@ class Size:
     whole: bool
 
     @classmethod
-    def of(cls, weights: Array) -> "Size":
-        whole = bool(np.all(weights == np.round(weights)))
-        return cls(float(weights.sum()), float(np.square(weights).sum()), whole)
+    def of(cls, rows: RowSet) -> "Size":
+        weights = rows.weights
+        if weights is None:
+            return cls(len(rows), len(rows), True)
+        whole = rows.copies is None and bool(np.all(weights == np.round(weights)))
+        return cls(float(weights.sum()), float(weights @ rows.units), whole)
 
     def __add__(self, other: "Size") -> "Size":
         return Size(
@@ -35,6 +39,17 @@ def row_counts(sizes: Sequence[Size]) -> Array:
     if all(size.whole for size in sizes):
         return np.array([size.weight for size in sizes])
     return np.array([size.weight**2 / size.squared_weight for size in sizes])
+
+
+def counted(sets: Sequence[RowSet]) -> list[RowSet]:
+    """The sets with weights that sum to their row counts, ready to be scaled."""
+    sizes = [Size.of(rows) for rows in sets]
+    if all(size.whole for size in sizes):
+        return [replace(rows, copies=rows.weights) for rows in sets]
+    return [
+        RowSet(rows.rows, rows.shares * count, np.ones(len(rows)))
+        for rows, count in zip(sets, row_counts(sizes), strict=True)
+    ]
 
 
 @dataclass(frozen=True)
@@ -64,9 +79,11 @@ class Moments:
         return Moments(size, self.mean + share * step, scatter)
 
     def project(self, basis: Array) -> "Moments":
-        """The moments of ``X @ basis``."""
-        scatter = basis.T @ self.scatter @ basis
-        return replace(self, mean=self.mean @ basis, scatter=scatter)
+        """The moments of ``X @ basis``; a vector stands for a diagonal matrix."""
+        if basis.ndim == 1:
+            scatter = self.scatter * _square(basis, 1, self.scatter.ndim == 1)
+            return Moments(self.size, self.mean * basis, scatter)
+        return Moments(self.size, self.mean @ basis, basis.T @ self.scatter @ basis)
 
 
 def _square(vector: Array, factor: float, diagonal: bool) -> Array:
@@ -103,9 +120,9 @@ def dense_moments(
     return Moments(size, mean + far * shift, scatter)
 
 
-def sparse_moments(block: Matrix, weights: Array, diagonal: bool) -> Moments:
-    """Moments of CSR rows."""
-    size = Size.of(weights)
+def sparse_moments(block: Matrix, rows: RowSet, diagonal: bool) -> Moments:
+    """Moments of ``block``, the CSR rows of a set."""
+    size, weights = Size.of(rows), rows.mass
     mean, squares = _raw_moments(block, weights)
     block, shift = _shift_far_columns(block, weights, mean, squares)
     if shift.any():

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .memory import DIRECT_LIMIT
 from .moments import Moments, row_counts
 from .sets import Terms
-from .square import DIRECT_LIMIT, within_covariance
+from .square import mean_gaps, within_covariance
 from .types import Array
 
 _LOG_STEPS = np.arange(-8, 6.1, 0.25)
@@ -25,41 +26,59 @@ def noise_alpha(moments: Sequence[Moments]) -> float:
     return float(spread * (1 / counts).sum() / 4)
 
 
-def held_out_separation(
-    moments: Sequence[Moments], spread: Array, alphas: Array
-) -> tuple[Array, Array]:
-    """Ridge directions (a column per alpha) and how well each would generalise.
+class RidgePath:
+    """Ridge solutions at any penalty, from one eigendecomposition.
 
-    The second result is the gap between the outer sets' mean scores, in standard
-    deviations, with every row left out of its own fit at its set's mean leverage.
+    Vectors are in the eigenbasis, ``vectors``, of the within-set covariance.
     """
-    values, vectors = np.linalg.eigh(within_covariance(moments, spread))
-    inverse = 1 / (np.maximum(values, 0)[:, None] + alphas)
-    gap = moments[-1].mean - moments[0].mean
-    directions = vectors @ (inverse * (gap @ vectors)[:, None])
-    counts = row_counts([own.size for own in moments])
-    separation, variance = gap @ directions, np.zeros(len(alphas))
-    for side in (0, -1):
-        covariance = moments[side].covariance
-        own = np.einsum("ij,ij->j", vectors, covariance @ vectors)
-        leverage = own @ inverse / max(counts[side] - 1, 1)
-        kept = np.maximum(1 - spread[side] * leverage, 1e-6)
-        separation -= leverage / kept
-        variance += np.einsum("ij,ij->j", directions, covariance @ directions) / kept**2
-    return directions, separation / np.sqrt(np.maximum(variance, 1e-300))
+
+    def __init__(self, moments: Sequence[Moments], terms: Terms) -> None:
+        self.moments, self.terms = moments, terms
+        self.within = within_covariance(moments, terms.spread)
+        values, self.vectors = np.linalg.eigh(self.within)
+        self.values = np.maximum(values, 0)
+        self.gaps = mean_gaps(moments) @ self.vectors
+        self.target = terms.pull[1:] @ self.gaps
+        self.counts = row_counts([own.size for own in moments])
+
+    def inverses(self, alphas: Array) -> Array:
+        """The penalised covariance's inverse eigenvalues, a column for each alpha."""
+        floor = 1e-14 * self.values[-1] + 1e-300
+        return 1 / np.maximum(self.values[:, None] + alphas, floor)
+
+    def directions(self, alphas: Array) -> Array:
+        """The solutions, up to scale, a column for each alpha."""
+        return self.inverses(alphas) * self.target[:, None]
+
+    def held_out_separation(self, alphas: Array) -> Array:
+        """The gap between the outer sets' mean scores, in standard deviations.
+
+        Every row is left out of its own fit, at its set's mean leverage.
+        """
+        directions = self.directions(alphas)
+        separation, variance = self.gaps[-1] @ directions, np.zeros(len(alphas))
+        coefs = self.vectors @ directions
+        for side in (0, -1):
+            covariance = self.moments[side].covariance
+            own = np.einsum("ij,ij->j", self.vectors, covariance @ self.vectors)
+            leverage = own @ self.inverses(alphas) / max(self.counts[side] - 1, 1)
+            kept = np.maximum(1 - self.terms.spread[side] * leverage, 1e-6)
+            separation -= abs(self.terms.pull[side]) * leverage / kept
+            variance += np.einsum("ij,ij->j", coefs, covariance @ coefs) / kept**2
+        return separation / np.sqrt(np.where(variance > 0, variance, np.inf))
 
 
-def auto_alpha(moments: Sequence[Moments], terms: Terms, width: int) -> float:
+def auto_alpha(moments: Sequence[Moments], terms: Terms) -> float:
     """The geometric mean of `noise_alpha` and the best held-out penalty.
 
-    The held-out estimate is noisy on its own, and fails with more features
-    (``width``) than rows; there `noise_alpha` stands alone.
+    The held-out estimate is noisy on its own, and fails with more features than
+    rows; there `noise_alpha` stands alone.
     """
     anchor = noise_alpha(moments)
     counts = row_counts([own.size for own in moments])[[0, -1]]
+    width = len(moments[0].mean)
     if width > min(counts.sum(), DIRECT_LIMIT) or counts.min() < 2:
         return anchor
-    _, separation = held_out_separation(
-        moments, terms.spread, anchor * np.exp(_LOG_STEPS)
-    )
-    return float(anchor * np.exp(_LOG_STEPS[separation.argmax()] / 2))
+    alphas = anchor * np.exp(_LOG_STEPS)
+    best = RidgePath(moments, terms).held_out_separation(alphas).argmax()
+    return float(anchor * np.exp(_LOG_STEPS[best] / 2))

@@ -22,19 +22,23 @@ def gram_root(gram: Array, cutoff: float) -> tuple[Array, Array]:
     return vectors[:, kept] * scale, vectors[:, kept] / scale
 
 
-def row_space(features: Features) -> tuple[Features, Callable[[Array], Array]]:
-    """Coordinates with the rows' distances, and the map of coefficients back."""
+def row_space(
+    features: Features, scales: Array | None = None
+) -> tuple[Features, Callable[[Array], Array]]:
+    """Coordinates with the distances of ``X * scales``, and the way back for coefs."""
     X = features.source
+    factors = np.ones(X.shape[1]) if scales is None else scales
 
     def parts() -> Iterator[Matrix]:
         if features.is_sparse:
-            yield near_origin(X.astype(float))
+            yield near_origin(X.astype(float)).multiply(factors).tocsr()
         else:
             for columns in slices(X.shape[1], block_length(X.shape[0])):
-                yield X[:, columns].astype(float) - X[0, columns]
+                yield (X[:, columns].astype(float) - X[0, columns]) * factors[columns]
 
     def lift(coef: Array) -> Array:
-        return np.concatenate([part.T @ (whitener @ coef) for part in parts()])
+        dual = whitener @ coef
+        return factors * np.concatenate([part.T @ dual for part in parts()])
 
     gram = np.zeros((X.shape[0], X.shape[0]))
     for part in parts():

@@ -11,17 +11,39 @@ from .types import Array
 
 @dataclass(frozen=True)
 class RowSet:
-    """Rising row numbers, with positive weights (``None`` when all are 1)."""
+    """Row numbers, with positive weights (``None`` when all are 1).
+
+    ``copies`` is how many rows of the user's data each row stands for. It is set
+    once weights are scaled, after which they no longer tell.
+    """
 
     rows: Array
     weights: Array | None = None
+    copies: Array | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, part: slice | Array) -> "RowSet":
         weights = None if self.weights is None else self.weights[part]
-        return RowSet(self.rows[part], weights)
+        copies = None if self.copies is None else self.copies[part]
+        return RowSet(self.rows[part], weights, copies)
+
+    def __add__(self, other: "RowSet") -> "RowSet":
+        """The rows of two `scaled` sets together."""
+        parts = [(own.rows, own.mass, own.mass / own.units) for own in (self, other)]
+        return RowSet(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def scaled(self, factors: Array | float) -> "RowSet":
+        """Multiply the weights of a `counted` set, dropping rows left with none."""
+        copies = np.ones(len(self)) if self.copies is None else self.copies
+        weights = self.mass * factors
+        return RowSet(self.rows, weights, copies)[weights > 1e-100]
+
+    @property
+    def units(self) -> Array:
+        """The weight of one copy of each row."""
+        return self.mass if self.copies is None else self.mass / self.copies
 
     @property
     def mass(self) -> Array:

@@ -9,9 +9,6 @@ from .moments import Moments
 from .sets import Terms
 from .types import Array
 
-#: The widest system that is formed and factorised; beyond it solvers iterate.
-DIRECT_LIMIT = 2048
-
 
 def within_covariance(moments: Sequence[Moments], spread: Array) -> Array:
     """The sets' covariances, summed with the weights ``spread``."""
@@ -52,6 +49,13 @@ def solve_square(within: Array, gaps: Array, terms: Terms, alpha: float) -> Arra
     scale[scale == 0] = 1
     hessian /= np.outer(scale, scale)
     return np.linalg.lstsq(hessian, pull @ gaps / scale, rcond=1e-13)[0] / scale
+
+
+def scale_to_risk(coef: Array, within: Array, gaps: Array, terms: Terms) -> float:
+    """The multiple of ``coef`` with the least square-loss risk."""
+    means = gaps @ coef
+    curvature = coef @ within @ coef + means @ terms.laplacian[1:, 1:] @ means
+    return float(terms.pull[1:] @ means / curvature) if curvature > 0 else 0.0
 
 
 def midpoint_intercept(moments: Sequence[Moments], coef: Array) -> float:

@@ -1,34 +1,41 @@
 """SAMULT: semi-supervised AUC maximisation in closed form."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.utils.metaestimators import available_if
 
 from .._base import BinaryRanker
 from .._core.features import Features
 from .._core.iterative import Solution, solve_square_iteratively
-from .._core.memory import require_memory
+from .._core.memory import DIRECT_LIMIT, require_memory
 from .._core.moments import Moments
 from .._core.ridge_path import auto_alpha
 from .._core.row_space import row_space
 from .._core.sets import Terms, semi_supervised_terms
 from .._core.square import (
-    DIRECT_LIMIT,
     mean_gaps,
     midpoint_intercept,
     solve_square,
     within_covariance,
 )
 from .._core.types import Array, Matrix
+from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets, classes_of
 from .._parameters import shared_docs
 from .._stream_labels import declared_labels, extend_labels
 from .._validation import check_features
 
 
+def _is_linear(estimator: "SAMULT") -> bool:
+    if estimator.kernel != "linear":
+        raise AttributeError("partial_fit needs kernel='linear'; otherwise use fit.")
+    return True
+
+
 @shared_docs
-class SAMULT(BinaryRanker):
+class SAMULT(KernelRanker, BinaryRanker):
     """Maximise AUC in closed form from positive, negative and unlabeled rows.
 
     With ``R(A, B)`` the mean of ``(1 - f(a) + f(b)) ** 2`` over all pairs of rows
@@ -44,8 +51,10 @@ class SAMULT(BinaryRanker):
     alpha : float >= 0 or "auto", default="auto"
         The L2 penalty. ``"auto"`` chooses it from the sets' means and covariances.
     $supervised_weight
+    $kernel
     $iteration
     $n_jobs
+    $random_state
     $verbose
 
     Attributes
@@ -53,6 +62,7 @@ class SAMULT(BinaryRanker):
     alpha_ : float
         The penalty used.
     $attributes
+    $kernel_attributes
 
     References
     ----------
@@ -75,18 +85,31 @@ class SAMULT(BinaryRanker):
         *,
         alpha: float | str = "auto",
         supervised_weight: float = 0.9,
+        kernel: Kernel = "linear",
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 1.0,
+        n_components: int | str | None = "auto",
         max_iter: int = 1000,
         tol: float = 1e-4,
         n_jobs: int | None = None,
+        random_state: Any = None,
         verbose: int = 0,
     ) -> None:
         self.alpha = alpha
         self.supervised_weight = supervised_weight
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.n_components = n_components
         self.max_iter = max_iter
         self.tol = tol
         self.n_jobs = n_jobs
+        self.random_state = random_state
         self.verbose = verbose
 
+    @available_if(_is_linear)
     def partial_fit(
         self,
         X: Matrix,
@@ -126,9 +149,9 @@ class SAMULT(BinaryRanker):
             )
             if not first and not hasattr(self, "_moments_"):
                 raise ValueError(
-                    f"fit keeps no scatter matrices beyond {DIRECT_LIMIT} columns, so "
-                    "partial_fit cannot go on from it. Give all the chunks to "
-                    "partial_fit on a new SAMULT."
+                    f"fit keeps no scatter matrices with a kernel or over {DIRECT_LIMIT} "
+                    "columns, so partial_fit cannot go on from it. Give all the chunks "
+                    "to partial_fit on a new SAMULT."
                 )
             chunk = self._read_labels(features, y, sample_weight)
             declared = declared_labels(classes, getattr(self, "_declared_", None))
@@ -140,23 +163,24 @@ class SAMULT(BinaryRanker):
                 if declared is None or len(self._labels_) > 1
                 else declared
             )
-            if not len(self.classes_):
+            if first and not chunk.sets:
                 chunk.require_two()
-            self._absorb(features, chunk)
+            self._set_coef(*self._absorb(features, chunk))
         return self
 
     def _takes_all_moments(self) -> bool:
-        return True
+        return self.kernel == "linear"
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
-        n_rows, width = features.shape
-        if width <= DIRECT_LIMIT:
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
+        if not (features.is_wide or features.from_kernel):
             self._labels_ = labeled.labels
-            self._absorb(features, labeled)
-            return
-        moments = [features.moments(rows, diagonal=True) for rows in labeled.sets]
+            return self._absorb(features, labeled)
+        wide = features.is_wide
+        moments = [features.moments(rows, diagonal=wide) for rows in labeled.sets]
         terms = self._choose(moments)
-        if n_rows <= DIRECT_LIMIT:
+        if not wide:
+            solution = self._solve(moments, terms)
+        elif features.shape[0] <= DIRECT_LIMIT:
             small, lift = row_space(features)
             dual = [small.moments(rows) for rows in labeled.sets]
             solution = Solution(lift(self._solve(dual, terms).coef))
@@ -164,9 +188,9 @@ class SAMULT(BinaryRanker):
             solution = solve_square_iteratively(
                 features, labeled.sets, moments, terms, self.alpha_, self._stopping()
             )
-        self._keep(solution, moments)
+        return self._finish(solution, moments)
 
-    def _absorb(self, features: Features, chunk: LabeledSets) -> None:
+    def _absorb(self, features: Features, chunk: LabeledSets) -> tuple[Array, float]:
         """Merge the chunk into the kept moments, and solve."""
         kept: dict[object, Moments] = dict(getattr(self, "_moments_", {}))
         for label, rows in zip(chunk.labels.tolist(), chunk.sets, strict=True):
@@ -175,24 +199,21 @@ class SAMULT(BinaryRanker):
         self._moments_ = kept
         moments = [kept[label] for label in self._labels_.tolist()]
         if len(moments) < 2:
-            self.n_iter_ = 0
-            self._set_coef(np.zeros(features.shape[1]), 0.0)
-        else:
-            self._keep(self._solve(moments, self._choose(moments)), moments)
+            return self._finish(Solution(np.zeros(features.shape[1]), 0), moments)
+        return self._finish(self._solve(moments, self._choose(moments)), moments)
 
     def _choose(self, moments: list[Moments]) -> Terms:
         terms = semi_supervised_terms(len(moments), self.supervised_weight)
-        self.alpha_ = (
-            auto_alpha(moments, terms, len(moments[0].mean))
-            if self.alpha == "auto"
-            else float(self.alpha)
-        )
+        auto = self.alpha == "auto"
+        self.alpha_ = auto_alpha(moments, terms) if auto else float(self.alpha)
         return terms
 
     def _solve(self, moments: list[Moments], terms: Terms) -> Solution:
         within = within_covariance(moments, terms.spread)
         return Solution(solve_square(within, mean_gaps(moments), terms, self.alpha_))
 
-    def _keep(self, solution: Solution, moments: list[Moments]) -> None:
+    def _finish(
+        self, solution: Solution, moments: list[Moments]
+    ) -> tuple[Array, float]:
         self._record(solution)
-        self._set_coef(solution.coef, midpoint_intercept(moments, solution.coef))
+        return solution.coef, midpoint_intercept(moments, solution.coef)

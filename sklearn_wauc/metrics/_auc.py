@@ -65,7 +65,7 @@ def weak_auc_score(
         return observed
     estimate = float(0.5 + (observed - 0.5) / gap)
     # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
-    fewest = row_counts([Size.of(higher.mass), Size.of(lower.mass)]).min()
+    fewest = row_counts([Size.of(higher), Size.of(lower)]).min()
     if abs(observed - 0.5) - gap / 2 > np.sqrt((1 - gap**2) / fewest):
         warn(
             f"The estimated true AUC is {estimate:.3f}, well outside [0, 1]. The "

@@ -25,6 +25,9 @@ class Loss(ABC):
     this and implement ``evaluate``.
     """
 
+    #: Whether the loss levels off on both sides, so that no pair can dominate.
+    bounded: bool = False
+
     def risk(
         self,
         higher: ArrayLike,
@@ -63,9 +66,7 @@ def _checked(scores: ArrayLike, weight: ArrayLike | None) -> tuple[Array, Array]
         return values, np.full(len(values), 1 / len(values))
     mass = np.asarray(weight, dtype=float)
     if mass.shape != values.shape or mass.min() < 0 or not 0 < mass.sum() < np.inf:
-        raise ValueError(
-            "Give one finite, non-negative weight per score, not all zero."
-        )
+        raise ValueError("Give each score a finite, non-negative weight, not all zero.")
     return values, mass / mass.sum()
 
 

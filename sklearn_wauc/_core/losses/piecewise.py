@@ -42,6 +42,7 @@ class PiecewiseLoss(Loss):
             )
         self.knots = np.array(knots, dtype=float)
         self.pieces = np.array([[*piece, 0, 0, 0][:3] for piece in pieces], dtype=float)
+        self.bounded = not self.pieces[[0, -1], 1:].any()
 
     def __repr__(self) -> str:
         return f"PiecewiseLoss({self.knots.tolist()}, {self.pieces.tolist()})"

@@ -47,6 +47,7 @@ class SmoothLoss(Loss):
         self.function = function
         self.derivative = derivative
         self.tails = tails
+        self.bounded = tails.bounded
         self.reach = reach
         self.spacing = spacing
 

@@ -1,0 +1,62 @@
+"""The feature map of a kernel: exact if all rows are landmarks, else Nystroem's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .features import Features
+from .memory import CACHE_FLOATS, block_length, slices
+from .row_space import gram_root
+from .sets import RowSet
+from .types import Array, Matrix
+
+
+@dataclass(frozen=True)
+class KernelRows:
+    """The kernels of X's rows with the landmarks, computed when they are indexed."""
+
+    X: Matrix
+    kernel: Callable[[Matrix], Array]
+    n_landmarks: int
+    dtype = np.dtype(float)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.X.shape[0], self.n_landmarks
+
+    def __getitem__(self, rows: slice | Array) -> Array:
+        if isinstance(rows, slice):
+            rows = np.arange(*rows.indices(self.shape[0]))
+        step = max(block_length(self.X.shape[1]), 256)
+        parts = [self.kernel(self.X[rows[part]]) for part in slices(len(rows), step)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def choose_landmarks(
+    sets: Sequence[RowSet], count: int, random: np.random.RandomState
+) -> Array:
+    """Draw rows by weight, with up to half the draws shared equally among the sets.
+
+    A rare class would otherwise get hardly a landmark.
+    """
+    rows = np.concatenate([own.rows for own in sets])
+    if count < len(rows):
+        mass = np.concatenate([own.mass for own in sets])
+        chances = mass / mass.sum() + np.concatenate([s.shares for s in sets]) / len(
+            sets
+        )
+        rows = random.choice(rows, count, replace=False, p=chances / chances.sum())
+    return np.sort(rows)
+
+
+def kernel_features(kernels: Features, landmarks: Array) -> tuple[Features, Array]:
+    """Features whose dot products are the kernel, and the map of coefs to landmarks."""
+    n_rows, count = kernels.shape
+    gram = kernels.take(landmarks)
+    root, whitener = gram_root((gram + gram.T) / 2, 1e-12 if count == n_rows else 1e-9)
+    if count == n_rows:
+        return replace(kernels, source=root), whitener
+    if n_rows * count <= CACHE_FLOATS:
+        return replace(kernels, source=kernels.dot(whitener)), whitener
+    return replace(kernels, basis=whitener), whitener

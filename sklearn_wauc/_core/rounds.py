@@ -1,0 +1,180 @@
+"""WSAUC's training: score, trim the rows that look mislabelled, and fit again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+from .learner import Learner
+from .mixture import Mixture, fit_mixture
+from .ridge import Ridge
+from .sets import RowSet, Terms, semi_supervised_terms
+from .trimming import keep_bottom, keep_top
+from .types import Array
+
+#: A set's share of true positives: given, to be estimated, or ignored (no trimming).
+Share = float | Literal["auto"] | None
+
+_LEAST_EVIDENCE = 2.0  # in log likelihood
+_CLEAR_SEPARATION = 3.0  # in standard deviations
+
+
+@dataclass(frozen=True)
+class Trimmed:
+    """The outcome of `train`."""
+
+    coef: Array
+    alpha: float
+    n_rounds: int
+    mixture: Mixture
+    #: Whether the outer sets' estimated shares were trusted enough to trim by.
+    trusted: bool
+
+
+def train(
+    learner: Learner,
+    shares: Sequence[Share],
+    supervised_weight: float | None,
+    max_rounds: int,
+) -> Trimmed:
+    """Fit to sets (N, U, P), or any two, whose positive shares are ``shares``.
+
+    With ``supervised_weight=None`` the trimmed parts of U join P and N.
+    """
+    return _Rounds(learner, shares, supervised_weight).run(max_rounds)
+
+
+class _Rounds:
+    def __init__(
+        self, learner: Learner, shares: Sequence[Share], supervised_weight: float | None
+    ) -> None:
+        self.learner, self.shares, self.weight = (
+            learner,
+            list(shares),
+            supervised_weight,
+        )
+        self.sets = learner.sets
+        self.terms = semi_supervised_terms(
+            len(self.sets), 1.0 if supervised_weight is None else supervised_weight
+        )
+
+    def run(self, max_rounds: int) -> Trimmed:
+        learner = self.learner
+        ridge = learner.square(self.sets, self.terms)
+        scores = learner.features.dot(ridge.solution.coef)
+        mixture = self._mixture(ridge.held_out(scores))
+        # Overlap and skew mimic wrong labels, so estimated shares must prove themselves.
+        trusted = (
+            mixture.evidence > _LEAST_EVIDENCE
+            and mixture.shares[0] < mixture.shares[-1]
+        )
+        for side, pure in (0, 0.0), (-1, 1.0):
+            if self.shares[side] is None or (
+                self.shares[side] == "auto" and not trusted
+            ):
+                self.shares[side] = pure
+        if "auto" in self.shares:
+            return self._run_soft(ridge, scores, mixture, trusted, max_rounds)
+        coef, n_rounds = learner.finish(self.sets, self.terms, ridge), 0
+        kept, inner = None, self.shares[1:-1]
+        trims = (
+            self.shares[0] or self.shares[-1] != 1 or any(s is not None for s in inner)
+        )
+        while trims and n_rounds < max_rounds:
+            sets, terms = self._trim(learner.features.dot(coef), mixture)
+            if kept and all(map(_same_rows, sets, kept)):
+                break
+            kept, n_rounds = sets, n_rounds + 1
+            learner.recipe.stopping.report(f"trimming round {n_rounds}")
+            ridge = learner.square(sets, terms)
+            coef = learner.finish(sets, terms, ridge)
+        return Trimmed(coef, ridge.alpha, n_rounds, mixture, trusted)
+
+    def _run_soft(
+        self,
+        ridge: Ridge,
+        scores: Array,
+        mixture: Mixture,
+        trusted: bool,
+        max_rounds: int,
+    ) -> Trimmed:
+        """Average the rounds, later ones weighing more, since each may have erred."""
+        learner, first, n_rounds = self.learner, ridge, 0
+        sets, terms = self.sets, self.terms
+        total = ridge.solution.coef / self._deviation(scores)
+        while n_rounds < max_rounds:
+            if n_rounds and mixture.separation < _CLEAR_SEPARATION:
+                break
+            kept, kept_terms = self._trim(scores, mixture)
+            if not all(map(len, kept)):
+                break
+            sets, terms, n_rounds = kept, kept_terms, n_rounds + 1
+            learner.recipe.stopping.report(f"trimming round {n_rounds}")
+            ridge = learner.square(sets, terms)
+            scores = learner.features.dot(ridge.solution.coef)
+            total += n_rounds * ridge.solution.coef / self._deviation(scores)
+            mixture = self._mixture(ridge.held_out(scores))
+        average = total * self._deviation(scores) / (1 + n_rounds * (n_rounds + 1) / 2)
+        if learner.stays_near_start:
+            # Wrong labels do not bias a bounded, symmetric loss: it needs no trimming.
+            coef = learner.finish(self.sets, self.terms, first, average)
+        else:
+            coef = learner.finish(sets, terms, ridge, average)
+        return Trimmed(coef, ridge.alpha, n_rounds, mixture, trusted)
+
+    def _mixture(self, held_out: Array) -> Mixture:
+        known = [share if isinstance(share, float) else None for share in self.shares]
+        return fit_mixture(held_out, self.sets, known)
+
+    def _deviation(self, scores: Array) -> float:
+        everyone = sum(self.sets[1:], start=self.sets[0])
+        squares = np.square(scores - everyone.mean(scores))
+        return float(np.sqrt(everyone.mean(squares))) or 1.0
+
+    def _part(
+        self, index: int, positive: bool, scores: Array, mixture: Mixture
+    ) -> RowSet:
+        """The part of a set that is taken to be positive, or negative."""
+        rows, share = self.sets[index], self.shares[index]
+        if share is None or share == positive:
+            return rows
+        if share == "auto":
+            odds = mixture.log_odds(index, rows)
+            return rows.scaled(expit(odds if positive else -odds))
+        return (
+            keep_top(rows, scores, share)
+            if positive
+            else keep_bottom(rows, scores, 1 - share)
+        )
+
+    def _trim(self, scores: Array, mixture: Mixture) -> tuple[list[RowSet], Terms]:
+        low, high = (
+            self._part(0, False, scores, mixture),
+            self._part(-1, True, scores, mixture),
+        )
+        if len(self.sets) == 2:
+            return [low, high], self.terms
+        below, above = (self._part(1, side, scores, mixture) for side in (False, True))
+        if self.weight is None:
+            # Guessed labels are worth less than given ones, however many there are.
+            n_low, n_middle, n_high = (rows.mass.sum() for rows in self.sets)
+            worth = min(1.0, np.sqrt((n_low + n_high) / n_middle))
+            sets = [low + below.scaled(worth), high + above.scaled(worth)]
+            return sets, semi_supervised_terms(2)
+        # With a prior of 0 or 1, one side of U is empty and its term drops out.
+        sets = [low, below or self.sets[1], above or self.sets[1], high]
+        rest = 1 - self.weight
+        pairs = [
+            (self.weight, 3, 0),
+            (rest * bool(below), 3, 1),
+            (rest * bool(above), 2, 0),
+        ]
+        return sets, Terms.of(4, pairs)
+
+
+def _same_rows(first: RowSet, second: RowSet) -> bool:
+    return np.array_equal(first.rows, second.rows) and np.array_equal(
+        first.mass, second.mass
+    )

@@ -1,0 +1,43 @@
+"""The base of estimators that offer every loss and penalty."""
+
+from collections.abc import Sequence
+
+from .._core.features import Features
+from .._core.learner import Learner, Recipe
+from .._core.losses import get_loss
+from .._core.losses.base import Loss
+from .._core.sets import RowSet
+from .._core.types import Array
+from .._kernels import KernelRanker
+
+
+class LearningRanker(KernelRanker):
+    """Turns the shared parameters into a `Learner`, and its result into a model."""
+
+    loss: str | Loss
+    penalty: str
+    alpha: float | str
+    damp_outliers: bool | str
+
+    def _learner(self, features: Features, sets: Sequence[RowSet]) -> Learner:
+        auto = self.alpha == "auto"
+        tabular = not (features.from_kernel or features.is_wide)
+        default = "sigmoid" if auto and tabular else "square"
+        self.loss_ = default if self.loss == "auto" else self.loss
+        recipe = Recipe(
+            loss=get_loss(self.loss_),
+            alpha=None if auto else float(self.alpha),
+            adaptive=self.penalty == "adaptive",
+            damp=auto if self.damp_outliers == "auto" else bool(self.damp_outliers),
+            stopping=self._stopping(),
+        )
+        return Learner(features, sets, recipe)
+
+    def _model(
+        self, learner: Learner, coef: Array, features: Features, sets: Sequence[RowSet]
+    ) -> tuple[Array, float]:
+        solution = learner.result(coef)
+        self._record(solution)
+        features, (low, high) = features.only([sets[0], sets[-1]])
+        scores = features.dot(solution.coef)
+        return solution.coef, -float(low.mean(scores) + high.mean(scores)) / 2
