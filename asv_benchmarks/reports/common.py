@@ -77,3 +77,16 @@ def print_table(frame, digits=3):
     for line in rule, cells[0], rule, *cells[1:], rule:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
     print()
+
+
+def read_images(folder, name):
+    """Pixels in [0, 1], a row per image; the classes; and which are test images."""
+    with np.load(Path(folder) / "images" / f"{name}.npz") as file:
+        X = file["X"].reshape(len(file["y"]), -1).astype(np.float32) / 255
+        return X, file["y"].astype(int), file.get("is_test")
+
+
+def read_adult(folder):
+    table = pd.read_csv(Path(folder) / "raw" / "adult.csv.gz")
+    y = np.where(table.pop("income") == ">50K", 1, -1)
+    return pd.get_dummies(table).to_numpy(dtype=float), y

@@ -18,8 +18,9 @@ from .types import Array
 Objective = Callable[[Array], tuple[float, Array]]
 
 # For a bounded loss: its fall per standard deviation of score at margin zero, and
-# the pull to the square-loss solution, which grows with that solution's error.
-_STEEPNESS, _TETHER, _LEAST_ERROR = 1.5, 16.0, 0.02
+# the pull to the square-loss solution, which grows with that solution's error and
+# with the number of columns.
+_STEEPNESS, _TETHER, _LEAST_ERROR, _WIDTH = 1.5, 8.0, 0.02, 20
 
 
 def risk_of_scores(
@@ -96,7 +97,7 @@ def minimise_penalised(
         value, slopes = risk_of_scores(scores, sets, terms, loss)
         gradient = apply(ridge.basis.T, features.tdot(slopes))
         penalty = ridge.alpha * position
-        return value + penalty @ position, steps * (gradient + 2 * penalty)
+        return value + float(penalty @ position), steps * (gradient + 2 * penalty)
 
     found = descend(objective, ridge.position / steps, stopping)
     return Solution(
@@ -129,7 +130,9 @@ def minimise_nearby(
         return Solution(start)
     start, sharpness = start / deviation, _STEEPNESS / slope
     noise = (1 / row_counts([Size.of(sets[0]), Size.of(sets[-1])])).sum()
-    tether = _TETHER * noise * (1 - auc(scores, sets[-1], sets[0]) + _LEAST_ERROR)
+    error = 1 - auc(scores, sets[-1], sets[0])
+    doubt = (error + _LEAST_ERROR) / max(1 - 2 * error, _LEAST_ERROR)
+    tether = _TETHER * noise * doubt * (1 + features.shape[1] / _WIDTH)
     steps = ridge.curvature**-0.5
     along = ridge.position / steps
     along /= np.linalg.norm(along) or 1

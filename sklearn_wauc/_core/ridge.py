@@ -117,7 +117,7 @@ class DirectRidge:
         factors: Array,
         values: Array,
     ) -> Array:
-        """For each column of ``factors``, each row's weighted ``x' diag(factors) x``."""
+        """Each row's weighted ``x' diag(f) x``, for each column f of ``factors``."""
         rest = np.maximum(moments.size.weight - rows.units, rows.units)
         shares = rows.units / rest
         if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:

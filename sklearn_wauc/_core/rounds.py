@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from .learner import Learner
 from .mixture import Mixture, fit_mixture
+from .ranks import auc
 from .ridge import Ridge
 from .sets import RowSet, Terms, semi_supervised_terms
 from .trimming import keep_bottom, keep_top
@@ -55,7 +56,7 @@ class _Rounds:
             list(shares),
             supervised_weight,
         )
-        self.sets = learner.sets
+        self.sets, self.worth = learner.sets, 0.0
         self.terms = semi_supervised_terms(
             len(self.sets), 1.0 if supervised_weight is None else supervised_weight
         )
@@ -64,8 +65,11 @@ class _Rounds:
         learner = self.learner
         ridge = learner.square(self.sets, self.terms)
         scores = learner.features.dot(ridge.solution.coef)
-        mixture = self._mixture(ridge.held_out(scores))
-        # Overlap and skew mimic wrong labels, so estimated shares must prove themselves.
+        held_out = ridge.held_out(scores)
+        mixture = self._mixture(held_out)
+        if len(self.sets) == 3:
+            self.worth = _worth_of_guesses(self.sets, held_out)
+        # Overlap and skew mimic wrong labels, so estimates must prove themselves.
         trusted = (
             mixture.evidence > _LEAST_EVIDENCE
             and mixture.shares[0] < mixture.shares[-1]
@@ -158,10 +162,7 @@ class _Rounds:
             return [low, high], self.terms
         below, above = (self._part(1, side, scores, mixture) for side in (False, True))
         if self.weight is None:
-            # Guessed labels are worth less than given ones, however many there are.
-            n_low, n_middle, n_high = (rows.mass.sum() for rows in self.sets)
-            worth = min(1.0, np.sqrt((n_low + n_high) / n_middle))
-            sets = [low + below.scaled(worth), high + above.scaled(worth)]
+            sets = [low + below.scaled(self.worth), high + above.scaled(self.worth)]
             return sets, semi_supervised_terms(2)
         # With a prior of 0 or 1, one side of U is empty and its term drops out.
         sets = [low, below or self.sets[1], above or self.sets[1], high]
@@ -172,6 +173,17 @@ class _Rounds:
             (rest * bool(above), 2, 0),
         ]
         return sets, Terms.of(4, pairs)
+
+
+def _worth_of_guesses(sets: Sequence[RowSet], held_out: Array) -> float:
+    """The weight of an unlabeled row that joins P or N, beside a labelled row's 1.
+
+    Guesses from a poor ranking only reinforce its errors, and however many there
+    are, they must not drown the labels.
+    """
+    n_low, n_middle, n_high = (rows.mass.sum() for rows in sets)
+    skill = max(2 * auc(held_out, sets[-1], sets[0]) - 1, 0)
+    return skill**4 * min(1.0, np.sqrt((n_low + n_high) / n_middle))
 
 
 def _same_rows(first: RowSet, second: RowSet) -> bool:

@@ -149,9 +149,9 @@ class SAMULT(KernelRanker, BinaryRanker):
             )
             if not first and not hasattr(self, "_moments_"):
                 raise ValueError(
-                    f"fit keeps no scatter matrices with a kernel or over {DIRECT_LIMIT} "
-                    "columns, so partial_fit cannot go on from it. Give all the chunks "
-                    "to partial_fit on a new SAMULT."
+                    "partial_fit cannot go on from a fit with a kernel or on over "
+                    f"{DIRECT_LIMIT} columns, which keeps no scatter matrices. Give "
+                    "every chunk to partial_fit on a new SAMULT."
                 )
             chunk = self._read_labels(features, y, sample_weight)
             declared = declared_labels(classes, getattr(self, "_declared_", None))

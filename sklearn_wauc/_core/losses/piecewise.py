@@ -63,7 +63,8 @@ class PiecewiseLoss(Loss):
         a_cuts = [
             np.bincount(cut, minlength=len(b) + 1)[:-1].cumsum() for cut in b_cuts
         ]
-        b_edges, a_edges = [len(b), *b_cuts, 0], [0, *a_cuts, len(a)]
+        b_edges: list[Array | int] = [len(b), *b_cuts, 0]
+        a_edges: list[Array | int] = [0, *a_cuts, len(a)]
         larger = a if len(a) > len(b) else b
         centre = larger[len(larger) // 2]
         a, b = a - centre, b - centre
