@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import matplotlib
+import matplotlib.pyplot as plt
 import pytest
 
 import sklearn_wauc
@@ -26,6 +28,8 @@ def test_core_imports_nothing_above_it():
 
 
 @pytest.mark.parametrize("script", EXAMPLES, ids=lambda path: path.stem)
-def test_example_runs(script, capsys):
+def test_example_runs(script, capsys, monkeypatch):
+    matplotlib.use("agg")
+    monkeypatch.setattr(plt, "show", lambda: plt.close("all"))
     runpy.run_path(str(script), run_name="__main__")
     assert "AUC" in capsys.readouterr().out

@@ -1,0 +1,86 @@
+import numpy as np
+from sklearn.linear_model import LogisticRegressionCV
+
+from sklearn_wauc import WSAUC
+from sklearn_wauc.datasets import flip_labels, make_gaussian_ranking
+from sklearn_wauc.metrics import weak_auc_score
+
+from .common import Benchmark, extra_bytes, ratio_of_times, seconds
+from .libauc_peer import seconds_to_reach
+
+UNTRIMMED = {"trim_positive": 0, "trim_negative": 0, "unlabeled_prior": None}
+
+
+class Linear(Benchmark):
+    params = ["independent", "correlated"]
+    param_names = ["columns"]
+
+    def setup(self, columns):
+        X, y = make_gaussian_ranking(150_000, 100, random_state=0)
+        if columns == "correlated":
+            X = X @ np.random.default_rng(0).standard_normal((100, 100)) / 10
+        self.X, self.test = np.split(X, [100_000])
+        self.y, self.truth = np.split(y, [100_000])
+
+    def track_speedup_over_logistic_cv(self, columns):
+        return ratio_of_times(
+            lambda: LogisticRegressionCV().fit(self.X, self.y),
+            lambda: WSAUC().fit(self.X, self.y),
+            repeat=2,
+        )
+
+    def track_speedup_over_survival_svm(self, columns):
+        from sksurv.svm import FastSurvivalSVM
+        from sksurv.util import Surv
+
+        # Every positive "dies" before every negative is censored: the same pairs.
+        jitter = np.random.default_rng(0).random(len(self.y))
+        target = Surv.from_arrays(self.y > 0, np.where(self.y > 0, 1, 2 + jitter))
+        ours = WSAUC(loss="squared_hinge", **UNTRIMMED)
+        return ratio_of_times(
+            lambda: FastSurvivalSVM(random_state=0).fit(self.X, target),
+            lambda: ours.fit(self.X, self.y),
+            repeat=1,
+        )
+
+    def track_speedup_over_libauc(self, columns):
+        """To within 0.001 of our test AUC, at the best of three learning rates."""
+        from libauc.losses import AUCMLoss
+        from libauc.optimizers import PESG
+
+        def maker(rate):
+            def make(parameters):
+                loss = AUCMLoss(device="cpu")
+                steps = PESG(parameters, loss, lr=rate, device="cpu", verbose=False)
+                return lambda scores, labels, _: loss(scores, labels), steps
+
+            return make
+
+        def measure(coef):
+            return weak_auc_score(self.truth, self.test @ coef)
+
+        ours = WSAUC(loss="square", **UNTRIMMED)
+        own = min(seconds(lambda: ours.fit(self.X, self.y)) for _ in range(3))
+        target = measure(ours.coef_[0]) - 0.001
+        times = [
+            seconds_to_reach(target, measure, self.X, self.y, maker(rate))
+            for rate in (1, 0.1, 0.02)
+        ]
+        return min(times) / own
+
+
+class Kernel(Benchmark):
+    def setup(self):
+        self.X, y = make_gaussian_ranking(500_000, 50, random_state=0)
+        self.y = flip_labels(y, random_state=0)
+
+    def fit(self, n):
+        WSAUC(kernel="rbf", n_components=1000, random_state=0).fit(self.X[:n], self.y[:n])
+
+    def track_extra_gigabytes(self):
+        return extra_bytes(lambda: self.fit(500_000)) / 1e9
+
+    track_extra_gigabytes.unit = "GB"
+
+    def track_time_for_ten_times_the_rows(self):
+        return ratio_of_times(lambda: self.fit(500_000), lambda: self.fit(50_000), 1)
