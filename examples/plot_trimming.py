@@ -23,7 +23,10 @@ for seed in range(repeats):
     train, test, y, truth = train_test_split(X, digit % 2, random_state=seed)
     odd, even = train[y == 1], train[y == 0]
     for i, j in np.ndindex(aucs.shape[1:]):
-        wrong_a, wrong_b = round(size * (1 - purities[i])), round(size * (1 - purities[j]))
+        wrong_a, wrong_b = (
+            round(size * (1 - purities[i])),
+            round(size * (1 - purities[j])),
+        )
         rows = np.r_[
             odd[wrong_a:size],
             even[size : size + wrong_a],

@@ -9,6 +9,7 @@ from oracles import (
     thesis_terms,
 )
 from scipy import optimize, sparse
+from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 
 from sklearn_wauc import SAMULT, WSAUC
@@ -124,6 +125,13 @@ def test_clean_overlapping_labels_are_not_trimmed():
             0,
             0,
         )
+
+
+def test_a_class_of_two_clusters_is_not_trimmed_away():
+    X, species = load_iris(return_X_y=True)
+    for seed in range(10):
+        rows = np.random.default_rng(seed).permutation(150)[:105]
+        assert WSAUC().fit(X[rows], species[rows] == 1).score(X, species == 1) > 0.75
 
 
 def test_suspicion_is_held_out():

@@ -75,7 +75,9 @@ class Kernel(Benchmark):
         self.y = flip_labels(y, random_state=0)
 
     def fit(self, n):
-        WSAUC(kernel="rbf", n_components=1000, random_state=0).fit(self.X[:n], self.y[:n])
+        WSAUC(kernel="rbf", n_components=1000, random_state=0).fit(
+            self.X[:n], self.y[:n]
+        )
 
     def track_extra_gigabytes(self):
         return extra_bytes(lambda: self.fit(500_000)) / 1e9

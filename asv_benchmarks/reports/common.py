@@ -52,6 +52,7 @@ def run_trials(trial, cases, n_jobs=-1):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.simplefilter("ignore", FutureWarning)
+            warnings.filterwarnings("ignore", module="cleanlab")
             return list(trial(*case))
 
     found = Parallel(n_jobs, verbose=1)(delayed(quietly)(case) for case in cases)

@@ -56,10 +56,12 @@ def contenders(setting, X, y, seed):
         yield "cleanlab", peer, *data
 
 
-def trial(name, X, y, seed, most_rows):
+def trial(name, X, y, seed, most_rows, all_peers):
     X, test, y, truth = common.standardised_split(X, y, seed, most_rows=most_rows)
     for setting, weak in settings(y, seed):
         for method, model, *data in contenders(setting, X, weak, seed):
+            if not (all_peers or method.startswith(("WSAUC", "Logistic"))):
+                continue
             try:
                 model.fit(*data)
             except ValueError:
@@ -80,15 +82,17 @@ if __name__ == "__main__":
     parser.add_argument("--most-rows", type=int, default=5000)
     parser.add_argument(
         "--set-aside",
-        action="store_true",
+        choices=["seen", "unseen"],
         help="use the set-aside problems; DATA then holds images/, raw/ and ci_builds/",
     )
+    parser.add_argument("--logistic-only", action="store_true", help="skip other peers")
     args = parser.parse_args()
-    problems = (set_aside.load if args.set_aside else common.read_folder)(args.data)
+    load = getattr(set_aside, args.set_aside or "", common.read_folder)
+    problems = load(args.data)
     records = common.run_trials(
         trial,
         [
-            (name, X, y, 100 + seed, args.most_rows)
+            (name, X, y, 100 + seed, args.most_rows, not args.logistic_only)
             for name, (X, y) in problems.items()
             for seed in range(args.splits)
         ],

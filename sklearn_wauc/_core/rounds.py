@@ -19,6 +19,7 @@ from .types import Array
 Share = float | Literal["auto"] | None
 
 _LEAST_EVIDENCE = 2.0  # in log likelihood
+_TOLERATED_FALL = 0.25  # in standard errors of the AUC
 _CLEAR_SEPARATION = 3.0  # in standard deviations
 
 
@@ -47,6 +48,18 @@ def train(
     return _Rounds(learner, shares, supervised_weight).run(max_rounds)
 
 
+@dataclass(frozen=True)
+class _Round:
+    """A square-loss fit, and what its held-out scores say of the given sets."""
+
+    sets: list[RowSet]
+    terms: Terms
+    ridge: Ridge
+    scores: Array
+    mixture: Mixture
+    auc: float
+
+
 class _Rounds:
     def __init__(
         self, learner: Learner, shares: Sequence[Share], supervised_weight: float | None
@@ -62,75 +75,82 @@ class _Rounds:
         )
 
     def run(self, max_rounds: int) -> Trimmed:
-        learner = self.learner
-        ridge = learner.square(self.sets, self.terms)
-        scores = learner.features.dot(ridge.solution.coef)
-        held_out = ridge.held_out(scores)
-        mixture = self._mixture(held_out)
+        first = self._square_round(self.sets, self.terms)
+        mixture = first.mixture
         if len(self.sets) == 3:
-            self.worth = _worth_of_guesses(self.sets, held_out)
+            self.worth = _worth_of_guesses(self.sets, first.auc)
         # Overlap and skew mimic wrong labels, so estimates must prove themselves.
-        trusted = (
-            mixture.evidence > _LEAST_EVIDENCE
-            and mixture.shares[0] < mixture.shares[-1]
-        )
+        ordered = mixture.shares[0] < mixture.shares[-1]
+        trusted = ordered and mixture.evidence > _LEAST_EVIDENCE
         for side, pure in (0, 0.0), (-1, 1.0):
             if self.shares[side] is None or (
                 self.shares[side] == "auto" and not trusted
             ):
                 self.shares[side] = pure
-        if "auto" in self.shares:
-            return self._run_soft(ridge, scores, mixture, trusted, max_rounds)
-        coef, n_rounds = learner.finish(self.sets, self.terms, ridge), 0
-        kept, inner = None, self.shares[1:-1]
-        trims = (
-            self.shares[0] or self.shares[-1] != 1 or any(s is not None for s in inner)
-        )
-        while trims and n_rounds < max_rounds:
-            sets, terms = self._trim(learner.features.dot(coef), mixture)
-            if kept and all(map(_same_rows, sets, kept)):
+        if "auto" in self.shares and (rounds := self._soft_rounds(first, max_rounds)):
+            last = rounds[-1]
+            coef = self._average(first, rounds)
+            return Trimmed(coef, last.ridge.alpha, len(rounds), last.mixture, trusted)
+        untrimmed: list[Share] = [0.0, None, 1.0] if len(self.sets) == 3 else [0.0, 1.0]
+        pairs = zip(self.shares, untrimmed, strict=True)
+        self.shares = [plain if share == "auto" else share for share, plain in pairs]
+        return self._run_hard(first, 0 if self.shares == untrimmed else max_rounds)
+
+    def _run_hard(self, first: _Round, max_rounds: int) -> Trimmed:
+        """Alternate until the same rows are kept twice."""
+        learner, ridge, kept, n_rounds = self.learner, first.ridge, self.sets, 0
+        coef = learner.finish(self.sets, self.terms, ridge)
+        while n_rounds < max_rounds:
+            sets, terms = self._trim(learner.features.dot(coef), first.mixture)
+            if n_rounds and all(map(_same_rows, sets, kept)):
                 break
             kept, n_rounds = sets, n_rounds + 1
             learner.recipe.stopping.report(f"trimming round {n_rounds}")
             ridge = learner.square(sets, terms)
             coef = learner.finish(sets, terms, ridge)
-        return Trimmed(coef, ridge.alpha, n_rounds, mixture, trusted)
+        return Trimmed(coef, ridge.alpha, n_rounds, first.mixture, trusted=False)
 
-    def _run_soft(
-        self,
-        ridge: Ridge,
-        scores: Array,
-        mixture: Mixture,
-        trusted: bool,
-        max_rounds: int,
-    ) -> Trimmed:
+    def _soft_rounds(self, first: _Round, max_rounds: int) -> list[_Round]:
+        """Refit while the classes are well apart and held-out rows rank no worse.
+
+        A class made of clusters also looks mixed, but trimming it lowers that AUC.
+        """
+        noise = sum(1 / self.sets[side].mass.sum() for side in (0, -1))
+        floor = first.auc - _TOLERATED_FALL * np.sqrt(noise / 12)
+        rounds, last = list[_Round](), first
+        while len(rounds) < max_rounds:
+            if rounds and last.mixture.separation < _CLEAR_SEPARATION:
+                break
+            sets, terms = self._trim(last.scores, last.mixture)
+            if not all(map(len, sets)):
+                break
+            self.learner.recipe.stopping.report(f"trimming round {len(rounds) + 1}")
+            last = self._square_round(sets, terms)
+            if last.auc < floor:
+                return []
+            rounds.append(last)
+        return rounds
+
+    def _average(self, first: _Round, rounds: list[_Round]) -> Array:
         """Average the rounds, later ones weighing more, since each may have erred."""
-        learner, first, n_rounds = self.learner, ridge, 0
-        sets, terms = self.sets, self.terms
-        total = ridge.solution.coef / self._deviation(scores)
-        while n_rounds < max_rounds:
-            if n_rounds and mixture.separation < _CLEAR_SEPARATION:
-                break
-            kept, kept_terms = self._trim(scores, mixture)
-            if not all(map(len, kept)):
-                break
-            sets, terms, n_rounds = kept, kept_terms, n_rounds + 1
-            learner.recipe.stopping.report(f"trimming round {n_rounds}")
-            ridge = learner.square(sets, terms)
-            scores = learner.features.dot(ridge.solution.coef)
-            total += n_rounds * ridge.solution.coef / self._deviation(scores)
-            mixture = self._mixture(ridge.held_out(scores))
-        average = total * self._deviation(scores) / (1 + n_rounds * (n_rounds + 1) / 2)
-        if learner.stays_near_start:
-            # Wrong labels do not bias a bounded, symmetric loss: it needs no trimming.
-            coef = learner.finish(self.sets, self.terms, first, average)
-        else:
-            coef = learner.finish(sets, terms, ridge, average)
-        return Trimmed(coef, ridge.alpha, n_rounds, mixture, trusted)
+        last = rounds[-1]
+        unit = [
+            r.ridge.solution.coef / self._deviation(r.scores) for r in (first, *rounds)
+        ]
+        average = np.average(unit, axis=0, weights=[1, *range(1, len(unit))])
+        average *= self._deviation(last.scores)
+        # Wrong labels do not bias a bounded, symmetric loss: it needs no trimming.
+        on = first if self.learner.stays_near_start else last
+        return self.learner.finish(on.sets, on.terms, on.ridge, average)
 
-    def _mixture(self, held_out: Array) -> Mixture:
+    def _square_round(self, sets: list[RowSet], terms: Terms) -> _Round:
+        ridge = self.learner.square(sets, terms)
+        scores = self.learner.features.dot(ridge.solution.coef)
+        held_out = ridge.held_out(scores)
         known = [share if isinstance(share, float) else None for share in self.shares]
-        return fit_mixture(held_out, self.sets, known)
+        mixture = fit_mixture(held_out, self.sets, known)
+        skill = auc(held_out, self.sets[-1], self.sets[0])
+        return _Round(sets, terms, ridge, scores, mixture, skill)
 
     def _deviation(self, scores: Array) -> float:
         everyone = sum(self.sets[1:], start=self.sets[0])
@@ -175,14 +195,14 @@ class _Rounds:
         return sets, Terms.of(4, pairs)
 
 
-def _worth_of_guesses(sets: Sequence[RowSet], held_out: Array) -> float:
+def _worth_of_guesses(sets: Sequence[RowSet], held_out_auc: float) -> float:
     """The weight of an unlabeled row that joins P or N, beside a labelled row's 1.
 
     Guesses from a poor ranking only reinforce its errors, and however many there
     are, they must not drown the labels.
     """
     n_low, n_middle, n_high = (rows.mass.sum() for rows in sets)
-    skill = max(2 * auc(held_out, sets[-1], sets[0]) - 1, 0)
+    skill = max(2 * held_out_auc - 1, 0)
     return skill**4 * min(1.0, np.sqrt((n_low + n_high) / n_middle))
 
 
