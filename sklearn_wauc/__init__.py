@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._estimators.pnu import PNUAUC as PNUAUC
+    from ._estimators.sampura import SAMPURA as SAMPURA
     from ._estimators.samult import SAMULT as SAMULT
+    from ._estimators.samult_cv import SAMULTCV as SAMULTCV
     from ._estimators.wsauc import WSAUC as WSAUC
     from ._labels import encode_labels as encode_labels
     from .exceptions import LabelConventionWarning as LabelConventionWarning
@@ -13,6 +16,9 @@ __version__ = "0.1.0"
 
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
+    "PNUAUC": "_estimators.pnu",
+    "SAMPURA": "_estimators.sampura",
+    "SAMULTCV": "_estimators.samult_cv",
     "SAMULT": "_estimators.samult",
     "WSAUC": "_estimators.wsauc",
     "LabelConventionWarning": "exceptions",

@@ -91,3 +91,8 @@ def read_adult(folder):
     table = pd.read_csv(Path(folder) / "raw" / "adult.csv.gz")
     y = np.where(table.pop("income") == ">50K", 1, -1)
     return pd.get_dummies(table).to_numpy(dtype=float), y
+
+
+def beside(ours, published):
+    """Cells of the form "ours (published)"."""
+    return ours.map("{:.3f}".format) + published.map(" ({:.3f})".format)

@@ -95,6 +95,24 @@ class Features:
         total = run_tasks(work, self._tasks(self.shape[0]), self.n_jobs, add)
         return total if self.basis is None else self.basis.T @ total
 
+    def scatter_dot(self, coefs: Array, weights: Array, centre: Array) -> Array:
+        """``C.T @ (weights * (C @ coefs))``, where ``C = features - centre``."""
+        lifted, offset = self.lift(coefs), centre @ coefs
+
+        def work(task: slice) -> Array:
+            total = np.zeros((len(lifted) + 1, coefs.shape[1]))
+            for rows, block in self._blocks(task):
+                values = block @ lifted
+                values -= offset
+                values *= weights[rows]
+                total[:-1] += block.T @ values
+                total[-1] += np.ones(len(values)) @ values
+            return total
+
+        total = run_tasks(work, self._tasks(self.shape[0]), self.n_jobs, add)
+        product = total[:-1] if self.basis is None else self.basis.T @ total[:-1]
+        return product - np.outer(centre, total[-1])
+
     def take(self, rows: Array) -> Matrix:
         """A copy of some rows of ``source``."""
         X = self.source
@@ -155,9 +173,10 @@ class Features:
         n_rows, width = self.source.shape
         if not self.is_sparse:
             blocks = _KERNEL_BLOCKS_PER_TASK if self.from_kernel else _BLOCKS_PER_TASK
-            return blocks * block_length(width)
+            pairs = round(n_rows / (2 * blocks * block_length(width)))
+        else:
+            pairs = round(self.source.nnz / (2 * _ENTRIES_PER_TASK))
         # An even number of equal tasks keeps two threads busy.
-        pairs = round(self.source.nnz / (2 * _ENTRIES_PER_TASK))
         return -(-n_rows // max(2 * pairs, 1))
 
     def _tasks(self, n_rows: int) -> list[slice]:

@@ -63,16 +63,14 @@ def conjugate_gradients(
     return Solution(scale * coef, max(n_iter, 1), not unfinished)
 
 
-def solve_square_iteratively(
+def hessian_product(
     features: Features,
     sets: Sequence[RowSet],
     moments: Sequence[Moments],
     terms: Terms,
     alpha: float,
-    stopping: Stopping,
-) -> Solution:
-    """Minimise the same risk as `solve_square`; ``moments`` need variances only."""
-    gaps, laplacian = mean_gaps(moments), terms.laplacian[1:, 1:]
+) -> Callable[[Array], Array]:
+    """Multiplication by the square-loss Hessian, with centring left implicit."""
     used = np.flatnonzero(terms.spread).tolist()
     centre = moments[0].mean
 
@@ -90,6 +88,20 @@ def solve_square_iteratively(
         product += alpha * coef
         return product
 
-    diagonal = alpha + sum(terms.spread[s] * moments[s].variances for s in used)
+    return hessian_dot
+
+
+def solve_square_iteratively(
+    features: Features,
+    sets: Sequence[RowSet],
+    moments: Sequence[Moments],
+    terms: Terms,
+    alpha: float,
+    stopping: Stopping,
+) -> Solution:
+    """Minimise the same risk as `solve_square`; ``moments`` need variances only."""
+    hessian_dot = hessian_product(features, sets, moments, terms, alpha)
+    gaps, laplacian = mean_gaps(moments), terms.laplacian[1:, 1:]
+    diagonal = alpha + terms.spread @ [own.variances for own in moments]
     diagonal += np.einsum("ij,ij->j", gaps, laplacian @ gaps)
     return conjugate_gradients(hessian_dot, terms.pull[1:] @ gaps, diagonal, stopping)

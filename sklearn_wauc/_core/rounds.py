@@ -7,7 +7,10 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-from .learner import Learner
+from .features import Features
+from .iterative import Stopping
+from .learner import Learner, Recipe
+from .losses.separable import SquareLoss
 from .mixture import Mixture, fit_mixture
 from .ranks import auc
 from .ridge import Ridge
@@ -46,6 +49,19 @@ def train(
     With ``supervised_weight=None`` the trimmed parts of U join P and N.
     """
     return _Rounds(learner, shares, supervised_weight).run(max_rounds)
+
+
+def estimate_unlabeled_prior(
+    features: Features,
+    sets: Sequence[RowSet],
+    known: Sequence[float | None],
+    stopping: Stopping,
+) -> float:
+    """The positive share of the one set for which ``known`` has none."""
+    learner = Learner(features, sets, Recipe(SquareLoss(), None, True, True, stopping))
+    ridge = learner.square(learner.sets, semi_supervised_terms(len(sets)))
+    held_out = ridge.held_out(learner.features.dot(ridge.solution.coef))
+    return float(fit_mixture(held_out, learner.sets, known).shares[known.index(None)])
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from sklearn.utils.metaestimators import available_if
 
 from .._base import BinaryRanker
 from .._core.features import Features
-from .._core.iterative import Solution, solve_square_iteratively
+from .._core.iterative import Solution
 from .._core.memory import DIRECT_LIMIT, require_memory
 from .._core.moments import Moments
+from .._core.problem import SquareProblem
 from .._core.ridge_path import auto_alpha
-from .._core.row_space import row_space
 from .._core.sets import Terms, semi_supervised_terms
 from .._core.square import (
     mean_gaps,
@@ -175,20 +175,11 @@ class SAMULT(KernelRanker, BinaryRanker):
         if not (features.is_wide or features.from_kernel):
             self._labels_ = labeled.labels
             return self._absorb(features, labeled)
-        wide = features.is_wide
-        moments = [features.moments(rows, diagonal=wide) for rows in labeled.sets]
-        terms = self._choose(moments)
-        if not wide:
-            solution = self._solve(moments, terms)
-        elif features.shape[0] <= DIRECT_LIMIT:
-            small, lift = row_space(features)
-            dual = [small.moments(rows) for rows in labeled.sets]
-            solution = Solution(lift(self._solve(dual, terms).coef))
-        else:
-            solution = solve_square_iteratively(
-                features, labeled.sets, moments, terms, self.alpha_, self._stopping()
-            )
-        return self._finish(solution, moments)
+        problem = SquareProblem(features, labeled.sets)
+        terms = self._choose(problem.moments)
+        return self._finish(
+            problem.solve(terms, self.alpha_, self._stopping()), problem.moments
+        )
 
     def _absorb(self, features: Features, chunk: LabeledSets) -> tuple[Array, float]:
         """Merge the chunk into the kept moments, and solve."""
@@ -200,17 +191,16 @@ class SAMULT(KernelRanker, BinaryRanker):
         moments = [kept[label] for label in self._labels_.tolist()]
         if len(moments) < 2:
             return self._finish(Solution(np.zeros(features.shape[1]), 0), moments)
-        return self._finish(self._solve(moments, self._choose(moments)), moments)
+        terms = self._choose(moments)
+        within = within_covariance(moments, terms.spread)
+        coef = solve_square(within, mean_gaps(moments), terms, self.alpha_)
+        return self._finish(Solution(coef), moments)
 
     def _choose(self, moments: list[Moments]) -> Terms:
         terms = semi_supervised_terms(len(moments), self.supervised_weight)
         auto = self.alpha == "auto"
         self.alpha_ = auto_alpha(moments, terms) if auto else float(self.alpha)
         return terms
-
-    def _solve(self, moments: list[Moments], terms: Terms) -> Solution:
-        within = within_covariance(moments, terms.spread)
-        return Solution(solve_square(within, mean_gaps(moments), terms, self.alpha_))
 
     def _finish(
         self, solution: Solution, moments: list[Moments]

@@ -1,0 +1,160 @@
+"""PNU-AUC: the semi-supervised comparator that needs the class prior."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._base import BinaryRanker
+from .._core.features import Features
+from .._core.moments import row_counts
+from .._core.problem import SquareProblem
+from .._core.ridge_path import auto_alpha
+from .._core.rounds import estimate_unlabeled_prior
+from .._core.sets import Terms, semi_supervised_terms
+from .._core.types import Array
+from .._kernels import Kernel, KernelRanker
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
+from .._parameters import AUTO, shared_docs
+from .._sklearn import Interval
+
+
+@shared_docs
+class PNUAUC(KernelRanker, BinaryRanker):
+    """Maximise AUC with a risk that is corrected by the class prior.
+
+    With ``R`` as for :class:`SAMULT` and ``p`` the `unlabeled_prior`, it minimises
+    ``(1 - |eta|) * R(P, N) + |eta| * C + alpha * ||w||^2``, where ``C`` is::
+
+        (R(P, U) - p * R(P, P)) / (1 - p)      if eta >= 0
+        (R(U, N) - (1 - p) * R(N, N)) / p      otherwise
+
+    ``eta=1`` is PU-AUC. :class:`SAMULT` does about as well without the prior.
+
+    Parameters
+    ----------
+    unlabeled_prior : float in (0, 1) or "auto", default="auto"
+        The share of positives among the unlabeled rows. ``"auto"`` estimates it
+        from held-out scores, roughly.
+    eta : float in [-1, 1], default=0.1
+        The weight of the corrected risk. With two sets it is set by which they are.
+    alpha : float >= 0 or "auto", default="auto"
+        The L2 penalty. The corrected risk can lack a minimum; ``"auto"`` is always
+        large enough to give it one, and a number that is too small is refused.
+    $kernel
+    $iteration
+    $n_jobs
+    $random_state
+    $verbose
+
+    Attributes
+    ----------
+    unlabeled_prior_ : float or None
+        The prior used; ``None`` if there are no unlabeled rows.
+    alpha_ : float
+        The penalty used.
+    $attributes
+    $kernel_attributes
+
+    References
+    ----------
+    T. Sakai, G. Niu and M. Sugiyama, "Semi-supervised AUC optimization based on
+    positive-unlabeled learning", Machine Learning, 2018.
+
+    Examples
+    --------
+    >>> from sklearn_wauc import PNUAUC
+    >>> X, y = [[2.0], [3.0], [0.5], [2.5], [0.0], [1.0]], [1, 1, 0, 0, 0, 0]
+    >>> PNUAUC(unlabeled_prior=0.25).fit(X, y).predict([[0.2], [2.8]])
+    array([0, 1])
+    """
+
+    _constraints = {
+        "unlabeled_prior": [AUTO, Interval(Real, 0, 1, closed="neither")],
+        "eta": [Interval(Real, -1, 1, closed="both")],
+    }
+
+    def __init__(
+        self,
+        *,
+        unlabeled_prior: float | str = "auto",
+        eta: float = 0.1,
+        alpha: float | str = "auto",
+        kernel: Kernel = "linear",
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 1.0,
+        n_components: int | str | None = "auto",
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+        verbose: int = 0,
+    ) -> None:
+        self.unlabeled_prior = unlabeled_prior
+        self.eta = eta
+        self.alpha = alpha
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.n_components = n_components
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
+        problem = SquareProblem(features, labeled.sets)
+        terms = semi_supervised_terms(len(labeled.sets))
+        self.unlabeled_prior_: float | None = None
+        if UNLABELED in labeled.codes:
+            self.unlabeled_prior_ = self._prior(features, labeled)
+            counts = row_counts([own.size for own in problem.moments])
+            terms = self._terms(labeled.codes, counts, self.unlabeled_prior_)
+        self.alpha_ = self._alpha(problem, terms)
+        solution = problem.solve(terms, self.alpha_, self._stopping())
+        self._record(solution)
+        return solution.coef, problem.intercept(solution.coef)
+
+    def _prior(self, features: Features, labeled: LabeledSets) -> float:
+        if self.unlabeled_prior != "auto":
+            return float(self.unlabeled_prior)
+        known = {NEGATIVE: 0.0, UNLABELED: None, POSITIVE: 1.0}
+        shares = [known[code] for code in labeled.codes]
+        prior = estimate_unlabeled_prior(
+            features, labeled.sets, shares, self._stopping()
+        )
+        return float(np.clip(prior, 0.01, 0.99))
+
+    def _terms(self, codes: list[int], counts: Array, prior: float) -> Terms:
+        eta = self.eta if len(codes) == 3 else 1 if POSITIVE in codes else -1
+        top, middle = len(codes) - 1, codes.index(UNLABELED)
+        own, pair, share = (
+            (top, (top, middle), prior) if eta >= 0 else (0, (middle, 0), 1 - prior)
+        )
+        weight = abs(eta) / (1 - share)
+        # A set's risk against itself leaves out each row's pair with itself.
+        distinct = counts[own] / (counts[own] - 1) if counts[own] > 1 else 0.0
+        terms = [
+            (1 - abs(eta), top, 0),
+            (weight, *pair),
+            (-weight * share * distinct, own, own),
+        ]
+        return Terms.of(len(codes), terms)
+
+    def _alpha(self, problem: SquareProblem, terms: Terms) -> float:
+        least = problem.least_curvature(terms) if terms.spread.min() < 0 else np.inf
+        if self.alpha == "auto":
+            plain = auto_alpha(
+                problem.moments, semi_supervised_terms(len(problem.sets))
+            )
+            return float(plain * max(terms.spread.max(), 1) + 2 * max(-least, 0))
+        if least + float(self.alpha) <= 0:
+            raise ValueError(
+                f"With unlabeled_prior={self.unlabeled_prior_:.3g} the corrected risk "
+                f"is indefinite, and has no minimum at alpha={self.alpha}. Use an "
+                f"alpha above {-least:.3g} or 'auto', or check the prior."
+            )
+        return float(self.alpha)
