@@ -4,6 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._bag_labels import encode_bags as encode_bags
+    from ._bag_labels import stack_bags as stack_bags
+    from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
+    from ._estimators.ordered_sets import UmAUC as UmAUC
     from ._estimators.pnu import PNUAUC as PNUAUC
     from ._estimators.sampura import SAMPURA as SAMPURA
     from ._estimators.samult import SAMULT as SAMULT
@@ -16,12 +20,16 @@ __version__ = "0.1.0"
 
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
+    "MultiInstanceAUC": "_estimators.multi_instance",
     "PNUAUC": "_estimators.pnu",
     "SAMPURA": "_estimators.sampura",
     "SAMULTCV": "_estimators.samult_cv",
     "SAMULT": "_estimators.samult",
+    "UmAUC": "_estimators.ordered_sets",
     "WSAUC": "_estimators.wsauc",
     "LabelConventionWarning": "exceptions",
+    "encode_bags": "_bag_labels",
+    "stack_bags": "_bag_labels",
     "encode_labels": "_labels",
 }
 _MODULES = ("datasets", "exceptions", "losses", "metrics", "model_selection")

@@ -42,7 +42,8 @@ class BaseRanker(BaseEstimator):
             The training rows.
         y : array-like of shape (n_samples,)
             +1 for positive, -1 for negative and 0 for unlabeled; or any two
-            values, of which the greater is positive.
+            values, of which the greater is positive. Estimators of bags and of
+            sets describe their own y.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
 
@@ -81,6 +82,24 @@ class BaseRanker(BaseEstimator):
         """
         check_is_fitted(self)
         return self._scores(check_features(self, X, reset=False))
+
+    def predict(self, X: Matrix) -> Array:
+        """Return ``classes_[1]`` where the score is above zero, else ``classes_[0]``.
+
+        The cut is not corrected for how rare positives are.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows to label.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The labels.
+        """
+        above = self.decision_function(X) > 0
+        return self.classes_[above.astype(int)]
 
     def _scores(self, features: Features) -> Array:
         return features.dot(self.coef_[0]) + self.intercept_[0]
@@ -148,24 +167,6 @@ def _is_fitted_name(name: str) -> bool:
 
 class BinaryRanker(ClassifierMixin, BaseRanker):
     """A ranker of positives over negatives, and so a binary classifier."""
-
-    def predict(self, X: Matrix) -> Array:
-        """Return ``classes_[1]`` where the score is above zero, else ``classes_[0]``.
-
-        The cut is not corrected for how rare positives are.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to label.
-
-        Returns
-        -------
-        ndarray of shape (n_samples,)
-            The labels.
-        """
-        above = self.decision_function(X) > 0
-        return self.classes_[above.astype(int)]
 
     def score(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None

@@ -87,7 +87,7 @@ def factorize(values: Array) -> tuple[list[Any], Array]:
     return [None if is_missing(value) else value for value in distinct], places
 
 
-def _label_column(y: Any) -> Array:
+def label_column(y: Any) -> Array:
     if y is None:
         raise ValueError(
             "This estimator requires y to be passed, but the target y is None."
@@ -99,6 +99,10 @@ def _label_column(y: Any) -> Array:
 
 def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
     """Rising distinct values and each entry's rank; none may be missing."""
+    if values.dtype.kind in "iuf" and np.abs(values[:1000]).max(initial=0) > 1:
+        unique, ranks = np.unique(values, return_inverse=True)
+        if unique[-1] == unique[-1]:  # no NaN, and no loop over the distinct values
+            return unique, ranks
     distinct, places = factorize(values)
     if None in distinct:
         row = np.argmax(places == distinct.index(None))
@@ -123,7 +127,7 @@ def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
 def distinct_labels(y: Any) -> tuple[Array, Array]:
     """Rising distinct labels and each row's rank, refusing what could be misread."""
     labels, ranks = sorted_values(
-        _label_column(y),
+        label_column(y),
         "y",
         f"{_USE_ENCODE_LABELS}; unlabeled=None matches missing values.",
     )
@@ -162,6 +166,13 @@ def check_binary(labels: Array) -> None:
     raise ValueError(message)
 
 
+def codes_of(labels: Array) -> list[int]:
+    """What each of the rising labels means."""
+    return (
+        [int(label) for label in labels] if are_codes(labels) else [NEGATIVE, POSITIVE]
+    )
+
+
 def classes_of(labels: Array) -> Array:
     """The two outcomes that ``predict`` can return: unlabeled is not one of three."""
     return labels[[0, -1]] if len(labels) > 2 else labels
@@ -178,9 +189,7 @@ class LabeledSets:
     @property
     def codes(self) -> list[int]:
         """What each set is: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
-        if are_codes(self.labels):
-            return [int(label) for label in self.labels]
-        return [NEGATIVE, POSITIVE]
+        return codes_of(self.labels)
 
     def require_two(self) -> "LabeledSets":
         """Refuse labels that leave nothing to rank."""
@@ -257,7 +266,7 @@ def encode_labels(
                     f"{value!r} is given two meanings. List it under only one of "
                     "positive, negative and unlabeled."
                 )
-    distinct, places = factorize(_label_column(y))
+    distinct, places = factorize(label_column(y))
     unknown = dict.fromkeys(value for value in distinct if value not in meanings)
     if unknown:
         raise ValueError(

@@ -11,6 +11,7 @@ from ._sklearn import Interval, StrOptions
 
 AUTO = StrOptions({"auto"})
 SHARE = Interval(Real, 0, 1, closed="both")
+TRIM = Interval(Real, 0, 1, closed="left")
 POSITIVE_NUMBER = Interval(Real, 0, None, closed="neither")
 COUNT = Interval(Integral, 1, None, closed="left")
 
@@ -48,7 +49,7 @@ _TEXT = {
             ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``, ``"logistic"``,
             ``"sigmoid"`` or your own :class:`~sklearn_wauc.losses.Loss`. ``"auto"``
             is ``"sigmoid"`` for a linear model of up to 2,048 columns with
-            ``alpha="auto"``, and otherwise ``"square"``.
+            ``alpha="auto"``; otherwise, and always for unlabeled sets, ``"square"``.
         penalty : {"adaptive", "l2"}, default="adaptive"
             ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"`` ignores the columns'
             units, and goes easier on columns that separate the sets and on
@@ -110,7 +111,7 @@ _TEXT = {
         intercept_ : ndarray of shape (1,)
             Puts zero midway between the highest and lowest sets' mean scores.
         classes_ : ndarray of shape (2,)
-            The labels of the lowest and the highest set.
+            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
         n_iter_ : int
             The steps that the solver took.
         n_features_in_ : int

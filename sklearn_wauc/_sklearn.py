@@ -1,5 +1,6 @@
 """Everything imported from scikit-learn's private names, in one place."""
 
+from sklearn.metrics._scorer import _Scorer as Scorer
 from sklearn.utils import _safe_indexing as take
 from sklearn.utils._param_validation import (
     Interval,
@@ -7,4 +8,4 @@ from sklearn.utils._param_validation import (
     validate_parameter_constraints,
 )
 
-__all__ = ["Interval", "StrOptions", "take", "validate_parameter_constraints"]
+__all__ = ["Interval", "Scorer", "StrOptions", "take", "validate_parameter_constraints"]

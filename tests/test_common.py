@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import make_problem
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
@@ -28,6 +28,11 @@ def model(request):
     if "random_state" in model.get_params():
         model.set_params(random_state=0)
     return model
+
+
+@pytest.fixture(params=[cls for cls in CLASSES if is_classifier(cls())])
+def classifier(request):
+    return request.param(random_state=0)
 
 
 def order_free_problem(model, seed):
@@ -67,7 +72,8 @@ def test_row_order_does_not_matter(model, seed):
 
 
 @pytest.mark.parametrize("names", [(False, True), ("ham", "spam"), (1, 2), (-2.5, 7.0)])
-def test_any_two_labels_are_a_binary_problem(model, names):
+def test_any_two_labels_are_a_binary_problem(classifier, names):
+    model = classifier
     X, y = make_problem(0, codes=(-1, 1))
     named = np.where(y > 0, names[1], names[0])
     fitted = clone(model).fit(X, named)
@@ -76,7 +82,8 @@ def test_any_two_labels_are_a_binary_problem(model, names):
 
 
 @pytest.mark.parametrize("codes", [(-1, 1), (0, 1), (-1, 0), (-1, 0, 1)])
-def test_every_mix_of_codes_ranks_the_greater_higher(model, codes):
+def test_every_mix_of_codes_ranks_the_greater_higher(classifier, codes):
+    model = classifier
     X, y = make_problem(1, n=300, codes=codes, shift=3)
     model.fit(X, y)
     decision = model.decision_function(X)
@@ -112,7 +119,7 @@ def test_set_of_zero_weight_is_absent(model, absent):
     X, y = make_problem(0)
     kept = y != absent
     fitted = clone(model).fit(X, y, sample_weight=kept)
-    assert fitted.classes_.tolist() == sorted(set(y[kept]))
+    assert getattr(fitted, "sets_", fitted.classes_).tolist() == sorted(set(y[kept]))
     assert_allclose(
         fitted.decision_function(X), scores(model, X[kept], y[kept], X), atol=1e-7
     )

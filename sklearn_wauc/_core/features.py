@@ -48,6 +48,11 @@ class Features:
         """Whether to avoid d x d matrices. A kernel's width is the user's choice."""
         return self.shape[1] > DIRECT_LIMIT and not self.from_kernel
 
+    @property
+    def is_table(self) -> bool:
+        """Whether solvers work on the user's own columns, with d x d matrices."""
+        return not (self.from_kernel or self.is_wide)
+
     def only(self, sets: Sequence[RowSet]) -> tuple["Features", list[RowSet]]:
         """A copy of just these sets' rows if they are few, to speed up many passes."""
         lengths = [len(rows) for rows in sets]

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from .descent import minimise_nearby, minimise_penalised
 from .features import Features
 from .iterative import Solution, Stopping
@@ -10,10 +12,11 @@ from .losses.base import Loss
 from .losses.separable import SquareLoss
 from .memory import DIRECT_LIMIT
 from .moments import Moments, counted
+from .ordered_sets import collapse
 from .outliers import damp_outliers
 from .ridge import DirectRidge, Ridge
 from .row_space import row_space
-from .sets import RowSet, Terms
+from .sets import RowSet, Terms, semi_supervised_terms
 from .types import Array
 from .wide_ridge import WideRidge, unit_scales
 
@@ -33,24 +36,31 @@ class Learner:
     """Holds what all rounds of one fit share.
 
     ``sets`` are the given sets, counted and damped. Coefficients are on
-    ``features``; ``lift`` turns them into coefficients on the features given.
+    ``features``; ``lift`` turns them into coefficients on the features given. If
+    the one round will be on ``only_terms``, many sets cost as little as two.
     """
 
     def __init__(
-        self, features: Features, sets: Sequence[RowSet], recipe: Recipe
+        self,
+        features: Features,
+        sets: Sequence[RowSet],
+        recipe: Recipe,
+        only_terms: Terms | None = None,
     ) -> None:
         self.features, self.sets, self.recipe = features, counted(sets), recipe
         self.lift: Callable[[Array], Array] = lambda coef: coef
+        self.collapsed: list[Moments] = []
         self.n_iter, self.converged = 0, True
         adaptive, units = recipe.adaptive and not features.from_kernel, None
-        if recipe.damp and not (features.from_kernel or features.is_wide):
+        if recipe.damp and features.is_table:
             self.sets = damp_outliers(features, self.sets)
-        pooled = self._pool()
+        pooled = self._pool(only_terms)
         if features.is_wide:
             units = unit_scales(features, self.sets, pooled) if adaptive else None
             if features.shape[0] <= DIRECT_LIMIT:
                 self.features, self.lift = row_space(features, units)
-                pooled, adaptive = self._pool(), False
+                pooled, adaptive = self._pool(only_terms), False
+        self.pooled = pooled
         self._ridge: WideRidge | DirectRidge = (
             WideRidge(features, pooled, recipe.alpha, units, recipe.stopping)
             if self.features.is_wide
@@ -59,6 +69,8 @@ class Learner:
 
     def square(self, sets: Sequence[RowSet], terms: Terms) -> Ridge:
         """The square-loss fit."""
+        if self.collapsed:
+            return self._ridge.fit(sets, self.collapsed, semi_supervised_terms(2))
         moments = [self._known.get(id(rows)) or self._moments(rows) for rows in sets]
         ridge = self._ridge.fit(sets, moments, terms)
         self._note(ridge.solution)
@@ -85,6 +97,28 @@ class Learner:
             return self._note(minimise_nearby(*problem, start, self.recipe.stopping))
         return self._note(minimise_penalised(*problem, self.recipe.stopping))
 
+    def alternate(
+        self,
+        ridge: Ridge,
+        terms: Terms,
+        trim: Callable[[Array], tuple[list[RowSet], Terms]],
+        max_rounds: int,
+    ) -> tuple[Array, float, int]:
+        """From the untrimmed ``ridge``, trim and fit until the same rows are kept.
+
+        Returns the coefficients, the last alpha and the number of rounds.
+        """
+        coef, kept, n_rounds = self.finish(self.sets, terms, ridge), self.sets, 0
+        while n_rounds < max_rounds:
+            sets, terms = trim(self.features.dot(coef))
+            if n_rounds and all(map(_same_rows, sets, kept)):
+                break
+            kept, n_rounds = sets, n_rounds + 1
+            self.recipe.stopping.report(f"trimming round {n_rounds}")
+            ridge = self.square(sets, terms)
+            coef = self.finish(sets, terms, ridge)
+        return coef, ridge.alpha, n_rounds
+
     def result(self, coef: Array) -> Solution:
         """The outcome of all rounds, on the features given."""
         return Solution(self.lift(coef), self.n_iter, self.converged)
@@ -97,7 +131,16 @@ class Learner:
     def _moments(self, rows: RowSet) -> Moments:
         return self.features.moments(rows, diagonal=self.features.is_wide)
 
-    def _pool(self) -> Moments:
+    def _pool(self, only_terms: Terms | None) -> Moments:
+        if only_terms is not None and not self.features.is_wide:
+            pooled, self.collapsed = collapse(self.features, self.sets, only_terms)
+            return pooled
         self._known = {id(rows): self._moments(rows) for rows in self.sets}
         first, *others = self._known.values()
         return sum(others, start=first)
+
+
+def _same_rows(first: RowSet, second: RowSet) -> bool:
+    return np.array_equal(first.rows, second.rows) and np.array_equal(
+        first.mass, second.mass
+    )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from .features import Features
-from .sets import RowSet
+from .sets import RowSet, join
 from .types import Array, Matrix
 
 # Gaussian values stray only beyond nine deviations. Tighter limits did harm: in
@@ -17,7 +17,7 @@ _SAMPLE_ENTRIES = 2**18
 
 def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
     """Weigh each `counted` row as if its worst value lay at its column's limit."""
-    everyone = sum(sets[1:], start=sets[0])
+    everyone = join(sets)
     most = max(_SAMPLE_ENTRIES // features.shape[1], 1000)
     sample = everyone[:: -(-len(everyone) // most)]
     values = features.take(sample.rows)
@@ -36,7 +36,10 @@ def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
             return np.ones(len(block))
         return np.abs(ratios).max(axis=1)
 
-    worst = [np.clip(features.map_rows(excess, rows.rows), 1, 1e40) for rows in sets]
+    ratios = np.ones(features.shape[0])
+    rows_in_order = np.sort(everyone.rows)
+    ratios[rows_in_order] = np.clip(features.map_rows(excess, rows_in_order), 1, 1e40)
+    worst = [ratios[rows.rows] for rows in sets]
     return [
         rows.scaled(ratio**-2.0) if ratio.max() > 1 else rows
         for rows, ratio in zip(sets, worst, strict=True)

@@ -14,7 +14,7 @@ from .losses.separable import SquareLoss
 from .mixture import Mixture, fit_mixture
 from .ranks import auc
 from .ridge import Ridge
-from .sets import RowSet, Terms, semi_supervised_terms
+from .sets import RowSet, Terms, join, semi_supervised_terms
 from .trimming import keep_bottom, keep_top
 from .types import Array
 
@@ -113,18 +113,13 @@ class _Rounds:
         return self._run_hard(first, 0 if self.shares == untrimmed else max_rounds)
 
     def _run_hard(self, first: _Round, max_rounds: int) -> Trimmed:
-        """Alternate until the same rows are kept twice."""
-        learner, ridge, kept, n_rounds = self.learner, first.ridge, self.sets, 0
-        coef = learner.finish(self.sets, self.terms, ridge)
-        while n_rounds < max_rounds:
-            sets, terms = self._trim(learner.features.dot(coef), first.mixture)
-            if n_rounds and all(map(_same_rows, sets, kept)):
-                break
-            kept, n_rounds = sets, n_rounds + 1
-            learner.recipe.stopping.report(f"trimming round {n_rounds}")
-            ridge = learner.square(sets, terms)
-            coef = learner.finish(sets, terms, ridge)
-        return Trimmed(coef, ridge.alpha, n_rounds, first.mixture, trusted=False)
+        outcome = self.learner.alternate(
+            first.ridge,
+            self.terms,
+            lambda scores: self._trim(scores, first.mixture),
+            max_rounds,
+        )
+        return Trimmed(*outcome, first.mixture, trusted=False)
 
     def _soft_rounds(self, first: _Round, max_rounds: int) -> list[_Round]:
         """Refit while the classes are well apart and held-out rows rank no worse.
@@ -169,7 +164,7 @@ class _Rounds:
         return _Round(sets, terms, ridge, scores, mixture, skill)
 
     def _deviation(self, scores: Array) -> float:
-        everyone = sum(self.sets[1:], start=self.sets[0])
+        everyone = join(self.sets)
         squares = np.square(scores - everyone.mean(scores))
         return float(np.sqrt(everyone.mean(squares))) or 1.0
 
@@ -220,9 +215,3 @@ def _worth_of_guesses(sets: Sequence[RowSet], held_out_auc: float) -> float:
     n_low, n_middle, n_high = (rows.mass.sum() for rows in sets)
     skill = max(2 * held_out_auc - 1, 0)
     return skill**4 * min(1.0, np.sqrt((n_low + n_high) / n_middle))
-
-
-def _same_rows(first: RowSet, second: RowSet) -> bool:
-    return np.array_equal(first.rows, second.rows) and np.array_equal(
-        first.mass, second.mass
-    )

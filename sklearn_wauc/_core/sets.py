@@ -30,9 +30,7 @@ class RowSet:
         return RowSet(self.rows[part], weights, copies)
 
     def __add__(self, other: "RowSet") -> "RowSet":
-        """The rows of two `scaled` sets together."""
-        parts = [(own.rows, own.mass, own.mass / own.units) for own in (self, other)]
-        return RowSet(*map(np.concatenate, zip(*parts, strict=True)))
+        return join([self, other])
 
     def scaled(self, factors: Array | float) -> "RowSet":
         """Multiply the weights of a `counted` set, dropping rows left with none."""
@@ -58,6 +56,17 @@ class RowSet:
     def mean(self, values: Array) -> Array:
         """The set's mean of ``values``, which has an entry for every training row."""
         return self.shares @ values[self.rows]
+
+
+def join(sets: Sequence[RowSet]) -> RowSet:
+    """The rows of several sets together."""
+    rows = np.concatenate([own.rows for own in sets])
+    if all(own.weights is None for own in sets):
+        return RowSet(rows)
+    copies = [own.mass / own.units for own in sets]
+    return RowSet(
+        rows, np.concatenate([own.mass for own in sets]), np.concatenate(copies)
+    )
 
 
 def split_rows(ids: Array, weights: Array | None) -> dict[int, RowSet]:

@@ -6,7 +6,7 @@ from .._core.features import Features
 from .._core.learner import Learner, Recipe
 from .._core.losses import get_loss
 from .._core.losses.base import Loss
-from .._core.sets import RowSet
+from .._core.sets import RowSet, Terms
 from .._core.types import Array
 from .._kernels import KernelRanker
 
@@ -18,11 +18,16 @@ class LearningRanker(KernelRanker):
     penalty: str
     alpha: float | str
     damp_outliers: bool | str
+    _tabular_loss = "sigmoid"
 
-    def _learner(self, features: Features, sets: Sequence[RowSet]) -> Learner:
+    def _learner(
+        self,
+        features: Features,
+        sets: Sequence[RowSet],
+        only_terms: Terms | None = None,
+    ) -> Learner:
         auto = self.alpha == "auto"
-        tabular = not (features.from_kernel or features.is_wide)
-        default = "sigmoid" if auto and tabular else "square"
+        default = self._tabular_loss if auto and features.is_table else "square"
         self.loss_ = default if self.loss == "auto" else self.loss
         recipe = Recipe(
             loss=get_loss(self.loss_),
@@ -31,7 +36,7 @@ class LearningRanker(KernelRanker):
             damp=auto if self.damp_outliers == "auto" else bool(self.damp_outliers),
             stopping=self._stopping(),
         )
-        return Learner(features, sets, recipe)
+        return Learner(features, sets, recipe, only_terms)
 
     def _model(
         self, learner: Learner, coef: Array, features: Features, sets: Sequence[RowSet]

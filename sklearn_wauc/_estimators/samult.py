@@ -172,7 +172,7 @@ class SAMULT(KernelRanker, BinaryRanker):
         return self.kernel == "linear"
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        if not (features.is_wide or features.from_kernel):
+        if features.is_table:
             self._labels_ = labeled.labels
             return self._absorb(features, labeled)
         problem = SquareProblem(features, labeled.sets)

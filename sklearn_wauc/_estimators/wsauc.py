@@ -1,6 +1,5 @@
 """WSAUC: one estimator for clean, noisy, positive-only and partly labelled data."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,12 +12,9 @@ from .._core.rounds import Share, Trimmed, train
 from .._core.types import Array
 from .._kernels import Kernel
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
-from .._parameters import AUTO, SHARE, shared_docs
-from .._sklearn import Interval
+from .._parameters import AUTO, SHARE, TRIM, shared_docs
 from .._warn import warn
 from .learning import LearningRanker
-
-TRIM = [AUTO, Interval(Real, 0, 1, closed="left")]
 
 
 @shared_docs
@@ -88,8 +84,8 @@ class WSAUC(LearningRanker, BinaryRanker):
     """
 
     _constraints = {
-        "trim_positive": TRIM,
-        "trim_negative": TRIM,
+        "trim_positive": [AUTO, TRIM],
+        "trim_negative": [AUTO, TRIM],
         "unlabeled_prior": [AUTO, SHARE, None],
         "supervised_weight": [AUTO, SHARE],
     }

@@ -1,6 +1,13 @@
 """Seeded ways to weaken true labels, and synthetic problems."""
 
+from ._groups import make_bags, make_sets
 from ._synthetic import make_gaussian_ranking
 from ._weaken import flip_labels, hide_labels
 
-__all__ = ["flip_labels", "hide_labels", "make_gaussian_ranking"]
+__all__ = [
+    "flip_labels",
+    "hide_labels",
+    "make_bags",
+    "make_gaussian_ranking",
+    "make_sets",
+]

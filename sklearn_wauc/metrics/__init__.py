@@ -1,7 +1,16 @@
 """Measures of a ranking that can be taken on weak labels."""
 
 from ._auc import weak_auc_score
+from ._bags import bag_auc_score, bag_scores
 from ._partial import reversed_partial_auc_score
 from ._scorer import make_auc_scorer
+from ._sets import set_auc_score
 
-__all__ = ["make_auc_scorer", "reversed_partial_auc_score", "weak_auc_score"]
+__all__ = [
+    "bag_auc_score",
+    "bag_scores",
+    "make_auc_scorer",
+    "reversed_partial_auc_score",
+    "set_auc_score",
+    "weak_auc_score",
+]

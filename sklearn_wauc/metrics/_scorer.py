@@ -4,9 +4,22 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from sklearn.metrics import make_scorer
-
+from .._sklearn import Scorer
 from ._auc import weak_auc_score
+
+
+class _RankingScorer(Scorer):
+    """scikit-learn's own takes scores only from classifiers, which UmAUC is not."""
+
+    def _score(
+        self, method_caller: Any, estimator: Any, X: Any, y_true: Any, **extra: Any
+    ) -> float:
+        if hasattr(estimator, "decision_function"):
+            scores = estimator.decision_function(X)
+        else:
+            scores = estimator.predict_proba(X)
+            scores = scores[:, 1] if scores.shape[1] == 2 else scores
+        return self._score_func(y_true, scores, **{**self._kwargs, **extra})
 
 
 def make_auc_scorer(
@@ -45,6 +58,4 @@ def make_auc_scorer(
             f"Cannot call {getattr(metric, '__name__', metric)!r} as metric(y, scores, "
             f"**options): {error}. Pass a metric function and its own options."
         ) from None
-    return make_scorer(
-        metric, response_method=("decision_function", "predict_proba"), **options
-    )
+    return _RankingScorer(metric, 1, options, "decision_function")

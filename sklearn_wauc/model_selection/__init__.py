@@ -1,5 +1,6 @@
 """Validation tools that keep the meaning of weak labels."""
 
 from ._held_out import cross_val_decision
+from ._splitters import BagKFold, SetKFold
 
-__all__ = ["cross_val_decision"]
+__all__ = ["BagKFold", "SetKFold", "cross_val_decision"]

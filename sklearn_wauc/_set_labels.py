@@ -1,0 +1,61 @@
+"""Reading ids of unlabeled sets: a greater id means a greater share of positives."""
+
+from typing import Any
+
+import numpy as np
+
+from ._core.types import Array
+from ._labels import (
+    LabeledSets,
+    factorize,
+    group_by_label,
+    label_column,
+    show_values,
+    sorted_values,
+)
+
+_FIX_IDS = "Give every row the id of its set, or drop those rows."
+
+
+def _ranked_by(order: Any, ids: Array) -> tuple[Array, Array]:
+    names = list(order)
+    ranks = {name: rank for rank, name in enumerate(names)}
+    if len(ranks) < len(names):
+        raise ValueError(
+            f"order lists a set twice: {show_values(names)}. List each once."
+        )
+    distinct, places = factorize(ids)
+    if None in distinct:
+        raise ValueError(f"y contains missing set ids. {_FIX_IDS}")
+    if unknown := [name for name in distinct if name not in ranks]:
+        raise ValueError(
+            f"y holds ids that are not in order: {show_values(unknown)}. List every "
+            f"set in order, which is {show_values(names)}."
+        )
+    labels = np.fromiter(names, dtype=object)
+    return labels, np.array([ranks[name] for name in distinct], dtype=int)[places]
+
+
+def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> LabeledSets:
+    """The sets of positive weight, the one with the fewest positives first."""
+    ids = label_column(y)
+    if order is not None:
+        labels, ranks = _ranked_by(order, ids)
+    else:
+        labels, ranks = sorted_values(ids, "y", _FIX_IDS)
+        if labels.dtype.kind not in "biuf":
+            raise ValueError(
+                f"The sets are named {show_values(labels)}, which says nothing of "
+                "their shares of positives. Pass order=[...], from the lowest share "
+                "to the highest, or use numbers as ids."
+            )
+        if np.isinf(labels).any():
+            raise ValueError(f"y contains infinity. {_FIX_IDS}")
+    labeled = group_by_label(labels, ranks, sample_weight)
+    if len(labeled.sets) == 1:
+        raise ValueError(
+            f"y holds only one class or set, {show_values(labeled.labels)}, so there "
+            "is no order to learn or test. Give at least two sets. In "
+            "cross-validation, use cv=sklearn_wauc.model_selection.SetKFold()."
+        )
+    return labeled.require_two()

@@ -1,0 +1,81 @@
+"""Scores and the AUC of bags."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._bag_labels import read_bag_ids, read_bags
+from .._core.bags import pool
+from .._core.ranks import auc
+from .._core.types import Array
+from .._labels import group_by_label
+from .._validation import check_scores, check_weights
+
+
+def bag_scores(scores: ArrayLike, bags: ArrayLike, *, pooling: str = "max") -> Array:
+    """Pool the scores of rows into one for each bag.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_samples,)
+        The rows' scores.
+    bags : array-like of shape (n_samples,) or (n_samples, 2)
+        The rows' bag ids, or a y of [bag label, bag id].
+    pooling : {"max", "mean"}, default="max"
+        A bag's score is its rows' highest, or their mean.
+
+    Returns
+    -------
+    ndarray of shape (n_bags,)
+        In the order of ``numpy.unique`` of the ids.
+
+    Examples
+    --------
+    >>> from sklearn_wauc.metrics import bag_scores
+    >>> bag_scores([1.0, 5.0, 3.0], ["b", "a", "b"])
+    array([5., 3.])
+    """
+    _, bag_of_row = read_bag_ids(bags)
+    return pool(check_scores(scores, len(bag_of_row)), bag_of_row, pooling)
+
+
+def bag_auc_score(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    pooling: str = "max",
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The AUC of bags, from the scores of their rows.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples, 2) or (n_samples,)
+        [bag label, bag id] for each row; with one column, each row is a bag. Bags
+        are compared as :func:`weak_auc_score` compares rows.
+    scores : array-like of shape (n_samples,)
+        The rows' scores.
+    pooling : {"max", "mean"}, default="max"
+        A bag's score is its rows' highest, or their mean.
+    sample_weight : array-like of shape (n_samples,), default=None
+        A weight of k counts as k copies of the row. Those lie in one bag, which
+        still counts once, unless y has no ids.
+
+    Returns
+    -------
+    float
+        The AUC.
+
+    Examples
+    --------
+    >>> from sklearn_wauc.metrics import bag_auc_score
+    >>> bag_auc_score([[1, 7], [1, 7], [-1, 8]], [0.0, 3.0, 2.0])
+    1.0
+    """
+    bags = read_bags(y)
+    n_rows = len(bags.bag_of_row)
+    weights = check_weights(sample_weight, n_rows)
+    pooled = pool(check_scores(scores, n_rows), bags.bag_of_row, pooling, weights)
+    if weights is not None and bags.ids is not None:
+        weights = np.bincount(bags.bag_of_row, weights) > 0
+    sets = group_by_label(bags.labels, bags.label_of_bag, weights).require_two().sets
+    return auc(pooled, sets[-1], sets[0])
