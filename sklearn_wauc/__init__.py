@@ -7,6 +7,10 @@ if TYPE_CHECKING:
     from ._bag_labels import encode_bags as encode_bags
     from ._bag_labels import stack_bags as stack_bags
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
+    from ._estimators.online import OAM as OAM
+    from ._estimators.online import SOLA as SOLA
+    from ._estimators.online import SPAM as SPAM
+    from ._estimators.online import OnePassAUC as OnePassAUC
     from ._estimators.ordered_sets import UmAUC as UmAUC
     from ._estimators.pnu import PNUAUC as PNUAUC
     from ._estimators.sampura import SAMPURA as SAMPURA
@@ -21,6 +25,10 @@ __version__ = "0.1.0"
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
     "MultiInstanceAUC": "_estimators.multi_instance",
+    "OAM": "_estimators.online",
+    "OnePassAUC": "_estimators.online",
+    "SOLA": "_estimators.online",
+    "SPAM": "_estimators.online",
     "PNUAUC": "_estimators.pnu",
     "SAMPURA": "_estimators.sampura",
     "SAMULTCV": "_estimators.samult_cv",

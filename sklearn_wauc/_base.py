@@ -114,7 +114,9 @@ class BaseRanker(BaseEstimator):
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
         labeled = read_labels(y, weights)
         check_same_length("X", features.shape[0], labeled.n_rows)
-        warn_if_swapped(features, labeled)
+        if len(labeled.sets) == 3:
+            self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
+            warn_if_swapped(features, labeled, self._code_tests_)
         return labeled
 
     def _classes(self, labeled: LabeledSets) -> Array:

@@ -15,11 +15,12 @@ _MOST_ROWS = 5000  # per set: ample for the test, and free next to a large fit
 _MOST_ENTRIES = 2**19
 
 
-def warn_if_swapped(features: Features, labeled: LabeledSets) -> None:
+def warn_if_swapped(features: Features, labeled: LabeledSets, attempt: int = 1) -> None:
     """Warn if the -1 rows resemble the positives more than the 0 rows do.
 
     Rows are scored along the gap between the positives and all the others. That
     direction is blind to which of the others are -1, so the rank test is fair.
+    Each further ``attempt`` on a stream is stricter, so false alarms do not add up.
     """
     if len(labeled.sets) < 3:
         return
@@ -40,7 +41,7 @@ def warn_if_swapped(features: Features, labeled: LabeledSets) -> None:
     )
     excess = auc(sample.dot(direction), RowSet(minus), RowSet(zero)) - 0.5
     deviation = np.sqrt((n_minus + n_zero + 1) / (12 * n_minus * n_zero))
-    if excess > -ndtri(_LEVEL) * deviation:
+    if excess > -ndtri(_LEVEL / attempt**2) * deviation:
         warn(
             "The rows labelled -1 look more like the positives than the rows labelled "
             "0 do. Here -1 means negative and 0 unlabeled. If y follows "

@@ -29,6 +29,8 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "loss": [StrOptions({"auto", *LOSSES}), Loss],
     "penalty": [StrOptions({"adaptive", "l2"})],
     "damp_outliers": [AUTO, "boolean"],
+    "half_life": [None, POSITIVE_NUMBER],
+    "step_size": [POSITIVE_NUMBER],
     "max_rounds": [COUNT],
     "random_state": ["random_state"],
     "max_iter": [COUNT],
@@ -43,6 +45,43 @@ _TEXT = {
             The weight of ranking positives over negatives. The rest goes to ranking
             positives over unlabeled rows and those over negatives. It has no effect
             unless all three sets are present.""",
+    "partial_fit": """
+        A chunk may be one row or one class. Until two sets have been seen, every
+        score is zero. A refused chunk changes nothing.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The new rows.
+        y : array-like of shape (n_samples,)
+            Their labels, coded as in `fit`.
+        classes : array-like, default=None
+            Optionally, the labels to expect; any other is then refused.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of k counts as k copies of the row.
+
+        Returns
+        -------
+        self
+            The updated estimator.""",
+    "half_life": """
+        half_life : float, default=None
+            For a drifting stream: a row's weight halves once this many more rows have
+            followed it. ``None`` forgets nothing.""",
+    "stream": """
+        alpha : float >= 0 or "auto", default="auto"
+            The penalty, on standardised columns. ``"auto"`` falls as rows arrive.
+        supervised_weight : float in [0, 1], default=0.9
+            As for :class:`SAMULT`.
+        step_size : float, default=1.0
+            A factor on the step, which already adapts to the data.""",
+    "stream_attributes": """
+        classes_ : ndarray of shape (2,)
+            The labels of the lowest and the highest set so far.
+        n_features_in_ : int
+            The number of columns seen in fitting.
+        feature_names_in_ : ndarray of shape (n_features_in_,)
+            Their names, if X had text names.""",
     "learner": """
         loss : str or Loss, default="auto"
             ``"square"``, ``"exponential"``, ``"unhinged"``, ``"hinge"``,

@@ -17,22 +17,37 @@ from sklearn.utils.estimator_checks import (
 from threadpoolctl import threadpool_info
 
 import sklearn_wauc
+from sklearn_wauc._estimators.streaming import StreamRanker
 
 EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
 CLASSES = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
 
 
+ORDER_FREE = [cls for cls in CLASSES if not issubclass(cls, StreamRanker)]
+
+
+def seeded(cls):
+    return cls(random_state=0) if "random_state" in cls().get_params() else cls()
+
+
+def expected_failures(estimator):
+    reason = (
+        "An online learner depends on the order of its rows, as SGDClassifier does."
+    )
+    checks = [
+        f"check_sample_weight_equivalence_on_{x}_data" for x in ("dense", "sparse")
+    ]
+    return {} if type(estimator) in ORDER_FREE else dict.fromkeys(checks, reason)
+
+
 @pytest.fixture(params=CLASSES)
 def model(request):
-    model = request.param()
-    if "random_state" in model.get_params():
-        model.set_params(random_state=0)
-    return model
+    return seeded(request.param)
 
 
 @pytest.fixture(params=[cls for cls in CLASSES if is_classifier(cls())])
 def classifier(request):
-    return request.param(random_state=0)
+    return seeded(request.param)
 
 
 def order_free_problem(model, seed):
@@ -45,7 +60,9 @@ def scores(model, X, y, test=None, **fit):
     return clone(model).fit(X, y, **fit).decision_function(X if test is None else test)
 
 
-@parametrize_with_checks([cls() for cls in CLASSES])
+@parametrize_with_checks(
+    [cls() for cls in CLASSES], expected_failed_checks=expected_failures
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -63,7 +80,9 @@ def test_every_parameter_is_documented_and_checked(model):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_row_order_does_not_matter(model, seed):
+@pytest.mark.parametrize("cls", ORDER_FREE)
+def test_row_order_does_not_matter(cls, seed):
+    model = seeded(cls)
     X, y = order_free_problem(model, seed)
     order = np.random.default_rng(seed).permutation(len(y))
     assert_allclose(
@@ -94,7 +113,9 @@ def test_every_mix_of_codes_ranks_the_greater_higher(classifier, codes):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_whole_weights_are_repeats(model, seed):
+@pytest.mark.parametrize("cls", ORDER_FREE)
+def test_whole_weights_are_repeats(cls, seed):
+    model = seeded(cls)
     X, y = order_free_problem(model, seed)
     counts = np.random.default_rng(seed).integers(0, 4, len(y))
     assert_allclose(

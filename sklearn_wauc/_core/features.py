@@ -24,6 +24,12 @@ _SINGLE_PRECISION_WORK = 1e9
 class NotFiniteError(ValueError):
     """Moments came out as NaN or infinity."""
 
+    def __str__(self) -> str:
+        return (
+            "X or sample_weight holds values so large that their squares overflow. "
+            "Rescale them, for example with MaxAbsScaler."
+        )
+
 
 @dataclass(frozen=True)
 class Features:
@@ -148,10 +154,7 @@ class Features:
                 add,
             )
         if not np.isfinite(moments.variances).all():
-            raise NotFiniteError(
-                "X or sample_weight holds values so large that their squares "
-                "overflow. Rescale them, for example with MaxAbsScaler."
-            )
+            raise NotFiniteError
         return moments if self.basis is None else moments.project(self.basis)
 
     def _source_moments(self, rows: RowSet, diagonal: bool) -> Moments:

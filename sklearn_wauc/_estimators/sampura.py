@@ -9,7 +9,7 @@ from .._core.features import Features
 from .._core.halves import MEMBER_TERMS, Members, draw_halves, member_sets
 from .._core.iterative import Solution
 from .._core.problem import SquareProblem
-from .._core.ridge_path import auto_alpha, noise_alpha
+from .._core.ridge_path import auto_alpha
 from .._core.sets import semi_supervised_terms
 from .._core.threads import serial_blas
 from .._core.types import Array
@@ -38,7 +38,7 @@ class SAMPURA(KernelRanker, BinaryRanker):
     n_estimators : int, default=20
         The number of members.
     alpha : float >= 0 or "auto", default="auto"
-        The L2 penalty. ``"auto"`` chooses it from the labelled sets' variances.
+        The L2 penalty. ``"auto"`` is eight times :class:`SAMULT`'s.
     $kernel
     max_iter : int, default=1000
         The most steps of the solver.
@@ -107,20 +107,17 @@ class SAMPURA(KernelRanker, BinaryRanker):
         return self.kernel == "linear"
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        problem, auto = SquareProblem(features, labeled.sets), self.alpha == "auto"
+        problem = SquareProblem(features, labeled.sets)
+        terms = semi_supervised_terms(len(labeled.sets))
+        if self.alpha == "auto":
+            factor = _ALPHA_FACTOR if len(labeled.sets) == 3 else 1
+            self.alpha_ = factor * auto_alpha(problem.moments, terms)
+        else:
+            self.alpha_ = float(self.alpha)
         if len(labeled.sets) == 2:
-            terms = semi_supervised_terms(2)
-            self.alpha_ = (
-                auto_alpha(problem.moments, terms) if auto else float(self.alpha)
-            )
             self.partitions_: Array = np.zeros((self.n_estimators, 0), dtype=bool)
             solution = problem.solve(terms, self.alpha_, self._stopping())
         else:
-            self.alpha_ = (
-                _ALPHA_FACTOR * noise_alpha(problem.moments)
-                if auto
-                else float(self.alpha)
-            )
             seed = random_generator(self.random_state).randint(2**31 - 1)
             random = np.random.default_rng(seed)
             self.partitions_ = draw_halves(labeled.sets[1], self.n_estimators, random).T

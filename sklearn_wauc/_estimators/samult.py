@@ -8,6 +8,7 @@ from sklearn.utils.metaestimators import available_if
 
 from .._base import BinaryRanker
 from .._core.features import Features
+from .._core.history import History, faded
 from .._core.iterative import Solution
 from .._core.memory import DIRECT_LIMIT, require_memory
 from .._core.moments import Moments
@@ -22,9 +23,9 @@ from .._core.square import (
 )
 from .._core.types import Array, Matrix
 from .._kernels import Kernel, KernelRanker
-from .._labels import LabeledSets, classes_of
+from .._labels import LabeledSets
 from .._parameters import shared_docs
-from .._stream_labels import declared_labels, extend_labels
+from .._stream_labels import StreamLabels
 from .._validation import check_features
 
 
@@ -51,6 +52,7 @@ class SAMULT(KernelRanker, BinaryRanker):
     alpha : float >= 0 or "auto", default="auto"
         The L2 penalty. ``"auto"`` chooses it from the sets' means and covariances.
     $supervised_weight
+    $half_life
     $kernel
     $iteration
     $n_jobs
@@ -78,13 +80,15 @@ class SAMULT(KernelRanker, BinaryRanker):
     array([-1,  1])
     """
 
-    _labels_: Array
+    _labels_: StreamLabels
+    _history_: History
 
     def __init__(
         self,
         *,
         alpha: float | str = "auto",
         supervised_weight: float = 0.9,
+        half_life: float | None = None,
         kernel: Kernel = "linear",
         gamma: float | str = "scale",
         degree: int = 3,
@@ -98,6 +102,7 @@ class SAMULT(KernelRanker, BinaryRanker):
     ) -> None:
         self.alpha = alpha
         self.supervised_weight = supervised_weight
+        self.half_life = half_life
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree
@@ -110,6 +115,7 @@ class SAMULT(KernelRanker, BinaryRanker):
         self.verbose = verbose
 
     @available_if(_is_linear)
+    @shared_docs
     def partial_fit(
         self,
         X: Matrix,
@@ -119,24 +125,7 @@ class SAMULT(KernelRanker, BinaryRanker):
     ) -> Self:
         """Add rows. The model equals one `fit` on all the rows given so far.
 
-        A chunk may be one row or one class. Until two sets have been seen, every
-        score is zero. A refused chunk changes nothing.
-
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The new rows.
-        y : array-like of shape (n_samples,)
-            Their labels, coded as in `fit`.
-        classes : array-like, default=None
-            Optionally, the labels to expect; any other is then refused.
-        sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
-
-        Returns
-        -------
-        self
-            The updated estimator.
+        $partial_fit
         """
         with self._transaction():
             first = not hasattr(self, "classes_")
@@ -147,25 +136,14 @@ class SAMULT(KernelRanker, BinaryRanker):
                 f"partial_fit on {width:,} columns",
                 "Use fit, which needs no scatter matrix, or fewer columns.",
             )
-            if not first and not hasattr(self, "_moments_"):
+            if not first and not hasattr(self, "_history_"):
                 raise ValueError(
                     "partial_fit cannot go on from a fit with a kernel or on over "
                     f"{DIRECT_LIMIT} columns, which keeps no scatter matrices. Give "
                     "every chunk to partial_fit on a new SAMULT."
                 )
             chunk = self._read_labels(features, y, sample_weight)
-            declared = declared_labels(classes, getattr(self, "_declared_", None))
-            seen = chunk.labels if first else self._labels_
-            self._labels_ = extend_labels(seen, chunk.labels, declared)
-            self._declared_ = declared
-            self.classes_ = classes_of(
-                self._labels_
-                if declared is None or len(self._labels_) > 1
-                else declared
-            )
-            if first and not chunk.sets:
-                chunk.require_two()
-            self._set_coef(*self._absorb(features, chunk))
+            self._set_coef(*self._absorb(features, chunk, classes))
         return self
 
     def _takes_all_moments(self) -> bool:
@@ -173,22 +151,29 @@ class SAMULT(KernelRanker, BinaryRanker):
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
         if features.is_table:
-            self._labels_ = labeled.labels
-            return self._absorb(features, labeled)
-        problem = SquareProblem(features, labeled.sets)
+            return self._absorb(features, labeled, None)
+        problem = SquareProblem(
+            features, [faded(s, self.half_life) for s in labeled.sets]
+        )
         terms = self._choose(problem.moments)
         return self._finish(
             problem.solve(terms, self.alpha_, self._stopping()), problem.moments
         )
 
-    def _absorb(self, features: Features, chunk: LabeledSets) -> tuple[Array, float]:
+    def _absorb(
+        self, features: Features, chunk: LabeledSets, classes: Any
+    ) -> tuple[Array, float]:
         """Merge the chunk into the kept moments, and solve."""
-        kept: dict[object, Moments] = dict(getattr(self, "_moments_", {}))
-        for label, rows in zip(chunk.labels.tolist(), chunk.sets, strict=True):
-            new = features.moments(rows)
-            kept[label] = kept[label] + new if label in kept else new
-        self._moments_ = kept
-        moments = [kept[label] for label in self._labels_.tolist()]
+        if not hasattr(self, "_history_"):
+            self._labels_, self._history_ = StreamLabels(), History()
+        self._labels_ = self._labels_.extend(chunk, classes)
+        self.classes_ = self._labels_.classes
+        self._history_ = self._history_.extend(
+            features, chunk.labels.tolist(), chunk.sets, self.half_life
+        )
+        moments = [
+            self._history_.sets[label][0] for label in self._labels_.seen.tolist()
+        ]
         if len(moments) < 2:
             return self._finish(Solution(np.zeros(features.shape[1]), 0), moments)
         terms = self._choose(moments)

@@ -1,6 +1,7 @@
 """Validation tools that keep the meaning of weak labels."""
 
 from ._held_out import cross_val_decision
+from ._prequential import prequential_auc
 from ._splitters import BagKFold, SetKFold
 
-__all__ = ["BagKFold", "SetKFold", "cross_val_decision"]
+__all__ = ["BagKFold", "SetKFold", "cross_val_decision", "prequential_auc"]

@@ -1,0 +1,51 @@
+"""The moments of each set of a stream, with optional forgetting."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from .features import Features
+from .moments import Moments, Size
+from .sets import RowSet
+
+
+def faded(rows: RowSet, half_life: float | None) -> RowSet:
+    """Halve weights every ``half_life`` rows back from the set's own latest row.
+
+    Only ratios within a set matter, and this way a set that pauses never underflows.
+    """
+    if half_life is None:
+        return rows
+    return rows.scaled(0.5 ** ((rows.rows[-1] - rows.rows) / half_life))
+
+
+@dataclass(frozen=True)
+class History:
+    """For each label: its moments, and the stream position of its latest row."""
+
+    sets: dict[Hashable, tuple[Moments, int]] = field(default_factory=dict)
+    n_rows: int = 0
+
+    def extend(
+        self,
+        features: Features,
+        labels: Sequence[Hashable],
+        sets: Sequence[RowSet],
+        half_life: float | None,
+    ) -> "History":
+        merged = dict(self.sets)
+        for label, rows in zip(labels, sets, strict=True):
+            moments = features.moments(faded(rows, half_life))
+            latest = self.n_rows + int(rows.rows[-1])
+            if label in merged:
+                old, then = merged[label]
+                if half_life is not None:
+                    old = _times(old, max(0.5 ** ((latest - then) / half_life), 1e-100))
+                moments = old + moments
+            merged[label] = moments, latest
+        return History(merged, self.n_rows + features.shape[0])
+
+
+def _times(moments: Moments, factor: float) -> Moments:
+    size = moments.size
+    size = Size(size.weight * factor, size.squared_weight * factor**2, False)
+    return Moments(size, moments.mean, moments.scatter * factor)

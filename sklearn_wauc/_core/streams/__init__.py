@@ -1,0 +1,1 @@
+"""Learners that see each row once, in memory that does not grow."""

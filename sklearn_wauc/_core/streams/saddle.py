@@ -1,0 +1,83 @@
+"""The learners built on the square loss's saddle-point form: SOLA and SPAM."""
+
+import numpy as np
+
+from ..sets import Terms
+from ..types import Array
+from .base import OnlineLearner, Settings, Step
+from .running import N_SLOTS
+
+_RADIUS = 100.0
+
+
+class BlockSola(OnlineLearner):
+    """Steps on growing blocks, with the saddle's scalars at their running optimum."""
+
+    def block_length(self) -> int:
+        return min(max(int(self.time) // 32, 1), 256)
+
+    def improve(self, step: Step, terms: Terms) -> Array:
+        scale, importance = self.running.scale, self.importance(step)
+
+        def scores(v: Array) -> Array:
+            coef = scale * v
+            return step.rows.dot(coef) - step.move @ coef
+
+        slopes = importance * self.pulls(step, terms, scores(self.v))
+        penalty = len(slopes) * self.alpha
+        gradient = (step.rows.tdot(slopes) - slopes.sum() * step.move) * scale
+        gradient += penalty * self.v
+        size = gradient @ gradient
+        if not size:
+            return self.v
+        # The curvature along the gradient caps the step, so it cannot overshoot.
+        curvature = (
+            (importance * terms.spread[step.slots]) @ scores(gradient) ** 2 / size
+        )
+        return self.v - gradient / (1 / self.rate + curvature + penalty)
+
+
+class RowSola(OnlineLearner):
+    """The thesis's algorithm: descend in v, a and b, and ascend in the multiplier."""
+
+    def __init__(self, width: int, settings: Settings) -> None:
+        super().__init__(width, settings)
+        #: (a, b, multiplier) for each (higher slot, lower slot).
+        self.scalars = np.zeros((N_SLOTS, N_SLOTS, 3))
+
+    def improve(self, step: Step, terms: Terms) -> Array:
+        x, q, slot = (
+            self.standardised_row(step),
+            self.importance(step)[0],
+            step.slots[0],
+        )
+        score, slope, self.scalars = x @ self.v, 0.0, self.scalars.copy()
+        root = np.sqrt(self.time)
+        for z, higher, lower in terms:
+            scalars = self.scalars[higher, lower]
+            side = int(slot == higher) - int(slot == lower)
+            multiplier = scalars[2]
+            if side:
+                own = (1 - side) // 2
+                slope += z * q * (score - scalars[own] - side * (1 + multiplier))
+                scalars[own] += q * (score - scalars[own]) / (root + q)
+            scalars[2] -= (side * q * score + multiplier) / (root + abs(side) * q)
+        curvature = q * terms.spread[slot] * (x @ x) + self.alpha
+        v = self.v - (slope * x + self.alpha * self.v) / (1 / self.rate + curvature)
+        return v / max(float(np.linalg.norm(v)) / _RADIUS, 1)
+
+
+class Spam(OnlineLearner):
+    """A step on the risk alone, then the elastic net's proximal map."""
+
+    def __init__(self, width: int, settings: Settings, l1_ratio: float) -> None:
+        super().__init__(width, settings)
+        self.l1_ratio = l1_ratio
+
+    def improve(self, step: Step, terms: Terms) -> Array:
+        x, q = self.standardised_row(step), self.importance(step)[0]
+        slope = q * self.pulls(step, terms, x @ self.v)[0]
+        rate = 1 / (1 / self.rate + q * terms.spread[step.slots[0]] * (x @ x))
+        v, penalty = self.v - rate * slope * x, rate * self.alpha
+        shrunk = np.maximum(np.abs(v) - penalty * self.l1_ratio / 2, 0)
+        return np.copysign(shrunk, v) / (1 + penalty * (1 - self.l1_ratio))
