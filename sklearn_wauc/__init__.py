@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ._bag_labels import encode_bags as encode_bags
     from ._bag_labels import stack_bags as stack_bags
+    from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
     from ._estimators.online import OAM as OAM
     from ._estimators.online import SOLA as SOLA
     from ._estimators.online import SPAM as SPAM
     from ._estimators.online import OnePassAUC as OnePassAUC
     from ._estimators.ordered_sets import UmAUC as UmAUC
+    from ._estimators.partial import PartialAUC as PartialAUC
     from ._estimators.pnu import PNUAUC as PNUAUC
     from ._estimators.sampura import SAMPURA as SAMPURA
     from ._estimators.samult import SAMULT as SAMULT
@@ -29,6 +31,8 @@ _HOMES = {
     "OnePassAUC": "_estimators.online",
     "SOLA": "_estimators.online",
     "SPAM": "_estimators.online",
+    "AdversarialAUC": "_estimators.adversarial",
+    "PartialAUC": "_estimators.partial",
     "PNUAUC": "_estimators.pnu",
     "SAMPURA": "_estimators.sampura",
     "SAMULTCV": "_estimators.samult_cv",

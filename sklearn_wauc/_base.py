@@ -16,7 +16,7 @@ from ._core.features import Features, NotFiniteError
 from ._core.iterative import Solution, Stopping
 from ._core.types import Array, Matrix
 from ._labels import LabeledSets, classes_of, read_labels
-from ._parameters import CONSTRAINTS
+from ._parameters import CONSTRAINTS, shared_docs
 from ._sklearn import validate_parameter_constraints
 from ._validation import check_features, check_finite, check_same_length
 from ._warn import warn
@@ -170,24 +170,15 @@ def _is_fitted_name(name: str) -> bool:
 class BinaryRanker(ClassifierMixin, BaseRanker):
     """A ranker of positives over negatives, and so a binary classifier."""
 
+    @shared_docs
     def score(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """Return the AUC that fits the labels, not the accuracy.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The test rows.
-        y : array-like of shape (n_samples,)
-            Their labels, coded as in `fit`.
-        sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+        It is :func:`~sklearn_wauc.metrics.weak_auc_score` of `decision_function`.
 
-        Returns
-        -------
-        float
-            :func:`~sklearn_wauc.metrics.weak_auc_score` of `decision_function`.
+        $score
         """
         scores = self.decision_function(X)
         return weak_auc_score(y, scores, sample_weight=sample_weight)

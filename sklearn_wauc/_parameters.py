@@ -64,10 +64,29 @@ _TEXT = {
         -------
         self
             The updated estimator.""",
+    "needed_prior": """
+        unlabeled_prior : float in [0, 1], default=None
+            The share of positives among the unlabeled rows, which is needed if they
+            stand in for one of the classes. Without it they are taken to be that
+            class, with a warning. Beside both classes, they are not ranked.""",
+    "score": """
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The test rows.
+        y : array-like
+            Their labels, coded as in `fit`.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of k counts as k copies of the row.
+
+        Returns
+        -------
+        float
+            Greater is better.""",
     "half_life": """
         half_life : float, default=None
-            For a drifting stream: a row's weight halves once this many more rows have
-            followed it. ``None`` forgets nothing.""",
+            For a drifting stream: a row's weight halves once this many more rows
+            have followed it. ``None`` forgets nothing.""",
     "stream": """
         alpha : float >= 0 or "auto", default="auto"
             The penalty, on standardised columns. ``"auto"`` falls as rows arrive.
@@ -82,13 +101,14 @@ _TEXT = {
             The number of columns seen in fitting.
         feature_names_in_ : ndarray of shape (n_features_in_,)
             Their names, if X had text names.""",
-    "learner": """
+    "loss": """
         loss : str or Loss, default="auto"
             ``"square"``, ``"exponential"``, ``"unhinged"``, ``"hinge"``,
             ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``, ``"logistic"``,
             ``"sigmoid"`` or your own :class:`~sklearn_wauc.losses.Loss`. ``"auto"``
             is ``"sigmoid"`` for a linear model of up to 2,048 columns with
-            ``alpha="auto"``; otherwise, and always for unlabeled sets, ``"square"``.
+            ``alpha="auto"``; otherwise, and always for unlabeled sets, ``"square"``.""",
+    "penalty": """
         penalty : {"adaptive", "l2"}, default="adaptive"
             ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"`` ignores the columns'
             units, and goes easier on columns that separate the sets and on

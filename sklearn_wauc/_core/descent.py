@@ -79,6 +79,28 @@ def apply(basis: Array, vector: Array) -> Array:
     return basis * vector if basis.ndim == 1 else basis @ vector
 
 
+class Turning:
+    """Steps away from ``start``, whitened by ``ridge``, that do not just rescale it."""
+
+    def __init__(self, ridge: Ridge, start: Array) -> None:
+        self._basis, self._start, self._steps = (
+            ridge.basis,
+            start,
+            ridge.curvature**-0.5,
+        )
+        along = ridge.position / self._steps
+        self._along = along / (np.linalg.norm(along) or 1)
+
+    def coef(self, point: Array) -> Array:
+        return self._start + apply(self._basis, self._steps * self._across(point))
+
+    def gradient(self, of_coef: Array) -> Array:
+        return self._across(self._steps * apply(self._basis.T, of_coef))
+
+    def _across(self, vector: Array) -> Array:
+        return vector - self._along * (self._along @ vector)
+
+
 def minimise_penalised(
     features: Features,
     sets: Sequence[RowSet],
@@ -133,22 +155,16 @@ def minimise_nearby(
     error = 1 - auc(scores, sets[-1], sets[0])
     doubt = (error + _LEAST_ERROR) / max(1 - 2 * error, _LEAST_ERROR)
     tether = _TETHER * noise * doubt * (1 + features.shape[1] / _WIDTH)
-    steps = ridge.curvature**-0.5
-    along = ridge.position / steps
-    along /= np.linalg.norm(along) or 1
-
-    def coef_at(point: Array) -> Array:
-        turn = point - along * (along @ point)
-        return sharpness * (start + apply(ridge.basis, steps * turn))
+    turning = Turning(ridge, start)
 
     def objective(point: Array) -> tuple[float, Array]:
-        value, slopes = risk_of_scores(features.dot(coef_at(point)), sets, terms, loss)
-        gradient = sharpness * steps * apply(ridge.basis.T, features.tdot(slopes))
-        gradient -= along * (along @ gradient)
+        scores = sharpness * features.dot(turning.coef(point))
+        value, slopes = risk_of_scores(scores, sets, terms, loss)
+        gradient = sharpness * turning.gradient(features.tdot(slopes))
         return value + tether * point @ point, gradient + 2 * tether * point
 
-    found = descend(objective, np.zeros(len(steps)), stopping)
-    return Solution(coef_at(found.coef), found.n_iter, found.converged)
+    found = descend(objective, np.zeros(len(ridge.position)), stopping)
+    return Solution(sharpness * turning.coef(found.coef), found.n_iter, found.converged)
 
 
 def _used(

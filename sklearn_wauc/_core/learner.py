@@ -73,7 +73,7 @@ class Learner:
             return self._ridge.fit(sets, self.collapsed, semi_supervised_terms(2))
         moments = [self._known.get(id(rows)) or self._moments(rows) for rows in sets]
         ridge = self._ridge.fit(sets, moments, terms)
-        self._note(ridge.solution)
+        self.note(ridge.solution)
         return ridge
 
     @property
@@ -94,8 +94,8 @@ class Learner:
             return start
         problem = self.features, sets, terms, self.recipe.loss, ridge
         if self.stays_near_start:
-            return self._note(minimise_nearby(*problem, start, self.recipe.stopping))
-        return self._note(minimise_penalised(*problem, self.recipe.stopping))
+            return self.note(minimise_nearby(*problem, start, self.recipe.stopping))
+        return self.note(minimise_penalised(*problem, self.recipe.stopping))
 
     def alternate(
         self,
@@ -123,7 +123,8 @@ class Learner:
         """The outcome of all rounds, on the features given."""
         return Solution(self.lift(coef), self.n_iter, self.converged)
 
-    def _note(self, solution: Solution) -> Array:
+    def note(self, solution: Solution) -> Array:
+        """Count a solver's steps toward the result, and return its coefficients."""
         self.n_iter = max(self.n_iter, solution.n_iter)
         self.converged &= solution.converged
         return solution.coef

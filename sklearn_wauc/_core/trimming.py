@@ -7,7 +7,7 @@ from .types import Array
 
 
 def top_fractions(scores: Array, weights: Array | None, share: float) -> Array:
-    """How much of each row lies in the top ``share`` of the weight."""
+    """How much of each row lies in the top ``share`` of the (signed) weight."""
     if share >= 1:
         return np.ones(len(scores))
     if weights is None:
@@ -17,9 +17,11 @@ def top_fractions(scores: Array, weights: Array | None, share: float) -> Array:
     else:
         order = scores.argsort()[::-1]
         running = weights[order].cumsum()
-        boundary = scores[order[running.searchsorted(share * running[-1])]]
+        boundary = scores[order[np.argmax(running >= share * running[-1])]]
     above, tied = scores > boundary, scores == boundary
-    left = (share * weights.sum() - weights.sum(where=above)) / weights.sum(where=tied)
+    left = (share * weights.sum() - weights.sum(where=above)) / (
+        weights.sum(where=tied) or 1
+    )
     return above + tied * np.clip(left, 0, 1)
 
 
@@ -32,3 +34,13 @@ def keep_bottom(rows: RowSet, scores: Array, share: float) -> RowSet:
     """The lowest-scored ``share`` of a set."""
     own = -scores[rows.rows].astype(float)
     return rows.scaled(top_fractions(own, rows.weights, share))
+
+
+def purified(
+    lower: RowSet, higher: RowSet, scores: Array, purity: tuple[float, float]
+) -> tuple[RowSet, RowSet]:
+    """Trim sets whose (higher, lower) shares of positives are known."""
+    return (
+        keep_bottom(lower, scores, 1 - purity[1]) if purity[1] else lower,
+        keep_top(higher, scores, purity[0]) if purity[0] < 1 else higher,
+    )

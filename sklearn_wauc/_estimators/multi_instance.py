@@ -45,7 +45,8 @@ class MultiInstanceAUC(LearningRanker, BinaryRanker):
     $supervised_weight
     max_rounds : int, default=4
         The most times to trim and fit again.
-    $learner
+    $loss
+    $penalty
     $kernel
     $iteration
     $n_jobs
@@ -148,24 +149,15 @@ class MultiInstanceAUC(LearningRanker, BinaryRanker):
         check_same_length("X", len(scores), len(bag_of_row))
         return top_rows(scores, bag_of_row)
 
+    @shared_docs
     def score(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """Return the AUC of the bags, warning if some were partly used in training.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The test rows.
-        y : array-like of shape (n_samples, 2) or (n_samples,)
-            Their bags' labels and ids.
-        sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+        It is :func:`~sklearn_wauc.metrics.bag_auc_score` of `decision_function`.
 
-        Returns
-        -------
-        float
-            :func:`~sklearn_wauc.metrics.bag_auc_score` of `decision_function`.
+        $score
         """
         scores = self.decision_function(X)
         auc = bag_auc_score(

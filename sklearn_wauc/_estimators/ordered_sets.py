@@ -45,7 +45,8 @@ class UmAUC(LearningRanker):
     pairing : {"cuts", "all_pairs"}, default="cuts"
         ``"cuts"`` ranks the rows above each of the m - 1 cuts of the order over those
         below it. ``"all_pairs"`` gives every pair of sets the same weight.
-    $learner
+    $loss
+    $penalty
     $kernel
     $iteration
     $n_jobs
@@ -121,24 +122,15 @@ class UmAUC(LearningRanker):
         self.random_state = random_state
         self.verbose = verbose
 
+    @shared_docs
     def score(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """Return how well the sets are put in order.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The test rows.
-        y : array-like of shape (n_samples,)
-            Their sets.
-        sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+        It is :func:`~sklearn_wauc.metrics.set_auc_score` of `decision_function`.
 
-        Returns
-        -------
-        float
-            :func:`~sklearn_wauc.metrics.set_auc_score` of `decision_function`.
+        $score
         """
         scores, labeled = (
             self.decision_function(X),

@@ -27,7 +27,8 @@ class WSAUC(LearningRanker, BinaryRanker):
 
     Parameters
     ----------
-    $learner
+    $loss
+    $penalty
     trim_positive : float in [0, 1) or "auto", default="auto"
         The share of the positives to drop, lowest scores first. ``"auto"`` weighs
         each row by the chance that its label is right, if held-out scores show

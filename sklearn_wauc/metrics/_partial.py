@@ -3,9 +3,73 @@
 from numpy.typing import ArrayLike
 
 from .._core.ranks import auc
+from .._core.roc_box import Box
 from .._core.trimming import keep_bottom, keep_top
 from .._labels import read_labels
 from .._validation import check_scores, check_share
+from ._purity import needed_shares
+
+
+def partial_auc_score(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    max_fpr: float = 1.0,
+    min_tpr: float = 0.0,
+    normalize: str = "box",
+    unlabeled_prior: float | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The area under the ROC curve where FPR <= `max_fpr` and TPR >= `min_tpr`.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Labels as for :func:`weak_auc_score`, which also says what sets are compared.
+    scores : array-like of shape (n_samples,)
+        Higher means more likely positive.
+    max_fpr : float in (0, 1], default=1.0
+        The box's right edge.
+    min_tpr : float in [0, 1), default=0.0
+        Its lower edge; 0 gives one-way partial AUC.
+    normalize : {"box", "area", "mcclish"}, default="box"
+        The area as a share of the box's; as it is; or scaled so that chance is 0.5,
+        as in ``roc_auc_score`` (one-way only). At ``max_fpr=0.2``, random scores
+        give 0.1, 0.02 and 0.5.
+    unlabeled_prior : float, default=None
+        The share of positives among the unlabeled rows; needed if they stand in for
+        one of the classes.
+    sample_weight : array-like of shape (n_samples,), default=None
+        A weight of k counts as k copies of the row.
+
+    Returns
+    -------
+    float
+        The partial AUC. An estimate from unlabeled rows is not clipped.
+
+    Examples
+    --------
+    >>> from sklearn_wauc.metrics import partial_auc_score
+    >>> partial_auc_score([-1, 1, -1, 1], [0, 1, 2, 3], max_fpr=0.5)
+    0.5
+    """
+    box = check_share(max_fpr, "max_fpr") * (1 - check_share(min_tpr, "min_tpr"))
+    if not box:
+        raise ValueError("The box is empty. Use max_fpr above 0 and min_tpr below 1.")
+    if normalize not in ("box", "area", "mcclish"):
+        raise ValueError(
+            f"normalize must be 'box', 'area' or 'mcclish'; got {normalize!r}."
+        )
+    if normalize == "mcclish" and min_tpr:
+        raise ValueError("normalize='mcclish' needs min_tpr=0. Use 'box' instead.")
+    labeled = read_labels(y, sample_weight).require_two()
+    area = Box(max_fpr, min_tpr, needed_shares(labeled, unlabeled_prior)).area(
+        check_scores(scores, labeled.n_rows), labeled.sets[-1], labeled.sets[0]
+    )
+    if normalize == "mcclish":
+        chance = max_fpr**2 / 2
+        return (1 + (area - chance) / (box - chance)) / 2
+    return area / box if normalize == "box" else area
 
 
 def reversed_partial_auc_score(

@@ -1,0 +1,163 @@
+"""AdversarialAUC: a linear ranker that holds up when rows are tampered with."""
+
+from dataclasses import replace
+from numbers import Real
+
+from numpy.typing import ArrayLike
+
+from .._base import BinaryRanker
+from .._core.features import Features
+from .._core.losses import get_loss
+from .._core.moments import counted
+from .._core.problem import SquareProblem
+from .._core.ridge_path import auto_alpha
+from .._core.sets import semi_supervised_terms
+from .._core.square import midpoint_intercept
+from .._core.trimming import purified
+from .._core.types import Matrix
+from .._core.worst_case import minimise_worst_case
+from .._labels import LabeledSets
+from .._parameters import SHARE, shared_docs
+from .._sklearn import Interval, StrOptions
+from .._warn import warn
+from ..metrics import robust_auc_score
+from ..metrics._purity import needed_shares
+from ..metrics._robust import NORMS, read_attack
+
+
+@shared_docs
+class AdversarialAUC(BinaryRanker):
+    """Maximise the AUC that is left when every row may be moved by `epsilon`.
+
+    For a linear model the worst case is exact: each pair's margin shrinks by
+    ``2 * epsilon`` times the dual norm of the weights.
+
+    Parameters
+    ----------
+    epsilon : float >= 0, default=0.05
+        How far a row may move, in the units of X. If that could erase the gap
+        between the classes' means, it warns and trains for half the largest usable.
+    norm : {"max", "l2", "l1"}, default="max"
+        The norm in which that is measured.
+    features : array-like, default=None
+        The columns that may change, by number, name or mask; by default all.
+    $needed_prior
+    loss : {"squared_hinge", "hinge", "logistic", "exponential"}, \
+            default="squared_hinge"
+        The loss of the attacked margin.
+    alpha : float >= 0 or "auto", default="auto"
+        The L2 penalty. ``"auto"`` is :class:`SAMULT`'s.
+    $iteration
+    $n_jobs
+    $verbose
+
+    Attributes
+    ----------
+    epsilon_ : float
+        The epsilon trained for.
+    alpha_ : float
+        The penalty used.
+    $attributes
+
+    References
+    ----------
+    Z. Yang, "AUC Optimization in Complex Scenarios", talk, 2022.
+
+    Examples
+    --------
+    >>> from sklearn_wauc import AdversarialAUC
+    >>> X, y = [[0, 0.0], [1, 0.0], [3, 0.1], [4, 0.1]], [-1, -1, 1, 1]
+    >>> AdversarialAUC(epsilon=0.2).fit(X, y).coef_[0] > 0
+    array([ True, False])
+    """
+
+    _constraints = {
+        "epsilon": [Interval(Real, 0, None, closed="left")],
+        "norm": [StrOptions(set(NORMS))],
+        "features": ["array-like", None],
+        "unlabeled_prior": [SHARE, None],
+        "loss": [StrOptions({"squared_hinge", "hinge", "logistic", "exponential"})],
+    }
+
+    def __init__(
+        self,
+        *,
+        epsilon: float = 0.05,
+        norm: str = "max",
+        features: ArrayLike | None = None,
+        unlabeled_prior: float | None = None,
+        loss: str = "squared_hinge",
+        alpha: float | str = "auto",
+        max_iter: int = 1000,
+        tol: float = 1e-4,
+        n_jobs: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.epsilon = epsilon
+        self.norm = norm
+        self.features = features
+        self.unlabeled_prior = unlabeled_prior
+        self.loss = loss
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.tol = tol
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    @shared_docs
+    def score(
+        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the worst-case AUC under the attack that the parameters describe.
+
+        $score
+        """
+        return robust_auc_score(
+            self,
+            X,
+            y,
+            epsilon=self.epsilon,
+            norm=self.norm,
+            features=self.features,
+            unlabeled_prior=self.unlabeled_prior,
+            sample_weight=sample_weight,
+        )
+
+    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+        attack = read_attack(self, self.epsilon, self.norm, self.features)
+        purity, terms = (
+            needed_shares(labeled, self.unlabeled_prior),
+            semi_supervised_terms(2),
+        )
+        sets = counted(labeled.sets)
+        problem = SquareProblem(features, [sets[0], sets[-1]])
+        auto, given = self.alpha == "auto", problem.moments
+        self.alpha_ = auto_alpha(given, terms) if auto else float(self.alpha)
+        start = problem.solve(terms, self.alpha_, self._stopping()).coef
+        lower, higher = sets[0], sets[-1]
+        low, high = given
+        if purity != (1, 0):
+            lower, higher = purified(lower, higher, features.dot(start), purity)
+            low, high = (features.moments(s, diagonal=True) for s in (lower, higher))
+        limit = attack.largest_usable(high.mean - low.mean)
+        if attack.epsilon and attack.epsilon >= limit:
+            warn(
+                f"epsilon={self.epsilon} can erase the gap between the classes, so the "
+                f"best model would be constant. The largest usable epsilon is "
+                f"{limit:.4g}; training for half of that instead."
+            )
+            attack = replace(attack, epsilon=limit / 2)
+        self.epsilon_ = attack.epsilon
+        solution = minimise_worst_case(
+            features,
+            lower,
+            higher,
+            get_loss(self.loss),
+            attack,
+            self.alpha_,
+            low.variances + high.variances,
+            start,
+            self._stopping(),
+        )
+        self._record(solution)
+        self._set_coef(solution.coef, midpoint_intercept(given, solution.coef))

@@ -1,0 +1,122 @@
+"""The AUC of a linear model when an attacker may move every row."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from .._core.moments import Size, row_counts
+from .._core.ranks import placements, sort_scores
+from .._core.sets import RowSet
+from .._core.types import Matrix
+from .._core.worst_case import Attack
+from .._labels import read_labels, show_values
+from .._validation import check_scores
+from ._purity import needed_shares
+
+NORMS = {"max": np.inf, "l2": 2, "l1": 1}
+
+
+def read_attack(estimator: Any, epsilon: Any, norm: Any, features: Any) -> Attack:
+    """Check an attack on the columns that ``estimator`` was fitted on."""
+    if not (isinstance(epsilon, Real) and 0 <= float(epsilon) < np.inf):
+        raise ValueError(f"epsilon must be a finite number from 0; got {epsilon!r}.")
+    if norm not in NORMS:
+        raise ValueError(f"norm must be one of {list(NORMS)}; got {norm!r}.")
+    movable = np.full(estimator.n_features_in_, features is None)
+    if features is not None and len(chosen := np.asarray(features)):
+        names = list(getattr(estimator, "feature_names_in_", []))
+        try:
+            if chosen.dtype.kind in "OU":
+                chosen = np.array([names.index(name) for name in chosen])
+            movable[chosen] = True
+        except (ValueError, IndexError):
+            raise ValueError(
+                f"features={show_values(chosen)} does not pick among the "
+                f"{len(movable)} columns. Give their numbers, a mask, or, if X is a "
+                "data frame, their names."
+            ) from None
+    return Attack(float(epsilon), NORMS[norm], movable)
+
+
+def robust_auc_score(
+    estimator: Any,
+    X: Matrix,
+    y: ArrayLike,
+    *,
+    epsilon: float,
+    norm: str = "max",
+    features: ArrayLike | None = None,
+    unlabeled_prior: float | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    """The exact worst-case AUC of a linear model when every row may be moved.
+
+    It can serve as ``scoring=functools.partial(robust_auc_score, epsilon=...)``.
+
+    Parameters
+    ----------
+    estimator : fitted linear model
+        With ``coef_`` and ``decision_function``, such as ``LogisticRegression``.
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The test rows.
+    y : array-like of shape (n_samples,)
+        Labels as for :func:`weak_auc_score`.
+    epsilon : float
+        How far a row may move, in the units of X.
+    norm : {"max", "l2", "l1"}, default="max"
+        The norm in which that is measured.
+    features : array-like, default=None
+        The columns that may change, by number, name or mask; by default all.
+    unlabeled_prior : float, default=None
+        The share of positives among the unlabeled rows; needed if they stand in for
+        one of the classes.
+    sample_weight : array-like of shape (n_samples,), default=None
+        A weight of k counts as k copies of the row.
+
+    Returns
+    -------
+    float
+        The AUC once positives are pushed down and negatives up.
+
+    Examples
+    --------
+    >>> from sklearn_wauc import SAMULT
+    >>> from sklearn_wauc.metrics import robust_auc_score
+    >>> X, y = [[0], [1], [2], [3]], [-1, -1, 1, 1]
+    >>> robust_auc_score(SAMULT().fit(X, y), X, y, epsilon=0.6)
+    0.75
+    """
+    check_is_fitted(estimator)
+    if np.size(getattr(estimator, "coef_", [])) != estimator.n_features_in_:
+        raise ValueError(
+            f"{type(estimator).__name__} has no coef_ with one weight for each column, "
+            "so its worst case is unknown. Pass a linear binary model; of a pipeline, "
+            "pass the last step and the transformed rows."
+        )
+    attack = read_attack(estimator, epsilon, norm, features)
+    labeled = read_labels(y, sample_weight).require_two()
+    a, b = needed_shares(labeled, unlabeled_prior)
+    scores = check_scores(estimator.decision_function(X), labeled.n_rows)
+    shift = attack.loss_of_margin(np.ravel(estimator.coef_))
+
+    def attacked(higher: RowSet, lower: RowSet) -> float:
+        ranked, shares = sort_scores(scores, higher)
+        wins = placements(ranked - shift, *sort_scores(scores, lower))
+        auc = float(np.average(wins, weights=shares))
+        count = row_counts([Size.of(higher)])[0]
+        # Within one set, an attacked row's sure loss to itself is no pair.
+        return (
+            auc * count / (count - 1)
+            if higher is lower and shift and count > 1
+            else auc
+        )
+
+    high, low = labeled.sets[-1], labeled.sets[0]
+    # Take out the pairs whose two rows are truly of one class.
+    alike = (
+        b * attacked(high, high) if b else (1 - a) * attacked(low, low) if a < 1 else 0
+    )
+    return (attacked(high, low) - alike) / (a - b)

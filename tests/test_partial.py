@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from oracles import make_problem
+from scipy.optimize import approx_fprime
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from sklearn_wauc import WSAUC, PartialAUC
+from sklearn_wauc._core.partial import weighted_risk
+from sklearn_wauc._core.sets import RowSet
+from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
+from sklearn_wauc.metrics import partial_auc_score
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("max_fpr", [0.001, 0.25, 0.37, 1])
+def test_equals_integrating_the_curve(seed, max_fpr):
+    rng = np.random.default_rng(seed)
+    y = np.resize([1, -1], 24)
+    s, w = rng.integers(0, 8, 24) + y, rng.random(24) if seed % 2 else None
+    found = partial_auc_score(
+        y, s, max_fpr=max_fpr, normalize="mcclish", sample_weight=w
+    )
+    assert found == pytest.approx(roc_auc_score(y, s, max_fpr=max_fpr, sample_weight=w))
+    fpr, tpr, _ = roc_curve(y, s, sample_weight=w)
+    heights = np.interp((np.arange(100_000) + 0.5) / 100_000 * max_fpr, fpr, tpr)
+    for min_tpr in 0, 1e-12, 0.3, 0.99:
+        box = {"max_fpr": max_fpr, "min_tpr": min_tpr, "sample_weight": w}
+        height = np.maximum(heights - min_tpr, 0).mean()
+        assert partial_auc_score(y, s, **box) == pytest.approx(
+            height / (1 - min_tpr), abs=1e-4
+        )
+        area = partial_auc_score(y, s, normalize="area", **box)
+        assert area == pytest.approx(height * max_fpr, abs=1e-4)
+
+
+@pytest.mark.parametrize("keep", [(0.3, 0), (0, 0.3)])
+@pytest.mark.parametrize("min_tpr", [0, 0.4])
+def test_prior_recovers_the_true_value(keep, min_tpr):
+    X, y = make_gaussian_ranking(200_000, 1, random_state=0)
+    weak, box = (
+        hide_labels(y, keep=keep, random_state=0),
+        {"max_fpr": 0.2, "min_tpr": min_tpr},
+    )
+    found = partial_auc_score(weak, X, unlabeled_prior=np.mean(y[weak == 0] > 0), **box)
+    assert found == pytest.approx(partial_auc_score(y, X, **box), abs=0.015)
+    for call in (
+        lambda: partial_auc_score(weak, X),
+        lambda: PartialAUC().fit(X[:99], weak[:99]),
+    ):
+        with pytest.warns(UserWarning, match="without unlabeled_prior"):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"max_fpr": 0}, "empty"),
+        ({"min_tpr": 1}, "empty"),
+        ({"normalize": True}, "normalize must"),
+        ({"normalize": "mcclish", "min_tpr": 0.1}, "needs min_tpr=0"),
+    ],
+)
+def test_bad_box(options, message):
+    with pytest.raises(ValueError, match=message):
+        partial_auc_score([1, -1], [1, 0], **options)
+
+
+@pytest.mark.parametrize("two_way", [False, True])
+@pytest.mark.parametrize(
+    ("name", "psi"), [("poly", lambda t: t**0.5), ("exp", lambda t: 1 - np.exp(-3 * t))]
+)
+def test_weighted_risk_equals_all_pairs(name, psi, two_way):
+    def slow(scores):
+        b, a = np.split(1 / (1 + np.exp(-1.7 * scores)), [4])
+        return np.mean(
+            [psi(1 - p) ** two_way * psi(n) * (1 - p + n) ** 2 for p in a for n in b]
+        )
+
+    scores = np.random.default_rng(0).normal(size=9)
+    risk = weighted_risk(
+        name, 3, two_way, RowSet(np.arange(4)), RowSet(np.arange(4, 9))
+    )
+    assert risk(scores)[0] == pytest.approx(slow(scores))
+    assert_allclose(risk(scores)[1], approx_fprime(scores, slow), atol=1e-6)
+
+
+def decoys(seed, n=6000):
+    """The first column ranks best overall, but a tenth of the negatives top it."""
+    rng = np.random.default_rng(seed)
+    y = np.resize([1, -1], n)
+    X = rng.normal(size=(n, 2)) + np.outer(y > 0, [3, 1.5])
+    X[(y < 0) & (rng.random(n) < 0.1), 0] += 5
+    return X, y
+
+
+@pytest.mark.parametrize("pu", [False, True])
+def test_beats_the_full_auc_model_in_its_box(pu):
+    X, y = decoys(0)
+    weak = hide_labels(y, keep=(0.5, 0), random_state=0) if pu else y
+    model = PartialAUC(max_fpr=0.05, unlabeled_prior=1 / 3 if pu else None).fit(X, weak)
+    test, truth = decoys(1)
+    ours, full = (
+        partial_auc_score(truth, m.decision_function(test), max_fpr=0.05)
+        for m in (model, WSAUC().fit(X, weak))
+    )
+    assert ours > full + 0.03
+
+
+@pytest.mark.parametrize("weighting", ["hard", "poly", "exp"])
+@pytest.mark.parametrize("box", [(0.02, 0), (0.3, 0.7)])
+def test_never_collapses_or_falls_below_the_warm_up(weighting, box):
+    X, y = make_problem(0, n=400, codes=(-1, 1), shift=0.5)
+    limits = {"max_fpr": box[0], "min_tpr": box[1]}
+    model = PartialAUC(weighting=weighting, **limits).fit(X, y)
+    start = WSAUC(loss="square", trim_positive=0, trim_negative=0).fit(X, y)
+    assert model.score(X, y) >= partial_auc_score(
+        y, start.decision_function(X), **limits
+    )
+    assert roc_auc_score(y, model.decision_function(X)) > 0.7
