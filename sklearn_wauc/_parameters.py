@@ -107,7 +107,7 @@ _TEXT = {
             ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``, ``"logistic"``,
             ``"sigmoid"`` or your own :class:`~sklearn_wauc.losses.Loss`. ``"auto"``
             is ``"sigmoid"`` for a linear model of up to 2,048 columns with
-            ``alpha="auto"``; otherwise, and always for unlabeled sets, ``"square"``.""",
+            ``alpha="auto"``; otherwise, and for unlabeled sets, ``"square"``.""",
     "penalty": """
         penalty : {"adaptive", "l2"}, default="adaptive"
             ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"`` ignores the columns'

@@ -57,6 +57,15 @@ def test_trims_within_each_bag():
     assert_allclose(model.coef_[0], coef, rtol=1e-9)
 
 
+def test_every_bag_weighs_the_same_unless_rows_are_pooled():
+    plain = {"alpha": 0.1, "penalty": "l2", "trim_positive": 0}
+    for balance, weights in (True, 1 / np.bincount(y[:, 1])[y[:, 1]]), (False, None):
+        model = MultiInstanceAUC(balance_bags=balance, **plain).fit(X, y)
+        assert_allclose(
+            model.coef_[0], pair_least_squares(X, y[:, 0], [(1, 1, -1)], 0.1, weights)
+        )
+
+
 def test_weights_are_repeats_within_a_bag():
     counts = np.random.default_rng(0).integers(0, 4, len(y))
     weighted = MultiInstanceAUC().fit(X, y, counts)

@@ -16,7 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sklearn_wauc import SAMULT
+from sklearn_wauc import SAMULT, AdversarialAUC, PartialAUC
 from sklearn_wauc.metrics import make_auc_scorer, weak_auc_score
 from sklearn_wauc.model_selection import cross_val_decision
 
@@ -104,3 +104,12 @@ def test_cross_val_decision_equals_a_loop():
 def test_cross_val_decision_needs_a_partition():
     with pytest.raises(ValueError, match="exactly one test fold"):
         cross_val_decision(SAMULT(), X, y, cv=ms.ShuffleSplit(random_state=0))
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "easiest"),
+    [(PartialAUC(), "max_fpr", 0.9), (AdversarialAUC(), "epsilon", 0.01)],
+)
+def test_score_rewards_the_easiest_setting(model, name, easiest):
+    search = ms.GridSearchCV(model, {name: [0.3, easiest]}).fit(X, y)
+    assert search.best_params_ == {name: easiest}

@@ -28,3 +28,17 @@ def seconds_to_reach(target, measure, X, y, make, most_epochs=20, batch=512):
             if measure(model.weight.detach().numpy()[0]) >= target:
                 return spent
     return np.inf
+
+
+def partial_auc_trainer(n_rows, rate):
+    """LibAUC's one-way partial AUC loss with its own optimiser, SOPA-s."""
+    from libauc.losses import pAUC_DRO_Loss
+    from libauc.optimizers import SOPAs
+
+    def make(parameters):
+        loss = pAUC_DRO_Loss(data_len=n_rows, device="cpu")
+        return loss, SOPAs(
+            parameters, mode="adam", lr=rate, device="cpu", verbose=False
+        )
+
+    return make

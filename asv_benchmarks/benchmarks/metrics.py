@@ -16,3 +16,9 @@ class MillionRows(Benchmark):
             lambda: roc_auc_score(self.y, self.scores),
             lambda: metrics.weak_auc_score(self.y, self.scores),
         )
+
+    def track_partial_auc_speedup(self):
+        return ratio_of_times(
+            lambda: roc_auc_score(self.y, self.scores, max_fpr=0.1),
+            lambda: metrics.partial_auc_score(self.y, self.scores, max_fpr=0.1),
+        )

@@ -1,7 +1,10 @@
 """Pooling and trimming within bags, with no loop over them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from .moments import counted
 from .sets import RowSet
 from .types import Array
 
@@ -31,6 +34,14 @@ def top_rows(scores: Array, bags: Array) -> Array:
     """Each bag's first row with its highest score."""
     best = np.flatnonzero(scores == pool(scores, bags, "max")[bags])
     return best[np.unique(bags[best], return_index=True)[1]]
+
+
+def balanced(sets: Sequence[RowSet], bags: Array) -> list[RowSet]:
+    """The sets with their weights scaled so that every bag weighs the same."""
+    return [
+        rows.scaled(1 / np.bincount(bags[rows.rows], rows.mass)[bags[rows.rows]])
+        for rows in counted(sets)
+    ]
 
 
 def keep_top_of_bags(rows: RowSet, scores: Array, bags: Array, share: float) -> RowSet:

@@ -47,7 +47,7 @@ def counted(sets: Sequence[RowSet]) -> list[RowSet]:
     if all(size.whole for size in sizes):
         return [replace(rows, copies=rows.weights) for rows in sets]
     return [
-        RowSet(rows.rows, rows.shares * count, np.ones(len(rows)))
+        RowSet(rows.rows, rows.shares * count, rows.mass / rows.units)
         for rows, count in zip(sets, row_counts(sizes), strict=True)
     ]
 

@@ -1,5 +1,6 @@
 """MultiInstanceAUC: ranking from labels on bags of rows."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from .._bag_labels import Bags, read_bag_ids, read_bags
 from .._base import BinaryRanker
 from .._convention import warn_if_swapped
-from .._core.bags import keep_top_of_bags, top_rows
+from .._core.bags import balanced, keep_top_of_bags, top_rows
 from .._core.features import Features
 from .._core.losses.base import Loss
 from .._core.sets import semi_supervised_terms
@@ -42,6 +43,9 @@ class MultiInstanceAUC(LearningRanker, BinaryRanker):
     trim_positive : float in [0, 1), default=0.4
         The share of each positive bag to drop. Without positive bags, the unlabeled
         ones are trimmed.
+    balance_bags : bool, default=True
+        Whether every bag weighs the same in training, as it does in the AUC. If
+        false, every row does, so large bags dominate.
     $supervised_weight
     max_rounds : int, default=4
         The most times to trim and fit again.
@@ -70,13 +74,18 @@ class MultiInstanceAUC(LearningRanker, BinaryRanker):
     array([1, 2, 4])
     """
 
-    _constraints = {"pooling": [StrOptions({"max", "mean"})], "trim_positive": [TRIM]}
+    _constraints = {
+        "pooling": [StrOptions({"max", "mean"})],
+        "trim_positive": [TRIM],
+        "balance_bags": ["boolean"],
+    }
 
     def __init__(
         self,
         *,
         pooling: str = "max",
         trim_positive: float = 0.4,
+        balance_bags: bool = True,
         supervised_weight: float = 0.9,
         max_rounds: int = 4,
         loss: str | Loss = "auto",
@@ -96,6 +105,7 @@ class MultiInstanceAUC(LearningRanker, BinaryRanker):
     ) -> None:
         self.pooling = pooling
         self.trim_positive = trim_positive
+        self.balance_bags = balance_bags
         self.supervised_weight = supervised_weight
         self.max_rounds = max_rounds
         self.loss = loss
@@ -177,6 +187,8 @@ class MultiInstanceAUC(LearningRanker, BinaryRanker):
         sets = [rows[np.isin(rows.rows, firsts)] for rows in labeled.sets]
         if all(map(len, sets)):
             warn_if_swapped(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+        if self.balance_bags and bags.ids is not None:
+            return replace(labeled, sets=balanced(labeled.sets, bags.bag_of_row))
         return labeled
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
