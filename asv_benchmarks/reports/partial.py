@@ -42,7 +42,7 @@ def under_attack(folder):
     X, y = X.astype(float), np.where(digit % 2, 1, -1)
     train, test = (X[~is_test], y[~is_test]), (X[is_test], y[is_test])
     logistic, rows = LogisticRegression().fit(*train), {}
-    for epsilon in 0.02, 0.05, 0.1:
+    for epsilon in 0.05, 0.1:
         models = {
             "AdversarialAUC": AdversarialAUC(epsilon=epsilon).fit(*train),
             "Logistic": logistic,

@@ -32,7 +32,10 @@ def _draw(
     ]
     rows = np.empty(len(groups), dtype=int)
     for own, wanted in (sets[-1], positive), (sets[0], ~positive):
-        rows[wanted] = np.resize(random.permutation(own.rows), wanted.sum())
+        # Shuffled again, or reused rows would always pair the first and last groups.
+        rows[wanted] = random.permutation(
+            np.resize(random.permutation(own.rows), wanted.sum())
+        )
     return take(X, rows), groups, np.where(positive, 1, -1)
 
 
