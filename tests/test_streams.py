@@ -111,7 +111,7 @@ def oam(v, rows, labels, sets, terms, t, alpha, rate):
 def test_equals_its_transcription(name):
     X, y = make_problem(0, n=200)
     model, *rule = {
-        "block": (SOLA(), block_sola, lambda t: int(np.clip(t // 32, 1, 256))),
+        "block": (SOLA(), block_sola, lambda t: int(np.clip(t // 32, 1, 512))),
         "saddle": (SOLA(algorithm="saddle"), make_row_sola()),
         "spam": (SPAM(l1_ratio=0.3), spam),
         "one pass": (OnePassAUC(), one_pass),

@@ -1,14 +1,14 @@
-"""LibAUC training a linear model, timed until it ranks as well as ours."""
+"""LibAUC training a linear model."""
 
 from time import perf_counter
 
 import numpy as np
 
 
-def seconds_to_reach(target, measure, X, y, make, most_epochs=20, batch=512):
-    """Training time until ``measure(coef) >= target``; infinity if it never does.
+def train(X, y, make, epochs, batch=512):
+    """Yield (seconds spent training, coefficients) after every 20 batches.
 
-    ``make(parameters)`` returns the loss and the optimiser. Measuring is not timed.
+    ``make(parameters)`` returns the loss and the optimiser.
     """
     import torch
 
@@ -17,28 +17,36 @@ def seconds_to_reach(target, measure, X, y, make, most_epochs=20, batch=512):
     model = torch.nn.Linear(X.shape[1], 1)
     loss, optimizer = make(model.parameters())
     spent = 0.0
-    for _ in range(most_epochs):
+    for _ in range(epochs):
         for some in torch.randperm(len(y)).split(batch * 20):
             start = perf_counter()
             for picks in some.split(batch):
-                optimizer.zero_grad()
-                loss(torch.sigmoid(model(rows[picks])), labels[picks], picks).backward()
-                optimizer.step()
+                if 0 < labels[picks].mean() < 1:
+                    optimizer.zero_grad()
+                    scores = torch.sigmoid(model(rows[picks]))
+                    loss(scores, labels[picks], picks).backward()
+                    optimizer.step()
             spent += perf_counter() - start
-            if measure(model.weight.detach().numpy()[0]) >= target:
-                return spent
-    return np.inf
+            yield spent, model.weight.detach().numpy()[0].copy()
 
 
-def partial_auc_trainer(n_rows, rate):
-    """LibAUC's one-way partial AUC loss with its own optimiser, SOPA-s."""
-    from libauc.losses import pAUC_DRO_Loss
-    from libauc.optimizers import SOPAs
+def seconds_to_reach(target, measure, X, y, make, most_epochs=20):
+    """Training time until ``measure(coef) >= target``; infinity if it never does."""
+    steps = train(X, y, make, most_epochs)
+    return next((spent for spent, coef in steps if measure(coef) >= target), np.inf)
+
+
+def partial_auc_trainer(n_rows, rate, softness=1.0, two_way=False):
+    """LibAUC's partial AUC losses, each with its own optimiser."""
+    from libauc.losses import pAUC_DRO_Loss, tpAUC_KL_Loss
+    from libauc.optimizers import SOPAs, SOTAs
+
+    loss, optimizer = (tpAUC_KL_Loss, SOTAs) if two_way else (pAUC_DRO_Loss, SOPAs)
 
     def make(parameters):
-        loss = pAUC_DRO_Loss(data_len=n_rows, device="cpu")
-        return loss, SOPAs(
-            parameters, mode="adam", lr=rate, device="cpu", verbose=False
+        return (
+            loss(data_len=n_rows, Lambda=softness, device="cpu"),
+            optimizer(parameters, mode="adam", lr=rate, device="cpu", verbose=False),
         )
 
     return make

@@ -25,7 +25,7 @@ class SOLA(StreamRanker):
     ----------
     algorithm : {"block", "saddle"}, default="block"
         ``"saddle"`` is the published descent and ascent, a row at a time.
-        ``"block"`` steps on up to 256 rows at once, and is far faster.
+        ``"block"`` steps on up to 512 rows at once, and is far faster.
     $half_life
     $stream
     $verbose

@@ -14,7 +14,7 @@ class BlockSola(OnlineLearner):
     """Steps on growing blocks, with the saddle's scalars at their running optimum."""
 
     def block_length(self) -> int:
-        return min(max(int(self.time) // 32, 1), 256)
+        return min(max(int(self.time) // 32, 1), 512)
 
     def improve(self, step: Step, terms: Terms) -> Array:
         scale, importance = self.running.scale, self.importance(step)
