@@ -94,7 +94,13 @@ def label_column(y: Any) -> Array:
         )
     if np.ma.is_masked(y):
         y = np.ma.masked_array(y, dtype=object).filled(np.nan)
-    return column_or_1d(as_array(y), warn=True)
+    array = as_array(y)
+    if array.ndim == 2 and array.shape[1] == 2:
+        raise ValueError(
+            f"y should be a 1d array, but has shape {array.shape}. For [bag label, bag "
+            "id], use MultiInstanceAUC, bag_auc_score and BagKFold."
+        )
+    return column_or_1d(array, warn=True)
 
 
 def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
@@ -213,6 +219,12 @@ def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> LabeledSe
     """Split the rows by their label's rank."""
     weights = check_weights(sample_weight, len(ranks))
     sets = split_rows(ranks.astype(np.min_scalar_type(len(labels))), weights)
+    for rows in sets.values() if weights is not None else ():
+        if not 1e-50 < rows.mass.max() < 1e50:
+            raise ValueError(
+                f"A set's largest sample_weight is {rows.mass.max():.3g}, too extreme "
+                "to square. Rescale the weights to be near 1."
+            )
     return LabeledSets(labels[list(sets)], list(sets.values()), len(ranks))
 
 

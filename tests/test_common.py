@@ -201,6 +201,7 @@ BAD = {
     "only one class.*at least two": lambda X, y: (X, np.ones_like(y)),
     "missing values.*row 7": lambda X, y: (X, spoil(y, np.nan)),
     "not negative, but row 7": lambda X, y: (X, y, spoil(np.ones(len(y)), -1)),
+    "too extreme.*Rescale": lambda X, y: (X, y, np.full(len(y), 1e-170)),
     "inconsistent numbers": lambda X, y: (X[1:], y),
     "OneHotEncoder": lambda X, y: (pd.DataFrame(X).astype(str) + "x", y),
 }

@@ -1,6 +1,8 @@
 import pickle
 
 import numpy as np
+import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import make_problem, pair_auc, thesis_terms
@@ -212,7 +214,8 @@ def test_samult_forgets_by_exact_weights():
     assert_allclose(stream.coef_, SAMULT().fit(X, y, 2 ** (np.arange(60) / 20)).coef_)
 
 
-def test_prequential_auc_tests_before_it_trains():
+@pytest.mark.parametrize("convert", [np.array, pd.DataFrame, pl.DataFrame])
+def test_prequential_auc_tests_before_it_trains(convert):
     X, y = make_problem(0)
     scores = np.array(
         [
@@ -221,7 +224,7 @@ def test_prequential_auc_tests_before_it_trains():
         ]
     )
     auc, found = prequential_auc(
-        SAMULT(), X, y, batch_size=5, warm_up=10, return_scores=True
+        SAMULT(), convert(X), y, batch_size=5, warm_up=10, return_scores=True
     )
     assert_allclose(found, np.r_[np.full(10, np.nan), scores])
     assert auc == pytest.approx(pair_auc(scores[y[10:] == 1], scores[y[10:] == -1]))

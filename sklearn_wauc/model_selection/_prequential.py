@@ -80,13 +80,13 @@ def prequential_auc(
         )
     model, scores = clone(estimator), np.full(len(labels), np.nan)
 
-    def learn(rows: slice) -> None:
+    def learn(rows: Array) -> None:
         options = {} if weights is None else {"sample_weight": weights[rows]}
         model.partial_fit(take(X, rows), labels[rows], classes=classes, **options)
 
-    learn(slice(0, start))
+    learn(np.arange(start))
     for part in slices(len(labels) - start, batch_size):
-        rows = slice(start + part.start, start + part.stop)
+        rows = np.arange(start + part.start, start + part.stop)
         scores[rows] = model.decision_function(take(X, rows))
         learn(rows)
     rest = None if weights is None else weights[start:]
