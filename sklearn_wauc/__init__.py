@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ._bag_labels import encode_bags as encode_bags
     from ._bag_labels import stack_bags as stack_bags
     from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
+    from ._estimators.calibrated import CalibratedRanker as CalibratedRanker
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
     from ._estimators.online import OAM as OAM
     from ._estimators.online import SOLA as SOLA
@@ -33,6 +34,7 @@ _HOMES = {
     "SPAM": "_estimators.online",
     "AdversarialAUC": "_estimators.adversarial",
     "PartialAUC": "_estimators.partial",
+    "CalibratedRanker": "_estimators.calibrated",
     "PNUAUC": "_estimators.pnu",
     "SAMPURA": "_estimators.sampura",
     "SAMULTCV": "_estimators.samult_cv",
@@ -44,7 +46,14 @@ _HOMES = {
     "stack_bags": "_bag_labels",
     "encode_labels": "_labels",
 }
-_MODULES = ("datasets", "exceptions", "losses", "metrics", "model_selection")
+_MODULES = (
+    "datasets",
+    "exceptions",
+    "losses",
+    "metrics",
+    "model_selection",
+    "plotting",
+)
 
 __all__ = [*_HOMES, *_MODULES]
 

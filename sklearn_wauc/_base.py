@@ -52,9 +52,7 @@ class BaseRanker(BaseEstimator):
         self
             The fitted estimator.
         """
-        with self._transaction():
-            for name in [name for name in vars(self) if _is_fitted_name(name)]:
-                delattr(self, name)
+        with self._transaction(afresh=True):
             scan = sample_weight is not None or not self._takes_all_moments()
             features = check_features(self, X, reset=True, finite=scan)
             try:
@@ -123,7 +121,7 @@ class BaseRanker(BaseEstimator):
         return classes_of(labeled.labels)
 
     @contextmanager
-    def _transaction(self) -> Iterator[None]:
+    def _transaction(self, afresh: bool = False) -> Iterator[None]:
         """Check the parameters, and undo the block's assignments if it fails."""
         validate_parameter_constraints(
             CONSTRAINTS | self._constraints,
@@ -132,6 +130,8 @@ class BaseRanker(BaseEstimator):
         )
         before = vars(self).copy()
         try:
+            for name in filter(_is_fitted_name, before) if afresh else ():
+                delattr(self, name)
             yield
         except BaseException:
             self.__dict__ = before

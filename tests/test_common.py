@@ -23,7 +23,9 @@ EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
 CLASSES = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
 
 
-ORDER_FREE = [cls for cls in CLASSES if not issubclass(cls, StreamRanker)]
+STREAMS = [cls for cls in CLASSES if issubclass(cls, StreamRanker)]
+# Folds, too, follow the order of the rows.
+ORDER_FREE = [c for c in CLASSES if c not in STREAMS and "cv" not in c().get_params()]
 
 
 def seeded(cls):
@@ -37,7 +39,7 @@ def expected_failures(estimator):
     checks = [
         f"check_sample_weight_equivalence_on_{x}_data" for x in ("dense", "sparse")
     ]
-    return {} if type(estimator) in ORDER_FREE else dict.fromkeys(checks, reason)
+    return dict.fromkeys(checks, reason) if type(estimator) in STREAMS else {}
 
 
 @pytest.fixture(params=CLASSES)
@@ -109,7 +111,8 @@ def test_every_mix_of_codes_ranks_the_greater_higher(classifier, codes):
     assert model.classes_.tolist() == [codes[0], codes[-1]]
     assert model.score(X, y) > 0.9
     midpoint = (decision[y == codes[0]].mean() + decision[y == codes[-1]].mean()) / 2
-    assert midpoint == pytest.approx(0, abs=1e-9)
+    # A model that chooses its own threshold subtracts it from the scores.
+    assert midpoint + getattr(model, "threshold_", 0) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -22,3 +22,9 @@ class MillionRows(Benchmark):
             lambda: roc_auc_score(self.y, self.scores, max_fpr=0.1),
             lambda: metrics.partial_auc_score(self.y, self.scores, max_fpr=0.1),
         )
+
+    def track_interval_speedup(self):
+        return ratio_of_times(
+            lambda: roc_auc_score(self.y, self.scores),
+            lambda: metrics.auc_interval(self.y, self.scores),
+        )

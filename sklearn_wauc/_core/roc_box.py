@@ -22,10 +22,10 @@ class Box:
 
     def area(self, scores: Array, higher: RowSet, lower: RowSet) -> float:
         """Exact for straight lines between the curve's points, ties included."""
-        a, b = self.purity
-        high, low = _curve(scores, higher, lower, self.max_fpr * (1 - b) + b)
-        fpr = (a * low - b * high) / (a - b)
-        height = ((1 - b) * high - (1 - a) * low) / (a - b) - self.min_tpr
+        b = self.purity[1]
+        curve = _curve(scores, higher, lower, self.max_fpr * (1 - b) + b)
+        fpr, tpr = true_rates(*curve, self.purity)
+        height = tpr - self.min_tpr
         run, rise = np.diff(fpr), np.diff(height)
         # The stretch of each segment, from 0 to 1, that is inside the box.
         start, stop = np.zeros(len(run)), np.ones(len(run))
@@ -36,6 +36,20 @@ class Box:
             stop[(slope == 0) & (room < 0)] = 0
         middle = height[:-1] + rise * (start + stop) / 2
         return float(np.sum(run * np.maximum(stop - start, 0) * middle))
+
+
+def true_rates(
+    high: Array, low: Array, purity: tuple[float, float]
+) -> tuple[Array, Array]:
+    """(FPR, TPR) of the true classes, from the two sets' shares above each cut."""
+    a, b = purity
+    return (a * low - b * high) / (a - b), ((1 - b) * high - (1 - a) * low) / (a - b)
+
+
+def share_above(scores: Array, rows: RowSet, cuts: Array) -> Array:
+    """The share of a set that scores above each cut."""
+    ranked, above = _tails(scores, rows)
+    return above[ranked.searchsorted(cuts, side="right")]
 
 
 def _curve(

@@ -2,14 +2,22 @@
 
 from ._auc import weak_auc_score
 from ._bags import bag_auc_score, bag_scores
+from ._intervals import AUCComparison, AUCInterval, auc_interval, compare_auc
 from ._partial import partial_auc_score, reversed_partial_auc_score
 from ._robust import robust_auc_score
 from ._scorer import make_auc_scorer
 from ._sets import set_auc_score
+from ._shares import contamination_from_flips, estimate_prior
 
 __all__ = [
+    "AUCComparison",
+    "AUCInterval",
+    "auc_interval",
     "bag_auc_score",
     "bag_scores",
+    "compare_auc",
+    "contamination_from_flips",
+    "estimate_prior",
     "make_auc_scorer",
     "partial_auc_score",
     "reversed_partial_auc_score",

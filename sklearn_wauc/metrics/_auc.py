@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._core.moments import Size, row_counts
 from .._core.ranks import auc
-from .._labels import read_labels
+from .._labels import LabeledSets, read_labels
 from .._validation import check_scores
 from .._warn import warn
 from ._purity import positive_shares
@@ -61,11 +61,16 @@ def weak_auc_score(
     higher, lower = labeled.sets[-1], labeled.sets[0]
     observed = auc(check_scores(scores, labeled.n_rows), higher, lower)
     gap = np.subtract(*positive_shares(labeled, unlabeled_prior, contamination))
+    return corrected_auc(observed, gap, labeled)
+
+
+def corrected_auc(observed: float, gap: float, labeled: LabeledSets) -> float:
+    """The true AUC, if the outer sets' shares of positives differ by ``gap``."""
     if gap == 1:
         return observed
     estimate = float(0.5 + (observed - 0.5) / gap)
     # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
-    fewest = row_counts([Size.of(higher), Size.of(lower)]).min()
+    fewest = row_counts([Size.of(labeled.sets[side]) for side in (0, -1)]).min()
     if abs(observed - 0.5) - gap / 2 > np.sqrt((1 - gap**2) / fewest):
         warn(
             f"The estimated true AUC is {estimate:.3f}, well outside [0, 1]. The "

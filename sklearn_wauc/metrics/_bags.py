@@ -7,7 +7,7 @@ from .._bag_labels import read_bag_ids, read_bags
 from .._core.bags import pool
 from .._core.ranks import auc
 from .._core.types import Array
-from .._labels import group_by_label
+from .._labels import LabeledSets, group_by_label
 from .._validation import check_scores, check_weights
 
 
@@ -71,11 +71,24 @@ def bag_auc_score(
     >>> bag_auc_score([[1, 7], [1, 7], [-1, 8]], [0.0, 3.0, 2.0])
     1.0
     """
+    labeled, (pooled,) = read_units(y, [scores], pooling, sample_weight)
+    return auc(pooled, labeled.sets[-1], labeled.sets[0])
+
+
+def read_units(
+    y: ArrayLike,
+    columns: list[ArrayLike],
+    pooling: str,
+    sample_weight: ArrayLike | None,
+) -> tuple[LabeledSets, list[Array]]:
+    """The labels of bags (or of rows, if y has no ids), and each model's scores."""
     bags = read_bags(y)
     n_rows = len(bags.bag_of_row)
     weights = check_weights(sample_weight, n_rows)
-    pooled = pool(check_scores(scores, n_rows), bags.bag_of_row, pooling, weights)
+    pooled = [
+        pool(check_scores(s, n_rows), bags.bag_of_row, pooling, weights)
+        for s in columns
+    ]
     if weights is not None and bags.ids is not None:
         weights = np.bincount(bags.bag_of_row, weights) > 0
-    sets = group_by_label(bags.labels, bags.label_of_bag, weights).require_two().sets
-    return auc(pooled, sets[-1], sets[0])
+    return group_by_label(bags.labels, bags.label_of_bag, weights).require_two(), pooled

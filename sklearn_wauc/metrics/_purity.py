@@ -44,13 +44,16 @@ def positive_shares(
     return higher, lower
 
 
-def needed_shares(labeled: LabeledSets, unlabeled_prior: Any) -> tuple[float, float]:
+def needed_shares(
+    labeled: LabeledSets, unlabeled_prior: Any, contamination: Any = None
+) -> tuple[float, float]:
     """`positive_shares` for a measure that, unlike the AUC, is wrong without them."""
-    if unlabeled_prior is None and UNLABELED in (labeled.codes[0], labeled.codes[-1]):
+    unknown = unlabeled_prior is None and contamination is None
+    if unknown and UNLABELED in (labeled.codes[0], labeled.codes[-1]):
         pure = int(labeled.codes[-1] == UNLABELED)
         warn(
             f"The rows coded 0 are taken as {'positives' if pure else 'negatives'}. If "
             "they are unlabeled, the result is wrong without unlabeled_prior, their "
             f"share of positives. If that is meant, pass unlabeled_prior={pure}."
         )
-    return positive_shares(labeled, unlabeled_prior, None)
+    return positive_shares(labeled, unlabeled_prior, contamination)

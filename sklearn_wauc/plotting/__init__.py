@@ -1,0 +1,7 @@
+"""Displays in scikit-learn's style. They need the extra ``plot``."""
+
+from ._path import RegularizationPathDisplay
+from ._roc import WeakRocDisplay
+from ._scores import ScoreDistributionDisplay
+
+__all__ = ["RegularizationPathDisplay", "ScoreDistributionDisplay", "WeakRocDisplay"]

@@ -1,0 +1,96 @@
+"""Each set's scores, and what trimming drops."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.trimming import top_fractions
+from .._core.types import Array, Matrix
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, read_labels
+from .._validation import check_scores, check_share
+from ._display import Display
+
+_NAMES = {POSITIVE: "positive", UNLABELED: "unlabeled", NEGATIVE: "negative"}
+_COLORS = {"positive": "C3", "unlabeled": "C7", "negative": "C0"}
+
+
+class ScoreDistributionDisplay(Display):
+    """A histogram of each set's scores, with the trimmed rows hatched.
+
+    Make it with `from_estimator` or `from_predictions`.
+
+    Parameters
+    ----------
+    edges : ndarray
+        The bins' edges.
+    shares, trimmed : dict of ndarrays
+        For each set's name, its share in each bin, and the part of that trimmed.
+    """
+
+    def __init__(
+        self, *, edges: Array, shares: dict[str, Array], trimmed: dict[str, Array]
+    ) -> None:
+        self.edges, self.shares, self.trimmed = edges, shares, trimmed
+
+    @classmethod
+    def from_estimator(
+        cls, estimator: Any, X: Matrix, y: ArrayLike, **options: Any
+    ) -> Self:
+        """Plot a fitted ranker, or pipeline, with the shares that it trimmed."""
+        last = estimator[-1] if hasattr(estimator, "steps") else estimator
+        for name in "trim_positive", "trim_negative", "unlabeled_prior":
+            options.setdefault(name, getattr(last, f"{name}_", None))
+        return cls.from_predictions(y, estimator.decision_function(X), **options)
+
+    @classmethod
+    def from_predictions(
+        cls,
+        y: ArrayLike,
+        scores: ArrayLike,
+        *,
+        trim_positive: float | None = None,
+        trim_negative: float | None = None,
+        unlabeled_prior: float | None = None,
+        sample_weight: ArrayLike | None = None,
+        bins: Any = 40,
+        ax: Any = None,
+    ) -> Self:
+        """Plot scores. The shares are :class:`~sklearn_wauc.WSAUC`'s parameters.
+
+        Of the unlabeled rows, those taken for positives are hatched.
+        """
+        labeled = read_labels(y, sample_weight).require_two()
+        values = check_scores(scores, labeled.n_rows).astype(float)
+        edges = np.histogram_bin_edges(values, bins)
+        cut = {
+            POSITIVE: trim_positive,
+            NEGATIVE: trim_negative,
+            UNLABELED: unlabeled_prior,
+        }
+        shares, trimmed = {}, {}
+        for code, rows in zip(labeled.codes, labeled.sets, strict=True):
+            own, name = values[rows.rows], _NAMES[code]
+            share = check_share(cut[code] or 0, f"The share trimmed of the {name} rows")
+            dropped = top_fractions(
+                -own if code == POSITIVE else own, rows.weights, share
+            )
+            shares[name] = np.histogram(own, edges, weights=rows.shares)[0]
+            trimmed[name] = np.histogram(own, edges, weights=rows.shares * dropped)[0]
+        return cls(edges=edges, shares=shares, trimmed=trimmed).plot(ax)
+
+    def plot(self, ax: Any = None) -> Self:
+        """Draw on `ax`, or on new axes."""
+        ax = self._axes(ax)
+        for name, shares in self.shares.items():
+            color, trimmed = _COLORS[name], self.trimmed[name]
+            ax.stairs(shares, self.edges, color=color, linewidth=1.5, label=name)
+            if trimmed.sum() > 1e-9:
+                hatch, label = (
+                    "\\\\" if name == "negative" else "//",
+                    f"trimmed, {trimmed.sum():.0%}",
+                )
+                ax.stairs(trimmed, self.edges, color=color, hatch=hatch, label=label)
+        ax.set(xlabel="score", ylabel="share of the set")
+        ax.legend()
+        return self
