@@ -16,8 +16,8 @@ from .._base import BinaryRanker
 from .._core.calibration import cuts_between, fit_log_ratio
 from .._core.moments import counted
 from .._core.ranks import auc
-from .._core.roc_box import share_above, true_rates
-from .._core.sets import RowSet
+from .._core.roc_box import share_above
+from .._core.sets import RowSet, join
 from .._core.types import Array, Matrix
 from .._labels import UNLABELED, LabeledSets, classes_of, label_column, read_labels
 from .._parameters import AUTO, POSITIVE_NUMBER, SHARE, shared_docs
@@ -271,20 +271,19 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         if self.rule == "probability":
             return float(logit(target) - self._offset_) / max(self._slope_, 1e-100)
         cuts = cuts_between(scores[np.r_[higher.rows, lower.rows]])
-        high, low = (share_above(scores, rows, cuts) for rows in (higher, lower))
-        fpr, tpr = true_rates(high, low, purity)
+        # Counting each row by its chance of either class is exact for pure sets, and
+        # far steadier for mixed ones than subtracting one set's rates from the other's.
+        log_ratios = self._slope_ * scores + self._offset_ - logit(self.base_rate_)
+        both = join([higher, lower])
+        odds = log_ratios[both.rows] + logit(purity).repeat([len(higher), len(lower)])
+        fpr, tpr = (
+            share_above(scores, both.scaled(expit(k * odds)), cuts) for k in (-1, 1)
+        )
         flagged = self.base_rate_ * tpr + (1 - self.base_rate_) * fpr
         if self.rule == "f1":
-            # Sampling noise can take the corrected rates out of range.
-            found, false = (
-                self.base_rate_ * tpr.clip(0, 1),
-                (1 - self.base_rate_) * fpr.clip(0, 1),
-            )
-            return float(cuts[np.argmax(found / (self.base_rate_ + found + false))])
-        # A corrected curve can cross the target twice; counting splits the difference.
-        return float(
-            cuts[np.sum((fpr if self.rule == "fpr" else flagged) <= target + 1e-12) - 1]
-        )
+            return float(cuts[np.argmax(tpr / (self.base_rate_ + flagged))])
+        rates = fpr if self.rule == "fpr" else flagged
+        return float(cuts[np.sum(rates <= target + 1e-12) - 1])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
