@@ -52,6 +52,7 @@ _MODULES = (
     "losses",
     "metrics",
     "model_selection",
+    "persistence",
     "plotting",
 )
 

@@ -1,7 +1,7 @@
 """The moments of each set of a stream, with optional forgetting."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from .features import Features
 from .moments import Moments, Size
@@ -22,8 +22,12 @@ def faded(rows: RowSet, half_life: float | None) -> RowSet:
 class History:
     """For each label: its moments, and the stream position of its latest row."""
 
-    sets: dict[Hashable, tuple[Moments, int]] = field(default_factory=dict)
+    # Pairs, not a dict, because a model file would turn the key False into True.
+    sets: tuple[tuple[Hashable, tuple[Moments, int]], ...] = ()
     n_rows: int = 0
+
+    def moments(self, labels: Sequence[Hashable]) -> list[Moments]:
+        return [dict(self.sets)[label][0] for label in labels]
 
     def extend(
         self,
@@ -42,7 +46,7 @@ class History:
                     old = _times(old, max(0.5 ** ((latest - then) / half_life), 1e-100))
                 moments = old + moments
             merged[label] = moments, latest
-        return History(merged, self.n_rows + features.shape[0])
+        return History(tuple(merged.items()), self.n_rows + features.shape[0])
 
 
 def _times(moments: Moments, factor: float) -> Moments:

@@ -171,9 +171,7 @@ class SAMULT(KernelRanker, BinaryRanker):
         self._history_ = self._history_.extend(
             features, chunk.labels.tolist(), chunk.sets, self.half_life
         )
-        moments = [
-            self._history_.sets[label][0] for label in self._labels_.seen.tolist()
-        ]
+        moments = self._history_.moments(self._labels_.seen.tolist())
         if len(moments) < 2:
             return self._finish(Solution(np.zeros(features.shape[1]), 0), moments)
         terms = self._choose(moments)

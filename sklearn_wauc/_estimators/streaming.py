@@ -27,7 +27,7 @@ class StreamRanker(BinaryRanker):
     step_size: float
     _labels_: StreamLabels
     _feed_: Feed
-    _slots_: dict[Any, int]
+    _slots_: list[Any]  # the labels, in the order in which they came
 
     @shared_docs
     def partial_fit(
@@ -88,15 +88,16 @@ class StreamRanker(BinaryRanker):
 
     def _take(self, features: Features, labeled: LabeledSets, classes: Any) -> None:
         if not hasattr(self, "_feed_"):
-            self._labels_, self._slots_ = StreamLabels(), {}
+            self._labels_, self._slots_ = StreamLabels(), []
             self._feed_ = Feed(self._start(features.shape[1]))
         self._labels_ = self._labels_.extend(labeled, classes)
         self.classes_ = self._labels_.classes
-        self._slots_ = slot_of = dict(self._slots_)
+        slot_of = {label: slot for slot, label in enumerate(self._slots_)}
         slots, weights = np.zeros(labeled.n_rows, dtype=int), np.zeros(labeled.n_rows)
         for label, rows in zip(labeled.labels.tolist(), labeled.sets, strict=True):
             slots[rows.rows] = slot_of.setdefault(label, len(slot_of))
             weights[rows.rows] = rows.mass
+        self._slots_ = list(slot_of)
         self._order_ = [slot_of[label] for label in self._labels_.seen.tolist()]
         X = features.source
         if not weights.all():
@@ -125,5 +126,6 @@ class StreamRanker(BinaryRanker):
         ):
             return None
         label = y[0]
-        slot = self._slots_.get(label) if np.isscalar(label) else None
-        return None if slot is None else (X, np.array([slot]), np.ones(1))
+        if not (np.isscalar(label) and label in self._slots_):
+            return None
+        return X, np.array([self._slots_.index(label)]), np.ones(1)

@@ -1,0 +1,58 @@
+"""The ``sklearn-wauc`` command. All but ``demo`` needs the extra ``cli``."""
+
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from .._extras import needs_extra
+from ._arguments import parser
+from ._messages import say
+
+__all__ = ["main"]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, by default the one in ``sys.argv``; return its exit status."""
+    options = parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # Schedulers stop a job this way; unwinding removes its half-written file.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            with needs_extra("cli", f"'sklearn-wauc {options.command}'"):
+                command = import_module(f"._{options.command}", __name__)
+            command.run(options)
+            sys.stdout.flush()
+    except BrokenPipeError:
+        _drop_output()
+    except KeyboardInterrupt:
+        say("error", "interrupted.")
+        return 130
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        say("error", f"{place}{error.strerror or error}.")
+        _drop_output()
+        return 1
+    except (ValueError, ImportError, MemoryError) as error:
+        say("error", str(error) or "out of memory. Use fewer rows or columns.")
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    return 0
+
+
+def _drop_output() -> None:
+    """Keep Python from failing again, loudly, when it flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

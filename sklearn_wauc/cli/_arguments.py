@@ -1,0 +1,165 @@
+"""The commands and their flags. Nothing slow is imported, so help is instant."""
+
+import argparse
+from typing import Any, NoReturn
+
+from .. import __version__
+
+METHODS = (
+    "WSAUC",
+    "SAMULT",
+    "SAMULTCV",
+    "SAMPURA",
+    "PNUAUC",
+    "PartialAUC",
+    "AdversarialAUC",
+    "CalibratedRanker",
+    "SOLA",
+    "OAM",
+    "OnePassAUC",
+    "SPAM",
+    "MultiInstanceAUC",
+    "UmAUC",
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation would stop working when a flag is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"sklearn-wauc: error: {message}. See '{self.prog} --help'.\n")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
+    return int(text)
+
+
+def _method(text: str) -> str:
+    plain = text.casefold().replace("-", "").replace("_", "")
+    return next((name for name in METHODS if name.casefold() == plain), text)
+
+
+def _repeated(group: Any, flag: str, metavar: str, help: str) -> None:
+    group.add_argument(flag, metavar=metavar, action="append", default=[], help=help)
+
+
+def _add_data(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "data",
+        metavar="DATA",
+        help="CSV, TSV, their gzip forms, Parquet or xlsx; - for standard input",
+    )
+    group = command.add_argument_group("reading (needed only if a message asks)")
+    group.add_argument("--encoding", help="of a text file, such as cp1250")
+    group.add_argument(
+        "--decimal", choices=["point", "comma"], help="the numbers' decimal mark"
+    )
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+
+
+def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
+    group = command.add_argument_group("labels", description)
+    group.add_argument("--label", metavar="COLUMN", help="the column of labels")
+    _repeated(group, "--positive", "VALUE", "a label to rank high")
+    _repeated(group, "--negative", "VALUE", "a label to rank low")
+    _repeated(group, "--unlabeled", "VALUE", "a label that says nothing, like a blank")
+    group.add_argument(
+        "--bag", metavar="COLUMN", help="bag ids, if the labels are those of bags"
+    )
+    group.add_argument(
+        "--set",
+        metavar="COLUMN",
+        help="in place of labels: numbers that rise with each set's share of positives",
+    )
+    _repeated(group, "--order", "NAME", "named sets, from the lowest share up")
+
+
+def _add_fit(command: argparse.ArgumentParser) -> None:
+    _add_data(command)
+    command.add_argument(
+        "--out", metavar="MODEL", required=True, help="the model file to write"
+    )
+    _add_labels(command, "Repeat a flag to give several values.")
+    group = command.add_argument_group("columns", "Repeat a flag for several columns.")
+    _repeated(group, "--id", "COLUMN", "not a feature; 'score' writes it out")
+    _repeated(group, "--drop", "COLUMN", "not a feature")
+    _repeated(group, "--text", "COLUMN", "categories, whatever it looks like")
+    _repeated(group, "--number", "COLUMN", "numbers, whatever it looks like")
+    group = command.add_argument_group("model")
+    group.add_argument(
+        "--method",
+        type=_method,
+        choices=METHODS,
+        metavar="NAME",
+        help=f"{', '.join(METHODS)}. By default the first, or for --bag and --set "
+        "the last two",
+    )
+    _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
+    group.add_argument(
+        "--folds",
+        type=_count,
+        default=5,
+        metavar="K",
+        help="folds of the cross-validation (default 5; 1 skips it)",
+    )
+
+
+def _add_score(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", metavar="MODEL", help="a model file")
+    _add_data(command)
+    command.add_argument(
+        "--out",
+        metavar="FILE",
+        default="-",
+        help=".csv, .tsv, either with .gz, .parquet or .xlsx (default: CSV on "
+        "standard output)",
+    )
+    command.add_argument(
+        "--top", type=_count, metavar="K", help="only the K highest, highest first"
+    )
+    _repeated(command, "--id", "COLUMN", "write this, not the model's id columns")
+    command.add_argument(
+        "--verbatim",
+        action="store_true",
+        help="in CSV and TSV, put no apostrophe before an id that looks like a formula",
+    )
+
+
+def _add_evaluate(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", metavar="MODEL", help="a model file")
+    _add_data(command)
+    _add_labels(command, "By default, as they were given to 'fit'.")
+    command.add_argument(
+        "--unlabeled-prior",
+        type=float,
+        metavar="SHARE",
+        help="the share of positives among unlabeled rows, to estimate the true AUC",
+    )
+    command.add_argument("--json", action="store_true", help="print JSON")
+    command.add_argument(
+        "--plot", metavar="FILE", help="draw the ROC curve to a .png, .svg or .pdf"
+    )
+
+
+def parser() -> argparse.ArgumentParser:
+    """The parser of every command."""
+    top = _Parser(
+        prog="sklearn-wauc",
+        description="Rank the rows of a table from few, positive-only, noisy or "
+        "grouped labels.",
+    )
+    top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+
+    def add(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    _add_fit(add("fit", "train a model, cross-validate it and save it"))
+    _add_score(add("score", "score rows: the higher, the more likely positive"))
+    _add_evaluate(add("evaluate", "measure a model's AUC on labelled rows"))
+    add("demo", "compare with logistic regression on real data with weakened labels")
+    return top

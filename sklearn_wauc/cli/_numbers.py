@@ -1,0 +1,131 @@
+"""Numbers as people write them. A file has one decimal mark, found from its cells."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ._spelling import MISSING_NUMBER
+from ._table import Chunk, Table, as_text, first_true, is_numeric, is_text
+
+
+def _pattern(mark: str, other: str) -> str:
+    gap = f"[{other} '\u2019]"
+    # In threes, or India's twos and a three.
+    grouped = rf"[1-9]\d{{0,2}}({gap}\d{{3}})+|[1-9]\d?({gap}\d\d)+{gap}\d{{3}}"
+    return rf"[+-]?((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
+
+
+_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_ANY = f"({_PATTERNS['point']}|{_PATTERNS['comma']})"
+_SIGNS = r"[$\x{20ac}\x{a3}\x{a5}%() -]*"
+# Also amounts, percentages and infinity: they are refused, but they are not words.
+NUMBER_LIKE = f"{_SIGNS}({_ANY}|inf|infinity){_SIGNS}"
+
+_MISSING = pa.array(sorted(MISSING_NUMBER))
+_USUAL_MISSING = pa.array(["", "NA"])
+_SAMPLE = 2000
+
+
+def matches(text: Any, pattern: str) -> Any:
+    return pc.match_substring_regex(text, f"^({pattern})$")
+
+
+def tidied(column: Any, name: str) -> Any:
+    """Lower-case text in plain characters, with nulls for missing numbers."""
+    text = as_text(column, name)
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "\u2212", "-")
+    text = pc.ascii_lower(text)
+    return pc.if_else(pc.is_in(text, _MISSING), None, text)
+
+
+def _plain(text: Any) -> Any:
+    """Floats if the text needs no more care. Failing is slow, so sample first."""
+    try:
+        text[:50].cast(pa.float64())
+        return text.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+
+
+class NumberReader:
+    """Reads the number columns of one table's chunks."""
+
+    def __init__(self, table: Table, mark: str | None, advice: str = "") -> None:
+        self._table, self._mark, self._advice = table, mark, advice
+
+    def read(self, chunk: Chunk, positions: Sequence[int]) -> list[Any]:
+        """Finite floats, with nulls or NaN for missing values."""
+        if self._mark is None:
+            self._mark = self._find_mark(chunk, positions)
+        columns = [self._floats(chunk, position) for position in positions]
+        for position, column in zip(positions, columns, strict=True):
+            if (row := first_true(pc.is_inf(column))) is not None:
+                raise ValueError(
+                    f"{self._table.cell(chunk, position, row)}, which is infinite. "
+                    "Replace it with a number or a blank."
+                )
+        return columns
+
+    def _find_mark(self, chunk: Chunk, positions: Sequence[int]) -> str | None:
+        """The mark that most cells need; ``None`` while no cell has one."""
+        votes = dict.fromkeys(_PATTERNS, 0)
+        doubt: dict[str, tuple[int, int]] = {}
+        for position in positions:
+            column = chunk.columns[position]
+            if not is_text(column):
+                continue
+            text = column.cast(pa.large_string())
+            if not any(mark in text.buffers()[2].to_pybytes() for mark in (b".", b",")):
+                continue
+            rows = pc.indices_nonzero(pc.match_substring_regex(text, "[.,]"))[:_SAMPLE]
+            text = tidied(text.take(rows), "")
+            point, comma = (matches(text, _PATTERNS[mark]) for mark in votes)
+            votes["point"] += pc.sum(pc.and_not(point, comma)).as_py() or 0
+            votes["comma"] += pc.sum(pc.and_not(comma, point)).as_py() or 0
+            for mark in ".,":
+                both = pc.and_(pc.and_(point, comma), pc.match_substring(text, mark))
+                if (row := first_true(both)) is not None:
+                    doubt.setdefault(mark, (position, rows[row].as_py()))
+        if any(votes.values()):
+            return max(votes, key=votes.__getitem__)
+        # 1.234 is a fraction, except where semicolons hint at decimal commas.
+        cell = doubt.get(",") or (doubt.get(".") if self._table.semicolons else None)
+        if cell is not None:
+            raise ValueError(
+                f"{self._table.cell(chunk, *cell)}, where the mark could be decimal or "
+                "set off thousands. Pass --decimal point or --decimal comma."
+            )
+        return "point" if doubt else None
+
+    def _floats(self, chunk: Chunk, position: int) -> Any:
+        column, mark = chunk.columns[position], self._mark or "point"
+        if is_numeric(column) or pa.types.is_boolean(column.type):
+            return column.cast(pa.float64(), safe=False)
+        if mark == "point" and column.type in (pa.string(), pa.large_string()):
+            blank = pc.is_in(column, _USUAL_MISSING)
+            text = pc.if_else(blank, None, column) if blank.true_count else column
+            if (numbers := _plain(text)) is not None:
+                return numbers
+        text = tidied(column, self._table.names[position])
+        decimal, other = ".," if mark == "point" else ",."
+        if not pc.any(pc.match_substring(text, other)).as_py():
+            numbers = _plain(pc.replace_substring(text, decimal, "."))
+            if numbers is not None:
+                return numbers
+        row = first_true(pc.invert(matches(text, _PATTERNS[mark])))
+        if row is None:
+            text = pc.replace_substring_regex(text, f"[{other} '\u2019]", "")
+            return pc.replace_substring(text, decimal, ".").cast(pa.float64())
+        cell = self._table.cell(chunk, position, row)
+        if matches(text[row], _ANY).as_py():
+            raise ValueError(
+                f"{cell}, but this file is read with a decimal {mark}. Use one decimal "
+                "mark throughout."
+            )
+        raise ValueError(
+            f"{cell}, which is not a plain number. Correct it or leave it blank"
+            f"{self._advice}."
+        )

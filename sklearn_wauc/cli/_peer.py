@@ -1,0 +1,35 @@
+"""Logistic regression, as a careful user would fit it to weak labels."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
+from threadpoolctl import threadpool_limits
+
+from .._core.types import Array, Matrix
+
+_TUNING_ROWS = 20_000
+
+
+# With both BLAS's and OpenMP's threads spinning, small fits take ten times as long.
+@threadpool_limits.wrap(1)
+def fit_logistic(X: Matrix, codes: Array, tune: bool = True) -> Any:
+    """Fit the highest set against the lowest, with the penalty tuned for AUC."""
+    rows = np.flatnonzero((codes == codes.min()) | (codes == codes.max()))
+    X, y = X[rows], codes[rows] == codes.max()
+    model, sample = LogisticRegression(max_iter=1000), np.arange(len(y))
+    if len(y) > 2 * _TUNING_ROWS and min(y.sum(), (~y).sum()) > 1:
+        sample = train_test_split(
+            sample, train_size=_TUNING_ROWS, stratify=y, random_state=0
+        )[0]
+    if tune and np.bincount(y[sample], minlength=2).min() >= 3:
+        search = GridSearchCV(
+            model,
+            {"C": [1, 0.1, 0.01, 0.001, 10]},
+            scoring="roc_auc",
+            cv=StratifiedKFold(3, shuffle=True, random_state=0),
+            refit=False,
+        )
+        model.set_params(**search.fit(X[sample], y[sample]).best_params_)
+    return model.fit(X, y)

@@ -1,0 +1,161 @@
+"""Opening DATA. Its first bytes decide the format, so names and pipes need not."""
+
+import gzip
+import io
+import shutil
+import sys
+import tempfile
+import zlib
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ._delimited import encoding_of, read_delimited
+from ._messages import progress
+from ._table import (
+    CHUNK_CELLS,
+    LONGEST_CELL,
+    Chunk,
+    Table,
+    column_names,
+    first_true,
+    is_text,
+)
+from ._workbook import read_workbook
+
+_HEAD = 1 << 20
+_FORMATS = "Save it as CSV, TSV, Parquet or xlsx."
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+    b"%PDF": "a PDF",
+    b"\xfd7zXZ": "compressed with xz",
+    b"BZh91AY": "compressed with bzip2",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+}
+
+
+class _Rewound(io.RawIOBase):
+    """A stream with its first bytes put back, since a pipe cannot seek."""
+
+    def __init__(self, stream: Any) -> None:
+        self.head = stream.read(_HEAD)
+        self._first, self._rest = io.BytesIO(self.head), stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        return self._first.readinto(buffer) or self._rest.readinto(buffer)
+
+
+@contextmanager
+def _explained(source: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise ValueError(
+            f"{source} is not {getattr(error, 'encoding', 'readable')} text. Save it "
+            "as UTF-8, or name its encoding: --encoding cp1252 for Western Windows."
+        ) from None
+    except (
+        EOFError,
+        zlib.error,
+        gzip.BadGzipFile,
+        BadZipFile,
+        ParseError,
+        pa.ArrowException,
+    ) as error:
+        raise ValueError(
+            f"{source} is cut short or damaged ({error}). Export or copy it again."
+        ) from None
+
+
+def _read_parquet(stream: Any, source: str) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    file = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+    names = column_names(file.schema_arrow.names, source)
+
+    def chunks() -> Iterator[Chunk]:
+        start = 1
+        for batch in file.iter_batches(CHUNK_CELLS // len(names), use_threads=False):
+            columns = [
+                c.dictionary_decode() if pa.types.is_dictionary(c.type) else c
+                for c in batch.columns
+            ]
+            yield Chunk(columns, start + np.arange(len(batch)))
+            start += len(batch)
+
+    return Table(source, names, chunks())
+
+
+def _parse(
+    stream: Any, source: str, wanted: Sequence[str], options: Namespace, stack: Any
+) -> Table:
+    raw = _Rewound(stream)
+    if raw.head.startswith(b"\x1f\x8b"):
+        stream = raw = _Rewound(gzip.GzipFile(fileobj=raw))
+    if raw.head.startswith(b"PAR1\x15"):
+        if not stream.seekable():  # Parquet is read from its end
+            stream = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            shutil.copyfileobj(raw, stream)
+        return _read_parquet(stream, source)
+    if raw.head.startswith(b"PK\x03\x04"):
+        try:
+            return read_workbook(raw.readall(), source, wanted, options.sheet)
+        except (KeyError, OSError):
+            raise ValueError(f"{source} is a zip but not xlsx. {_FORMATS}") from None
+    for start, kind in _OTHER_FORMATS.items():
+        if raw.head.startswith(start):
+            raise ValueError(f"{source} is {kind}. {_FORMATS}")
+    encoding = options.encoding or encoding_of(raw.head, source)
+    try:
+        text = io.TextIOWrapper(io.BufferedReader(raw, _HEAD), encoding)
+    except LookupError:
+        raise ValueError(
+            f"--encoding {encoding} is unknown. Use a name such as utf-8 or cp1252."
+        ) from None
+    return read_delimited(text, source, wanted)
+
+
+def _checked(table: Table) -> Iterator[Chunk]:
+    with _explained(table.source), progress("reading", "rows") as bar:
+        for chunk in table.chunks:
+            if not len(chunk.lines):
+                continue
+            for position, column in enumerate(chunk.columns):
+                _check_lengths(table, chunk, position, column)
+            yield chunk
+            bar.update(len(chunk.lines))
+
+
+def _check_lengths(table: Table, chunk: Chunk, position: int, column: Any) -> None:
+    if not is_text(column) or column.type == pa.string_view():
+        return
+    if (pc.max(pc.binary_length(column)).as_py() or 0) > LONGEST_CELL:
+        row = first_true(pc.greater(pc.utf8_length(column), LONGEST_CELL))
+        if row is not None:
+            raise ValueError(
+                f"{table.cell(chunk, position, row)}, which is past the limit of "
+                f"{LONGEST_CELL:,} characters. Shorten it, or remove the column."
+            )
+
+
+@contextmanager
+def open_table(options: Namespace, wanted: Sequence[str]) -> Iterator[Table]:
+    """The table in ``options.data``. The wanted names show where its header is."""
+    piped = options.data == "-"
+    source = "standard input" if piped else options.data
+    with ExitStack() as stack:
+        stream = sys.stdin.buffer if piped else stack.enter_context(open(source, "rb"))
+        with _explained(source):
+            table = _parse(stream, source, wanted, options, stack)
+        yield replace(table, chunks=_checked(table))

@@ -1,0 +1,147 @@
+"""A table of any format, as named columns that arrive in chunks."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .._core.types import Array
+from ._messages import quoted
+from ._spelling import find_columns, name_key
+
+MOST_COLUMNS = 5_000
+LONGEST_CELL = 100_000
+CHUNK_CELLS = 500_000
+HEADER_WITHIN = 100  # rows
+
+Row = tuple[int, Sequence[str]]  # its line in the file, and its cells
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Arrow columns, and each row's line in the file."""
+
+    columns: Sequence[Any]
+    lines: Array
+
+
+@dataclass(frozen=True)
+class Table:
+    """``unit`` is what the format's users call a row: "line" or "row"."""
+
+    source: str
+    names: Sequence[str]
+    chunks: Iterator[Chunk]
+    unit: str = "row"
+    semicolons: bool = False
+
+    def find(self, wanted: Sequence[str]) -> list[int]:
+        return find_columns(wanted, self.names, self.source)
+
+    def cell(self, chunk: Chunk, column: int, row: int) -> str:
+        """Where a cell is and what it holds, for a message."""
+        return (
+            f"{self.source}, {self.unit} {chunk.lines[row]}: column "
+            f"{self.names[column]!r} holds {quoted(chunk.columns[column][row])}"
+        )
+
+    def whole(self) -> Chunk:
+        chunks = list(self.chunks)
+        if not sum(len(chunk.lines) for chunk in chunks):
+            raise ValueError(f"{self.source} has a header but no rows.")
+        parts = zip(*(chunk.columns for chunk in chunks), strict=True)
+        return Chunk(
+            [pa.concat_arrays([widened(part) for part in own]) for own in parts],
+            np.concatenate([chunk.lines for chunk in chunks]),
+        )
+
+
+def widened(column: Any) -> Any:
+    """Text in the one Arrow type that can hold more than 2 GB."""
+    return column.cast(pa.large_string()) if is_text(column) else column
+
+
+def is_text(column: Any) -> bool:
+    return column.type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def is_numeric(column: Any) -> bool:
+    kinds = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+    return any(is_kind(column.type) for is_kind in kinds)
+
+
+def as_text(column: Any, name: str) -> Any:
+    """Any plain column as text without outer spaces; missing values are blank."""
+    try:
+        text = column.cast(pa.large_string())
+    except pa.ArrowException:
+        raise ValueError(
+            f"Column {name!r} holds {column.type}, neither numbers nor text. Convert "
+            "it, or leave it out with --drop."
+        ) from None
+    return pc.utf8_trim_whitespace(text).fill_null("")
+
+
+def first_true(mask: Any) -> int | None:
+    row = pc.index(mask, True).as_py()
+    return None if row < 0 else int(row)
+
+
+def find_header(
+    rows: Sequence[Sequence[str]], wanted: Sequence[str]
+) -> tuple[int, int]:
+    """How many wanted names the header has, and its row. Titles are too narrow."""
+    keys = set(map(name_key, wanted))
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    hits = [len(keys.intersection(map(name_key, row))) for row in rows]
+    most = max(hits)
+    widest = max(n for n, hit in zip(filled, hits, strict=True) if hit == most)
+    return most, next(
+        k for k, hit in enumerate(hits) if hit == most and 2 * filled[k] > widest - 1
+    )
+
+
+def column_names(header: Sequence[str], source: str) -> list[str]:
+    if len(header) > MOST_COLUMNS:
+        raise ValueError(
+            f"{source} has {len(header):,} columns, and the limit is {MOST_COLUMNS:,}. "
+            "Keep fewer, or use sklearn_wauc from Python."
+        )
+    return [cell.strip() or f"column {k}" for k, cell in enumerate(header, 1)]
+
+
+def gathered(
+    rows: Iterable[Row], width: int, least: int, place: str
+) -> Iterator[Chunk]:
+    """Rows as chunks. A row may lack the cells after the first ``least``."""
+    lines: list[int] = []
+    kept: list[Sequence[str]] = []
+    size = 0
+    for line, cells in rows:
+        text = "".join(cells)
+        if not text.strip():
+            continue
+        if len(cells) != width:
+            if len(cells) < least or "".join(cells[width:]).strip():
+                raise ValueError(
+                    f"{place} {line} has {len(cells)} cell(s), but the header has "
+                    f"{width}. Mend or remove it; a cell that holds the separator "
+                    "needs quotes."
+                )
+            cells = [*cells[:width], *[""] * (width - len(cells))]
+        lines.append(line)
+        kept.append(cells)
+        size += width + len(text) // 20
+        if size >= CHUNK_CELLS:
+            yield _transposed(kept, lines)
+            lines, kept, size = [], [], 0
+    if kept:
+        yield _transposed(kept, lines)
+
+
+def _transposed(rows: list[Sequence[str]], lines: list[int]) -> Chunk:
+    columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
+    return Chunk(columns, np.array(lines))

@@ -1,0 +1,154 @@
+"""From the label, bag and set columns of a table to y."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from .._core.types import Array
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, show_values
+from ._numbers import NumberReader
+from ._spelling import MISSING, value_key
+from ._table import Chunk, Table, as_text
+
+SET_NAMES = {POSITIVE: "positive", NEGATIVE: "negative", UNLABELED: "unlabeled"}
+
+
+@dataclass(frozen=True)
+class Target:
+    """The label flags of a command, which a model file remembers."""
+
+    label: str | None = None
+    positive: Sequence[str] = ()
+    negative: Sequence[str] = ()
+    unlabeled: Sequence[str] = ()
+    bag: str | None = None
+    set: str | None = None
+    order: Sequence[str] = ()
+
+    def updated(self, options: Namespace) -> Self:
+        """With the flags given. A value's new meaning replaces its old one."""
+        names = [field.name for field in fields(self)]
+        given = {name: v for name in names if (v := getattr(options, name))}
+        new: dict[str, Any] = {}
+        if options.set:
+            new = {"label": None, "bag": None} | dict.fromkeys(SET_NAMES.values(), ())
+        elif options.label:
+            new = {"set": None, "order": ()}
+            if options.label != self.label and options.positive:
+                new["bag"] = None  # other labels are those of rows, unless --bag
+        taken = [value_key(v) for n in SET_NAMES.values() for v in given.get(n, ())]
+        for name in SET_NAMES.values():
+            kept = [v for v in getattr(self, name) if value_key(v) not in taken]
+            new.setdefault(name, kept)
+        target = replace(self, **new | given)
+        target._check()
+        return target
+
+    def _check(self) -> None:
+        if self.set is None and not (self.label and self.positive):
+            raise ValueError(
+                "Say where the labels are: --label COLUMN --positive VALUE, or --set "
+                "COLUMN for sets with no labels."
+            )
+        labels = self.label, self.bag, self.positive, self.negative, self.unlabeled
+        if self.set is not None and any(labels):
+            raise ValueError("--set takes the place of labels and bags. Give only one.")
+        if self.order and self.set is None:
+            raise ValueError("--order ranks the values of --set. Give both.")
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in (self.label, self.bag, self.set) if name is not None]
+
+    def meanings(self) -> dict[str, int]:
+        given: dict[str, int] = {}
+        pairs = [(v, code) for code, n in SET_NAMES.items() for v in getattr(self, n)]
+        for value, code in pairs + [(v, k) for k, v in enumerate(self.order)]:
+            if given.setdefault(value_key(value), code) != code:
+                raise ValueError(f"{value!r} is given two meanings. Keep one.")
+        return given if self.order else dict.fromkeys(MISSING, UNLABELED) | given
+
+
+def read_target(target: Target, table: Table, chunk: Chunk, mark: str | None) -> Array:
+    """Label codes, [code, bag number] or set ids, from whole columns."""
+    first, *bags = table.find(target.columns)
+    if target.set is not None and not target.order:
+        advice = "; or rank named sets with --order NAME --order NAME, lowest first"
+        ids = np.asarray(NumberReader(table, mark, advice).read(chunk, [first])[0])
+        for row in np.flatnonzero(np.isnan(ids))[:1]:
+            raise ValueError(f"{table.cell(chunk, first, row)}. Give every row a set.")
+        return ids
+    values, places = _distinct(table, chunk, first)
+    meanings = target.meanings()
+    if unknown := [k for k, v in enumerate(values) if value_key(v) not in meanings]:
+        flags = "--order" if target.order else "--positive, --negative or --unlabeled"
+        raise ValueError(
+            f"{table.source}: column {table.names[first]!r} holds values with no "
+            f"meaning given: {show_values(values[k] for k in unknown)}, first on "
+            f"{table.unit} {chunk.lines[np.argmax(places == unknown[0])]}. Name each "
+            f"with {flags}."
+        )
+    codes = np.array([meanings[value_key(value)] for value in values])[places]
+    if codes.min() == codes.max():
+        raise ValueError(
+            f"{table.source}: column {table.names[first]!r} holds only "
+            f"{show_values(values)}, so there is nothing to rank. Give rows of at "
+            "least two kinds."
+        )
+    return np.c_[codes, _bag_numbers(table, chunk, bags[0], codes)] if bags else codes
+
+
+def _distinct(table: Table, chunk: Chunk, position: int) -> tuple[list[str], Array]:
+    text = as_text(chunk.columns[position], table.names[position])
+    encoded = text.dictionary_encode()
+    return encoded.dictionary.to_pylist(), np.asarray(encoded.indices.cast(pa.int64()))
+
+
+def _bag_numbers(table: Table, chunk: Chunk, position: int, codes: Array) -> Array:
+    ids, bags = _distinct(table, chunk, position)
+    if "" in ids:
+        row = int(np.argmax(bags == ids.index("")))
+        raise ValueError(f"{table.cell(chunk, position, row)}. Give every row a bag.")
+    firsts = np.unique(bags, return_index=True)[1][bags]
+    for row in np.flatnonzero(codes != codes[firsts])[:1]:
+        raise ValueError(
+            f"{table.cell(chunk, position, row)}, a bag that is {SET_NAMES[codes[row]]}"
+            f" here but {SET_NAMES[codes[firsts[row]]]} on {table.unit} "
+            f"{chunk.lines[firsts[row]]}. Repeat a bag's one label on all its rows."
+        )
+    return bags
+
+
+def sizes(target: Target, y: Array) -> dict[str, int]:
+    """The rows, or bags, of each set."""
+    if target.set is not None:
+        ids, counts = np.unique(y, return_counts=True)
+        names = [target.order[k] if target.order else f"{k:.15g}" for k in ids]
+        return dict(zip(names, counts.tolist(), strict=True))
+    codes = y if y.ndim == 1 else y[np.unique(y[:, 1], return_index=True)[1], 0]
+    return {name: int(np.sum(codes == code)) for code, name in SET_NAMES.items()}
+
+
+def describe(target: Target, y: Array) -> str:
+    counts = sizes(target, y)
+    if target.set is not None:
+        listed = [f"{name} ({count:,})" for name, count in counts.items()]
+        listed = listed if len(listed) <= 12 else [*listed[:6], "...", *listed[-5:]]
+        return f"Sets, fewest positives first: {', '.join(listed)}"
+    listed = [f"{count:,} {name}" for name, count in counts.items()]
+    return f"{'Bags' if target.bag else 'Rows'}: {', '.join(listed)}"
+
+
+def two_sides(target: Target, y: Array) -> tuple[Array, str]:
+    """The labels that an AUC is measured on, and what it compares."""
+    if target.set is not None:
+        ids, counts = np.unique(y, return_counts=True)
+        cut = ids[np.abs(counts.cumsum()[:-1] - len(y) / 2).argmin()]
+        return np.where(y > cut, 1, -1), "the upper half of the sets against the lower"
+    codes = y if y.ndim == 1 else y[:, 0]
+    high, low = SET_NAMES[codes.max()], SET_NAMES[codes.min()]
+    return y, f"{high} against {low} {'bags' if target.bag else 'rows'}"

@@ -1,0 +1,158 @@
+"""A model file is a skops archive with one more member, a manifest."""
+
+import json
+import os
+import sys
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from sklearn.utils.validation import check_is_fitted
+
+from .. import __version__
+from .._extras import needs_extra
+from .._files import replacing
+from ._trusted import TRUSTED
+
+FORMAT_VERSION = 1
+_MANIFEST = "sklearn_wauc.json"
+_ZIP = b"PK\x03\x04"
+
+
+def save_model(
+    model: Any, path: str | os.PathLike[str], *, trusted: Iterable[str] = ()
+) -> None:
+    """Write a fitted model to a file that :func:`load_model` opens in later releases.
+
+    The file is first checked to load. If anything fails, an earlier file is kept.
+
+    Parameters
+    ----------
+    model : estimator
+        Any non-neural estimator of this package, alone or inside scikit-learn's
+        pipelines and searches.
+    path : str or path-like
+        The file to write.
+    trusted : list of str, default=()
+        The full names of further classes and functions that the model holds, such
+        as ``"mypackage.my_kernel"``. Loading needs the same list.
+    """
+    check_is_fitted(model)
+    with replacing(path) as stream:
+        stream.write(pack(model, trusted))
+
+
+def load_model(path: str | os.PathLike[str], *, trusted: Iterable[str] = ()) -> Any:
+    """Open a file from :func:`save_model` or from ``sklearn-wauc fit``.
+
+    Only a fixed list of types is built, so no code from the file runs.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to read.
+    trusted : list of str, default=()
+        The full names of further classes and functions to allow. The file can call
+        them, so name only your own.
+
+    Returns
+    -------
+    estimator
+        The fitted model.
+    """
+    return read(path, trusted)[0]
+
+
+@cache
+def _skops() -> Any:
+    # skops walks every scikit-learn package, one of which would import an installed
+    # torch: seconds, and 200 MB, for nothing.
+    modules: dict[str, Any] = sys.modules
+    hidden = modules.setdefault("torch", None) is None
+    try:
+        with needs_extra("cli", "Saving or loading a model"):
+            import skops.io
+    finally:
+        if hidden:
+            del modules["torch"]
+    return skops.io
+
+
+def _strangers(data: bytes, trusted: list[str]) -> list[str]:
+    return sorted(set(_skops().get_untrusted_types(data=data)) - {*trusted})
+
+
+def pack(
+    model: Any, trusted: Iterable[str] = (), columns: dict[str, Any] | None = None
+) -> bytes:
+    """A file's bytes. ``columns`` is what the command line knows of the table."""
+    skops, allowed = _skops(), [*TRUSTED, *trusted]
+    try:
+        data = skops.dumps(model, compression=ZIP_DEFLATED, compresslevel=1)
+        if not (strangers := _strangers(data, allowed)):
+            skops.loads(data, trusted=allowed)
+    except (AttributeError, ImportError, TypeError, RecursionError) as error:
+        raise ValueError(
+            f"This model cannot be saved ({error}). Replace any lambda or nested "
+            "function by one that can be imported, or use pickle."
+        ) from error
+    if strangers:
+        raise ValueError(
+            f"The model holds {strangers}, which load_model does not trust. Pass that "
+            "list as trusted= to save_model and load_model, or use pickle."
+        )
+    manifest = {"format": FORMAT_VERSION, "release": __version__, "columns": columns}
+    buffer = BytesIO(data)
+    with ZipFile(buffer, "a") as archive:
+        archive.writestr(_MANIFEST, json.dumps(manifest, indent=1))
+    return buffer.getvalue()
+
+
+def read(
+    path: str | os.PathLike[str], trusted: Iterable[str] = ()
+) -> tuple[Any, dict[str, Any] | None]:
+    """The model, and the ``columns`` that it was packed with."""
+    name, skops, allowed = os.fspath(path), _skops(), [*TRUSTED, *trusted]
+    foreign = ValueError(
+        f"{name} is not a sklearn_wauc model file. Make one with save_model or "
+        "'sklearn-wauc fit'."
+    )
+    with Path(path).open("rb") as stream:
+        if stream.read(len(_ZIP)) != _ZIP:
+            raise foreign
+        data = _ZIP + stream.read()
+    refusal = None
+    try:
+        with ZipFile(BytesIO(data)) as archive:
+            found = _MANIFEST in archive.namelist()
+            manifest = json.loads(archive.read(_MANIFEST)) if found else None
+        if manifest is None:
+            refusal = foreign
+        elif manifest["format"] > FORMAT_VERSION:
+            refusal = ValueError(
+                f"{name} has format version {manifest['format']}, but this release "
+                f"reads only up to {FORMAT_VERSION}. Upgrade sklearn_wauc to "
+                f"{manifest['release']} or later."
+            )
+        elif strangers := _strangers(data, allowed):
+            refusal = ValueError(
+                f"{name} holds {strangers}, which could run code, so it was not "
+                "opened. If they are your own, pass them to load_model as trusted=."
+            )
+        else:
+            with warnings.catch_warnings():
+                # A pipeline holds only its steps, in every scikit-learn.
+                warnings.filterwarnings("ignore", ".*unpickle estimator Pipeline ")
+                return skops.loads(data, trusted=allowed), manifest["columns"]
+    except (MemoryError, Warning):
+        raise
+    except Exception as error:  # damage surfaces as any error of zlib, json or skops
+        raise ValueError(
+            f"{name} is cut short or damaged ({str(error).strip()}). Copy it again, "
+            "or save the model again."
+        ) from error
+    raise refusal

@@ -1,0 +1,146 @@
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+import sklearn_wauc
+from sklearn_wauc.cli._arguments import METHODS
+from sklearn_wauc.persistence import load_model
+
+
+def test_report(fit, claims):
+    report = fit(folds=3).out
+    n = claims["outcome"].value_counts()
+    assert f"{n['fraud']} positive, {n['ok']} negative, {n['']} unlabeled" in report
+    assert "Numbers: amount (with gaps), age\nText: town (3 values)" in report
+    assert re.search("like identifiers.*: claim id", report)
+    for name in "WSAUC", "logistic regression, tuned":
+        found = re.search(name + r" +(\S+)  \((\S+) to (\S+)\)", report)
+        auc, low, high = map(float, found.groups())
+        assert 0.7 < low < auc < high < 1
+
+
+def test_noise_is_not_flattered(fit):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 80)))
+    table.assign(outcome=["ok", "fraud"] * 50).to_csv("claims.csv", index=False)
+    assert float(re.search(r"WSAUC +(\S+)", fit(folds=3).out)[1]) < 0.65
+
+
+@pytest.mark.parametrize("n_towns", [3, 300])
+def test_pipeline_equals_one_of_scikit_learns_parts(cli, fit, claims, n_towns):
+    table = pd.concat([claims] * 5).assign(town=[f"t{k % n_towns}" for k in range(600)])
+    table.to_csv("claims.csv", index=False)
+    fit("--drop", "claim id", "--method", "samult", "--param", "alpha=0.5")
+    parts = make_column_transformer(
+        (
+            make_pipeline(SimpleImputer(strategy="median"), StandardScaler()),
+            ["amount", "age"],
+        ),
+        (OneHotEncoder(), ["town", "gap"]),
+    ).fit_transform(table.assign(gap=table["amount"].isna()))
+    parts = parts[:, [*range(parts.shape[1] - 2), -1]]
+    y = table["outcome"].map({"fraud": 1, "ok": -1, "": 0})
+    expected = sklearn_wauc.SAMULT(alpha=0.5).fit(parts, y).decision_function(parts)
+    assert_allclose(cli("score", "new", "claims.csv").scores, expected, atol=1e-9)
+    assert_allclose(load_model("new").decision_function(table), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("method", METHODS[:-2])
+def test_every_method(cli, fit, method):
+    assert f"Saved {method}" in fit("--method", method.lower()).out
+    assert json.loads(cli("evaluate", "new", "claims.csv", "--json").out)["auc"] > 0.75
+
+
+def test_kinds_of_column(fit, claims):
+    n = len(claims)
+    claims.assign(
+        serial=range(1, n + 1),
+        zip=["02134", "10001"] * (n // 2),
+        day=pd.date_range("2020-01-01", periods=n),
+        nothing=np.nan,
+        rooms=["1", "2", "3+"] * (n // 3),
+        price=np.random.default_rng(0).permutation(n) * 977,
+    ).to_csv("claims.csv", index=False)
+    assert "'3+'" in fit().error
+    report = fit("--text", "rooms").out
+    assert "age, price\nText: town (3 values), zip (2 values), rooms (3" in report
+    for line in "claim id, serial\n", "one): day\n", "empty: nothing\n":
+        assert line in report
+
+
+def test_labels_as_numbers_and_given_missing_values(fit, claims):
+    codes = claims["outcome"].map({"fraud": "+1", "ok": "-1.0", "": "NA"})
+    claims.assign(outcome=codes).to_csv("claims.csv", index=False)
+    labels = ["--label", "outcome", "--positive", "1", "--negative", "-1"]
+    assert f"{(codes == '-1.0').sum()} negative" in fit(labels=labels).out
+    found = fit("--negative", "na", labels=labels).out
+    assert f"{(codes != '+1').sum()} negative, 0 unlabeled" in found
+
+
+def test_bags(cli, fit, claims):
+    known = claims[claims["outcome"] != ""].sort_values("outcome")
+    bags = known["outcome"] + (np.arange(len(known)) // 3).astype(str)
+    known.assign(case=bags).to_csv("claims.csv", index=False)
+    report = fit("--bag", "case", folds=3).out
+    assert "Bags: " in report
+    assert "MultiInstanceAUC " in report
+    scored = cli("score", "new", "claims.csv").table.astype({"score": float})
+    best = scored.groupby("case")["score"].max()
+    found = json.loads(cli("evaluate", "new", "claims.csv", "--json").out)
+    assert found["auc"] == pytest.approx(roc_auc_score(best.index < "g", best))
+    assert "a bag that is" in fit("--bag", "age").error
+
+
+def test_sets_by_rate_or_by_name(cli, fit, claims):
+    rates = claims["outcome"].map({"fraud": 0.8, "ok": 0.1, "": 0.4})
+    claims.assign(rate=rates).to_csv("rates.csv", index=False, sep=";", decimal=",")
+    flags = ["--set", "rate", "--drop", "outcome"]
+    assert "first: 0.1 (" in fit(data="rates.csv", labels=flags, folds=3).out
+    expected = cli("score", "new", "claims.csv").scores
+    true = ["--label", "outcome", "--positive", "fraud", "--negative", "ok", "--json"]
+    assert json.loads(cli("evaluate", "new", "claims.csv", *true).out)["auc"] > 0.8
+    assert "--order" in fit(labels=["--set", "outcome"]).error
+    order = ["--order", "ok", "--order", "", "--order", "fraud"]
+    assert fit(*order, labels=["--set", "outcome"]).status == 0
+    assert_allclose(cli("score", "new", "claims.csv").scores, expected)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("--label outcome --positive fraud", "no meaning given: ['ok']"),
+        ("--label outcom --positive fraud", "Is it 'outcome'?"),
+        ("--label outcome", "--positive VALUE"),
+        ("--label outcome --positive x --negative ok --negative fraud", "spelling"),
+        ("--label outcome --positive ok --negative OK", "two meanings"),
+        ("--label outcome --positive ok --unlabeled fraud --set age", "only one"),
+        ("--set age --method wsauc", "go together"),
+        ("--set age --method forest", "invalid choice"),
+        ("--set age --param depth=3", "names of UmAUC"),
+        ("--set age --param alpha=-1", "'alpha' parameter"),
+        ("--set age --drop age", "already has a role"),
+        ("--set amount", "Give every row a set"),
+        ("--set age --out claims.csv", "also an input"),
+        ("--set age --out no/such/file", "no/such/file: No such file"),
+    ],
+)
+def test_mistake_is_one_line_and_keeps_the_earlier_model(fit, words, message):
+    Path("new").write_text("earlier")
+    assert message in fit(*words.split(), labels=[]).error
+    assert Path("new").read_text() == "earlier"
+    assert sorted(path.name for path in Path().iterdir()) == ["claims.csv", "new"]
+
+
+def test_too_many_categories(fit, claims):
+    table = pd.concat([claims] * 20).assign(town=[f"t{k // 2}" for k in range(2400)])
+    table.to_csv("claims.csv", index=False)
+    assert "1,200 categories, and the limit is 1,000" in fit().error
