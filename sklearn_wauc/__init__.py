@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._estimators.sampura import SAMPURA as SAMPURA
     from ._estimators.samult import SAMULT as SAMULT
     from ._estimators.samult_cv import SAMULTCV as SAMULTCV
+    from ._estimators.sfcml import SFCML as SFCML
     from ._estimators.wsauc import WSAUC as WSAUC
     from ._labels import encode_labels as encode_labels
     from .exceptions import LabelConventionWarning as LabelConventionWarning
@@ -39,6 +40,7 @@ _HOMES = {
     "SAMPURA": "_estimators.sampura",
     "SAMULTCV": "_estimators.samult_cv",
     "SAMULT": "_estimators.samult",
+    "SFCML": "_estimators.sfcml",
     "UmAUC": "_estimators.ordered_sets",
     "WSAUC": "_estimators.wsauc",
     "LabelConventionWarning": "exceptions",
@@ -54,6 +56,7 @@ _MODULES = (
     "model_selection",
     "persistence",
     "plotting",
+    "recommendation",
 )
 
 __all__ = [*_HOMES, *_MODULES]

@@ -23,13 +23,39 @@ from ._warn import warn
 from .metrics import weak_auc_score
 
 
-class BaseRanker(BaseEstimator):
-    """A scorer of rows. Subclasses implement ``_fit``."""
+class Estimator(BaseEstimator):
+    """Checks its parameters, and keeps its model if a fit fails."""
 
     _constraints: dict[str, list[Any]] = {}
+    verbose: int
+
+    @contextmanager
+    def _transaction(self, afresh: bool = False) -> Iterator[None]:
+        """Check the parameters, and undo the block's assignments if it fails."""
+        validate_parameter_constraints(
+            CONSTRAINTS | self._constraints,
+            self.get_params(deep=False),
+            type(self).__name__,
+        )
+        before = vars(self).copy()
+        try:
+            for name in filter(_is_fitted_name, before) if afresh else ():
+                delattr(self, name)
+            yield
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    def _report(self, message: str) -> None:
+        if self.verbose:
+            print(f"[{type(self).__name__}] {message}", flush=True)
+
+
+class BaseRanker(Estimator):
+    """A scorer of rows. Subclasses implement ``_fit``."""
+
     max_iter: int
     tol: float
-    verbose: int
 
     def fit(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -120,29 +146,8 @@ class BaseRanker(BaseEstimator):
     def _classes(self, labeled: LabeledSets) -> Array:
         return classes_of(labeled.labels)
 
-    @contextmanager
-    def _transaction(self, afresh: bool = False) -> Iterator[None]:
-        """Check the parameters, and undo the block's assignments if it fails."""
-        validate_parameter_constraints(
-            CONSTRAINTS | self._constraints,
-            self.get_params(deep=False),
-            type(self).__name__,
-        )
-        before = vars(self).copy()
-        try:
-            for name in filter(_is_fitted_name, before) if afresh else ():
-                delattr(self, name)
-            yield
-        except BaseException:
-            self.__dict__ = before
-            raise
-
     def _set_coef(self, coef: Array, intercept: float) -> None:
         self.coef_, self.intercept_ = coef[None, :], np.array([intercept])
-
-    def _report(self, message: str) -> None:
-        if self.verbose:
-            print(f"[{type(self).__name__}] {message}", flush=True)
 
     def _stopping(self) -> Stopping:
         return Stopping(self.max_iter, self.tol, self._report)

@@ -147,3 +147,8 @@ def random_generator(random_state: Any) -> np.random.RandomState:
     if random_state is None:
         return np.random.RandomState()
     return check_random_state(random_state)
+
+
+def seeded_generator(random_state: Any) -> np.random.Generator:
+    """NumPy's faster generator, seeded from a ``random_state`` parameter."""
+    return np.random.default_rng(random_generator(random_state).randint(2**31 - 1))

@@ -34,7 +34,7 @@ if __name__ == "__main__":
     folder = FOLDER / f"format_{FORMAT_VERSION}"
     folder.mkdir(parents=True)
     X, y = make_problem(0, n=60, d=3, shift=3)
-    table = pd.DataFrame(X.round(3), columns=list("abc"))
+    table = pd.DataFrame((X.round(1) + 1).clip(0), columns=list("abc"))
     X = table.to_numpy()
     table.assign(id=range(60), kind=["x", "y", ""] * 20, y=y).to_csv(
         folder / "rows.csv", index=False

@@ -17,11 +17,12 @@ from sklearn.utils.estimator_checks import (
 from threadpoolctl import threadpool_info
 
 import sklearn_wauc
+from sklearn_wauc._base import BaseRanker
 from sklearn_wauc._estimators.streaming import StreamRanker
 
 EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
-CLASSES = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
-
+ALL = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
+CLASSES = [cls for cls in ALL if issubclass(cls, BaseRanker)]
 
 STREAMS = [cls for cls in CLASSES if issubclass(cls, StreamRanker)]
 # Folds, too, follow the order of the rows.
@@ -63,18 +64,20 @@ def scores(model, X, y, test=None, **fit):
 
 
 @parametrize_with_checks(
-    [cls() for cls in CLASSES], expected_failed_checks=expected_failures
+    [cls() for cls in ALL], expected_failed_checks=expected_failures
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_column_names_are_checked(model):
-    check_dataframe_column_names_consistency(type(model).__name__, model)
+@pytest.mark.parametrize("cls", ALL)
+def test_column_names_are_checked(cls):
+    check_dataframe_column_names_consistency(cls.__name__, cls())
 
 
-def test_every_parameter_is_documented_and_checked(model):
-    X, y = make_problem(0)
+@pytest.mark.parametrize("cls", ALL)
+def test_every_parameter_is_documented_and_checked(cls):
+    model, (X, y) = cls(), make_problem(0)
     for name in model.get_params(deep=False):
         assert f"\n{name} : " in type(model).__doc__
         with pytest.raises(ValueError, match=f"'{name}' parameter .* must be"):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import skops.io
 from make_model_files import FOLDER, every_kind
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from oracles import make_problem
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
@@ -25,6 +25,7 @@ from sklearn_wauc.persistence._archive import FORMAT_VERSION
 from sklearn_wauc.persistence._trusted import TRUSTED
 
 X, y = make_problem(0, shift=3)
+X = X.clip(0)  # so that it also serves as interactions
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def test_model_comes_back_whole(path, name, data):
     assert_allclose(
         loaded.decision_function(rows), model.decision_function(rows), atol=1e-12
     )
-    assert_array_equal(loaded.predict(rows), model.predict(rows))
+    assert loaded.score(rows, labels) == pytest.approx(model.score(rows, labels))
 
 
 @pytest.mark.parametrize("scoring", [None, make_auc_scorer()])

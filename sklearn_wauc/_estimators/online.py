@@ -2,15 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._core.memory import require_memory
 from .._core.streams.base import OnlineLearner
 from .._core.streams.pairwise import OnePass, Reservoirs
 from .._core.streams.saddle import BlockSola, RowSola, Spam
 from .._parameters import COUNT, SHARE, shared_docs
 from .._sklearn import StrOptions
-from .._validation import random_generator
+from .._validation import seeded_generator
 from .streaming import StreamRanker
 
 
@@ -123,8 +121,7 @@ class OAM(StreamRanker):
         self.verbose = verbose
 
     def _start(self, width: int) -> OnlineLearner:
-        seed = random_generator(self.random_state).randint(2**31 - 1)
-        random = np.random.default_rng(seed)
+        random = seeded_generator(self.random_state)
         return Reservoirs(width, self._settings(), self.buffer_size, random)
 
 

@@ -16,7 +16,7 @@ from .._core.types import Array
 from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets
 from .._parameters import COUNT, shared_docs
-from .._validation import random_generator
+from .._validation import seeded_generator
 
 # The members have twice SAMULT's terms, and U's mean is a weak signal.
 _ALPHA_FACTOR = 8
@@ -118,8 +118,7 @@ class SAMPURA(KernelRanker, BinaryRanker):
             self.partitions_: Array = np.zeros((self.n_estimators, 0), dtype=bool)
             solution = problem.solve(terms, self.alpha_, self._stopping())
         else:
-            seed = random_generator(self.random_state).randint(2**31 - 1)
-            random = np.random.default_rng(seed)
+            random = seeded_generator(self.random_state)
             self.partitions_ = draw_halves(labeled.sets[1], self.n_estimators, random).T
             solution = self._solve_together(problem) or self._solve_each(problem)
         self._record(solution)

@@ -26,6 +26,7 @@ _OURS = {
     "_estimators.sampura": "SAMPURA",
     "_estimators.samult": "SAMULT",
     "_estimators.samult_cv": "SAMULTCV",
+    "_estimators.sfcml": "SFCML",
     "_estimators.wsauc": "WSAUC",
     "_kernels": "_Landmarks",
     "_stream_labels": "StreamLabels",
