@@ -58,6 +58,8 @@ _MODULES = (
     "plotting",
     "recommendation",
 )
+# Left out of __all__, because importing one needs its extra.
+_EXTRAS = ("neural",)
 
 __all__ = [*_HOMES, *_MODULES]
 
@@ -65,7 +67,7 @@ __all__ = [*_HOMES, *_MODULES]
 def __getattr__(name: str) -> Any:
     if name in _HOMES:
         return getattr(import_module(f".{_HOMES[name]}", __name__), name)
-    if name in _MODULES:
+    if name in _MODULES + _EXTRAS:
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

@@ -80,7 +80,7 @@ class BaseRanker(Estimator):
         """
         with self._transaction(afresh=True):
             scan = sample_weight is not None or not self._takes_all_moments()
-            features = check_features(self, X, reset=True, finite=scan)
+            features = self._features(X, reset=True, finite=scan)
             try:
                 labeled = self._read_labels(features, y, sample_weight).require_two()
                 self.classes_ = self._classes(labeled)
@@ -105,7 +105,7 @@ class BaseRanker(Estimator):
             training set.
         """
         check_is_fitted(self)
-        return self._scores(check_features(self, X, reset=False))
+        return self._scores(self._features(X, reset=False))
 
     def predict(self, X: Matrix) -> Array:
         """Return ``classes_[1]`` where the score is above zero, else ``classes_[0]``.
@@ -124,6 +124,9 @@ class BaseRanker(Estimator):
         """
         above = self.decision_function(X) > 0
         return self.classes_[above.astype(int)]
+
+    def _features(self, X: Matrix, *, reset: bool, finite: bool = True) -> Features:
+        return check_features(self, X, reset=reset, finite=finite)
 
     def _scores(self, features: Features) -> Array:
         return features.dot(self.coef_[0]) + self.intercept_[0]

@@ -32,6 +32,16 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "half_life": [None, POSITIVE_NUMBER],
     "step_size": [POSITIVE_NUMBER],
     "max_rounds": [COUNT],
+    "pooling": [StrOptions({"max", "mean"})],
+    "balance_bags": ["boolean"],
+    "max_fpr": [Interval(Real, 0, 1, closed="right")],
+    "min_tpr": [TRIM],
+    "weighting": [StrOptions({"hard", "poly", "exp"})],
+    "sharpness": [AUTO, POSITIVE_NUMBER],
+    "epsilon": [Interval(Real, 0, None, closed="left")],
+    "learning_rate": [AUTO, POSITIVE_NUMBER],
+    "batch_size": [AUTO, COUNT],
+    "order": ["array-like", None],
     "early_stopping": ["boolean"],
     "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
     "n_iter_no_change": [COUNT],
@@ -160,6 +170,66 @@ _TEXT = {
             The most steps of an iterative solver. Closed forms take one.
         tol : float, default=1e-4
             An iterative solver stops once its gradient has shrunk by this factor.""",
+    "network": """
+        module : torch.nn.Module or callable, default=None
+            The network, which is copied with its weights; or a function of
+            ``(input_shape, n_outputs)`` that builds one. By default a perceptron
+            with two hidden layers. X may have more than two axes, as images do.
+        scale : bool, default=True
+            Whether to standardise X before the network: each column of a table, or
+            all pixels alike.
+        optimizer : {"adam", "pesg", "pesg_adagrad"}, default="adam"
+            AdamW, or :class:`PESG` with a stage every three epochs.
+        learning_rate : float or "auto", default="auto"
+            The step. ``"auto"`` is 0.001, 0.1 and 0.02 for those optimizers.
+        alpha : float >= 0 or "auto", default="auto"
+            The weight decay. ``"auto"`` is 1 for AdamW and 0.0001 for PESG. Lower
+            it for a pretrained network.
+        batch_size : int or "auto", default="auto"
+            Rows in a step. ``"auto"`` is a sixteenth of them, from 32 to 256.
+        max_iter : int, default=100
+            The most epochs, those of the warm-up included.
+        warm_up : int, default=2
+            Epochs on the plain AUC before any trimming, weighting or attack. The
+            last epoch is never one of them.
+        compositional : bool, default=False
+            Whether a cross-entropy step comes before each AUC step.
+        early_stopping : bool, default=True
+            Whether to hold rows out, stop once their AUC stops rising, and keep the
+            best epoch. It needs five held-out rows or bags at each end of the order.
+        validation_fraction : float in (0, 1), default=0.1
+            The share of each set to hold out.
+        n_iter_no_change : int, default=10
+            The epochs to wait for a rise.
+        tol : float, default=1e-4
+            The least rise that counts.
+        device : str or torch.device, default="cpu"
+            Where to compute, such as ``"cuda"``. Rows go there a batch at a time.
+        random_state : int, RandomState or None, default=None
+            Seeds the first weights, the batches, dropout and the held-out rows.
+        verbose : int, default=0
+            If positive, print each epoch's loss and validation AUC.""",
+    "network_attributes": """
+        module_ : torch.nn.Module
+            The scaling and the trained network, on the CPU.
+        intercept_ : ndarray of shape (1,)
+            Puts zero midway between the highest and lowest sets' mean scores.
+        history_ : dict of lists
+            For each epoch, the mean primal ``"loss"`` and the ``"validation_auc"``.
+        best_epoch_ : int
+            The epoch kept, counted from 1.
+        n_iter_ : int
+            The epochs run.
+        learning_rate_, alpha_, batch_size_
+            The values used.
+        classes_ : ndarray of shape (2,)
+            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+        input_shape_ : tuple of int
+            The shape of a row of X.
+        n_features_in_ : int
+            The number of values in it.
+        feature_names_in_ : ndarray of shape (n_features_in_,)
+            Their names, if X had text names.""",
     "n_jobs": """
         n_jobs : int, default=None
             Threads over blocks of rows. ``None`` takes as many as BLAS may use, and

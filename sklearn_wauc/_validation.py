@@ -14,7 +14,12 @@ from ._core.types import Array
 
 
 def check_features(
-    estimator: Any, X: Any, *, reset: bool, finite: bool = True
+    estimator: Any,
+    X: Any,
+    *,
+    reset: bool,
+    finite: bool = True,
+    keep_bytes: bool = False,
 ) -> Features:
     """Return X as floats, dense or CSR, copying only to convert."""
     try:
@@ -23,7 +28,7 @@ def check_features(
             X,
             reset=reset,
             accept_sparse="csr",
-            dtype=[np.float64, np.float32],
+            dtype=[np.float64, np.float32, *[np.uint8] * keep_bytes],
             ensure_all_finite=False,
         )
     except ValueError as error:

@@ -163,7 +163,7 @@ class Features:
         if self.is_sparse and (diagonal or self.source.nnz < 0.1 * n_rows * width):
             return sparse_moments(self.source[rows.rows], rows, diagonal)
         large = n_rows * width**2 > _SINGLE_PRECISION_WORK
-        dtype = self.source.dtype if large else float
+        dtype = np.promote_types(self.source.dtype, np.float32) if large else float
 
         def dense(numbers: Array) -> Array:
             block = self.take(numbers)

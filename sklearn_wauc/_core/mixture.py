@@ -10,6 +10,7 @@ from .sets import RowSet
 from .types import Array
 
 _GRID = np.linspace(-5, 5, 161)
+_LEAST_EVIDENCE = 2.0  # in log likelihood
 _EM_STEPS = 100
 _TINY = 1e-9
 
@@ -25,6 +26,12 @@ class Mixture:
     separation: float
     #: The log likelihood of the outer sets' labels, above that of clean labels.
     evidence: float
+
+    @property
+    def shows_wrong_labels(self) -> bool:
+        return bool(
+            self.shares[0] < self.shares[-1] and self.evidence > _LEAST_EVIDENCE
+        )
 
     def log_odds(self, index: int, rows: RowSet) -> Array:
         """That each row of a set is truly positive."""

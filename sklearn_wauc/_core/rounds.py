@@ -21,7 +21,6 @@ from .types import Array
 #: A set's share of true positives: given, to be estimated, or ignored (no trimming).
 Share = float | Literal["auto"] | None
 
-_LEAST_EVIDENCE = 2.0  # in log likelihood
 _TOLERATED_FALL = 0.25  # in standard errors of the AUC
 _CLEAR_SEPARATION = 3.0  # in standard deviations
 
@@ -96,8 +95,7 @@ class _Rounds:
         if len(self.sets) == 3:
             self.worth = _worth_of_guesses(self.sets, first.auc)
         # Overlap and skew mimic wrong labels, so estimates must prove themselves.
-        ordered = mixture.shares[0] < mixture.shares[-1]
-        trusted = ordered and mixture.evidence > _LEAST_EVIDENCE
+        trusted = mixture.shows_wrong_labels
         for side, pure in (0, 0.0), (-1, 1.0):
             if self.shares[side] is None or (
                 self.shares[side] == "auto" and not trusted

@@ -1,7 +1,6 @@
 """AdversarialAUC: a linear ranker that holds up when rows are tampered with."""
 
 from dataclasses import replace
-from numbers import Real
 
 from numpy.typing import ArrayLike
 
@@ -18,7 +17,7 @@ from .._core.types import Matrix
 from .._core.worst_case import minimise_worst_case
 from .._labels import LabeledSets
 from .._parameters import SHARE, shared_docs
-from .._sklearn import Interval, StrOptions
+from .._sklearn import StrOptions
 from .._warn import warn
 from ..metrics import robust_auc_score
 from ..metrics._purity import needed_shares
@@ -72,7 +71,6 @@ class AdversarialAUC(BinaryRanker):
     """
 
     _constraints = {
-        "epsilon": [Interval(Real, 0, None, closed="left")],
         "norm": [StrOptions(set(NORMS))],
         "features": ["array-like", None],
         "unlabeled_prior": [SHARE, None],

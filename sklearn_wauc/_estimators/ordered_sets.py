@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import BaseRanker
 from .._core.features import Features
 from .._core.losses.base import Loss
 from .._core.memory import require_memory
@@ -30,8 +31,50 @@ _NO_ORDER = (
 )
 
 
+class SetRanker(BaseRanker):
+    """Reads and scores ordered sets."""
+
+    order: ArrayLike | None
+    pairing = "cuts"
+
+    @shared_docs
+    def score(
+        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return how well the sets are put in order.
+
+        It is :func:`~sklearn_wauc.metrics.set_auc_score` of `decision_function`.
+
+        $score
+        """
+        scores, labeled = (
+            self.decision_function(X),
+            read_sets(y, self.order, sample_weight),
+        )
+        check_same_length("X", len(scores), labeled.n_rows)
+        auc = ordered_auc(scores, labeled.sets, self.pairing)
+        noise = mean_noise(labeled.sets, ordered_terms(labeled.sets, self.pairing))
+        if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
+            warn(_NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))
+        return auc
+
+    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+        labeled = read_sets(y, self.order, weights)
+        check_same_length("X", features.shape[0], labeled.n_rows)
+        m = len(labeled.sets)
+        require_memory(
+            5 * m**2 + 4 * m * features.shape[1],
+            f"Ordering {m:,} sets",
+            "y must hold set ids, not a value for each row; merge or round them.",
+        )
+        return labeled
+
+    def _classes(self, labeled: LabeledSets) -> Array:
+        return np.array([-1, 1])
+
+
 @shared_docs
-class UmAUC(LearningRanker):
+class UmAUC(SetRanker, LearningRanker):
     """Maximise AUC with no labels, from sets with different shares of positives.
 
     y is each row's set, and a greater id means a greater share of positives. Only
@@ -79,7 +122,6 @@ class UmAUC(LearningRanker):
     """
 
     _constraints = {
-        "order": ["array-like", None],
         "pairing": [StrOptions({"cuts", "all_pairs"})],
     }
     # Any other loss visits every pair of sets at every step.
@@ -121,41 +163,6 @@ class UmAUC(LearningRanker):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
-
-    @shared_docs
-    def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Return how well the sets are put in order.
-
-        It is :func:`~sklearn_wauc.metrics.set_auc_score` of `decision_function`.
-
-        $score
-        """
-        scores, labeled = (
-            self.decision_function(X),
-            read_sets(y, self.order, sample_weight),
-        )
-        check_same_length("X", len(scores), labeled.n_rows)
-        auc = ordered_auc(scores, labeled.sets, self.pairing)
-        noise = mean_noise(labeled.sets, ordered_terms(labeled.sets, self.pairing))
-        if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
-            warn(_NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))
-        return auc
-
-    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
-        labeled = read_sets(y, self.order, weights)
-        check_same_length("X", features.shape[0], labeled.n_rows)
-        m = len(labeled.sets)
-        require_memory(
-            5 * m**2 + 4 * m * features.shape[1],
-            f"Ordering {m:,} sets",
-            "y must hold set ids, not a value for each row; merge or round them.",
-        )
-        return labeled
-
-    def _classes(self, labeled: LabeledSets) -> Array:
-        return np.array([-1, 1])
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
         terms = ordered_terms(labeled.sets, self.pairing)

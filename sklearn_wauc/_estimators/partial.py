@@ -1,6 +1,5 @@
 """PartialAUC: training for the top of the ranking."""
 
-from numbers import Real
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -16,15 +15,39 @@ from .._core.trimming import purified
 from .._core.types import Array, Matrix
 from .._kernels import Kernel
 from .._labels import LabeledSets
-from .._parameters import AUTO, POSITIVE_NUMBER, SHARE, TRIM, shared_docs
-from .._sklearn import Interval, StrOptions
+from .._parameters import SHARE, shared_docs
 from ..metrics import partial_auc_score
 from ..metrics._purity import needed_shares
 from .learning import LearningRanker
 
 
+class BoxRanker(BinaryRanker):
+    """Is scored on a box of the ROC curve."""
+
+    max_fpr: float
+    min_tpr: float
+    unlabeled_prior: float | None
+
+    @shared_docs
+    def score(
+        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the partial AUC of this model's box, as a share of the box's area.
+
+        $score
+        """
+        return partial_auc_score(
+            y,
+            self.decision_function(X),
+            max_fpr=self.max_fpr,
+            min_tpr=self.min_tpr,
+            unlabeled_prior=self.unlabeled_prior,
+            sample_weight=sample_weight,
+        )
+
+
 @shared_docs
-class PartialAUC(LearningRanker, BinaryRanker):
+class PartialAUC(BoxRanker, LearningRanker):
     """Maximise the area under the ROC curve where FPR is low and TPR high.
 
     It starts from the full-AUC model and turns it toward the rows that decide the
@@ -77,13 +100,7 @@ class PartialAUC(LearningRanker, BinaryRanker):
     0.7
     """
 
-    _constraints = {
-        "max_fpr": [Interval(Real, 0, 1, closed="right")],
-        "min_tpr": [TRIM],
-        "weighting": [StrOptions({"hard", "poly", "exp"})],
-        "sharpness": [AUTO, POSITIVE_NUMBER],
-        "unlabeled_prior": [SHARE, None],
-    }
+    _constraints = {"unlabeled_prior": [SHARE, None]}
     loss = "square"  # of the start
 
     def __init__(
@@ -126,23 +143,6 @@ class PartialAUC(LearningRanker, BinaryRanker):
         self.n_jobs = n_jobs
         self.random_state = random_state
         self.verbose = verbose
-
-    @shared_docs
-    def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Return the partial AUC of this model's box, as a share of the box's area.
-
-        $score
-        """
-        return partial_auc_score(
-            y,
-            self.decision_function(X),
-            max_fpr=self.max_fpr,
-            min_tpr=self.min_tpr,
-            unlabeled_prior=self.unlabeled_prior,
-            sample_weight=sample_weight,
-        )
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
         box = Box(

@@ -106,8 +106,6 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     _constraints = {
         "n_components": [AUTO, COUNT],
         "margin": [POSITIVE_NUMBER],
-        "learning_rate": [AUTO, POSITIVE_NUMBER],
-        "batch_size": [AUTO, COUNT],
     }
 
     def __init__(

@@ -14,6 +14,7 @@ from .._kernels import Kernel
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
 from .._parameters import AUTO, SHARE, TRIM, shared_docs
 from .._warn import warn
+from ..metrics._purity import UNUSED_PRIOR
 from .learning import LearningRanker
 
 
@@ -135,7 +136,7 @@ class WSAUC(LearningRanker, BinaryRanker):
         self.verbose = verbose
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        shares = self._positive_shares(labeled.codes)
+        shares = given_shares(self, labeled.codes)
         self.supervised_weight_: float | None = None
         if self.supervised_weight != "auto":
             self.supervised_weight_ = float(self.supervised_weight)
@@ -145,44 +146,6 @@ class WSAUC(LearningRanker, BinaryRanker):
         trimmed = train(learner, shares, self.supervised_weight_, self.max_rounds)
         self._describe(trimmed, labeled, shares)
         return self._model(learner, trimmed.coef, features, labeled.sets)
-
-    def _positive_shares(self, codes: list[int]) -> list[Share]:
-        """Each set's share of true positives, as far as the parameters say."""
-        shares: dict[int, Share] = {}
-        # Against unlabeled rows alone, wrong labels cannot be told from overlap.
-        both = POSITIVE in codes and NEGATIVE in codes
-        if self.trim_positive == "auto":
-            shares[POSITIVE] = "auto" if both else 1.0
-        else:
-            shares[POSITIVE] = 1 - float(self.trim_positive)
-        if self.trim_negative == "auto":
-            shares[NEGATIVE] = "auto" if both else 0.0
-        else:
-            shares[NEGATIVE] = float(self.trim_negative)
-        prior = self.unlabeled_prior
-        if prior is None:
-            shares[UNLABELED] = None
-        else:
-            shares[UNLABELED] = "auto" if prior == "auto" else float(prior)
-        if not both and prior == int(POSITIVE in codes):
-            raise ValueError(
-                f"unlabeled_prior={prior} says that the unlabeled rows are all of the "
-                "labelled class, which leaves nothing to rank. Give their true share "
-                "of positives, or 'auto'."
-            )
-        for name, code in ("trim_positive", POSITIVE), ("trim_negative", NEGATIVE):
-            if code not in codes and getattr(self, name) not in ("auto", 0):
-                warn(
-                    f"{name} has no effect, because y has no rows coded {code:+}. Rows "
-                    "coded 0 are unlabeled: trim them with unlabeled_prior, or recode "
-                    "them with encode_labels."
-                )
-        if UNLABELED not in codes and prior not in ("auto", None, 0):
-            warn(
-                "unlabeled_prior has no effect, because y has no unlabeled rows. "
-                "Code them as the number 0, for example with encode_labels."
-            )
-        return [shares[code] for code in codes]
 
     def _describe(
         self, trimmed: Trimmed, labeled: LabeledSets, shares: list[Share]
@@ -207,3 +170,39 @@ class WSAUC(LearningRanker, BinaryRanker):
                 self.trim_positive_ = round(1 - share, 15)
             else:
                 self.trim_negative_ = share
+
+
+def given_shares(estimator: Any, codes: list[int]) -> list[Share]:
+    """Each set's share of true positives, as far as the parameters say."""
+    shares: dict[int, Share] = {}
+    # Against unlabeled rows alone, wrong labels cannot be told from overlap.
+    both = POSITIVE in codes and NEGATIVE in codes
+    if estimator.trim_positive == "auto":
+        shares[POSITIVE] = "auto" if both else 1.0
+    else:
+        shares[POSITIVE] = 1 - float(estimator.trim_positive)
+    if estimator.trim_negative == "auto":
+        shares[NEGATIVE] = "auto" if both else 0.0
+    else:
+        shares[NEGATIVE] = float(estimator.trim_negative)
+    prior = estimator.unlabeled_prior
+    if prior is None:
+        shares[UNLABELED] = None
+    else:
+        shares[UNLABELED] = "auto" if prior == "auto" else float(prior)
+    if not both and prior == int(POSITIVE in codes):
+        raise ValueError(
+            f"unlabeled_prior={prior} says that the unlabeled rows are all of the "
+            "labelled class, which leaves nothing to rank. Give their true share "
+            "of positives, or 'auto'."
+        )
+    for name, code in ("trim_positive", POSITIVE), ("trim_negative", NEGATIVE):
+        if code not in codes and getattr(estimator, name) not in ("auto", 0):
+            warn(
+                f"{name} has no effect, because y has no rows coded {code:+}. Rows "
+                "coded 0 are unlabeled: trim them with unlabeled_prior, or recode "
+                "them with encode_labels."
+            )
+    if UNLABELED not in codes and prior not in ("auto", None, 0):
+        warn(UNUSED_PRIOR)
+    return [shares[code] for code in codes]

@@ -8,6 +8,11 @@ from .._labels import UNLABELED, LabeledSets
 from .._validation import check_share, check_share_pair
 from .._warn import warn
 
+UNUSED_PRIOR = (
+    "unlabeled_prior has no effect, because y has no unlabeled rows. Code them as the "
+    "number 0, for example with encode_labels."
+)
+
 
 def positive_shares(
     labeled: LabeledSets, unlabeled_prior: Any, contamination: Any
@@ -30,10 +35,7 @@ def positive_shares(
         elif labeled.codes[-1] == UNLABELED:
             higher = prior
         elif UNLABELED not in labeled.codes:
-            warn(
-                "unlabeled_prior has no effect, because y has no unlabeled rows. "
-                "Code them as the number 0, for example with encode_labels."
-            )
+            warn(UNUSED_PRIOR)
     if higher - lower < 1e-12:
         raise ValueError(
             f"unlabeled_prior={unlabeled_prior!r} and contamination={contamination!r} "
