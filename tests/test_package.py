@@ -14,7 +14,10 @@ EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
 
 
 def test_import_is_lazy():
-    code = "import sys, sklearn_wauc; sys.exit('sklearn' in sys.modules)"
+    code = (
+        "import sys, sklearn_wauc; assert 'sklearn' not in sys.modules; "
+        "from sklearn_wauc import *; assert 'torch' not in sys.modules"
+    )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

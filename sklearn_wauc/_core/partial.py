@@ -20,7 +20,7 @@ from .types import Array
 _SMOOTH_STEP = PiecewiseLoss([-1, 0, 1], [(1,), (0.5, -1, -0.5), (0.5, -1, 0.5), (0,)])
 _WIDTH = 0.2  # of the step's halves, in standard deviations of the scores
 _TETHER = 0.3
-_SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
+SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
 
 #: The sharpnesses that "auto" tries.
 SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
@@ -73,7 +73,7 @@ def weighted_risk(
         # Each row's shortfall; a pair's loss is the square of their sum.
         signs, sides = (-1, 1), (higher, lower)
         t = [
-            expit(np.clip(k * _SQUASH * scores[s.rows], -30, 30))
+            expit(np.clip(k * SQUASH * scores[s.rows], -30, 30))
             for k, s in zip(signs, sides, strict=True)
         ]
         flat = np.ones(len(higher)), np.zeros(len(higher))
@@ -88,7 +88,7 @@ def weighted_risk(
             value = float(sides[k].shares @ (weight * loss))
             slope = growth * loss + 2 * weight * (c * own + f)
             slopes[sides[k].rows] += (
-                sides[k].shares * slope * signs[k] * _SQUASH * own * (1 - own)
+                sides[k].shares * slope * signs[k] * SQUASH * own * (1 - own)
             )
         return value, slopes
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from sklearn_wauc._core.descent import risk_of_scores
 from sklearn_wauc._core.losses import LOSSES
 from sklearn_wauc._core.ordered_sets import ordered_terms
-from sklearn_wauc._core.partial import _SQUASH, weighted_risk
+from sklearn_wauc._core.partial import SQUASH, weighted_risk
 from sklearn_wauc._core.sets import RowSet, semi_supervised_terms
 from sklearn_wauc.neural import (
     PESG,
@@ -133,11 +133,20 @@ def test_um_loss_with_one_head_and_with_many():
 def test_weighted_partial_loss_equals_the_core(weighting, min_tpr):
     scores, y, weights = batch(5, (-1, 1))
     loss = PartialAUCLoss(
-        weighting=weighting, sharpness=5, min_tpr=min_tpr, centered=False
+        weighting=weighting, sharpness=5, min_tpr=min_tpr, standardize=False
     )
     assert_same(
-        evaluated(lambda s, *rest: loss(_SQUASH * s, *rest), scores, y, weights),
+        evaluated(lambda s, *rest: loss(SQUASH * s, *rest), scores, y, weights),
         weighted_risk(weighting, 5, min_tpr > 0, *sets_of(y, weights))(scores),
+    )
+
+
+@pytest.mark.parametrize("weighting", ["poly", "exp"])
+def test_weighted_partial_loss_cannot_be_lowered_by_saturating(weighting):
+    scores, y, _ = batch(5, (-1, 1))
+    loss = PartialAUCLoss(weighting=weighting, min_tpr=0.5)
+    assert evaluated(loss, 100 * scores - 999, y)[0] == pytest.approx(
+        evaluated(loss, scores, y)[0]
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..._core.partial import SHARPNESSES
+from ..._core.partial import SHARPNESSES, SQUASH
 from ..._core.trimming import keep_bottom, keep_top, purified
 from ..._core.types import Array
 from ..._parameters import CONSTRAINTS, SHARE
@@ -47,9 +47,10 @@ class PartialAUCLoss(nn.Module):
     unlabeled_prior : float in [0, 1], default=None
         If unlabeled rows stand in for a class, their share of positives, by which
         they are trimmed first.
-    centered : bool, default=True
-        Whether to first subtract the midpoint of the two sets' mean scores. Without
-        that, ``"poly"`` and ``"exp"`` can reach zero by sending all scores one way.
+    standardize : bool, default=True
+        Whether to centre the scores between the two sets first, and for ``"poly"``
+        and ``"exp"`` to fix their spread. Otherwise those two can reach zero by
+        saturating one side, however badly the rows are ranked.
     """
 
     def __init__(
@@ -60,11 +61,11 @@ class PartialAUCLoss(nn.Module):
         weighting: str = "hard",
         sharpness: float | str = "auto",
         unlabeled_prior: float | None = None,
-        centered: bool = True,
+        standardize: bool = True,
     ) -> None:
         super().__init__()
         self.max_fpr, self.min_tpr, self.weighting = max_fpr, min_tpr, weighting
-        self.unlabeled_prior, self.centered = unlabeled_prior, centered
+        self.unlabeled_prior, self.standardize = unlabeled_prior, standardize
         validate_parameter_constraints(
             CONSTRAINTS | {"unlabeled_prior": [SHARE, None]},
             vars(self) | {"sharpness": sharpness},
@@ -89,8 +90,11 @@ class PartialAUCLoss(nn.Module):
         """Each side's mean of v, vs and vs^2; zeros if there are no pairs."""
         columns, masses = read_batch(scores, y, sample_weight)
         raw, present = columns.ravel(), masses[masses.any(axis=1)]
-        if self.centered and len(present):
-            raw = raw - like(shares(present[[0, -1]]).mean(axis=0), raw) @ raw
+        if self.standardize and len(present):
+            both = like(shares(present[[0, -1]]).mean(axis=0), raw)
+            raw = raw - both @ raw
+            if self.weighting != "hard":
+                raw = SQUASH * raw * (both @ raw.square() + 1e-12).rsqrt()
         weights = like(self._rows(to_numpy(raw), masses), raw)
         if self.weighting != "hard":
             # In logs, so that a saturated score has a finite slope.
@@ -125,7 +129,7 @@ class PartialAUCLoss(nn.Module):
 class PartialAUCSaddleLoss(MinMaxLoss):
     """:class:`PartialAUCLoss` as a min-max problem in 10 + 8 scalars.
 
-    With ``"poly"`` or ``"exp"`` weights and ``centered=False``, each row then has its
+    With ``"poly"`` or ``"exp"`` weights and ``standardize=False``, each row then has its
     own loss, so that small batches give unbiased steps.
 
     Parameters
