@@ -59,7 +59,7 @@ _MODULES = (
     "recommendation",
 )
 # Left out of __all__, because importing one needs its extra.
-_EXTRAS = ("neural",)
+_EXTRAS = ("distributed", "neural")
 
 __all__ = [*_HOMES, *_MODULES]
 

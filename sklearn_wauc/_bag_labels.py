@@ -20,7 +20,7 @@ from ._labels import (
     show_values,
     sorted_values,
 )
-from ._validation import check_same_length
+from ._validation import check_same_length, refuse_lazy
 
 _FIX_IDS = "Give every row the id of its bag."
 
@@ -37,6 +37,7 @@ class Bags:
 
 def _columns(y: Any) -> list[Any]:
     """The columns of y, each keeping its own type if y is a data frame."""
+    refuse_lazy(y, "y")
     if hasattr(y, "columns"):
         table = y.iloc if hasattr(y, "iloc") else y
         return [table[:, k] for k in range(y.shape[1])]

@@ -15,6 +15,7 @@ from ._core.features import Features
 from ._core.kernel_map import KernelRows, choose_landmarks, kernel_features
 from ._core.memory import require_memory
 from ._core.moments import counted
+from ._core.sets import RowSet
 from ._core.types import Array, Matrix
 from ._labels import LabeledSets
 from ._validation import random_generator
@@ -96,18 +97,26 @@ class KernelRanker(BaseRanker):
         if self.kernel == "linear":
             self._set_coef(*self._learn(features, labeled))
             return
-        self._landmarks_ = self._choose_landmarks(features, labeled)
-        self.landmark_indices_ = self._landmarks_.indices
-        self.n_components_ = len(self.landmark_indices_)
-        self._report(f"mapping rows onto {self.n_components_:,} landmarks")
-        mapped, whitener = kernel_features(
-            self._kernel_rows(features), self.landmark_indices_
+        sets, (n_rows, width) = counted(labeled.sets), features.shape
+        if self.kernel == "precomputed" and n_rows != width:
+            raise ValueError(
+                "With kernel='precomputed', X must be the square matrix of kernels "
+                f"between the training rows; got shape {features.shape}."
+            )
+        count = self._count_landmarks(sum(map(len, sets)))
+        indices = choose_landmarks(sets, count, random_generator(self.random_state))
+        rows = None if self.kernel == "precomputed" else features.take(indices)
+        self._set_landmarks(indices, rows, features, sets)
+        self._learn_mapped(
+            *kernel_features(self._kernel_rows(features), indices), labeled
         )
+
+    def _learn_mapped(
+        self, mapped: Features, whitener: Array, labeled: LabeledSets
+    ) -> None:
         coef, intercept = self._learn(mapped, labeled)
-        self.dual_coef_, self.intercept_ = (
-            (whitener @ coef)[None],
-            np.array([intercept]),
-        )
+        self.dual_coef_ = (whitener @ coef)[None]
+        self.intercept_ = np.array([intercept])
 
     def _scores(self, features: Features) -> Array:
         if not hasattr(self, "dual_coef_"):
@@ -118,35 +127,33 @@ class KernelRanker(BaseRanker):
         rows = KernelRows(features.source, self._landmarks_, self.n_components_)
         return replace(features, source=rows, from_kernel=True)
 
-    def _choose_landmarks(self, features: Features, labeled: LabeledSets) -> _Landmarks:
-        n_rows, width = features.shape
-        if self.kernel == "precomputed" and n_rows != width:
-            raise ValueError(
-                "With kernel='precomputed', X must be the square matrix of kernels "
-                f"between the training rows; got shape {features.shape}."
-            )
-        sets = counted(labeled.sets)
+    def _count_landmarks(self, n_rows: int) -> int:
         wanted = _AUTO_LANDMARKS if self.n_components == "auto" else self.n_components
-        count = min(int(wanted or n_rows), sum(map(len, sets)))
+        count = min(int(wanted or n_rows), n_rows)
         require_memory(
             16 * count**2,
             f"A kernel model on {count:,} landmarks",
             "Set n_components to fewer, such as 2000.",
         )
-        indices = choose_landmarks(sets, count, random_generator(self.random_state))
-        if self.kernel == "precomputed":
-            return _Landmarks(self.kernel, indices)
-        landmarks = _Landmarks(
-            self.kernel, indices, features.take(indices).astype(float)
-        )
-        if callable(self.kernel):
-            return landmarks
-        self.gamma_ = 1 / width if isinstance(self.gamma, str) else float(self.gamma)
+        return count
+
+    def _set_landmarks(
+        self, indices: Array, rows: Matrix, features: Features, sets: list[RowSet]
+    ) -> None:
+        self.landmark_indices_, self.n_components_ = indices, len(indices)
+        self._report(f"mapping rows onto {self.n_components_:,} landmarks")
+        rows = None if rows is None else rows.astype(float)
+        self._landmarks_ = _Landmarks(self.kernel, indices, rows)
+        if rows is None or callable(self.kernel):
+            return
+        auto = isinstance(self.gamma, str)
+        self.gamma_ = 1 / features.shape[1] if auto else float(self.gamma)
         if self.gamma == "scale":
-            first, *others = (features.moments(rows, diagonal=True) for rows in sets)
+            first, *others = (features.moments(own, diagonal=True) for own in sets)
             pooled = sum(others, start=first)
             self.gamma_ /= float(pooled.variances.mean() + pooled.mean.var()) or 1.0
-        return replace(landmarks, options=(self.gamma_, self.degree, self.coef0))
+        options = self.gamma_, self.degree, self.coef0
+        self._landmarks_ = replace(self._landmarks_, options=options)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -12,7 +12,7 @@ from sklearn.utils import column_or_1d
 
 from ._core.sets import RowSet, split_rows
 from ._core.types import Array
-from ._validation import check_weights
+from ._validation import check_weights, refuse_lazy
 
 POSITIVE, UNLABELED, NEGATIVE = 1, 0, -1
 
@@ -24,6 +24,7 @@ _USE_ENCODE_LABELS = (
 
 def as_array(values: Any) -> Array:
     """Convert without NumPy's habit of turning [1, "a"] into text."""
+    refuse_lazy(values, "y")
     array = np.asarray(values)
     if array.dtype.kind in "US" and isinstance(values, Sequence):
         return np.asarray(values, dtype=object)

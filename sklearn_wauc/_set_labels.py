@@ -36,8 +36,8 @@ def _ranked_by(order: Any, ids: Array) -> tuple[Array, Array]:
     return labels, np.array([ranks[name] for name in distinct], dtype=int)[places]
 
 
-def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> LabeledSets:
-    """The sets of positive weight, the one with the fewest positives first."""
+def distinct_sets(y: Any, order: Any = None) -> tuple[Array, Array]:
+    """The ids, the one with the fewest positives first, and each row's rank."""
     ids = label_column(y)
     if order is not None:
         labels, ranks = _ranked_by(order, ids)
@@ -51,7 +51,12 @@ def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> LabeledSe
             )
         if np.isinf(labels).any():
             raise ValueError(f"y contains infinity. {_FIX_IDS}")
-    labeled = group_by_label(labels, ranks, sample_weight)
+    return labels, ranks
+
+
+def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> LabeledSets:
+    """The sets of positive weight, the one with the fewest positives first."""
+    labeled = group_by_label(*distinct_sets(y, order), sample_weight)
     if len(labeled.sets) == 1:
         raise ValueError(
             f"y holds only one class or set, {show_values(labeled.labels)}, so there "

@@ -13,6 +13,16 @@ from ._core.memory import block_length, slices
 from ._core.types import Array
 
 
+def refuse_lazy(values: Any, name: str) -> None:
+    """Refuse a Dask collection, which converting would load whole."""
+    if hasattr(values, "__dask_graph__"):
+        raise ValueError(
+            f"{name} is a Dask collection, which would be loaded whole. Use fit, "
+            "decision_function and weak_auc_score of sklearn_wauc.distributed; or, if "
+            "it is small, call its compute()."
+        )
+
+
 def check_features(
     estimator: Any,
     X: Any,
@@ -22,6 +32,7 @@ def check_features(
     keep_bytes: bool = False,
 ) -> Features:
     """Return X as floats, dense or CSR, copying only to convert."""
+    refuse_lazy(X, "X")
     try:
         X = validate_data(
             estimator,
@@ -87,6 +98,7 @@ def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
     """Return one finite, non-negative weight per row, or ``None``."""
     if sample_weight is None:
         return None
+    refuse_lazy(sample_weight, "sample_weight")
     weights = np.asarray(sample_weight, dtype=float)
     if weights.ndim == 0:
         weights = np.full(n_rows, weights)
@@ -105,6 +117,7 @@ def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
 
 def check_scores(scores: Any, n_rows: int, name: str = "scores") -> Array:
     """Return one score per row. Infinite scores rank like any other."""
+    refuse_lazy(scores, name)
     scores = check_array(
         scores, ensure_2d=False, ensure_all_finite=False, input_name=name
     )

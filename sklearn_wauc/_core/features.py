@@ -124,12 +124,12 @@ class Features:
         product = total[:-1] if self.basis is None else self.basis.T @ total[:-1]
         return product - np.outer(centre, total[-1])
 
-    def take(self, rows: Array) -> Matrix:
-        """A copy of some rows of ``source``."""
+    def take(self, rows: Array, out: Array | None = None) -> Matrix:
+        """A copy of some rows of ``source``, in ``out`` if that is quick."""
         X = self.source
         # take is faster than indexing, but would first copy any other layout whole.
         contiguous = isinstance(X, np.ndarray) and X.flags.c_contiguous
-        return X.take(rows, axis=0) if contiguous else X[rows]
+        return X.take(rows, 0, out, "clip") if contiguous else X[rows]
 
     def total(self) -> float:
         """The sum of ``source``: a quick way to learn that it is all finite."""
@@ -165,15 +165,19 @@ class Features:
         large = n_rows * width**2 > _SINGLE_PRECISION_WORK
         dtype = np.promote_types(self.source.dtype, np.float32) if large else float
 
-        def dense(numbers: Array) -> Array:
-            block = self.take(numbers)
+        def dense(numbers: Array, out: Array | None = None) -> Array:
+            block = self.take(numbers, out)
             block = block.toarray() if self.is_sparse else block
             return block.astype(dtype, copy=False)
 
         step = block_length(width)
         parts = (rows[part] for part in slices(len(rows), step))
         probe = dense(rows.rows[:: -(-len(rows) // min(step, 32))])
-        blocks = ((dense(part.rows), part.weights) for part in parts)
+        # One buffer: Dask's workers unmap freed blocks, so each new one page-faults.
+        buffer = np.empty((min(step, len(rows)), width), self.source.dtype)
+        blocks = (
+            (dense(part.rows, buffer[: len(part)]), part.weights) for part in parts
+        )
         return dense_moments(blocks, Size.of(rows), probe, diagonal)
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from .features import Features
-from .moments import Moments, Size
+from .moments import Moments
 from .sets import RowSet
 
 
@@ -43,13 +43,7 @@ class History:
             if label in merged:
                 old, then = merged[label]
                 if half_life is not None:
-                    old = _times(old, max(0.5 ** ((latest - then) / half_life), 1e-100))
+                    old = old.scaled(max(0.5 ** ((latest - then) / half_life), 1e-100))
                 moments = old + moments
             merged[label] = moments, latest
         return History(tuple(merged.items()), self.n_rows + features.shape[0])
-
-
-def _times(moments: Moments, factor: float) -> Moments:
-    size = moments.size
-    size = Size(size.weight * factor, size.squared_weight * factor**2, False)
-    return Moments(size, moments.mean, moments.scatter * factor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import singledispatch
 
 import numpy as np
 
@@ -111,7 +112,7 @@ class Learner:
         coef, kept, n_rounds = self.finish(self.sets, terms, ridge), self.sets, 0
         while n_rounds < max_rounds:
             sets, terms = trim(self.features.dot(coef))
-            if n_rounds and all(map(_same_rows, sets, kept)):
+            if n_rounds and self._settled(sets, kept):
                 break
             kept, n_rounds = sets, n_rounds + 1
             self.recipe.stopping.report(f"trimming round {n_rounds}")
@@ -129,6 +130,9 @@ class Learner:
         self.converged &= solution.converged
         return solution.coef
 
+    def _settled(self, sets: Sequence[RowSet], before: Sequence[RowSet]) -> bool:
+        return all(map(_same_rows, sets, before))
+
     def _moments(self, rows: RowSet) -> Moments:
         return self.features.moments(rows, diagonal=self.features.is_wide)
 
@@ -139,6 +143,17 @@ class Learner:
         self._known = {id(rows): self._moments(rows) for rows in self.sets}
         first, *others = self._known.values()
         return sum(others, start=first)
+
+
+@singledispatch
+def learner_for(
+    features: Features,
+    sets: Sequence[RowSet],
+    recipe: Recipe,
+    only_terms: Terms | None = None,
+) -> Learner:
+    """The learner that suits where the rows are kept."""
+    return Learner(features, sets, recipe, only_terms)
 
 
 def _same_rows(first: RowSet, second: RowSet) -> bool:

@@ -78,6 +78,13 @@ class Moments:
         scatter += other.scatter
         return Moments(size, self.mean + share * step, scatter)
 
+    def scaled(self, factor: float) -> "Moments":
+        """The moments had every weight been multiplied by ``factor``."""
+        size = Size(
+            self.size.weight * factor, self.size.squared_weight * factor**2, False
+        )
+        return Moments(size, self.mean, self.scatter * factor)
+
     def project(self, basis: Array) -> "Moments":
         """The moments of ``X @ basis``; a vector stands for a diagonal matrix."""
         if basis.ndim == 1:

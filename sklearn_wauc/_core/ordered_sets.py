@@ -91,12 +91,18 @@ def collapse(
             pooled.project(features.basis),
             features.basis.T @ within @ features.basis,
         )
-    means -= pooled.mean
+    return pooled, equivalent_pair(within, means - pooled.mean, sets, terms)
+
+
+def equivalent_pair(
+    within: Array, means: Array, sets: Sequence[RowSet], terms: Terms
+) -> list[Moments]:
+    """The two sets of `collapse`, from the summed covariances and the centred means."""
     gap = terms.pull @ means
     covariance = (within + means.T @ (terms.laplacian @ means) - np.outer(gap, gap)) / 2
     count = 2 / mean_noise(sets, terms)
     size = Size(count, count, False)
-    return pooled, [Moments(size, mean, count * covariance) for mean in (0 * gap, gap)]
+    return [Moments(size, mean, count * covariance) for mean in (0 * gap, gap)]
 
 
 def chance_of_no_order(

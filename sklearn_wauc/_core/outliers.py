@@ -18,12 +18,19 @@ _SAMPLE_ENTRIES = 2**18
 def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
     """Weigh each `counted` row as if its worst value lay at its column's limit."""
     everyone = join(sets)
-    most = max(_SAMPLE_ENTRIES // features.shape[1], 1000)
-    sample = everyone[:: -(-len(everyone) // most)]
-    values = features.take(sample.rows)
-    centre, limit = _limits(
-        values.toarray() if features.is_sparse else values, sample.mass
-    )
+    sample = everyone[:: sample_step(len(everyone), features.shape[1])]
+    return damped(features, sets, *find_limits(features.take(sample.rows), sample.mass))
+
+
+def sample_step(n_rows: int, width: int) -> int:
+    """The spacing of the rows that set the limits."""
+    return -(-n_rows // max(_SAMPLE_ENTRIES // width, 1000))
+
+
+def damped(
+    features: Features, sets: Sequence[RowSet], centre: Array, limit: Array
+) -> list[RowSet]:
+    """`damp_outliers` with the limits given."""
     inverse = 1 / limit
 
     def excess(block: Matrix) -> Array:
@@ -37,20 +44,21 @@ def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
         return np.abs(ratios).max(axis=1)
 
     ratios = np.ones(features.shape[0])
-    rows_in_order = np.sort(everyone.rows)
+    rows_in_order = np.sort(join(sets).rows)
     ratios[rows_in_order] = np.clip(features.map_rows(excess, rows_in_order), 1, 1e40)
     worst = [ratios[rows.rows] for rows in sets]
     return [
-        rows.scaled(ratio**-2.0) if ratio.max() > 1 else rows
+        rows.scaled(ratio**-2.0) if ratio.max(initial=1) > 1 else rows
         for rows, ratio in zip(sets, worst, strict=True)
     ]
 
 
-def _limits(values: Array, counts: Array) -> tuple[Array, Array]:
+def find_limits(values: Matrix, counts: Array) -> tuple[Array, Array]:
     """Each column's median, and how far from it a value may lie.
 
     Values at the median do not count, so a rare category is no outlier.
     """
+    values = values.toarray() if sparse.issparse(values) else values
     columns = np.array(values.T, dtype=float, order="C")
     everything = np.full(len(columns), counts.sum())
     centre = _value_at(columns, counts, everything / 2)

@@ -53,6 +53,51 @@ def deviations_of(pooled: Moments) -> Array:
     return np.where(deviations > 1e-14 * np.abs(pooled.mean), deviations, np.inf)
 
 
+@dataclass(frozen=True)
+class HeldOut:
+    """Turns the rows' scores into what they would be had each been left out.
+
+    ``means`` are the sets' mean scores, needed if ``sets`` hold only some of the rows.
+    """
+
+    features: Features
+    sets: Sequence[RowSet]
+    moments: Sequence[Moments]
+    terms: Terms
+    basis: Array
+    factors: Array
+    values: Array
+    means: Sequence[float] | None = None
+
+    def __call__(self, scores: Array) -> Array:
+        result, terms = scores.copy(), self.terms
+        for s in np.flatnonzero(terms.spread).tolist():
+            if not (rows := self.sets[s]):
+                continue
+            leverage, pull = self._influence(rows, self.moments[s])
+            mean = rows.mean(scores) if self.means is None else self.means[s]
+            offset = scores[rows.rows] - mean
+            kept = np.maximum(1 - terms.spread[s] * leverage, 0.1)
+            result[rows.rows] += (offset - terms.pull[s] * pull) / kept - offset
+        return result
+
+    def _influence(self, rows: RowSet, moments: Moments) -> Array:
+        """Each row's weighted ``x' diag(f) x``, for each column f of ``factors``."""
+        basis, factors, values = self.basis, self.factors, self.values
+        rest = np.maximum(moments.size.weight - rows.units, rows.units)
+        shares = rows.units / rest
+        if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:
+            # No row matters much, so the set's mean leverage saves a pass over X.
+            spread = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
+            return np.outer(spread @ factors, shares)
+        full, centre = self.features.lift(basis), moments.mean @ basis
+
+        def forms(block: Matrix) -> Array:
+            return np.square(block @ full - centre) @ factors
+
+        return self.features.map_rows(forms, rows.rows).T * shares
+
+
 class DirectRidge:
     """Fits from d x d moments. ``pooled`` covers all rows, labelled or not."""
 
@@ -95,41 +140,11 @@ class DirectRidge:
             else (basis @ coef, basis @ path.vectors)
         )
 
-        def held_out(scores: Array) -> Array:
-            result, factors = scores.copy(), np.c_[inverse, gains]
-            for s in np.flatnonzero(terms.spread).tolist():
-                rows = sets[s]
-                leverage, pull = self._influence(
-                    rows, moments[s], basis, factors, path.values
-                )
-                offset = scores[rows.rows] - rows.mean(scores)
-                kept = np.maximum(1 - terms.spread[s] * leverage, 0.1)
-                result[rows.rows] += (offset - terms.pull[s] * pull) / kept - offset
-            return result
-
+        factors = np.c_[inverse, gains]
+        held_out = HeldOut(
+            self.features, sets, moments, terms, basis, factors, path.values
+        )
         return Ridge(Solution(coef), basis, position, 1 / inverse, alpha, held_out)
-
-    def _influence(
-        self,
-        rows: RowSet,
-        moments: Moments,
-        basis: Array,
-        factors: Array,
-        values: Array,
-    ) -> Array:
-        """Each row's weighted ``x' diag(f) x``, for each column f of ``factors``."""
-        rest = np.maximum(moments.size.weight - rows.units, rows.units)
-        shares = rows.units / rest
-        if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:
-            # No row matters much, so the set's mean leverage saves a pass over X.
-            spread = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
-            return np.outer(spread @ factors, shares)
-        full, centre = self.features.lift(basis), moments.mean @ basis
-
-        def forms(block: Matrix) -> Array:
-            return np.square(block @ full - centre) @ factors
-
-        return self.features.map_rows(forms, rows.rows).T * shares
 
 
 def _average_over_alpha(path: RidgePath, covariance: Array) -> tuple[float, Array]:

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from .features import Features
 from .iterative import Stopping
-from .learner import Learner, Recipe
+from .learner import Learner, Recipe, learner_for
 from .losses.separable import SquareLoss
 from .mixture import Mixture, fit_mixture
 from .ranks import auc
@@ -57,7 +57,9 @@ def estimate_unlabeled_prior(
     stopping: Stopping,
 ) -> float:
     """The positive share of the one set for which ``known`` has none."""
-    learner = Learner(features, sets, Recipe(SquareLoss(), None, True, True, stopping))
+    learner = learner_for(
+        features, sets, Recipe(SquareLoss(), None, True, True, stopping)
+    )
     ridge = learner.square(learner.sets, semi_supervised_terms(len(sets)))
     held_out = ridge.held_out(learner.features.dot(ridge.solution.coef))
     return float(fit_mixture(held_out, learner.sets, known).shares[known.index(None)])

@@ -22,7 +22,7 @@ from .._core.types import Array, Matrix
 from .._labels import UNLABELED, LabeledSets, classes_of, label_column, read_labels
 from .._parameters import AUTO, POSITIVE_NUMBER, SHARE, shared_docs
 from .._sklearn import HasMethods, Interval, StrOptions
-from .._validation import check_same_length, check_weights
+from .._validation import check_same_length, check_weights, refuse_lazy
 from .._warn import warn
 from ..metrics import estimate_prior
 from ..metrics._auc import corrected_auc
@@ -137,6 +137,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
+            refuse_lazy(X, "X")
             y = label_column(y)
             labeled = read_labels(y, sample_weight).require_two()
             weights = check_weights(sample_weight, labeled.n_rows)

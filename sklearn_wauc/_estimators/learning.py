@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .._core.features import Features
-from .._core.learner import Learner, Recipe
+from .._core.learner import Learner, Recipe, learner_for
 from .._core.losses import get_loss
 from .._core.losses.base import Loss
 from .._core.sets import RowSet, Terms
@@ -27,8 +27,9 @@ class LearningRanker(KernelRanker):
         only_terms: Terms | None = None,
     ) -> Learner:
         auto = self.alpha == "auto"
-        default = self._tabular_loss if auto and features.is_table else "square"
-        self.loss_ = default if self.loss == "auto" else self.loss
+        self.loss_ = (
+            self._auto_loss(features.is_table) if self.loss == "auto" else self.loss
+        )
         recipe = Recipe(
             loss=get_loss(self.loss_),
             alpha=None if auto else float(self.alpha),
@@ -36,7 +37,10 @@ class LearningRanker(KernelRanker):
             damp=auto if self.damp_outliers == "auto" else bool(self.damp_outliers),
             stopping=self._stopping(),
         )
-        return Learner(features, sets, recipe, only_terms)
+        return learner_for(features, sets, recipe, only_terms)
+
+    def _auto_loss(self, is_table: bool) -> str:
+        return self._tabular_loss if is_table and self.alpha == "auto" else "square"
 
     def _model(
         self, learner: Learner, coef: Array, features: Features, sets: Sequence[RowSet]

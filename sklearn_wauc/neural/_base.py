@@ -17,7 +17,7 @@ from .._core.sets import RowSet, join
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets
 from .._sklearn import Interval, StrOptions
-from .._validation import check_features, seeded_generator
+from .._validation import check_features, refuse_lazy, seeded_generator
 from .._warn import warn
 from ._losses.pairwise import PairwiseAUCLoss
 from ._network import Rows, Scorer, build, find_device, scaling, score_rows, seeded
@@ -88,6 +88,7 @@ class NeuralRanker(BaseRanker):
         return Objective(PairwiseAUCLoss(), torch.sigmoid)
 
     def _features(self, X: Matrix, *, reset: bool, finite: bool = True) -> Features:
+        refuse_lazy(X, "X")
         X = X.detach().cpu().numpy() if isinstance(X, torch.Tensor) else X
         if isinstance(X, list) and X and np.ndim(X[0]) > 1:
             X = np.asarray(X)

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 
 from .._core.types import Array, Matrix
 from .._labels import as_array, factorize, show_values
-from .._validation import check_share, random_generator
+from .._validation import check_share, random_generator, refuse_lazy
 
 
 class Interactions(NamedTuple):
@@ -27,6 +27,7 @@ class Interactions(NamedTuple):
 
 def positives(X: Any, name: str) -> Matrix:
     """A canonical CSR matrix of ones where X is positive. X is left alone."""
+    refuse_lazy(X, name)
     X = sparse.csr_array(check_array(X, accept_sparse="csr", input_name=name))
     for entry in np.flatnonzero(X.data < 0)[:1]:
         raise ValueError(

@@ -129,7 +129,7 @@ class PartialAUCLoss(nn.Module):
 class PartialAUCSaddleLoss(MinMaxLoss):
     """:class:`PartialAUCLoss` as a min-max problem in 10 + 8 scalars.
 
-    With ``"poly"`` or ``"exp"`` weights and ``standardize=False``, each row then has its
+    With ``"poly"`` or ``"exp"`` weights and ``standardize=False``, each row has its
     own loss, so that small batches give unbiased steps.
 
     Parameters

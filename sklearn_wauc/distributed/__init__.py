@@ -1,0 +1,9 @@
+"""Square-loss estimators on Dask collections. Needs the extra ``dask``."""
+
+from .._extras import needs_extra
+
+with needs_extra("dask", "sklearn_wauc.distributed"):
+    from ._fit import fit
+    from ._scoring import decision_function, weak_auc_score
+
+__all__ = ["decision_function", "fit", "weak_auc_score"]

@@ -1,0 +1,126 @@
+"""The data as an estimator sees it from here: each set is one row, at its mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .._convention import warn_if_swapped
+from .._core.features import Features
+from .._core.moments import Moments
+from .._core.sets import RowSet
+from .._core.streams.pairwise import stack_rows
+from .._core.types import Array, Matrix
+from .._labels import LabeledSets, read_labels
+from .._set_labels import read_sets
+from ._chunks import Chunks
+from ._reading import Reader, checked
+from ._summaries import Sample
+
+_SAMPLE_ROWS, _SAMPLE_ENTRIES = 1000, 2**16  # of each set, to check its label
+
+
+@dataclass
+class RemoteFeatures:
+    """Stands in for `Features`. ``counts`` holds each chunk's rows of each set."""
+
+    chunks: Chunks
+    reader: Reader
+    counts: Array
+    width: int
+    known: list[Moments] | None
+    is_wide = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return int(self.counts.sum()), self.width
+
+    @property
+    def is_table(self) -> bool:
+        return self.reader.kernel is None
+
+    @property
+    def set_moments(self) -> list[Moments]:
+        if self.known is None:
+            found = self.chunks.summarise(partial(_moments, self.reader))
+            self.known = [found[s] for s in range(len(found))]
+        return self.known
+
+    def moments(self, rows: RowSet, *, diagonal: bool = False) -> Moments:
+        return self.set_moments[rows.rows[0]]
+
+    def dot(self, coef: Array) -> Array:
+        return np.array([own.mean @ coef for own in self.set_moments])
+
+    def only(self, sets: Sequence[RowSet]) -> tuple["RemoteFeatures", list[RowSet]]:
+        return self, list(sets)
+
+    def reading(self, **changes: Any) -> "RemoteFeatures":
+        """The same rows, mapped or damped."""
+        return replace(self, reader=replace(self.reader, **changes), known=None)
+
+    def gather(self, places: Array) -> tuple[Array, Matrix]:
+        """Rows and their numbers, by their places in the sets laid end to end."""
+        starts = np.r_[0, self.counts.T.cumsum()]
+        cells = starts.searchsorted(places, "right") - 1
+        sets, chunks = np.divmod(cells, len(self.counts))
+        picks = np.c_[chunks, sets, places - starts[cells]]
+        wanted = np.unique(chunks).tolist()
+        found = self.chunks.summarise(partial(_rows, self.reader, picks), wanted)
+        offsets = np.r_[0, self.counts.sum(axis=1).cumsum()]
+        numbers = np.concatenate([offsets[k] + found[k][0] for k in wanted])
+        return numbers, stack_rows([found[k][1] for k in wanted])
+
+
+def survey(
+    chunks: Chunks, reader: Reader, diagonal: bool
+) -> tuple[RemoteFeatures, LabeledSets]:
+    """The first pass: which sets there are, where their rows lie, and their moments."""
+    found = chunks.summarise(partial(_survey, reader, diagonal, len(chunks)))
+    sizes = [moments.size.weight for moments, *_ in found.values()]
+    if reader.ordered:
+        labeled = read_sets(list(found), reader.order, sizes)
+    else:
+        labeled = read_labels(list(found), sizes).require_two()
+    labels = tuple(labeled.labels.tolist())
+    moments, tallies, samples = zip(*(found[label] for label in labels), strict=True)
+    counts = np.array([[t.get(k, 0) for t in tallies] for k in range(len(chunks))])
+    if not reader.ordered:
+        _check_convention(labeled.labels, [own[0].rows for own in samples])
+    features = RemoteFeatures(
+        chunks, replace(reader, labels=labels), counts, len(moments[0].mean), [*moments]
+    )
+    sets = [RowSet(np.array([s]), n[None] * 1.0) for s, n in enumerate(counts.sum(0))]
+    return features, LabeledSets(labeled.labels, sets, len(sets))
+
+
+def _check_convention(labels: Array, samples: list[Matrix]) -> None:
+    y = labels.repeat([rows.shape[0] for rows in samples])
+    warn_if_swapped(Features(stack_rows(samples)), read_labels(y))
+
+
+def _survey(
+    reader: Reader, diagonal: bool, n_chunks: int, number: int, X: Any, y: Any
+) -> dict:
+    found = {}
+    with checked(X) as features:
+        size = int(np.clip(_SAMPLE_ENTRIES // features.shape[1], 50, _SAMPLE_ROWS))
+        for label, rows in reader.by_label(y).items():
+            some = rows.rows[:: -(-len(rows) // max(2 * size // n_chunks, 10))]
+            sample = () if reader.ordered else (Sample(features.take(some), size),)
+            moments = features.moments(rows, diagonal=diagonal)
+            found[label] = moments, {number: len(rows)}, sample
+    return found
+
+
+def _moments(reader: Reader, number: int, X: Any, y: Any) -> dict[int, Moments]:
+    features, sets = reader.read(X, y)
+    return {s: features.moments(rows) for s, rows in enumerate(sets) if rows}
+
+
+def _rows(reader: Reader, picks: Array, number: int, X: Any, y: Any) -> dict:
+    features, sets = reader.read(X, y)
+    rows = np.sort([sets[s].rows[k] for _, s, k in picks[picks[:, 0] == number]])
+    return {number: (rows, features.take(rows))}

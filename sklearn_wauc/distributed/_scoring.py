@@ -1,0 +1,107 @@
+"""Scores that stay lazy, and their AUC."""
+
+import copy
+from functools import partial
+from typing import Any
+
+import dask.array
+import numpy as np
+from dask import delayed
+from sklearn.utils.validation import check_is_fitted
+
+from .. import metrics
+from .._base import BaseRanker
+from .._core.types import Array
+from .._labels import read_labels
+from .._validation import check_scores
+from ._chunks import Chunks, is_lazy, row_chunks
+from ._fit import check_columns
+from ._reading import Reader
+from ._summaries import Sketch
+
+QUANTILES = 2**17
+
+
+def decision_function(estimator: Any, X: Any) -> Any:
+    """Score rows lazily, a chunk at a time.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Any fitted ranker of rows, or a pipeline that ends in one.
+    X : Dask array or data frame of shape (n_samples, n_features)
+        The rows.
+
+    Returns
+    -------
+    Dask array of shape (n_samples,)
+        The scores, chunked as X is. Nothing is computed yet.
+    """
+    check_is_fitted(estimator)
+    if not is_lazy(X):
+        raise ValueError(
+            "X is not a Dask collection. Call estimator.decision_function."
+        )
+    if isinstance(estimator, BaseRanker) and X.ndim <= 2:
+        check_columns(estimator, X, reset=False)
+    # A copy, so that fitting again before computing changes nothing.
+    model = delayed(copy.deepcopy(estimator), traverse=False)
+    return dask.array.concatenate(
+        [
+            dask.array.from_delayed(delayed(_scores)(model, part), (length,), float)
+            for part, length in zip(*row_chunks(X), strict=True)
+        ]
+    )
+
+
+def _scores(estimator: Any, block: Any) -> Array:
+    return estimator.decision_function(block) if block.shape[0] else np.zeros(0)
+
+
+def weak_auc_score(
+    y: Any,
+    scores: Any,
+    *,
+    unlabeled_prior: float | None = None,
+    contamination: tuple[float, float] | None = None,
+) -> float:
+    """:func:`sklearn_wauc.metrics.weak_auc_score` in one pass, to within 0.0001.
+
+    Each set's scores are cut down to 131,072 quantiles in every chunk, and again at
+    each merge of eight. So the error is at most ``(1 + ceil(log8(chunks))) / 131072``,
+    and none if no set is that large. A prior or contamination divides the error by
+    the gap between the sets' shares of positives.
+
+    Parameters
+    ----------
+    y : Dask array or series, or array-like, of shape (n_samples,)
+        The labels.
+    scores : Dask array or series of shape (n_samples,)
+        The scores, matched with y by position.
+    unlabeled_prior : float, default=None
+        The share of positives among the unlabeled rows.
+    contamination : (float, float), default=None
+        The shares of wrong labels within the two labelled sets.
+
+    Returns
+    -------
+    float
+        The AUC.
+    """
+    found = Chunks(scores, y, "scores").summarise(partial(_sketches, QUANTILES))
+    labeled = read_labels(list(found)).require_two()
+    sketches = [found[label] for label in labeled.labels.tolist()]
+    return metrics.weak_auc_score(
+        labeled.labels.repeat([len(own.values) for own in sketches]),
+        np.concatenate([own.values for own in sketches]),
+        unlabeled_prior=unlabeled_prior,
+        contamination=contamination,
+        sample_weight=np.concatenate([own.weights for own in sketches]),
+    )
+
+
+def _sketches(size: int, _: int, block: Any, y: Any) -> dict[Any, Sketch]:
+    scores, sets = check_scores(block, len(y)), Reader().by_label(y)
+    return {
+        k: Sketch.of(scores[rows.rows], rows.mass, size) for k, rows in sets.items()
+    }
