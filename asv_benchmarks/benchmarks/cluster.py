@@ -7,7 +7,7 @@ import dask.array as da
 import numpy as np
 from dask.distributed import Client, LocalCluster
 
-from sklearn_wauc import SAMULT, WSAUC, distributed
+from sklearn_wauc import SAMULT, distributed
 from sklearn_wauc.datasets import flip_labels, make_gaussian_ranking
 
 from .common import Benchmark, ratio_of_times

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from dask import delayed
-from dask.base import compute, optimize
+from dask.base import compute
 
 from .._core.memory import slices
 from .._labels import as_array
@@ -32,6 +32,7 @@ def row_chunks(values: Any) -> tuple[list[Any], list[float]]:
     """The chunks and their lengths, which are NaN if unknown."""
     if hasattr(values, "numblocks"):
         whole = values.rechunk(dict.fromkeys(range(1, values.ndim), -1))
+        # Unfused, so that a y derived from X shares X's tasks.
         blocks = whole.to_delayed(optimize_graph=False)
         return list(blocks.ravel()), list(values.chunks[0])
     if is_lazy(values):
@@ -70,10 +71,6 @@ class Chunks:
                 "For data in memory, call the ordinary method or function."
             )
         self._name, self._lazy_y = name, is_lazy(y)
-        if hasattr(X, "numblocks") and hasattr(y, "numblocks"):
-            X, y = optimize(
-                X, y
-            )  # together, so that a y derived from X shares its tasks
         self._X, self._x_lengths = row_chunks(X)
         self._y, self._y_lengths = row_chunks(y if self._lazy_y else as_array(y))
         # Lengths cost a pass to learn, so first hope that equal counts mean a match.
