@@ -10,17 +10,9 @@ from scipy import sparse
 
 from ._core.duplicates import hash_rows
 from ._core.types import Array, Matrix
-from ._labels import (
-    are_codes,
-    as_array,
-    check_binary,
-    codes_of,
-    distinct_labels,
-    is_missing,
-    show_values,
-    sorted_values,
-)
+from ._labels import are_codes, check_binary, codes_of, distinct_labels
 from ._validation import check_same_length, refuse_lazy
+from ._values import as_array, is_missing, show_values, sorted_values
 
 _FIX_IDS = "Give every row the id of its bag."
 

@@ -15,8 +15,9 @@ from ._convention import warn_if_swapped
 from ._core.features import Features, NotFiniteError
 from ._core.iterative import Solution, Stopping
 from ._core.types import Array, Matrix
+from ._docstrings import shared_docs
 from ._labels import LabeledSets, classes_of, read_labels
-from ._parameters import CONSTRAINTS, shared_docs
+from ._parameters import CONSTRAINTS
 from ._sklearn import validate_parameter_constraints
 from ._validation import check_features, check_finite, check_same_length
 from ._warn import warn

@@ -5,14 +5,8 @@ from typing import Any
 import numpy as np
 
 from ._core.types import Array
-from ._labels import (
-    LabeledSets,
-    factorize,
-    group_by_label,
-    label_column,
-    show_values,
-    sorted_values,
-)
+from ._labels import LabeledSets, group_by_label, label_column
+from ._values import factorize, show_values, sorted_values
 
 _FIX_IDS = "Give every row the id of its set, or drop those rows."
 

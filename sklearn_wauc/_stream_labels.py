@@ -6,14 +6,8 @@ from typing import Any
 import numpy as np
 
 from ._core.types import Array
-from ._labels import (
-    LabeledSets,
-    are_codes,
-    check_binary,
-    classes_of,
-    distinct_labels,
-    show_values,
-)
+from ._labels import LabeledSets, are_codes, check_binary, classes_of, distinct_labels
+from ._values import show_values
 
 
 @dataclass(frozen=True)

@@ -143,9 +143,7 @@ def minimise_nearby(
     """
     features, sets = _used(features, sets, terms)
     scores = features.dot(start)
-    outer = sets[0] + sets[-1]
-    centred = scores[outer.rows] - outer.mean(scores)
-    deviation = np.sqrt(outer.shares @ centred**2)
+    deviation = (sets[0] + sets[-1]).deviation(scores)
     zero, one = np.zeros(1), np.ones(1)
     slope = -loss.evaluate(zero, zero, one, one).higher[0]
     if not (deviation > 0 and slope > 0):

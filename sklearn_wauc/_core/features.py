@@ -210,3 +210,10 @@ def _sparse_view(X: Matrix, rows: slice) -> Matrix:
     view.data, view.indices = X.data[start:stop], X.indices[start:stop]
     view.indptr = X.indptr[rows.start : rows.stop + 1] - start
     return view
+
+
+def stack_rows(parts: list[Matrix]) -> Matrix:
+    """One matrix of all the rows; sparse if any part is."""
+    if any(map(sparse.issparse, parts)):
+        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    return np.concatenate(parts)

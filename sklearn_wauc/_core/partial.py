@@ -108,11 +108,10 @@ def turn_toward(
     both, start = join([lower, higher]), ridge.solution.coef
 
     def standardise(scores: Array) -> tuple[Array, float]:
-        centred = scores - both.mean(scores)
-        deviation = float(np.sqrt(both.shares @ centred[both.rows] ** 2))
-        return centred / (deviation or 1), deviation
+        deviation = both.deviation(scores)
+        return (scores - both.mean(scores)) / (deviation or 1), deviation
 
-    deviation = standardise(features.dot(start))[1]
+    deviation = both.deviation(features.dot(start))
     if not deviation:
         return Solution(start)
     turning = Turning(ridge, start / deviation)

@@ -164,9 +164,7 @@ class _Rounds:
         return _Round(sets, terms, ridge, scores, mixture, skill)
 
     def _deviation(self, scores: Array) -> float:
-        everyone = join(self.sets)
-        squares = np.square(scores - everyone.mean(scores))
-        return float(np.sqrt(everyone.mean(squares))) or 1.0
+        return join(self.sets).deviation(scores) or 1.0
 
     def _part(
         self, index: int, positive: bool, scores: Array, mixture: Mixture

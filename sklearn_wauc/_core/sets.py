@@ -57,6 +57,12 @@ class RowSet:
         """The set's mean of ``values``, which has an entry for every training row."""
         return self.shares @ values[self.rows]
 
+    def deviation(self, values: Array) -> float:
+        """The set's standard deviation of the same."""
+        return float(
+            np.sqrt(self.shares @ (values[self.rows] - self.mean(values)) ** 2)
+        )
+
 
 def join(sets: Sequence[RowSet]) -> RowSet:
     """The rows of several sets together."""

@@ -15,8 +15,9 @@ from .._core.square import midpoint_intercept
 from .._core.trimming import purified
 from .._core.types import Matrix
 from .._core.worst_case import minimise_worst_case
+from .._docstrings import shared_docs
 from .._labels import LabeledSets
-from .._parameters import SHARE, shared_docs
+from .._parameters import SHARE
 from .._sklearn import StrOptions
 from .._warn import warn
 from ..metrics import robust_auc_score

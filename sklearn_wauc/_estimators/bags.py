@@ -12,8 +12,8 @@ from .._convention import warn_if_swapped
 from .._core.bags import balanced, top_rows
 from .._core.features import Features
 from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._labels import LabeledSets, codes_of, group_by_label
-from .._parameters import shared_docs
 from .._validation import check_same_length
 from .._warn import warn
 from ..metrics import bag_auc_score, bag_scores

@@ -19,8 +19,9 @@ from .._core.ranks import auc
 from .._core.roc_box import share_above
 from .._core.sets import RowSet, join
 from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._labels import UNLABELED, LabeledSets, classes_of, label_column, read_labels
-from .._parameters import AUTO, POSITIVE_NUMBER, SHARE, shared_docs
+from .._parameters import AUTO, POSITIVE_NUMBER, SHARE
 from .._sklearn import HasMethods, Interval, StrOptions
 from .._validation import check_same_length, check_weights, refuse_lazy
 from .._warn import warn

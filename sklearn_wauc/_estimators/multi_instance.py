@@ -9,9 +9,10 @@ from .._core.features import Features
 from .._core.losses.base import Loss
 from .._core.sets import semi_supervised_terms
 from .._core.types import Array
+from .._docstrings import shared_docs
 from .._kernels import Kernel
 from .._labels import LabeledSets
-from .._parameters import TRIM, shared_docs
+from .._parameters import TRIM
 from .bags import BagRanker
 from .learning import LearningRanker
 

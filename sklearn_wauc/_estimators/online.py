@@ -6,7 +6,8 @@ from .._core.memory import require_memory
 from .._core.streams.base import OnlineLearner
 from .._core.streams.pairwise import OnePass, Reservoirs
 from .._core.streams.saddle import BlockSola, RowSola, Spam
-from .._parameters import COUNT, SHARE, shared_docs
+from .._docstrings import shared_docs
+from .._parameters import COUNT, SHARE
 from .._sklearn import StrOptions
 from .._validation import seeded_generator
 from .streaming import StreamRanker
@@ -79,8 +80,8 @@ class OAM(StreamRanker):
     ----------
     buffer_size : int, default=200
         The rows kept of each set.
-    $random_state
     $stream
+    $random_state
     $verbose
 
     Attributes
@@ -107,17 +108,17 @@ class OAM(StreamRanker):
         self,
         *,
         buffer_size: int = 200,
-        random_state: Any = None,
         alpha: float | str = "auto",
         supervised_weight: float = 0.9,
         step_size: float = 1.0,
+        random_state: Any = None,
         verbose: int = 0,
     ) -> None:
         self.buffer_size = buffer_size
-        self.random_state = random_state
         self.alpha = alpha
         self.supervised_weight = supervised_weight
         self.step_size = step_size
+        self.random_state = random_state
         self.verbose = verbose
 
     def _start(self, width: int) -> OnlineLearner:

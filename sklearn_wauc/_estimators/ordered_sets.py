@@ -16,9 +16,9 @@ from .._core.ordered_sets import (
     ordered_terms,
 )
 from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._kernels import Kernel
 from .._labels import LabeledSets
-from .._parameters import shared_docs
 from .._set_labels import read_sets
 from .._sklearn import StrOptions
 from .._validation import check_same_length

@@ -13,9 +13,10 @@ from .._core.roc_box import Box
 from .._core.sets import RowSet, semi_supervised_terms
 from .._core.trimming import purified
 from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._kernels import Kernel
 from .._labels import LabeledSets
-from .._parameters import SHARE, shared_docs
+from .._parameters import SHARE
 from ..metrics import partial_auc_score
 from ..metrics._purity import needed_shares
 from .learning import LearningRanker

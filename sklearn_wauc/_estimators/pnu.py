@@ -13,9 +13,10 @@ from .._core.ridge_path import auto_alpha
 from .._core.rounds import estimate_unlabeled_prior
 from .._core.sets import Terms, semi_supervised_terms
 from .._core.types import Array
+from .._docstrings import shared_docs
 from .._kernels import Kernel, KernelRanker
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
-from .._parameters import AUTO, shared_docs
+from .._labels import POSITIVE, UNLABELED, LabeledSets
+from .._parameters import AUTO
 from .._sklearn import Interval
 
 
@@ -121,10 +122,8 @@ class PNUAUC(KernelRanker, BinaryRanker):
     def _prior(self, features: Features, labeled: LabeledSets) -> float:
         if self.unlabeled_prior != "auto":
             return float(self.unlabeled_prior)
-        known = {NEGATIVE: 0.0, UNLABELED: None, POSITIVE: 1.0}
-        shares = [known[code] for code in labeled.codes]
         prior = estimate_unlabeled_prior(
-            features, labeled.sets, shares, self._stopping()
+            features, labeled.sets, labeled.known_shares, self._stopping()
         )
         return float(np.clip(prior, 0.01, 0.99))
 

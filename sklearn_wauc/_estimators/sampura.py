@@ -13,9 +13,10 @@ from .._core.ridge_path import auto_alpha
 from .._core.sets import semi_supervised_terms
 from .._core.threads import serial_blas
 from .._core.types import Array
+from .._docstrings import shared_docs
 from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets
-from .._parameters import COUNT, shared_docs
+from .._parameters import COUNT
 from .._validation import seeded_generator
 
 # The members have twice SAMULT's terms, and U's mean is a weak signal.

@@ -22,9 +22,9 @@ from .._core.square import (
     within_covariance,
 )
 from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets
-from .._parameters import shared_docs
 from .._stream_labels import StreamLabels
 from .._validation import check_features
 

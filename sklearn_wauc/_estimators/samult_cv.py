@@ -15,9 +15,10 @@ from .._core.problem import SquareProblem
 from .._core.ridge_path import noise_alpha
 from .._core.sets import RowSet, semi_supervised_terms
 from .._core.types import Array
+from .._docstrings import shared_docs
 from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets
-from .._parameters import AUTO, COUNT, shared_docs
+from .._parameters import AUTO, COUNT
 from .._validation import random_generator
 from .._warn import warn
 

@@ -21,7 +21,8 @@ from .._core.embedding import Embedding, place_users
 from .._core.interactions import unit_rows
 from .._core.memory import require_memory
 from .._core.types import Array, Matrix
-from .._parameters import AUTO, COUNT, POSITIVE_NUMBER, shared_docs
+from .._docstrings import shared_docs
+from .._parameters import AUTO, COUNT, POSITIVE_NUMBER
 from .._validation import check_features, seeded_generator
 from .._warn import warn
 from ..recommendation._matrix import positives, split_interactions

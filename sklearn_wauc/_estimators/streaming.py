@@ -11,8 +11,8 @@ from .._core.features import Features, NotFiniteError
 from .._core.streams.base import OnlineLearner, Settings
 from .._core.streams.feed import Chunk, Feed
 from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._labels import LabeledSets
-from .._parameters import shared_docs
 from .._stream_labels import StreamLabels
 from .._validation import check_features
 

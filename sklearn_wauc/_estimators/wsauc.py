@@ -10,9 +10,10 @@ from .._core.features import Features
 from .._core.losses.base import Loss
 from .._core.rounds import Share, Trimmed, train
 from .._core.types import Array
+from .._docstrings import shared_docs
 from .._kernels import Kernel
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
-from .._parameters import AUTO, SHARE, TRIM, shared_docs
+from .._parameters import AUTO, SHARE, TRIM
 from .._warn import warn
 from ..metrics._purity import UNUSED_PRIOR
 from .learning import LearningRanker
@@ -28,8 +29,6 @@ class WSAUC(LearningRanker, BinaryRanker):
 
     Parameters
     ----------
-    $loss
-    $penalty
     trim_positive : float in [0, 1) or "auto", default="auto"
         The share of the positives to drop, lowest scores first. ``"auto"`` weighs
         each row by the chance that its label is right, if held-out scores show
@@ -46,6 +45,8 @@ class WSAUC(LearningRanker, BinaryRanker):
         trimmed unlabeled rows to the positives and the negatives.
     max_rounds : int, default=4
         The most times to trim and fit again.
+    $loss
+    $penalty
     $kernel
     $iteration
     $n_jobs
@@ -95,15 +96,15 @@ class WSAUC(LearningRanker, BinaryRanker):
     def __init__(
         self,
         *,
-        loss: str | Loss = "auto",
-        penalty: str = "adaptive",
-        alpha: float | str = "auto",
-        damp_outliers: bool | str = "auto",
         trim_positive: float | str = "auto",
         trim_negative: float | str = "auto",
         unlabeled_prior: float | str | None = "auto",
         supervised_weight: float | str = "auto",
         max_rounds: int = 4,
+        loss: str | Loss = "auto",
+        penalty: str = "adaptive",
+        alpha: float | str = "auto",
+        damp_outliers: bool | str = "auto",
         kernel: Kernel = "linear",
         gamma: float | str = "scale",
         degree: int = 3,
@@ -115,15 +116,15 @@ class WSAUC(LearningRanker, BinaryRanker):
         random_state: Any = None,
         verbose: int = 0,
     ) -> None:
-        self.loss = loss
-        self.penalty = penalty
-        self.alpha = alpha
-        self.damp_outliers = damp_outliers
         self.trim_positive = trim_positive
         self.trim_negative = trim_negative
         self.unlabeled_prior = unlabeled_prior
         self.supervised_weight = supervised_weight
         self.max_rounds = max_rounds
+        self.loss = loss
+        self.penalty = penalty
+        self.alpha = alpha
+        self.damp_outliers = damp_outliers
         self.kernel = kernel
         self.gamma = gamma
         self.degree = degree

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state, check_scalar, indexable
+from sklearn.utils import check_scalar, indexable
 
 from .._core.types import Array, Matrix
 from .._labels import read_labels
 from .._sklearn import take
-from .._validation import check_share
+from .._validation import check_share, random_generator
 
 _BETAS = {
     "uniform": (1, 1),
@@ -79,7 +79,7 @@ def make_bags(
     truth : ndarray of shape (n_rows,)
         The rows' own labels, +1 or -1.
     """
-    random = check_random_state(random_state)
+    random = random_generator(random_state)
     check_scalar(n_bags, "n_bags", (int, np.integer), min_val=1)
     least, most = np.broadcast_to(bag_size, 2)
     check_scalar(least, "bag_size", np.integer, min_val=1, max_val=most)
@@ -136,7 +136,7 @@ def make_sets(
     truth : ndarray of shape (n_rows,)
         The rows' own labels, +1 or -1.
     """
-    random = check_random_state(random_state)
+    random = random_generator(random_state)
     if not isinstance(priors, str):
         shares = np.array([check_share(prior, "priors") for prior in np.ravel(priors)])
     elif priors in _BETAS:

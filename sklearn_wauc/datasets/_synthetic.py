@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
-from sklearn.utils import check_random_state
 
 from .._core.types import Array
-from .._validation import check_share
+from .._validation import check_share, random_generator
 
 
 def make_gaussian_ranking(
@@ -51,7 +50,7 @@ def make_gaussian_ranking(
     n_positives = round(check_share(positive_share, "positive_share") * n_samples)
     if not 0.5 <= auc < 1:
         raise ValueError(f"auc must be at least 0.5 and below 1; got {auc!r}.")
-    random = check_random_state(random_state)
+    random = random_generator(random_state)
     y = random.permutation(np.where(np.arange(n_samples) < n_positives, 1, -1))
     X = random.standard_normal((n_samples, n_features))
     X += y[:, None] * ndtri(auc) / np.sqrt(2 * n_features)

@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
 
 from .._core.types import Array
 from .._labels import NEGATIVE, POSITIVE, read_labels
-from .._validation import check_share_pair
+from .._validation import check_share_pair, random_generator
 
 
 def shuffled_classes(y: Any, random_state: Any) -> Iterator[tuple[int, Array]]:
     """The code and the shuffled rows of the positives, then of the negatives."""
     sets = read_labels(y).require_two().sets
-    random = check_random_state(random_state)
+    random = random_generator(random_state)
     yield POSITIVE, random.permutation(sets[-1].rows)
     yield NEGATIVE, random.permutation(sets[0].rows)
 

@@ -10,8 +10,8 @@ from dask import delayed
 from dask.base import compute
 
 from .._core.memory import slices
-from .._labels import as_array
 from .._validation import check_same_length
+from .._values import as_array
 from ._summaries import merge
 
 FAN_IN = 8

@@ -12,8 +12,9 @@ from .._core.ranks import placements, sort_scores
 from .._core.sets import RowSet
 from .._core.types import Matrix
 from .._core.worst_case import Attack
-from .._labels import read_labels, show_values
+from .._labels import read_labels
 from .._validation import check_scores
+from .._values import show_values
 from ._purity import needed_shares
 
 NORMS = {"max": np.inf, "l2": 2, "l1": 1}

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from .._core.mixture import fit_mixture
 from .._core.moments import counted
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, read_labels
+from .._labels import UNLABELED, read_labels
 from .._validation import check_scores, check_share, check_share_pair
 
 
@@ -39,7 +39,7 @@ def estimate_prior(
     values = check_scores(scores, labeled.n_rows).astype(float)
     if np.isinf(values).any():
         raise ValueError("scores contains infinity. Pass finite scores.")
-    known = [{NEGATIVE: 0.0, POSITIVE: 1.0}.get(code) for code in labeled.codes]
+    known = labeled.known_shares
     return float(
         fit_mixture(values, counted(labeled.sets), known).shares[known.index(None)]
     )

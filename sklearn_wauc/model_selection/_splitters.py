@@ -8,8 +8,9 @@ from sklearn.model_selection import BaseCrossValidator
 
 from .._bag_labels import read_bags
 from .._core.types import Array
-from .._labels import factorize, label_column
+from .._labels import label_column
 from .._validation import random_generator
+from .._values import factorize
 
 
 class _DealtKFold(BaseCrossValidator):

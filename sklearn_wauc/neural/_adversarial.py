@@ -13,9 +13,10 @@ from torch import Tensor, nn
 from .._base import BinaryRanker
 from .._core.sets import RowSet
 from .._core.trimming import purified
-from .._core.types import Matrix
+from .._core.types import Array, Matrix
+from .._docstrings import shared_docs
 from .._labels import LabeledSets
-from .._parameters import AUTO, COUNT, SHARE, shared_docs
+from .._parameters import AUTO, COUNT, SHARE
 from .._sklearn import Interval
 from ..metrics._purity import needed_shares
 from ._attack import Threat, ascend, attacked_auc, attacked_auc_score
@@ -185,7 +186,7 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
             self.stationarity_ = float(gaps.mean())
         return replace(batch, x=x)
 
-    def _purified(self, batch: Batch, scores: np.ndarray) -> Batch:
+    def _purified(self, batch: Batch, scores: Array) -> Batch:
         """Without the unlabeled rows that seem to be of the labelled class."""
         if self._purity_ == (1, 0) or not np.isfinite(scores).all():
             return batch

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 
 from .._core.ordered_sets import ordered_auc
 from .._core.sets import RowSet
+from .._docstrings import shared_docs
 from .._estimators.ordered_sets import SetRanker
 from .._labels import LabeledSets
-from .._parameters import shared_docs
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.saddle import UmAUCLoss
 from ._network import Rows

@@ -6,9 +6,10 @@ from torch import nn
 
 from .._core.roc_box import Box
 from .._core.sets import RowSet
+from .._docstrings import shared_docs
 from .._estimators.partial import BoxRanker
 from .._labels import LabeledSets
-from .._parameters import SHARE, shared_docs
+from .._parameters import SHARE
 from .._sklearn import StrOptions
 from ..metrics._purity import needed_shares
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker

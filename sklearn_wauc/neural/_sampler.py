@@ -10,8 +10,9 @@ from sklearn.utils import check_scalar
 from torch.utils.data import Sampler
 
 from .._core.sets import split_rows
-from .._labels import factorize, label_column
+from .._labels import label_column
 from .._validation import seeded_generator
+from .._values import factorize
 from ._losses.base import to_numpy
 
 

@@ -11,10 +11,11 @@ from .._core.mixture import fit_mixture
 from .._core.ranks import auc
 from .._core.sets import RowSet, join
 from .._core.types import Array
+from .._docstrings import shared_docs
 from .._estimators.bags import BagRanker
 from .._estimators.wsauc import WSAUC, given_shares
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
-from .._parameters import SHARE, shared_docs
+from .._parameters import SHARE
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.pairwise import PairwiseAUCLoss
 from ._network import Rows

@@ -5,6 +5,11 @@ from typing import Any
 from .._extras import needs_extra
 
 
+def last_step(estimator: Any) -> Any:
+    """The estimator that ends a pipeline, or the one given."""
+    return estimator[-1] if hasattr(estimator, "steps") else estimator
+
+
 class Display:
     """After ``plot``, ``ax_`` and ``figure_`` are matplotlib's axes and figure."""
 

@@ -9,7 +9,7 @@ from sklearn.model_selection import validation_curve
 
 from .._core.types import Array, Matrix
 from ..metrics import auc_interval
-from ._display import Display
+from ._display import Display, last_step
 
 
 class RegularizationPathDisplay(Display):
@@ -65,7 +65,7 @@ class RegularizationPathDisplay(Display):
         rows = []
         for value in values:
             model = clone(estimator).set_params(**{parameter: value}).fit(X, y)
-            model = model[-1] if hasattr(model, "steps") else model
+            model = last_step(model)
             if not hasattr(model, "coef_"):
                 break
             rows.append(model.coef_.ravel() / (np.linalg.norm(model.coef_) or 1))

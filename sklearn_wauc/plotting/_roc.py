@@ -13,7 +13,7 @@ from .._validation import check_share
 from ..metrics import AUCInterval, auc_interval
 from ..metrics._bags import read_units
 from ..metrics._purity import needed_shares
-from ._display import Display
+from ._display import Display, last_step
 
 _GRID = np.linspace(0, 1, 401)
 _MOST_CUTS, _RESAMPLES = 1000, 400
@@ -48,7 +48,7 @@ class WeakRocDisplay(Display):
         cls, estimator: Any, X: Matrix, y: ArrayLike, **options: Any
     ) -> Self:
         """Plot a fitted ranker on test rows; `options` are `from_predictions`'s."""
-        options.setdefault("name", type(estimator).__name__)
+        options.setdefault("name", type(last_step(estimator)).__name__)
         return cls.from_predictions(y, estimator.decision_function(X), **options)
 
     @classmethod

@@ -7,11 +7,10 @@ from numpy.typing import ArrayLike
 
 from .._core.trimming import top_fractions
 from .._core.types import Array, Matrix
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, read_labels
+from .._labels import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, read_labels
 from .._validation import check_scores, check_share
-from ._display import Display
+from ._display import Display, last_step
 
-_NAMES = {POSITIVE: "positive", UNLABELED: "unlabeled", NEGATIVE: "negative"}
 _COLORS = {"positive": "C3", "unlabeled": "C7", "negative": "C0"}
 
 
@@ -38,7 +37,7 @@ class ScoreDistributionDisplay(Display):
         cls, estimator: Any, X: Matrix, y: ArrayLike, **options: Any
     ) -> Self:
         """Plot a fitted ranker, or pipeline, with the shares that it trimmed."""
-        last = estimator[-1] if hasattr(estimator, "steps") else estimator
+        last = last_step(estimator)
         for name in "trim_positive", "trim_negative", "unlabeled_prior":
             options.setdefault(name, getattr(last, f"{name}_", None))
         return cls.from_predictions(y, estimator.decision_function(X), **options)
@@ -70,7 +69,7 @@ class ScoreDistributionDisplay(Display):
         }
         shares, trimmed = {}, {}
         for code, rows in zip(labeled.codes, labeled.sets, strict=True):
-            own, name = values[rows.rows], _NAMES[code]
+            own, name = values[rows.rows], SET_NAMES[code]
             share = check_share(cut[code] or 0, f"The share trimmed of the {name} rows")
             dropped = top_fractions(
                 -own if code == POSITIVE else own, rows.weights, share

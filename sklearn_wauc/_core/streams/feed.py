@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..features import stack_rows
 from ..types import Array, Matrix
 from .base import OnlineLearner
-from .pairwise import stack_rows
 
 Chunk = tuple[Matrix, Array, Array]  # rows, slots and weights
 

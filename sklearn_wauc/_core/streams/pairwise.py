@@ -4,19 +4,12 @@ from copy import deepcopy
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
+from ..features import stack_rows
 from ..sets import Terms
 from ..types import Array, Matrix
 from .base import OnlineLearner, Settings, Step
 from .running import N_SLOTS, Centred
-
-
-def stack_rows(parts: list[Matrix]) -> Matrix:
-    """One matrix of all the rows; sparse if any part is."""
-    if any(map(sparse.issparse, parts)):
-        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
-    return np.concatenate(parts)
 
 
 def _opponents(terms: Terms, slot: int) -> list[tuple[float, int, int]]:

@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from ..._core.sets import RowSet
 from ..._core.types import Array
-from ..._labels import show_values
 from ..._validation import check_share, check_weights
+from ..._values import show_values
 
 CODES = np.array([-1, 0, 1])
 

@@ -134,10 +134,10 @@ class PartialAUCSaddleLoss(MinMaxLoss):
 
     Parameters
     ----------
+    max_fpr, min_tpr, weighting, sharpness, unlabeled_prior, standardize
+        As for :class:`PartialAUCLoss`.
     follow : float in [0, 1], default=0
         As for :class:`SaddleAUCLoss`.
-    **options
-        The parameters of :class:`PartialAUCLoss`.
 
     Attributes
     ----------
@@ -145,9 +145,26 @@ class PartialAUCSaddleLoss(MinMaxLoss):
         The latest batch's pairwise loss.
     """
 
-    def __init__(self, *, follow: float = 0.0, **options: Any) -> None:
+    def __init__(
+        self,
+        *,
+        max_fpr: float = 0.1,
+        min_tpr: float = 0.0,
+        weighting: str = "hard",
+        sharpness: float | str = "auto",
+        unlabeled_prior: float | None = None,
+        standardize: bool = True,
+        follow: float = 0.0,
+    ) -> None:
         super().__init__(_N_MINIMISED, len(_SQUARES) - _N_MINIMISED, follow)
-        self.pairwise = PartialAUCLoss(**options)
+        self.pairwise = PartialAUCLoss(
+            max_fpr=max_fpr,
+            min_tpr=min_tpr,
+            weighting=weighting,
+            sharpness=sharpness,
+            unlabeled_prior=unlabeled_prior,
+            standardize=standardize,
+        )
 
     def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
         """Return the loss of a batch."""

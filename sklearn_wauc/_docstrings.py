@@ -1,0 +1,216 @@
+"""The text on parameters and attributes that estimators share, written once."""
+
+from inspect import cleandoc
+from string import Template
+from typing import TypeVar
+
+_TEXT = {
+    "supervised_weight": """
+        supervised_weight : float in [0, 1], default=0.9
+            The weight of ranking positives over negatives. The rest goes to ranking
+            positives over unlabeled rows and those over negatives. It has no effect
+            unless all three sets are present.""",
+    "partial_fit": """
+        A chunk may be one row or one class. Until two sets have been seen, every
+        score is zero. A refused chunk changes nothing.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The new rows.
+        y : array-like of shape (n_samples,)
+            Their labels, coded as in `fit`.
+        classes : array-like, default=None
+            Optionally, the labels to expect; any other is then refused.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of k counts as k copies of the row.
+
+        Returns
+        -------
+        self
+            The updated estimator.""",
+    "needed_prior": """
+        unlabeled_prior : float in [0, 1], default=None
+            The share of positives among the unlabeled rows, which is needed if they
+            stand in for one of the classes. Without it they are taken to be that
+            class, with a warning. Beside both classes, they are not ranked.""",
+    "score": """
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The test rows.
+        y : array-like
+            Their labels, coded as in `fit`.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of k counts as k copies of the row.
+
+        Returns
+        -------
+        float
+            Greater is better.""",
+    "half_life": """
+        half_life : float, default=None
+            For a drifting stream: a row's weight halves once this many more rows
+            have followed it. ``None`` forgets nothing.""",
+    "stream": """
+        alpha : float >= 0 or "auto", default="auto"
+            The penalty, on standardised columns. ``"auto"`` falls as rows arrive.
+        supervised_weight : float in [0, 1], default=0.9
+            As for :class:`SAMULT`.
+        step_size : float, default=1.0
+            A factor on the step, which already adapts to the data.""",
+    "stream_attributes": """
+        classes_ : ndarray of shape (2,)
+            The labels of the lowest and the highest set so far.
+        n_features_in_ : int
+            The number of columns seen in fitting.
+        feature_names_in_ : ndarray of shape (n_features_in_,)
+            Their names, if X had text names.""",
+    "loss": """
+        loss : str or Loss, default="auto"
+            ``"square"``, ``"exponential"``, ``"unhinged"``, ``"hinge"``,
+            ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``, ``"logistic"``,
+            ``"sigmoid"`` or your own :class:`~sklearn_wauc.losses.Loss`. ``"auto"``
+            is ``"sigmoid"`` for a linear model of up to 2,048 columns with
+            ``alpha="auto"``; otherwise, and for unlabeled sets, ``"square"``.""",
+    "penalty": """
+        penalty : {"adaptive", "l2"}, default="adaptive"
+            ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"`` ignores the columns'
+            units, and goes easier on columns that separate the sets and on
+            directions in which all rows vary. Kernel models always use ``"l2"``.
+        alpha : float >= 0 or "auto", default="auto"
+            The penalty's strength. ``"auto"`` averages the solutions at many
+            strengths, by how well each would rank held-out rows.
+        damp_outliers : bool or "auto", default="auto"
+            Whether to weigh down training rows with a wildly stray value, in a
+            linear model of up to 2,048 columns. ``"auto"`` does so if
+            ``alpha="auto"``.""",
+    "kernel": """
+        kernel : str or callable, default="linear"
+            ``"linear"``, ``"rbf"``, ``"laplacian"``, ``"poly"``, ``"precomputed"``
+            (X holds each row's kernel with every training row), or a function of
+            two matrices that returns the matrix of their rows' kernels.
+        gamma : float, "scale" or "auto", default="scale"
+            The kernel's coefficient. ``"scale"`` is ``1 / (n_features * X.var())``
+            and ``"auto"`` is ``1 / n_features``.
+        degree : int, default=3
+            The degree of the polynomial kernel.
+        coef0 : float, default=1.0
+            The constant of the polynomial kernel.
+        n_components : int, "auto" or None, default="auto"
+            How many training rows a kernel model is built on: exact if all
+            (``None``), otherwise a Nystroem approximation. ``"auto"`` is 1,500.""",
+    "random_state": """
+        random_state : int, RandomState or None, default=None
+            Seeds the random choices, such as a kernel's landmarks.""",
+    "learner_attributes": """
+        loss_ : str or Loss
+            The loss used.
+        alpha_ : float
+            The penalty used; if solutions were averaged, their typical one.""",
+    "kernel_attributes": """
+        dual_coef_ : ndarray of shape (1, n_components_)
+            For a kernel model, in place of `coef_`: the weights of the landmarks.
+        landmark_indices_ : ndarray of shape (n_components_,)
+            For a kernel model: the training rows that are its landmarks.
+        n_components_ : int
+            For a kernel model: their number.
+        gamma_ : float
+            For a built-in kernel: the coefficient used.""",
+    "iteration": """
+        max_iter : int, default=1000
+            The most steps of an iterative solver. Closed forms take one.
+        tol : float, default=1e-4
+            An iterative solver stops once its gradient has shrunk by this factor.""",
+    "network": """
+        module : torch.nn.Module or callable, default=None
+            The network, which is copied with its weights; or a function of
+            ``(input_shape, n_outputs)`` that builds one. By default a perceptron
+            with two hidden layers. X may have more than two axes, as images do.
+        scale : bool, default=True
+            Whether to standardise X before the network: each column of a table, or
+            all pixels alike.
+        optimizer : {"adam", "pesg", "pesg_adagrad"}, default="adam"
+            AdamW, or :class:`PESG` with a stage every three epochs.
+        learning_rate : float or "auto", default="auto"
+            The step. ``"auto"`` is 0.001, 0.1 and 0.02 for those optimizers.
+        alpha : float >= 0 or "auto", default="auto"
+            The weight decay. ``"auto"`` is 1 for AdamW and 0.0001 for PESG. Lower
+            it for a pretrained network.
+        batch_size : int or "auto", default="auto"
+            Rows in a step. ``"auto"`` is a sixteenth of them, from 32 to 256.
+        max_iter : int, default=100
+            The most epochs, those of the warm-up included.
+        warm_up : int, default=2
+            Epochs on the plain AUC before any trimming, weighting or attack. The
+            last epoch is never one of them.
+        compositional : bool, default=False
+            Whether a cross-entropy step comes before each AUC step.
+        early_stopping : bool, default=True
+            Whether to hold rows out, stop once their AUC stops rising, and keep the
+            best epoch. It needs five held-out rows or bags at each end of the order.
+        validation_fraction : float in (0, 1), default=0.1
+            The share of each set to hold out.
+        n_iter_no_change : int, default=10
+            The epochs to wait for a rise.
+        tol : float, default=1e-4
+            The least rise that counts.
+        device : str or torch.device, default="cpu"
+            Where to compute, such as ``"cuda"``. Rows go there a batch at a time.
+        random_state : int, RandomState or None, default=None
+            Seeds the first weights, the batches, dropout and the held-out rows.
+        verbose : int, default=0
+            If positive, print each epoch's loss and validation AUC.""",
+    "network_attributes": """
+        module_ : torch.nn.Module
+            The scaling and the trained network, on the CPU.
+        intercept_ : ndarray of shape (1,)
+            Puts zero midway between the highest and lowest sets' mean scores.
+        history_ : dict of lists
+            For each epoch, the mean primal ``"loss"`` and the ``"validation_auc"``.
+        best_epoch_ : int
+            The epoch kept, counted from 1.
+        n_iter_ : int
+            The epochs run.
+        learning_rate_, alpha_, batch_size_
+            The values used.
+        classes_ : ndarray of shape (2,)
+            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+        input_shape_ : tuple of int
+            The shape of a row of X.
+        n_features_in_ : int
+            The number of values in it.
+        feature_names_in_ : ndarray of shape (n_features_in_,)
+            Their names, if X had text names.""",
+    "n_jobs": """
+        n_jobs : int, default=None
+            Threads over blocks of rows. ``None`` takes as many as BLAS may use, and
+            -1 all processors. The model does not depend on it.""",
+    "verbose": """
+        verbose : int, default=0
+            If positive, print progress.""",
+    "attributes": """
+        coef_ : ndarray of shape (1, n_features)
+            The weights of the features.
+        intercept_ : ndarray of shape (1,)
+            Puts zero midway between the highest and lowest sets' mean scores.
+        classes_ : ndarray of shape (2,)
+            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+        n_iter_ : int
+            The steps that the solver took.
+        n_features_in_ : int
+            The number of columns seen in fitting.
+        feature_names_in_ : ndarray of shape (n_features_in_,)
+            Their names, if X had text names.""",
+}
+
+
+Documented = TypeVar("Documented")
+
+
+def shared_docs(item: Documented) -> Documented:
+    """Replace each ``$name`` line of a docstring with the shared text."""
+    if item.__doc__:
+        text = {name: cleandoc(lines) for name, lines in _TEXT.items()}
+        item.__doc__ = Template(cleandoc(item.__doc__)).substitute(text)
+    return item
