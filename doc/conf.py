@@ -43,7 +43,8 @@ html_theme_options = {"header_links_before_dropdown": 6}
 
 def inherited_label(app, env, node, text):
     """Inherited scikit-learn docstrings point at labels in its own manual."""
-    return text if node["reftarget"] in ("metadata_routing", "meta-estimator") else None
+    labels = "metadata_routing", "df_output_transform", "sphx_glr_auto_examples_misc"
+    return text if node["reftarget"].startswith(labels) else None
 
 
 def setup(app):

@@ -64,7 +64,7 @@ _TEXT = {
             The labels of the lowest and the highest set so far.
         n_features_in_ : int
             The number of columns seen in fitting.
-        feature_names_in_ : ndarray of shape (n_features_in_,)
+        feature_names_in_ : ndarray of shape (n_features,)
             Their names, if X had text names.""",
     "loss": """
         loss : str or Loss, default="auto"
@@ -109,9 +109,9 @@ _TEXT = {
         alpha_ : float
             The penalty used; if solutions were averaged, their typical one.""",
     "kernel_attributes": """
-        dual_coef_ : ndarray of shape (1, n_components_)
+        dual_coef_ : ndarray of shape (1, n_landmarks)
             For a kernel model, in place of `coef_`: the weights of the landmarks.
-        landmark_indices_ : ndarray of shape (n_components_,)
+        landmark_indices_ : ndarray of shape (n_landmarks,)
             For a kernel model: the training rows that are its landmarks.
         n_components_ : int
             For a kernel model: their number.
@@ -180,7 +180,7 @@ _TEXT = {
             The shape of a row of X.
         n_features_in_ : int
             The number of values in it.
-        feature_names_in_ : ndarray of shape (n_features_in_,)
+        feature_names_in_ : ndarray of shape (n_features,)
             Their names, if X had text names.""",
     "n_jobs": """
         n_jobs : int, default=None
@@ -200,7 +200,7 @@ _TEXT = {
             The steps that the solver took.
         n_features_in_ : int
             The number of columns seen in fitting.
-        feature_names_in_ : ndarray of shape (n_features_in_,)
+        feature_names_in_ : ndarray of shape (n_features,)
             Their names, if X had text names.""",
 }
 

@@ -26,7 +26,11 @@ from sklearn_wauc.datasets import flip_labels, hide_labels, make_gaussian_rankin
 from sklearn_wauc.distributed import _chunks, _scoring
 from sklearn_wauc.metrics import weak_auc_score
 
-pytestmark = pytest.mark.xdist_group("one cluster")
+pytestmark = [
+    pytest.mark.xdist_group("one cluster"),
+    # Older Dask warns of the tests that choose threads while the cluster is up.
+    pytest.mark.filterwarnings("ignore:Running on a single-machine scheduler"),
+]
 
 X, Y = make_problem(0, n=300, d=4, shift=2)
 X, Y = X[Y.argsort()] + [0, 0, 0, 100], np.sort(Y)  # so that chunks hold one class

@@ -88,7 +88,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         The epochs run.
     n_features_in_ : int
         The number of items.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of shape (n_features,)
         Their names, if X had text names.
 
     References

@@ -116,4 +116,13 @@ def _named(X: Any, wanted: list[str]) -> Iterator[tuple[str, Any]]:
     positions = find_columns(wanted, list(map(str, names)), "The table")
     for name, position in zip(wanted, positions, strict=True):
         column = X[position if isinstance(X, pa.Table) else names[position]]
-        yield name, pa.chunked_array(column).combine_chunks()
+        if not isinstance(column, pa.ChunkedArray):
+            column = (
+                column.to_arrow() if hasattr(column, "to_arrow") else pa.array(column)
+            )
+        yield (
+            name,
+            pa.chunked_array(
+                column if hasattr(column, "chunks") else [column]
+            ).combine_chunks(),
+        )

@@ -46,6 +46,7 @@ _OTHERS = {
     "sklearn.compose._column_transformer": "_RemainderColsList",
     "sklearn.metrics._ranking": "roc_auc_score",
     "sklearn.metrics._scorer": "_MultimetricScorer _PassthroughScorer _Scorer",
+    "sklearn.utils._metadata_requests": "MetadataRequest MethodMetadataRequest",
     "sklearn.model_selection._split": (
         "GroupKFold KFold ShuffleSplit StratifiedGroupKFold StratifiedKFold "
         "StratifiedShuffleSplit TimeSeriesSplit"
