@@ -193,7 +193,9 @@ def test_wide_sparse_stream():
     )
     y = np.resize([1, -1], 200)
     X = sparse.hstack([X, (y[:, None] > 0) * 1.0], format="csr")
-    assert SOLA().fit(X, y).coef_.argmax() == 200_000
+    # A weight is in its column's units, so compare what each adds to a score.
+    effects = np.abs(SOLA().fit(X, y).coef_[0]) * X.max(axis=0).toarray().ravel()
+    assert effects[-1] > 10 * effects[:-1].max()
     with pytest.raises(MemoryError, match="SOLA"):
         OnePassAUC().fit(X, y)
 
