@@ -1,5 +1,6 @@
 """The AUC of a linear model when an attacker may move every row."""
 
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
@@ -99,7 +100,7 @@ def robust_auc_score(
         )
     attack = read_attack(estimator, epsilon, norm, features)
     labeled = read_labels(y, sample_weight).require_two()
-    a, b = needed_shares(labeled, unlabeled_prior)
+    purity = needed_shares(labeled, unlabeled_prior)
     scores = check_scores(estimator.decision_function(X), labeled.n_rows)
     shift = attack.loss_of_margin(np.ravel(estimator.coef_))
 
@@ -115,8 +116,16 @@ def robust_auc_score(
             else auc
         )
 
-    high, low = labeled.sets[-1], labeled.sets[0]
-    # Take out the pairs whose two rows are truly of one class.
+    return between_true_classes(attacked, labeled.sets, purity)
+
+
+def between_true_classes(
+    attacked: Callable[[RowSet, RowSet], float],
+    sets: list[RowSet],
+    purity: tuple[float, float],
+) -> float:
+    """The outer sets' attacked AUC, less the pairs that are truly of one class."""
+    (a, b), low, high = purity, sets[0], sets[-1]
     alike = (
         b * attacked(high, high) if b else (1 - a) * attacked(low, low) if a < 1 else 0
     )

@@ -18,6 +18,7 @@ from .._core.types import Array, Matrix
 from .._labels import read_labels
 from .._validation import check_same_length
 from ..metrics._purity import needed_shares
+from ..metrics._robust import between_true_classes
 from ._base import NeuralRanker
 from ._network import Rows
 
@@ -120,12 +121,7 @@ def attacked_auc(
         below = RowSet(len(down) + np.arange(len(up)), lower.weights)
         return auc(np.r_[down, up], above, below)
 
-    (a, b), low, high = purity, sets[0], sets[-1]
-    # Take out the pairs whose two rows are truly of one class.
-    alike = (
-        b * between(high, high) if b else (1 - a) * between(low, low) if a < 1 else 0
-    )
-    return (between(high, low) - alike) / (a - b)
+    return between_true_classes(between, sets, purity)
 
 
 def attacked_auc_score(
