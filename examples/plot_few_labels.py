@@ -19,8 +19,10 @@ from sklearn_wauc.datasets import flip_labels, hide_labels
 
 X, diagnosis = load_breast_cancer(return_X_y=True)
 truth = encode_labels(diagnosis, positive=0, negative=1)  # 0 is malignant
-logistic = LogisticRegression(solver="liblinear")
-tuned = GridSearchCV(logistic, {"C": [0.001, 0.03, 1]}, scoring="roc_auc", cv=3)
+logistic = LogisticRegression(max_iter=1000)
+C = np.array([0.001, 0.03, 1])
+grid = {"alpha": 1 / C} if hasattr(logistic, "alpha") else {"C": C}  # alpha from 1.10
+tuned = GridSearchCV(logistic, grid, scoring="roc_auc", cv=3)
 
 shares, n_splits = [0.1, 0.2, 0.5, 1], 6
 aucs = np.zeros((3, len(shares)))

@@ -2,6 +2,8 @@ import json
 import os
 import pickle
 import pkgutil
+import subprocess
+import sys
 from zipfile import ZipFile
 
 import numpy as np
@@ -83,6 +85,20 @@ def test_files_of_every_format_give_the_same_scores(version, capsys):
     found = np.loadtxt(capsys.readouterr().out.splitlines()[1:6], delimiter=",")
     assert_allclose(found, np.c_[range(5), expected.pop("fit")])
     assert not expected
+
+
+LOAD_FIRST = """
+import sys
+from sklearn_wauc.persistence import load_model
+print(type(load_model(sys.argv[1])).__name__)
+print(sorted({"dask", "torch"} & set(sys.modules)), None in sys.modules.values())
+"""
+
+
+def test_loading_in_a_new_process_imports_no_array_library_and_hides_none(path):
+    save_model(SAMULT().fit(X, y), path)
+    done = subprocess.run([sys.executable, "-c", LOAD_FIRST, path], capture_output=True)
+    assert done.stdout.split() == [b"SAMULT", b"[]", b"False"], done.stderr
 
 
 def test_trusted_names_exist():

@@ -4,9 +4,10 @@ import io
 import os
 import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from .._extras import needs_extra
@@ -21,10 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Schedulers stop a job this way; unwinding removes its half-written file.
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with warnings.catch_warnings():
+        with _unwinding_on_sigterm(), warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: say("warning", message)
             with needs_extra("cli", f"'sklearn-wauc {options.command}'"):
@@ -44,9 +43,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (ValueError, ImportError, MemoryError) as error:
         say("error", str(error) or "out of memory. Use fewer rows or columns.")
         return 1
+    return 0
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """Schedulers stop a job this way; unwinding removes its half-written file."""
+    if threading.current_thread() is not threading.main_thread():
+        yield  # only the main thread may handle signals
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
     finally:
         signal.signal(signal.SIGTERM, before)
-    return 0
 
 
 def _drop_output() -> None:

@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from .._core.types import Array, Matrix
 
 _TUNING_ROWS = 20_000
+_PENALTIES = np.array([1, 10, 100, 1000, 0.1])
 
 
 # With both BLAS's and OpenMP's threads spinning, small fits take ten times as long.
@@ -26,7 +27,8 @@ def fit_logistic(X: Matrix, codes: Array, tune: bool = True) -> Any:
     if tune and np.bincount(y[sample], minlength=2).min() >= 3:
         search = GridSearchCV(
             model,
-            {"C": [1, 0.1, 0.01, 0.001, 10]},
+            # scikit-learn 1.10 replaced C by its reciprocal, alpha.
+            {"alpha": _PENALTIES} if hasattr(model, "alpha") else {"C": 1 / _PENALTIES},
             scoring="roc_auc",
             cv=StratifiedKFold(3, shuffle=True, random_state=0),
             refit=False,

@@ -21,6 +21,7 @@ from ._trusted import TRUSTED
 FORMAT_VERSION = 1
 _MANIFEST = "sklearn_wauc.json"
 _ZIP = b"PK\x03\x04"
+_ARRAY_LIBRARIES = "cupy", "dask", "torch"
 
 
 def save_model(
@@ -69,16 +70,17 @@ def load_model(path: str | os.PathLike[str], *, trusted: Iterable[str] = ()) -> 
 
 @cache
 def _skops() -> Any:
-    # skops walks every scikit-learn package, one of which would import an installed
-    # torch: seconds, and 200 MB, for nothing.
-    modules: dict[str, Any] = sys.modules
-    hidden = modules.setdefault("torch", None) is None
+    # skops imports every package of scikit-learn, and these would import an installed
+    # torch or Dask: seconds, and 200 MB, for nothing. None makes an import fail.
+    adapters = (f"sklearn.externals.array_api_compat.{n}" for n in _ARRAY_LIBRARIES)
+    hidden: dict[str, Any] = dict.fromkeys({*adapters} - {*sys.modules})
+    sys.modules.update(hidden)
     try:
         with needs_extra("cli", "Saving or loading a model"):
             import skops.io
     finally:
-        if hidden:
-            del modules["torch"]
+        for name in hidden:
+            del sys.modules[name]
     return skops.io
 
 

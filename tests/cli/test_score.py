@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -110,6 +111,12 @@ def test_closed_pipe_ends_quietly(claims, model):
     with subprocess.Popen(command, stdout=-1, stderr=-1) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_main_runs_in_any_thread(cli, claims, model):
+    with ThreadPoolExecutor(1) as pool:
+        found = pool.submit(cli, "score", model, "claims.csv").result()
+    assert_allclose(found.scores, cli("score", model, "claims.csv").scores)
 
 
 def test_help_does_not_import_scikit_learn():
