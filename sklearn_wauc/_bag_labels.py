@@ -13,6 +13,7 @@ from ._core.types import Array, Matrix
 from ._labels import are_codes, check_binary, codes_of, distinct_labels
 from ._validation import check_same_length, refuse_lazy
 from ._values import as_array, is_missing, show_values, sorted_values
+from ._warn import warn
 
 _FIX_IDS = "Give every row the id of its bag."
 
@@ -27,7 +28,7 @@ class Bags:
     label_of_bag: Array
 
 
-def _columns(y: Any) -> list[Any]:
+def columns_of(y: Any) -> list[Any]:
     """The columns of y, each keeping its own type if y is a data frame."""
     refuse_lazy(y, "y")
     if hasattr(y, "columns"):
@@ -37,19 +38,24 @@ def _columns(y: Any) -> list[Any]:
     return list(array.T) if array.ndim == 2 and array.shape[1] > 1 else [y]
 
 
-def read_bag_ids(bags: Any) -> tuple[Array, Array]:
-    """Rising distinct ids and each row's rank, from ids or from a two-column y."""
-    columns = _columns(bags)
-    if len(columns) > 1:
-        found = read_bags(bags)
-        assert found.ids is not None
-        return found.ids, found.bag_of_row
-    return sorted_values(as_array(columns[0]).ravel(), "The bag id column", _FIX_IDS)
+def _read_ids(column: Any) -> tuple[Array, Array]:
+    return sorted_values(as_array(column).ravel(), "The bag id column", _FIX_IDS)
+
+
+def number_bags(bags: Any) -> Array:
+    """Each row's bag, from ids or a two-column y, numbered as they first appear.
+
+    Unlike the ids' sorted order, that order survives `encode_bags`.
+    """
+    columns = columns_of(bags)
+    ranks = read_bags(bags).bag_of_row if len(columns) > 1 else _read_ids(columns[0])[1]
+    firsts = np.unique(ranks, return_index=True)[1]
+    return firsts.argsort().argsort()[ranks]
 
 
 def read_bags(y: Any) -> Bags:
     """Apply the label rules to the first column, and check that bags agree."""
-    columns = _columns(y)
+    columns = columns_of(y)
     if len(columns) == 1:
         labels, ranks = distinct_labels(y)
         check_binary(labels)
@@ -59,7 +65,7 @@ def read_bags(y: Any) -> Bags:
             f"y has {len(columns)} columns, but bags need two: [bag label, bag id]. "
             "Build it with sklearn_wauc.encode_bags(labels, ids)."
         )
-    ids, bag_of_row = read_bag_ids(columns[1])
+    ids, bag_of_row = _read_ids(columns[1])
     try:
         labels, ranks = distinct_labels(columns[0])
         check_binary(labels)
@@ -82,6 +88,11 @@ def read_bags(y: Any) -> Bags:
             f"Bag {ids[[bag]].tolist()[0]!r} has two labels, "
             f"{show_values(labels[[ranks[row], label_of_bag[bag]]])}. Repeat the bag's "
             "one label on all its rows, and check that y is [bag label, bag id]."
+        )
+    if labels.tolist() == ids.tolist() == [0, 1] and label_of_bag[0]:
+        warn(
+            "y looks like one-hot labels, but is read as [bag label, bag id], which "
+            "makes two bags. If it is one-hot, pass only the positive column."
         )
     return Bags(labels, ids, bag_of_row, label_of_bag)
 
@@ -156,11 +167,11 @@ def stack_bags(
     Parameters
     ----------
     bags : sequence of arrays of shape (bag_size, n_features)
-        The bags, dense or sparse.
+        The bags: dense, sparse, or data frames with the same columns in the same order.
     labels : array-like of shape (n_bags,)
         One label for each bag, as for :func:`encode_bags`.
     ids : array-like of shape (n_bags,), default=None
-        One id for each bag; by default 0, 1, 2, ...
+        A different id for each bag; by default 0, 1, 2, ...
 
     Returns
     -------
@@ -183,17 +194,21 @@ def stack_bags(
                 f"Bag {k} has shape {shape}. Give each bag as a 2-d array of at least "
                 "one row, all with the same columns."
             )
+    names = [list(bag.columns) for bag in bags if hasattr(bag, "columns")]
+    if odd := next((own for own in names if own != names[0]), None):
+        raise ValueError(
+            f"One bag has the columns {show_values(names[0])} and another "
+            f"{show_values(odd)}. Select the same ones, in the same order, from each."
+        )
     if len(as_array(labels)) != len(shapes):
         raise ValueError(
             f"There are {len(shapes)} bags but {len(as_array(labels))} labels. Give "
             "one label for each bag."
         )
-    y = encode_bags(labels, np.arange(len(shapes)) if ids is None else ids)
-    X = (
-        sparse.vstack(bags, "csr")
-        if any(map(sparse.issparse, bags))
-        else np.vstack(bags)
-    )
-    return np.asarray(X) if isinstance(X, np.matrix) else X, y.repeat(
-        [s[0] for s in shapes], axis=0
-    )
+    numbers = np.arange(len(shapes)) if ids is None else _numbered(ids)
+    if len(np.unique(numbers)) < len(numbers):
+        raise ValueError("ids has a repeat, which would merge bags. Give each its own.")
+    y = encode_bags(labels, numbers).repeat([rows for rows, _ in shapes], axis=0)
+    if any(map(sparse.issparse, bags)):
+        return sparse.vstack(bags, "csr"), y
+    return np.asarray(np.vstack(bags)), y

@@ -18,6 +18,7 @@ from ._core.types import Array, Matrix
 from ._docstrings import shared_docs
 from ._labels import LabeledSets, classes_of, read_labels
 from ._parameters import CONSTRAINTS
+from ._scoring_labels import read_test_labels
 from ._sklearn import validate_parameter_constraints
 from ._validation import check_features, check_finite, check_same_length
 from ._warn import warn
@@ -190,6 +191,7 @@ class BinaryRanker(ClassifierMixin, BaseRanker):
         $score
         """
         scores = self.decision_function(X)
+        read_test_labels(self, y)
         return weak_auc_score(y, scores, sample_weight=sample_weight)
 
     def __sklearn_tags__(self) -> Tags:

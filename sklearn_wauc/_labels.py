@@ -11,7 +11,14 @@ from sklearn.utils import column_or_1d
 from ._core.sets import RowSet, split_rows
 from ._core.types import Array
 from ._validation import check_weights
-from ._values import as_array, factorize, is_missing, show_values, sorted_values
+from ._values import (
+    as_array,
+    check_declared_order,
+    factorize,
+    is_missing,
+    show_values,
+    sorted_values,
+)
 
 POSITIVE, UNLABELED, NEGATIVE = 1, 0, -1
 SET_NAMES = {POSITIVE: "positive", NEGATIVE: "negative", UNLABELED: "unlabeled"}
@@ -43,7 +50,8 @@ def label_column(y: Any) -> Array:
     if array.ndim == 2 and array.shape[1] == 2:
         raise ValueError(
             f"y should be a 1d array, but has shape {array.shape}. For [bag label, bag "
-            "id], use MultiInstanceAUC, bag_auc_score and BagKFold."
+            "id], use MultiInstanceAUC, bag_auc_score and BagKFold. Of one-hot labels, "
+            "pass the positive column."
         )
     return column_or_1d(array, warn=True)
 
@@ -63,6 +71,7 @@ def distinct_labels(y: Any) -> tuple[Array, Array]:
         )
     if labels.dtype.kind == "f" and np.isinf(labels).any():
         raise ValueError(f"y contains infinity. {_USE_ENCODE_LABELS}.")
+    check_declared_order(y, labels, f"{_USE_ENCODE_LABELS}.")
     return labels, ranks
 
 

@@ -92,3 +92,22 @@ def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
         )
     order = found.argsort()
     return found[order], order.argsort()[places]
+
+
+def check_declared_order(column: Any, found: Array, fix: str) -> None:
+    """Refuse ordered categories, of pandas or polars, that sort another way."""
+    if len(getattr(column, "columns", ())) == 1:
+        column = column[column.columns[0]]
+    dtype: Any = getattr(column, "dtype", None)
+    if not (getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"):
+        return
+    declared, present = list(dtype.categories), set(found.tolist())
+    if len(declared) > 2:  # of two, a stream's chunk may show only one
+        declared = [value for value in declared if value in present]
+    if len({isinstance(v, str) for v in declared}) == 1 and declared != sorted(
+        declared
+    ):
+        raise ValueError(
+            f"y declares the order {show_values(declared)}, but its values sort as "
+            f"{show_values(sorted(declared))}, which scikit-learn goes by. {fix}"
+        )

@@ -98,7 +98,7 @@ def test_bag_auc_equals_a_loop(pooling, pool):
 def test_deciding_rows_are_the_witnesses():
     model = MultiInstanceAUC().fit(X, y)
     rows = model.deciding_rows(X, NAMES)
-    assert_array_equal(np.array(NAMES)[rows], np.unique(NAMES))
+    assert_array_equal(np.array(NAMES)[rows], list(dict.fromkeys(NAMES)))
     assert_allclose(
         model.decision_function(X[rows]), model.bag_decision_function(X, NAMES)
     )
@@ -161,3 +161,32 @@ def test_stack_bags(convert):
 def test_bad_bags(labels, message):
     with pytest.raises(ValueError, match=message):
         MultiInstanceAUC().fit(X, labels)
+
+
+@pytest.mark.parametrize("ids", [None, [9, 2, 5, 1], ["d", "a", "c", "b"]])
+def test_bag_results_follow_the_order_of_the_bags(ids):
+    bags = [[[3.0], [0.0]], [[1.0]], [[0.0], [7.0]], [[2.0]]]
+    rows, labels = stack_bags(bags, [1, -1, 1, -1], ids)
+    assert bag_scores(rows.ravel(), labels).tolist() == [3, 1, 7, 2]
+    model = MultiInstanceAUC().fit(rows, labels)
+    assert model.deciding_rows(rows, labels).tolist() == [0, 2, 4, 5]
+
+
+def test_stacking_neither_mixes_columns_nor_merges_bags():
+    first = pd.DataFrame({"a": [1], "b": [100]})
+    with pytest.raises(ValueError, match="'b', 'a'.*same order"):
+        stack_bags([first, first[["b", "a"]]], [1, -1])
+    with pytest.raises(ValueError, match="merge bags"):
+        stack_bags([first] * 3, [1, 1, -1], ids=[5, 5, 6])
+
+
+def test_one_hot_labels_are_not_silently_two_bags():
+    with pytest.warns(UserWarning, match="one-hot"):
+        bag_auc_score(np.c_[truth < 0, truth > 0].astype(int), X[:, 0])
+
+
+def test_groups_serve_as_bag_ids():
+    expected = [test.tolist() for _, test in BagKFold(3).split(X, y)]
+    assert [test.tolist() for _, test in BagKFold(3).split(X, *y.T)] == expected
+    with pytest.warns(UserWarning, match="ignores groups"):
+        list(BagKFold(3).split(X, y, y[:, 1] // 2))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from marks import on_noise
 from numpy.testing import assert_allclose, assert_array_equal
 from oracles import make_problem
 from scipy import sparse
@@ -19,6 +20,9 @@ from threadpoolctl import threadpool_info
 import sklearn_wauc
 from sklearn_wauc._base import BaseRanker
 from sklearn_wauc._estimators.streaming import StreamRanker
+from sklearn_wauc.metrics import make_auc_scorer
+
+pytestmark = on_noise
 
 EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
 ALL = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
@@ -103,6 +107,28 @@ def test_any_two_labels_are_a_binary_problem(classifier, names):
     fitted = clone(model).fit(X, named)
     assert fitted.classes_.tolist() == list(names)
     assert_allclose(fitted.decision_function(X), scores(model, X, y))
+
+
+@pytest.mark.parametrize("names", [("fraud", "ok"), (1, 2)])
+def test_labels_that_were_not_fitted_on_are_not_scored(classifier, names):
+    X, y = make_problem(0, codes=(-1, 1), shift=3)
+    raw = np.where(y > 0, *names)  # the positive one sorts first
+    for fitted, tested in (y, raw), (raw, y):
+        classifier.fit(X, fitted)
+        for score in type(classifier).score, make_auc_scorer():
+            with pytest.raises(ValueError, match="fitted on.*encode_labels"):
+                score(classifier, X, tested)
+            assert score(classifier, X, fitted) > 0.9
+    found = classifier.fit(X, y).score(X, y > 0)
+    assert (type(found), found) == (float, classifier.score(X, y))
+
+
+def test_categories_ordered_against_their_sorting_are_refused(model):
+    X, y = make_problem(0, codes=(0, 1))
+    with pytest.raises(ValueError, match=r"declares the order \[1, 0\]"):
+        model.fit(X, pd.Series(y, dtype=pd.CategoricalDtype([1, 0], ordered=True)))
+    agreed = pd.Series(y, dtype=pd.CategoricalDtype([0, 1], ordered=True))
+    assert_array_equal(scores(model, X, agreed), scores(model, X, y))
 
 
 @pytest.mark.parametrize("codes", [(-1, 1), (0, 1), (-1, 0), (-1, 0, 1)])

@@ -3,12 +3,28 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import f1_score, precision_recall_curve, roc_curve
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from sklearn_wauc import SAMULT, WSAUC, CalibratedRanker, plotting
-from sklearn_wauc.datasets import flip_labels, hide_labels, make_gaussian_ranking
+from sklearn_wauc import (
+    PNUAUC,
+    SAMULT,
+    WSAUC,
+    CalibratedRanker,
+    MultiInstanceAUC,
+    plotting,
+)
+from sklearn_wauc.datasets import (
+    flip_labels,
+    hide_labels,
+    make_bags,
+    make_gaussian_ranking,
+)
 from sklearn_wauc.metrics import contamination_from_flips
 from sklearn_wauc.model_selection import one_standard_error
 
@@ -80,6 +96,35 @@ def test_bad_options(options, message):
         CalibratedRanker(SAMULT(), **options).fit(X, y)
 
 
+def test_budget_counts_weights_as_copies():
+    rows, labels, counts = X[:300], y[:300], np.resize([0, 3, 1], 300)
+    model = CalibratedRanker(
+        FrozenEstimator(SAMULT().fit(X, y)), rule="budget", target=30
+    )
+    weighted = model.fit(rows, labels, sample_weight=counts).threshold_
+    model.fit(rows.repeat(counts, axis=0), labels.repeat(counts))
+    assert weighted == pytest.approx(model.threshold_)
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_weights_reach_every_step_of_a_pipeline(routing):
+    steps = make_pipeline(StandardScaler(), "passthrough", SAMULT())
+    weights = np.resize([0, 3, 1], 300)
+    with config_context(enable_metadata_routing=routing):
+        found = CalibratedRanker(steps).fit(X[:300], y[:300], sample_weight=weights)
+    steps.fit(X[:300].repeat(weights, axis=0), y[:300].repeat(weights))
+    assert_allclose(found.estimator_.decision_function(X), steps.decision_function(X))
+
+
+def test_ranker_must_understand_the_labels():
+    with pytest.raises(ValueError, match="three classes"):
+        CalibratedRanker(LogisticRegression()).fit(X, WEAK["few"][0])
+    with pytest.raises(ValueError, match="fitted on"):
+        CalibratedRanker(SAMULT().fit(X, y), cv="prefit").fit(
+            X, np.where(y > 0, "a", "b")
+        )
+
+
 def test_missing_prior_warns():
     with pytest.warns(UserWarning, match="without unlabeled_prior"):
         CalibratedRanker(SAMULT()).fit(X, WEAK["PU"][0])
@@ -138,3 +183,23 @@ def test_path_display(ax):
     assert (
         np.diff(display.from_predictions(y, scores, alphas=[5, 1], ax=ax).aucs) < -0.1
     )
+
+
+def test_displays_agree_with_their_estimator(ax):
+    rows, bags, _ = make_bags(X, y, n_bags=40, random_state=0)
+    model = MultiInstanceAUC(pooling="mean").fit(rows, bags)
+    roc = plotting.WeakRocDisplay.from_estimator(model, rows, bags, ax=ax)
+    assert roc.auc.estimate == pytest.approx(model.score(rows, bags))
+
+    weak = WEAK["PU"][0]
+    untrimmed = PNUAUC(unlabeled_prior=0.3).fit(X, weak)
+    found = plotting.ScoreDistributionDisplay.from_estimator(untrimmed, X, weak, ax=ax)
+    assert not found.trimmed["unlabeled"].any()
+    with pytest.raises(ValueError, match="fitted on"):
+        found.from_estimator(untrimmed, X, np.where(y > 0, "fraud", "ok"), ax=ax)
+
+    other = RidgeClassifier(alpha=1)
+    path = plotting.RegularizationPathDisplay.from_estimator(
+        other, X, y, alphas=[1], ax=ax
+    )
+    assert_allclose(path.aucs, cross_val_score(other, X, y, scoring="roc_auc").mean())

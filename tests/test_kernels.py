@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from marks import on_noise
 from numpy.testing import assert_allclose
 from oracles import make_problem, pair_least_squares, thesis_terms
 from scipy import sparse
@@ -23,6 +24,7 @@ X, y = make_problem(0, n=30)
 TEST = make_problem(1, n=10)[0]
 
 
+@on_noise
 @parametrize_with_checks([cls(kernel="rbf") for cls in WITH_KERNEL])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -52,6 +54,7 @@ def test_exact_kernel_equals_pairs_on_a_cholesky_factor(name, form):
 @pytest.mark.parametrize("cls", WITH_KERNEL)
 def test_landmarks_learn_a_circle_cached_or_not(cls, monkeypatch):
     rows, labels = make_circles(1200, noise=0.1, factor=0.4, random_state=0)
+    labels = 2 * labels - 1
     model = cls(kernel="rbf", n_components=20, random_state=0)
     cached = clone(model).fit(rows, labels)
     assert cached.score(rows, labels) > 0.99

@@ -1,7 +1,10 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.exceptions import DataConversionWarning
 
 from sklearn_wauc import SAMULT, LabelConventionWarning, encode_labels
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
@@ -101,3 +104,18 @@ def test_right_code_raises_no_alarm(auc, recwarn):
         rows, y = make_gaussian_ranking(200, 50, auc=auc, random_state=seed)
         SAMULT(alpha=1).fit(rows, hide_labels(y, keep=0.3, random_state=seed))
     assert not recwarn
+
+
+@pytest.mark.parametrize("frame", [False, True])
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_declared_order_is_never_inverted(library, frame):
+    words, order = ["high", "low", "low", "high"], ["low", "high"]
+    y = {
+        "pandas": pd.Series(pd.Categorical(words, order, ordered=True)),
+        "polars": pl.Series(words, dtype=pl.Enum(order)),
+    }[library]
+    assert encode_labels(y, positive="high", negative="low").tolist() == [1, -1, -1, 1]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DataConversionWarning)
+        with pytest.raises(ValueError, match="sort as.*'high', 'low'.*encode_labels"):
+            SAMULT().fit(X, y.to_frame() if frame else y)

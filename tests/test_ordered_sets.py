@@ -2,6 +2,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from marks import on_noise
 from numpy.testing import assert_allclose
 from oracles import make_problem, pair_auc, pair_least_squares
 from scipy import sparse
@@ -25,6 +26,7 @@ def comparisons(ids, pairing):
     return [(ids == b, ids == a) for a, b in combinations(values, 2)]
 
 
+@on_noise
 @pytest.mark.parametrize("pairing", ["cuts", "all_pairs"])
 @pytest.mark.parametrize("loss", ["square", "squared_hinge"])
 def test_equals_explicit_pairs(pairing, loss):
@@ -137,3 +139,14 @@ def test_unequal_set_sizes():
     assert sizes(sizes="reduced", reduction=0.2) == [60] * 5 + [300] * 5
     assert sum(sizes(sizes="random")) == 3000
     assert len(set(sizes(sizes="random"))) > 5
+
+
+@pytest.mark.parametrize("kind", [set, dict.fromkeys])
+def test_order_must_be_a_sequence(kind):
+    with pytest.raises(ValueError, match="Give a list"):
+        UmAUC(order=kind(["town", "clinic", "ward"])).fit(X, NAMES)
+
+
+def test_numeric_order_keeps_its_type():
+    model = UmAUC(order=[-0.1, -0.4, -0.8]).fit(X, -y)
+    assert (model.sets_.dtype, model.n_iter_) == (float, 1)

@@ -5,7 +5,7 @@ from oracles import make_problem
 from scipy.optimize import approx_fprime
 from sklearn.metrics import roc_auc_score, roc_curve
 
-from sklearn_wauc import WSAUC, PartialAUC
+from sklearn_wauc import WSAUC, AdversarialAUC, PartialAUC
 from sklearn_wauc._core.partial import weighted_risk
 from sklearn_wauc._core.sets import RowSet
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
@@ -118,3 +118,13 @@ def test_never_collapses_or_falls_below_the_warm_up(weighting, box):
         y, start.decision_function(X), **limits
     )
     assert roc_auc_score(y, model.decision_function(X)) > 0.7
+
+
+@pytest.mark.parametrize("cls", [PartialAUC, AdversarialAUC])
+def test_model_of_unlabeled_rows_is_tested_on_true_labels(cls):
+    X, truth = make_gaussian_ranking(1000, 3, auc=0.97, random_state=0)
+    y = hide_labels(truth, keep=(0.5, 0), random_state=0)
+    model = cls(unlabeled_prior=1 / 3).fit(X, y)
+    assert 0.7 < model.score(X, truth) < 1
+    with pytest.warns(UserWarning, match="well outside.*code them -1"):
+        model.score(X, truth.clip(0))

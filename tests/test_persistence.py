@@ -11,11 +11,18 @@ import pandas as pd
 import pytest
 import skops.io
 from make_model_files import FOLDER, every_kind
+from marks import on_noise
 from numpy.testing import assert_allclose
 from oracles import make_problem
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.model_selection import (
+    GridSearchCV,
+    HalvingGridSearchCV,
+    RepeatedStratifiedKFold,
+    StratifiedKFold,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -35,6 +42,7 @@ def path(tmp_path):
     return tmp_path / "model"
 
 
+@on_noise
 @pytest.mark.parametrize("name", every_kind())
 @pytest.mark.parametrize("data", ["codes", "booleans, sparse", "words, frame"])
 def test_model_comes_back_whole(path, name, data):
@@ -59,14 +67,18 @@ def test_model_comes_back_whole(path, name, data):
     assert loaded.score(rows, labels) == pytest.approx(model.score(rows, labels))
 
 
-@pytest.mark.parametrize("scoring", [None, make_auc_scorer()])
-def test_search_over_a_pipeline(path, scoring):
-    search = GridSearchCV(
-        make_pipeline(StandardScaler(), SAMULT()),
-        {"samult__alpha": ["auto", 1]},
-        cv=StratifiedKFold(2),
-        scoring=scoring,
-    )
+@pytest.mark.parametrize(
+    ("cls", "options"),
+    [
+        (GridSearchCV, {"cv": StratifiedKFold(2)}),
+        (GridSearchCV, {"cv": RepeatedStratifiedKFold(n_splits=2, n_repeats=1)}),
+        (GridSearchCV, {"cv": 2, "scoring": make_auc_scorer()}),
+        (HalvingGridSearchCV, {"cv": 2, "min_resources": len(y)}),
+    ],
+)
+def test_search_over_a_pipeline(path, cls, options):
+    steps = make_pipeline(StandardScaler(), SAMULT())
+    search = cls(steps, {"samult__alpha": ["auto", 1]}, **options)
     save_model(search.fit(X, y), path)
     assert load_model(path).score(X, y) == search.score(X, y)
 

@@ -62,3 +62,8 @@ def test_indefinite_risk_is_refused_or_cured(n, d):
 def test_prior_outside_the_open_interval(prior):
     with pytest.raises(ValueError, match=r"range \(0.0, 1.0\)"):
         PNUAUC(unlabeled_prior=prior).fit(*make_problem(0))
+
+
+def test_prior_without_unlabeled_rows_warns():
+    with pytest.warns(UserWarning, match="no effect"):
+        PNUAUC(unlabeled_prior=0.3).fit(*make_problem(0, codes=(-1, 1)))

@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
@@ -205,3 +206,10 @@ def test_ids_there_and_back(ids):
         interaction_matrix([9], ["new"], known_items=found.items)
     with pytest.raises(ValueError, match="missing id, first in row 1"):
         interaction_matrix([1, None, 2], ids)
+
+
+@pytest.mark.parametrize("column", [list, np.array, pd.Series, pl.Series])
+def test_ids_are_sorted_in_every_container(column):
+    found = interaction_matrix(column(["b", "a", "b"]), column([7, 7, 2]))
+    assert (found.users.tolist(), found.items.tolist()) == (["a", "b"], [2, 7])
+    assert found.matrix.toarray().tolist() == [[0, 1], [1, 1]]

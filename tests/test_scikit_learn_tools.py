@@ -16,7 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sklearn_wauc import SAMULT, AdversarialAUC, PartialAUC
+from sklearn_wauc import SAMULT, WSAUC, AdversarialAUC, PartialAUC
 from sklearn_wauc.metrics import make_auc_scorer, weak_auc_score
 from sklearn_wauc.model_selection import cross_val_decision
 
@@ -113,3 +113,8 @@ def test_cross_val_decision_needs_a_partition():
 def test_score_rewards_the_easiest_setting(model, name, easiest):
     search = ms.GridSearchCV(model, {name: [0.3, easiest]}).fit(X, y)
     assert search.best_params_ == {name: easiest}
+
+
+def test_bagging_turns_negatives_into_unlabeled_rows():
+    bagged = BaggingClassifier(WSAUC(), 1, random_state=0).fit(X[y != 0], y[y != 0])
+    assert bagged.estimators_[0].classes_.tolist() == [0, 1]

@@ -74,3 +74,14 @@ def test_bad_input(scores, options, message):
 def test_scorer_refuses_a_misspelt_option():
     with pytest.raises(TypeError, match="prior"):
         make_auc_scorer(prior=0.1)
+
+
+@pytest.mark.parametrize(("codes", "pure"), [((0, 1), 0), ((-1, 0), 1)])
+def test_prior_and_contamination_never_cancel(codes, pure):
+    X, truth = make_gaussian_ranking(1000, 1, random_state=0)
+    y, wrong = flip_labels(truth, random_state=0), {"contamination": (0.2, 0.2)}
+    zeros = np.where(y > 0, codes[1], codes[0])
+    found = weak_auc_score(zeros, X, unlabeled_prior=pure, **wrong)
+    assert found == weak_auc_score(y, X, **wrong)
+    with pytest.raises(ValueError, match="but contamination says"):
+        weak_auc_score(zeros, X, unlabeled_prior=0.5, **wrong)

@@ -21,7 +21,8 @@ def read(path):
     liked = table[pd.to_numeric(table[2], errors="coerce") >= 4]
     liked = liked[liked.groupby(0)[0].transform("size") >= 5]
     rated = table[1][table[2].str[0].str.isdigit()].unique()
-    return interaction_matrix(liked[0], liked[1], known_items=rated).matrix
+    known = {"known_users": liked[0].unique(), "known_items": rated}
+    return interaction_matrix(liked[0], liked[1], **known).matrix
 
 
 def sfcml(train, held, **params):

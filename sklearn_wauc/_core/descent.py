@@ -83,11 +83,9 @@ class Turning:
     """Steps away from ``start``, whitened by ``ridge``, that do not just rescale it."""
 
     def __init__(self, ridge: Ridge, start: Array) -> None:
-        self._basis, self._start, self._steps = (
-            ridge.basis,
-            start,
-            ridge.curvature**-0.5,
-        )
+        self._basis = ridge.basis
+        self._start = start
+        self._steps = ridge.curvature**-0.5
         along = ridge.position / self._steps
         self._along = along / (np.linalg.norm(along) or 1)
 

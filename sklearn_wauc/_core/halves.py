@@ -68,10 +68,8 @@ class Members:
         if unlabeled.weights is not None:
             upper *= mass[:, None]
         joined = upper.sum(axis=0)
-        a, b = (
-            1 / (P.size.weight + joined),
-            1 / (N.size.weight + U.size.weight - joined),
-        )
+        a = 1 / (P.size.weight + joined)
+        b = 1 / (N.size.weight + U.size.weight - joined)
         self._own_a, self._own_b = a - a.mean(), b - b.mean()
         shared = (a * joined + b * (U.size.weight - joined)).mean() / U.size.weight
         self.base = (

@@ -1,4 +1,4 @@
-"""The square loss by conjugate gradients, for data too wide for a d x d matrix."""
+"""When iterative fits stop, and the square loss by conjugate gradients."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,6 +30,11 @@ class Solution:
     coef: Array
     n_iter: int = 1
     converged: bool = True
+
+
+def has_stalled(aucs: Sequence[float], patience: int, tol: float) -> bool:
+    """Whether the last ``patience`` epochs failed to beat the others by ``tol``."""
+    return len(aucs) > patience and max(aucs) < max(aucs[:-patience]) + tol
 
 
 def conjugate_gradients(

@@ -71,8 +71,9 @@ class Learner:
     def square(self, sets: Sequence[RowSet], terms: Terms) -> Ridge:
         """The square-loss fit."""
         if self.collapsed:
-            return self._ridge.fit(sets, self.collapsed, semi_supervised_terms(2))
-        moments = [self._known.get(id(rows)) or self._moments(rows) for rows in sets]
+            moments, terms = self.collapsed, semi_supervised_terms(2)
+        else:
+            moments = [self._known.get(id(s)) or self._moments(s) for s in sets]
         ridge = self._ridge.fit(sets, moments, terms)
         self.note(ridge.solution)
         return ridge

@@ -87,10 +87,8 @@ def collapse(
         merge,
     )
     if features.basis is not None:
-        pooled, within = (
-            pooled.project(features.basis),
-            features.basis.T @ within @ features.basis,
-        )
+        pooled = pooled.project(features.basis)
+        within = features.basis.T @ within @ features.basis
     return pooled, equivalent_pair(within, means - pooled.mean, sets, terms)
 
 

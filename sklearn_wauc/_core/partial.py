@@ -22,8 +22,18 @@ _WIDTH = 0.2  # of the step's halves, in standard deviations of the scores
 _TETHER = 0.3
 SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
 
-#: The sharpnesses that "auto" tries.
-SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
+_SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
+
+
+def sharpnesses(weighting: str, sharpness: float | str) -> tuple[float, ...]:
+    """The one given, or the three that "auto" tries."""
+    if sharpness == "auto":
+        return _SHARPNESSES[weighting]
+    if weighting == "poly" and float(sharpness) <= 2:
+        raise ValueError(
+            f"weighting='poly' needs a sharpness above 2; got {sharpness}."
+        )
+    return (float(sharpness),)
 
 
 def hard_risk(box: Box, lower: RowSet, higher: RowSet) -> Objective:

@@ -81,11 +81,9 @@ class _Rounds:
     def __init__(
         self, learner: Learner, shares: Sequence[Share], supervised_weight: float | None
     ) -> None:
-        self.learner, self.shares, self.weight = (
-            learner,
-            list(shares),
-            supervised_weight,
-        )
+        self.learner = learner
+        self.shares = list(shares)
+        self.weight = supervised_weight
         self.sets, self.worth = learner.sets, 0.0
         self.terms = semi_supervised_terms(
             len(self.sets), 1.0 if supervised_weight is None else supervised_weight
@@ -183,10 +181,8 @@ class _Rounds:
         )
 
     def _trim(self, scores: Array, mixture: Mixture) -> tuple[list[RowSet], Terms]:
-        low, high = (
-            self._part(0, False, scores, mixture),
-            self._part(-1, True, scores, mixture),
-        )
+        low = self._part(0, False, scores, mixture)
+        high = self._part(-1, True, scores, mixture)
         if len(self.sets) == 2:
             return [low, high], self.terms
         below, above = (self._part(1, side, scores, mixture) for side in (False, True))

@@ -45,11 +45,9 @@ class _Coordinates:
     """
 
     def __init__(self, attack: Attack, scales: Array, start: Array) -> None:
-        self.dual, self.movable, self.scales = (
-            _DUAL[attack.norm],
-            attack.movable,
-            scales,
-        )
+        self.dual = _DUAL[attack.norm]
+        self.movable = attack.movable
+        self.scales = scales
         free, self.bounds = np.full(len(start), np.inf), None
         self.start = start / scales
         if self.dual == 1:

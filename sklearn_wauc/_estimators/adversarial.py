@@ -18,6 +18,7 @@ from .._core.worst_case import minimise_worst_case
 from .._docstrings import shared_docs
 from .._labels import LabeledSets
 from .._parameters import SHARE
+from .._scoring_labels import prior_for
 from .._sklearn import StrOptions
 from .._warn import warn
 from ..metrics import robust_auc_score
@@ -118,16 +119,14 @@ class AdversarialAUC(BinaryRanker):
             epsilon=self.epsilon,
             norm=self.norm,
             features=self.features,
-            unlabeled_prior=self.unlabeled_prior,
+            unlabeled_prior=prior_for(self, y),
             sample_weight=sample_weight,
         )
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
         attack = read_attack(self, self.epsilon, self.norm, self.features)
-        purity, terms = (
-            needed_shares(labeled, self.unlabeled_prior),
-            semi_supervised_terms(2),
-        )
+        purity = needed_shares(labeled, self.unlabeled_prior)
+        terms = semi_supervised_terms(2)
         sets = counted(labeled.sets)
         problem = SquareProblem(features, [sets[0], sets[-1]])
         auto, given = self.alpha == "auto", problem.moments

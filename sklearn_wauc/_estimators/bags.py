@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._bag_labels import Bags, read_bag_ids, read_bags
+from .._bag_labels import Bags, number_bags, read_bags
 from .._base import BinaryRanker
 from .._convention import warn_if_swapped
 from .._core.bags import balanced, top_rows
@@ -14,9 +14,11 @@ from .._core.features import Features
 from .._core.types import Array, Matrix
 from .._docstrings import shared_docs
 from .._labels import LabeledSets, codes_of, group_by_label
+from .._scoring_labels import check_test_labels
 from .._validation import check_same_length
 from .._warn import warn
-from ..metrics import bag_auc_score, bag_scores
+from ..metrics import bag_scores
+from ..metrics._bags import bag_auc
 
 
 class BagRanker(BinaryRanker):
@@ -38,7 +40,7 @@ class BagRanker(BinaryRanker):
         Returns
         -------
         ndarray of shape (n_bags,)
-            In the order of ``numpy.unique`` of the ids.
+            In the order in which the bags first appear.
         """
         return bag_scores(self.decision_function(X), bags, pooling=self.pooling)
 
@@ -55,9 +57,9 @@ class BagRanker(BinaryRanker):
         Returns
         -------
         ndarray of shape (n_bags,)
-            Row numbers in X, in the order of ``numpy.unique`` of the ids.
+            Row numbers in X, in the order in which the bags first appear.
         """
-        scores, (_, bag_of_row) = self.decision_function(X), read_bag_ids(bags)
+        scores, bag_of_row = self.decision_function(X), number_bags(bags)
         check_same_length("X", len(scores), len(bag_of_row))
         return top_rows(scores, bag_of_row)
 
@@ -71,11 +73,10 @@ class BagRanker(BinaryRanker):
 
         $score
         """
-        scores = self.decision_function(X)
-        auc = bag_auc_score(
-            y, scores, pooling=self.pooling, sample_weight=sample_weight
-        )
-        self._warn_if_split(_roll_call(read_bags(y), scores))
+        scores, bags = self.decision_function(X), read_bags(y)
+        check_test_labels(self, bags.labels)
+        auc = bag_auc(bags, scores, self.pooling, sample_weight)
+        self._warn_if_split(_roll_call(bags, scores))
         return auc
 
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:

@@ -6,11 +6,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
+from sklearn import config_context
 from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from .._base import BinaryRanker
 from .._core.calibration import cuts_between, fit_log_ratio
@@ -20,8 +21,9 @@ from .._core.roc_box import share_above
 from .._core.sets import RowSet, join
 from .._core.types import Array, Matrix
 from .._docstrings import shared_docs
-from .._labels import UNLABELED, LabeledSets, classes_of, label_column, read_labels
+from .._labels import UNLABELED, LabeledSets, classes_of, distinct_labels, read_labels
 from .._parameters import AUTO, POSITIVE_NUMBER, SHARE
+from .._scoring_labels import check_test_labels
 from .._sklearn import HasMethods, Interval, StrOptions
 from .._validation import check_same_length, check_weights, refuse_lazy
 from .._warn import warn
@@ -56,7 +58,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         rate, or so that a given part of the rows is flagged.
     target : float or int, default=None
         That probability (0.5), rate (0.05) or share of rows (0.01). A whole-number
-        budget is a count, out of as many rows as `fit` was given.
+        budget is a count: out of as many new rows, at the `base_rate`, as `fit` had.
     cv : int, splitter, iterable of splits or "prefit", default=5
         The folds for held-out scores. With ``"prefit"``, or a ``FrozenEstimator``,
         the estimator is already fitted, and `fit` must be given other rows.
@@ -139,11 +141,19 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         """
         with self._transaction(afresh=True):
             refuse_lazy(X, "X")
-            y = label_column(y)
+            labels, ranks = distinct_labels(y)
+            y = labels[ranks]
             labeled = read_labels(y, sample_weight).require_two()
             weights = check_weights(sample_weight, labeled.n_rows)
-            target = self._target(labeled.n_rows)
-            scores = self._held_out(X, y, labeled, weights)
+            sets = counted(labeled.sets)
+            target = self._target(sum(rows.mass.sum() for rows in sets))
+            with config_context(enable_metadata_routing=False):  # we route the weights
+                scores = self._held_out(X, y, labeled, weights)
+            if np.ndim(scores) != 1:
+                raise ValueError(
+                    f"{type(self.estimator_).__name__} takes the three label codes for "
+                    "three classes. Use a ranker of sklearn_wauc, or two codes."
+                )
             check_same_length("X", len(scores), labeled.n_rows)
             self.classes_ = classes_of(labeled.labels)
             for name in "n_features_in_", "feature_names_in_":
@@ -162,7 +172,6 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
                 purity[0] - purity[1],
                 labeled,
             )
-            sets = counted(labeled.sets)
             self._calibrate(
                 scores, sets, purity, prior if UNLABELED in labeled.codes else None
             )
@@ -205,7 +214,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     def _ranker(self) -> Any:
         return WSAUC() if self.estimator is None else self.estimator
 
-    def _target(self, n_rows: int) -> float:
+    def _target(self, n_rows: float) -> float:
         if self.target is None:
             return {"fpr": 0.05, "budget": 0.01}.get(self.rule, 0.5)
         if self.rule == "budget" and isinstance(self.target, Integral):
@@ -225,9 +234,12 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             ranker, FrozenEstimator
         ):
             check_is_fitted(ranker)
+            check_test_labels(ranker, labeled.labels)
             self.estimator_ = ranker
             return ranker.decision_function(X)
-        params = {} if weights is None else {"sample_weight": weights}
+        params = (
+            {} if weights is None else dict.fromkeys(_weight_names(ranker), weights)
+        )
         self.estimator_ = clone(ranker).fit(X, y, **params)
         if cv is None or isinstance(cv, Integral):
             if min(len(labeled.sets[0]), len(labeled.sets[-1])) < 2:
@@ -291,3 +303,20 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(self._ranker()).input_tags
         return tags
+
+
+def _weight_names(estimator: Any) -> list[str]:
+    """What ``fit`` calls the weights: a pipeline has a name for each step."""
+    if not hasattr(estimator, "steps"):
+        return ["sample_weight"]
+    *earlier, last = estimator.steps
+    weighted = [
+        (name, step)
+        for name, step in earlier
+        if has_fit_parameter(step, "sample_weight")
+    ]
+    return [
+        f"{name}__{own}"
+        for name, step in (*weighted, last)
+        for own in _weight_names(step)
+    ]

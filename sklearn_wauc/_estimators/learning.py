@@ -27,17 +27,18 @@ class LearningRanker(KernelRanker):
         only_terms: Terms | None = None,
     ) -> Learner:
         auto = self.alpha == "auto"
-        self.loss_ = (
-            self._auto_loss(features.is_table) if self.loss == "auto" else self.loss
-        )
         recipe = Recipe(
-            loss=get_loss(self.loss_),
+            loss=get_loss(self._choose_loss(features.is_table)),
             alpha=None if auto else float(self.alpha),
             adaptive=self.penalty == "adaptive",
             damp=auto if self.damp_outliers == "auto" else bool(self.damp_outliers),
             stopping=self._stopping(),
         )
         return learner_for(features, sets, recipe, only_terms)
+
+    def _choose_loss(self, is_table: bool) -> str | Loss:
+        self.loss_ = self._auto_loss(is_table) if self.loss == "auto" else self.loss
+        return self.loss_
 
     def _auto_loss(self, is_table: bool) -> str:
         return self._tabular_loss if is_table and self.alpha == "auto" else "square"

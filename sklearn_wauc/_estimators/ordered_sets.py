@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from .._base import BaseRanker
 from .._core.features import Features
 from .._core.losses.base import Loss
-from .._core.memory import require_memory
 from .._core.ordered_sets import (
     chance_of_no_order,
     mean_noise,
@@ -19,7 +18,7 @@ from .._core.types import Array, Matrix
 from .._docstrings import shared_docs
 from .._kernels import Kernel
 from .._labels import LabeledSets
-from .._set_labels import read_sets
+from .._set_labels import read_sets, require_few_sets
 from .._sklearn import StrOptions
 from .._validation import check_same_length
 from .._warn import warn
@@ -35,7 +34,10 @@ class SetRanker(BaseRanker):
     """Reads and scores ordered sets."""
 
     order: ArrayLike | None
-    pairing = "cuts"
+
+    @property
+    def _pairing(self) -> str:
+        return getattr(self, "pairing", "cuts")
 
     @shared_docs
     def score(
@@ -47,13 +49,11 @@ class SetRanker(BaseRanker):
 
         $score
         """
-        scores, labeled = (
-            self.decision_function(X),
-            read_sets(y, self.order, sample_weight),
-        )
+        scores = self.decision_function(X)
+        labeled = read_sets(y, self.order, sample_weight)
         check_same_length("X", len(scores), labeled.n_rows)
-        auc = ordered_auc(scores, labeled.sets, self.pairing)
-        noise = mean_noise(labeled.sets, ordered_terms(labeled.sets, self.pairing))
+        auc = ordered_auc(scores, labeled.sets, self._pairing)
+        noise = mean_noise(labeled.sets, ordered_terms(labeled.sets, self._pairing))
         if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
             warn(_NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))
         return auc
@@ -61,12 +61,7 @@ class SetRanker(BaseRanker):
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
         labeled = read_sets(y, self.order, weights)
         check_same_length("X", features.shape[0], labeled.n_rows)
-        m = len(labeled.sets)
-        require_memory(
-            5 * m**2 + 4 * m * features.shape[1],
-            f"Ordering {m:,} sets",
-            "y must hold set ids, not a value for each row; merge or round them.",
-        )
+        require_few_sets(len(labeled.sets), features.shape[1])
         return labeled
 
     def _classes(self, labeled: LabeledSets) -> Array:
@@ -179,9 +174,7 @@ class UmAUC(SetRanker, LearningRanker):
         scores = features.dot(solution.coef)
         means = np.array([rows.mean(scores) for rows in labeled.sets])
         intercept = -float(means[0] + means[-1]) / 2
-        self.sets_, self.set_scores_, self.alpha_ = (
-            labeled.labels,
-            means + intercept,
-            ridge.alpha,
-        )
+        self.sets_ = labeled.labels
+        self.set_scores_ = means + intercept
+        self.alpha_ = ridge.alpha
         return solution.coef, intercept

@@ -8,7 +8,7 @@ from .._base import BinaryRanker
 from .._core.descent import Objective
 from .._core.features import Features
 from .._core.moments import counted
-from .._core.partial import SHARPNESSES, hard_risk, turn_toward, weighted_risk
+from .._core.partial import hard_risk, sharpnesses, turn_toward, weighted_risk
 from .._core.roc_box import Box
 from .._core.sets import RowSet, semi_supervised_terms
 from .._core.trimming import purified
@@ -17,6 +17,7 @@ from .._docstrings import shared_docs
 from .._kernels import Kernel
 from .._labels import LabeledSets
 from .._parameters import SHARE
+from .._scoring_labels import prior_for
 from ..metrics import partial_auc_score
 from ..metrics._purity import needed_shares
 from .learning import LearningRanker
@@ -42,7 +43,7 @@ class BoxRanker(BinaryRanker):
             self.decision_function(X),
             max_fpr=self.max_fpr,
             min_tpr=self.min_tpr,
-            unlabeled_prior=self.unlabeled_prior,
+            unlabeled_prior=prior_for(self, y),
             sample_weight=sample_weight,
         )
 
@@ -102,7 +103,6 @@ class PartialAUC(BoxRanker, LearningRanker):
     """
 
     _constraints = {"unlabeled_prior": [SHARE, None]}
-    loss = "square"  # of the start
 
     def __init__(
         self,
@@ -166,17 +166,15 @@ class PartialAUC(BoxRanker, LearningRanker):
                 best, best_area, self.sharpness_ = coef, area, sharpness
         return self._model(learner, best, features, labeled.sets)
 
+    def _choose_loss(self, is_table: bool) -> str:
+        return "square"  # of the start
+
     def _risks(
         self, box: Box, lower: RowSet, higher: RowSet, scores: Array
     ) -> dict[float | None, Objective]:
         if self.weighting == "hard":
             return {None: hard_risk(box, lower, higher)}
-        auto = self.sharpness == "auto"
-        values = SHARPNESSES[self.weighting] if auto else [float(self.sharpness)]
-        if self.weighting == "poly" and min(values) <= 2:
-            raise ValueError(
-                f"weighting='poly' needs a sharpness above 2; got {self.sharpness}."
-            )
+        values = sharpnesses(self.weighting, self.sharpness)
         sets = purified(lower, higher, scores, box.purity)
         return {
             v: weighted_risk(self.weighting, v, self.min_tpr > 0, *sets) for v in values

@@ -18,6 +18,8 @@ from .._kernels import Kernel, KernelRanker
 from .._labels import POSITIVE, UNLABELED, LabeledSets
 from .._parameters import AUTO
 from .._sklearn import Interval
+from .._warn import warn
+from ..metrics._purity import UNUSED_PRIOR
 
 
 @shared_docs
@@ -114,6 +116,8 @@ class PNUAUC(KernelRanker, BinaryRanker):
             self.unlabeled_prior_ = self._prior(features, labeled)
             counts = row_counts([own.size for own in problem.moments])
             terms = self._terms(labeled.codes, counts, self.unlabeled_prior_)
+        elif self.unlabeled_prior != "auto":
+            warn(UNUSED_PRIOR)
         self.alpha_ = self._alpha(problem, terms)
         solution = problem.solve(terms, self.alpha_, self._stopping())
         self._record(solution)

@@ -19,6 +19,7 @@ from .._core.catalogue_ranks import (
 )
 from .._core.embedding import Embedding, place_users
 from .._core.interactions import unit_rows
+from .._core.iterative import has_stalled
 from .._core.memory import require_memory
 from .._core.types import Array, Matrix
 from .._docstrings import shared_docs
@@ -162,25 +163,17 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             random = seeded_generator(self.random_state)
             embedding = Embedding(chosen.shape, self.n_components_, random)
             self.history_: dict[str, list[float]] = {"loss": [], "validation_auc": []}
-            train, held, best = chosen, None, None
-            if self.early_stopping and X_val is not None:
-                held = without(positives(X_val, "X_val"), chosen, "X_val", "X")
-            elif self.early_stopping:
-                size, seed = self.validation_fraction, int(random.integers(2**32))
-                train, held = split_interactions(
-                    chosen, test_size=size, random_state=seed
+            counts = np.diff(chosen.indptr)
+            if np.any((counts > 0) & (counts < chosen.shape[1])):
+                items = self._train(embedding, chosen, X_val, random)
+            else:
+                warn(
+                    "No user has some items but not all, so there is nothing to learn. "
+                    "Store only the items chosen, such as the highest ratings."
                 )
-            if held is not None and len(users := rankable_users(held, train, 1)):
-                most = max(_VALIDATION_SCORES // chosen.shape[1], _VALIDATION_USERS)
-                sample = random.permutation(users)[:most]
-                best = self._train_until_stalled(embedding, train, held, sample)
-            if best is None or X_val is None:
-                left = self.max_iter - len(self.history_["loss"])
-                closing = min(self.n_iter_no_change, left)
-                for _ in range(left if best is None else closing):
-                    self._epoch(embedding, chosen)
-                best = embedding.items
-            self._finish(best, chosen)
+                self._epoch(embedding, chosen)
+                items = embedding.items
+            self._finish(items, chosen)
         return self
 
     def transform(self, X: Matrix) -> Array:
@@ -279,7 +272,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         return place_users(chosen, items, self.margin, self._typical_, self.n_jobs)
 
     def _choose_settings(self, chosen: Matrix) -> None:
-        counts, width = np.diff(chosen.indptr), min(max(chosen.shape[1] // 8, 2), 64)
+        width = min(max(chosen.shape[1] // 8, 2), 64)
         if self.n_components != "auto":
             width = int(self.n_components)
         self.n_components_ = width
@@ -288,15 +281,36 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             f"SFCML with n_components={width:,}",
             "Use fewer components.",
         )
-        if not np.any((counts > 0) & (counts < chosen.shape[1])):
-            warn(
-                "No user has some items but not all, so there is nothing to learn. "
-                "Store only the items chosen, such as the highest ratings."
-            )
         rate, size = self.learning_rate, self.batch_size
         self.learning_rate_ = 0.8 * width**-0.5 if rate == "auto" else float(rate)
-        quarter = max(-(-len(counts) // 4), 256)
+        quarter = max(-(-chosen.shape[0] // 4), 256)
         self.batch_size_ = quarter if size == "auto" else int(size)
+
+    def _train(
+        self,
+        embedding: Embedding,
+        chosen: Matrix,
+        X_val: Matrix | None,
+        random: np.random.Generator,
+    ) -> Array:
+        """Return the items' vectors."""
+        train, held, n_epochs = chosen, None, self.max_iter
+        if self.early_stopping and X_val is not None:
+            held = without(positives(X_val, "X_val"), chosen, "X_val", "X")
+        elif self.early_stopping:
+            size, seed = self.validation_fraction, int(random.integers(2**32))
+            train, held = split_interactions(chosen, test_size=size, random_state=seed)
+        if held is not None and len(users := rankable_users(held, train, 1)):
+            most = max(_VALIDATION_SCORES // chosen.shape[1], _VALIDATION_USERS)
+            sample = random.permutation(users)[:most]
+            best = self._train_until_stalled(embedding, train, held, sample)
+            if X_val is not None:
+                return best
+            left = self.max_iter - len(self.history_["loss"])
+            n_epochs = min(self.n_iter_no_change, left)
+        for _ in range(n_epochs):
+            self._epoch(embedding, chosen)
+        return embedding.items
 
     def _epoch(self, embedding: Embedding, chosen: Matrix) -> None:
         settings = self.margin, self.learning_rate_, self.batch_size_
@@ -311,14 +325,13 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     ) -> Array:
         """Return the items of the best epoch."""
         aucs, best = self.history_["validation_auc"], embedding.items
-        patience = self.n_iter_no_change
         while len(aucs) < self.max_iter:
             self._epoch(embedding, train)
             aucs.append(_auc(embedding.users, embedding.items, users, held, train))
             self._report(f"validation AUC {aucs[-1]:.4f}")
             if aucs[-1] == max(aucs):
                 best = embedding.items.copy()
-            if max(aucs) < max(aucs[:-patience], default=-np.inf) + self.tol:
+            if has_stalled(aucs, self.n_iter_no_change, self.tol):
                 return best
         warn(
             f"SFCML was still improving after max_iter={self.max_iter} epochs. Raise "

@@ -72,6 +72,10 @@ class TableEncoder(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Matrix:
         """The numbers, flags for their gaps, then the categories; sparse if many."""
+        return self._encode(X)[0]
+
+    def _encode(self, X: Any) -> tuple[Matrix, Array]:
+        """The matrix, and each text column's rows in a category that fitting lacked."""
         check_is_fitted(self)
         n_plain = len(self.numbers) + int(self.flagged_.sum())
         n_categories = sum(map(len, self.categories_))
@@ -86,18 +90,15 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             if self.flagged_[k]:
                 next(flags)[:] = gaps
         codes = self._codes(X)
+        unseen = (codes < 0).sum(axis=1)
         places, rows = np.nonzero(codes >= 0)
         ones = codes[places, rows]
         if dense:
             columns[n_plain + ones, rows] = 1
-            return columns.T
+            return columns.T, unseen
         shape = len(X), n_categories
         hot = sparse.csr_array((np.ones(len(rows)), (rows, ones)), shape)
-        return sparse.hstack([sparse.csr_array(columns.T), hot], "csr")
-
-    def count_unseen(self, X: Any) -> Array:
-        """For each text column, how many rows have a category that fitting lacked."""
-        return (self._codes(X) < 0).sum(axis=1)
+        return sparse.hstack([sparse.csr_array(columns.T), hot], "csr"), unseen
 
     def _codes(self, X: Any) -> Array:
         codes, start = np.zeros((len(self.texts), len(X)), dtype=np.int32), 0
@@ -120,9 +121,5 @@ def _named(X: Any, wanted: list[str]) -> Iterator[tuple[str, Any]]:
             column = (
                 column.to_arrow() if hasattr(column, "to_arrow") else pa.array(column)
             )
-        yield (
-            name,
-            pa.chunked_array(
-                column if hasattr(column, "chunks") else [column]
-            ).combine_chunks(),
-        )
+        chunks = column if hasattr(column, "chunks") else [column]
+        yield name, pa.chunked_array(chunks).combine_chunks()

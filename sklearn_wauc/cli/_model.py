@@ -45,11 +45,12 @@ class SavedModel:
         for chunk in table.chunks:
             reader = reader or FeatureReader(table, self._kinds(table, chunk), mark)
             X = reader.read(chunk)
-            if self._encoder is not None:
-                unseen = unseen + self._encoder.count_unseen(X)
+            if self._encoder is None:
+                model, X = self.model, X.to_pandas().replace("", np.nan)
             else:
-                X = X.to_pandas().replace("", np.nan)
-            yield chunk, self.model.decision_function(X)
+                model, (X, new) = self.model[1:], self._encoder._encode(X)
+                unseen = unseen + new
+            yield chunk, model.decision_function(X)
         if self._encoder is not None and unseen.any():
             counts = zip(self._encoder.texts, unseen, strict=True)
             listed = ", ".join(f"{name} ({n:,})" for name, n in counts if n)

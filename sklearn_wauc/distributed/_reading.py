@@ -10,12 +10,11 @@ from sklearn.base import BaseEstimator
 
 from .._core.features import Features, NotFiniteError
 from .._core.kernel_map import KernelRows
-from .._core.memory import require_memory
 from .._core.outliers import damped
 from .._core.sets import RowSet, split_rows
 from .._core.types import Array, Matrix
 from .._labels import check_binary, distinct_labels
-from .._set_labels import distinct_sets
+from .._set_labels import distinct_sets, require_few_sets
 from .._validation import check_features, check_finite
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
@@ -49,12 +48,7 @@ class Reader:
             distinct_sets(y, self.order) if self.ordered else distinct_labels(y)
         )
         if self.ordered:
-            advice = (
-                "y must hold set ids, not a value for each row; merge or round them."
-            )
-            require_memory(
-                5 * len(labels) ** 2, f"Ordering {len(labels):,} sets", advice
-            )
+            require_few_sets(len(labels))
         else:
             check_binary(labels)
         names = labels.tolist()

@@ -37,8 +37,8 @@ def weak_auc_score(
         used, when both positives and negatives are present.
     contamination : (float, float), default=None
         The share of wrong labels within the rows labelled positive, and within
-        those labelled negative. These are not flip rates. Without
-        `unlabeled_prior`, unlabeled rows stand in for the set that is absent.
+        those labelled negative. These are not flip rates. Unlabeled rows stand in
+        for a set that is absent, and `unlabeled_prior` must not contradict that.
     sample_weight : array-like of shape (n_samples,), default=None
         A weight of k counts as k copies of the row.
 
@@ -69,12 +69,20 @@ def corrected_auc(observed: float, gap: float, labeled: LabeledSets) -> float:
     if gap == 1:
         return observed
     estimate = float(0.5 + (observed - 0.5) / gap)
+    warn_if_impossible("AUC", estimate, gap, labeled)
+    return estimate
+
+
+def warn_if_impossible(
+    name: str, area: float, gap: float, labeled: LabeledSets, most: float = 1.0
+) -> None:
+    """Warn if a corrected area lies further outside [0, most] than chance explains."""
     # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
     fewest = row_counts([Size.of(labeled.sets[side]) for side in (0, -1)]).min()
-    if abs(observed - 0.5) - gap / 2 > np.sqrt((1 - gap**2) / fewest):
+    if gap < 1 and max(-area, area - most) > np.sqrt((1 - gap**2) / fewest) / gap:
         warn(
-            f"The estimated true AUC is {estimate:.3f}, well outside [0, 1]. The "
+            f"The estimated true {name} is {area / most:.3f}, well outside [0, 1]. The "
             "unlabeled_prior or contamination given overstates how mixed the sets "
-            "are, or the scores come from a model trained on these rows."
+            "are, or the scores come from a model trained on these rows. If the rows "
+            "coded 0 are known negatives, code them -1."
         )
-    return estimate

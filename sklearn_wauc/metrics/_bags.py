@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._bag_labels import read_bag_ids, read_bags
+from .._bag_labels import Bags, number_bags, read_bags
 from .._core.bags import pool
 from .._core.ranks import auc
 from .._core.types import Array
@@ -26,15 +26,15 @@ def bag_scores(scores: ArrayLike, bags: ArrayLike, *, pooling: str = "max") -> A
     Returns
     -------
     ndarray of shape (n_bags,)
-        In the order of ``numpy.unique`` of the ids.
+        In the order in which the bags first appear.
 
     Examples
     --------
     >>> from sklearn_wauc.metrics import bag_scores
     >>> bag_scores([1.0, 5.0, 3.0], ["b", "a", "b"])
-    array([5., 3.])
+    array([3., 5.])
     """
-    _, bag_of_row = read_bag_ids(bags)
+    bag_of_row = number_bags(bags)
     return pool(check_scores(scores, len(bag_of_row)), bag_of_row, pooling)
 
 
@@ -71,18 +71,24 @@ def bag_auc_score(
     >>> bag_auc_score([[1, 7], [1, 7], [-1, 8]], [0.0, 3.0, 2.0])
     1.0
     """
-    labeled, (pooled,) = read_units(y, [scores], pooling, sample_weight)
+    return bag_auc(read_bags(y), scores, pooling, sample_weight)
+
+
+def bag_auc(
+    bags: Bags, scores: ArrayLike, pooling: str, sample_weight: ArrayLike | None
+) -> float:
+    """`bag_auc_score`, for a y that has been read."""
+    labeled, (pooled,) = by_bag(bags, [scores], pooling, sample_weight)
     return auc(pooled, labeled.sets[-1], labeled.sets[0])
 
 
-def read_units(
-    y: ArrayLike,
+def by_bag(
+    bags: Bags,
     columns: list[ArrayLike],
     pooling: str,
     sample_weight: ArrayLike | None,
 ) -> tuple[LabeledSets, list[Array]]:
     """The labels of bags (or of rows, if y has no ids), and each model's scores."""
-    bags = read_bags(y)
     n_rows = len(bags.bag_of_row)
     weights = check_weights(sample_weight, n_rows)
     pooled = [

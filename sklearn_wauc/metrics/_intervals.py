@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
+from .._bag_labels import read_bags
 from .._core.delong import delong_variance, row_aucs, score_interval
 from .._core.moments import counted
 from .._core.sets import RowSet
+from .._core.types import Array
 from .._labels import LabeledSets
 from .._validation import check_share
 from ._auc import corrected_auc
-from ._bags import read_units
+from ._bags import by_bag
 from ._purity import positive_shares
 
 
@@ -107,7 +109,19 @@ def auc_interval(
     """
     if method not in ("score", "delong"):
         raise ValueError(f"method must be 'score' or 'delong'; got {method!r}.")
-    labeled, (values,) = read_units(y, [scores], pooling, sample_weight)
+    labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
+    return interval(labeled, values, unlabeled_prior, contamination, confidence, method)
+
+
+def interval(
+    labeled: LabeledSets,
+    values: Array,
+    unlabeled_prior: Any,
+    contamination: Any,
+    confidence: float,
+    method: str = "score",
+) -> AUCInterval:
+    """`auc_interval`, for labels and scores that have been read."""
     higher, lower, z = _sides(labeled, confidence)
     own = row_aucs(values, higher, lower)
     auc = float(np.average(own[0], weights=higher.weights))
@@ -159,7 +173,7 @@ def compare_auc(
     >>> compare_auc(y, X.sum(axis=1), X[:, 0]).p_value < 0.001
     True
     """
-    labeled, both = read_units(y, [scores_a, scores_b], pooling, sample_weight)
+    labeled, both = by_bag(read_bags(y), [scores_a, scores_b], pooling, sample_weight)
     higher, lower, z = _sides(labeled, confidence)
     a, b = (row_aucs(values, higher, lower) for values in both)
     steps = a[0] - b[0], a[1] - b[1]

@@ -7,6 +7,7 @@ from .._core.roc_box import Box
 from .._core.trimming import keep_bottom, keep_top
 from .._labels import read_labels
 from .._validation import check_scores, check_share
+from ._auc import warn_if_impossible
 from ._purity import needed_shares
 
 
@@ -63,9 +64,11 @@ def partial_auc_score(
     if normalize == "mcclish" and min_tpr:
         raise ValueError("normalize='mcclish' needs min_tpr=0. Use 'box' instead.")
     labeled = read_labels(y, sample_weight).require_two()
-    area = Box(max_fpr, min_tpr, needed_shares(labeled, unlabeled_prior)).area(
+    purity = needed_shares(labeled, unlabeled_prior)
+    area = Box(max_fpr, min_tpr, purity).area(
         check_scores(scores, labeled.n_rows), labeled.sets[-1], labeled.sets[0]
     )
+    warn_if_impossible("partial AUC", area, purity[0] - purity[1], labeled, box)
     if normalize == "mcclish":
         chance = max_fpr**2 / 2
         return (1 + (area - chance) / (box - chance)) / 2

@@ -14,6 +14,19 @@ UNUSED_PRIOR = (
 )
 
 
+def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
+    """A prior that is ``pure`` says that the zeros are a label, which may be wrong."""
+    if prior == pure:
+        return by_contamination
+    if by_contamination != pure and not np.isclose(prior, by_contamination):
+        raise ValueError(
+            f"unlabeled_prior says that {prior:.1%} of the rows coded 0 are positive, "
+            f"but contamination says {by_contamination:.1%}. Give their share once, "
+            "with 0 in its place in contamination."
+        )
+    return prior
+
+
 def positive_shares(
     labeled: LabeledSets, unlabeled_prior: Any, contamination: Any
 ) -> tuple[float, float]:
@@ -31,9 +44,9 @@ def positive_shares(
     if unlabeled_prior is not None:
         prior = check_share(unlabeled_prior, "unlabeled_prior")
         if labeled.codes[0] == UNLABELED:
-            lower = prior
+            lower = _unlabeled_share(prior, lower, 0)
         elif labeled.codes[-1] == UNLABELED:
-            higher = prior
+            higher = _unlabeled_share(prior, higher, 1)
         elif UNLABELED not in labeled.codes:
             warn(UNUSED_PRIOR)
     if higher - lower < 1e-12:
@@ -52,10 +65,14 @@ def needed_shares(
     """`positive_shares` for a measure that, unlike the AUC, is wrong without them."""
     unknown = unlabeled_prior is None and contamination is None
     if unknown and UNLABELED in (labeled.codes[0], labeled.codes[-1]):
-        pure = int(labeled.codes[-1] == UNLABELED)
-        warn(
-            f"The rows coded 0 are taken as {'positives' if pure else 'negatives'}. If "
-            "they are unlabeled, the result is wrong without unlabeled_prior, their "
-            f"share of positives. If that is meant, pass unlabeled_prior={pure}."
-        )
+        warn_of_missing_prior(int(labeled.codes[-1] == UNLABELED))
     return positive_shares(labeled, unlabeled_prior, contamination)
+
+
+def warn_of_missing_prior(pure: int) -> None:
+    """Say that the unlabeled rows are taken to have this share of positives."""
+    warn(
+        f"The rows coded 0 are taken as {'positives' if pure else 'negatives'}. If "
+        "they are unlabeled, the result is wrong without unlabeled_prior, their "
+        f"share of positives. If that is meant, pass unlabeled_prior={pure}."
+    )

@@ -14,8 +14,10 @@ from .._core.sets import RowSet
 from .._core.types import Matrix
 from .._core.worst_case import Attack
 from .._labels import read_labels
+from .._scoring_labels import check_test_labels
 from .._validation import check_scores
 from .._values import show_values
+from ._auc import warn_if_impossible
 from ._purity import needed_shares
 
 NORMS = {"max": np.inf, "l2": 2, "l1": 1}
@@ -28,7 +30,7 @@ def read_attack(estimator: Any, epsilon: Any, norm: Any, features: Any) -> Attac
     if norm not in NORMS:
         raise ValueError(f"norm must be one of {list(NORMS)}; got {norm!r}.")
     movable = np.full(estimator.n_features_in_, features is None)
-    if features is not None and len(chosen := np.asarray(features)):
+    if features is not None and len(chosen := np.atleast_1d(features)):
         names = list(getattr(estimator, "feature_names_in_", []))
         try:
             if chosen.dtype.kind in "OU":
@@ -100,6 +102,7 @@ def robust_auc_score(
         )
     attack = read_attack(estimator, epsilon, norm, features)
     labeled = read_labels(y, sample_weight).require_two()
+    check_test_labels(estimator, labeled.labels)
     purity = needed_shares(labeled, unlabeled_prior)
     scores = check_scores(estimator.decision_function(X), labeled.n_rows)
     shift = attack.loss_of_margin(np.ravel(estimator.coef_))
@@ -116,7 +119,9 @@ def robust_auc_score(
             else auc
         )
 
-    return between_true_classes(attacked, labeled.sets, purity)
+    found = between_true_classes(attacked, labeled.sets, purity)
+    warn_if_impossible("worst-case AUC", found, purity[0] - purity[1], labeled)
+    return found
 
 
 def between_true_classes(
@@ -129,4 +134,4 @@ def between_true_classes(
     alike = (
         b * attacked(high, high) if b else (1 - a) * attacked(low, low) if a < 1 else 0
     )
-    return (attacked(high, low) - alike) / (a - b)
+    return float(attacked(high, low) - alike) / (a - b)

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
+from .._scoring_labels import read_test_labels
 from .._sklearn import Scorer
 from ._auc import weak_auc_score
+from ._sets import set_auc_score
 
 
 class _RankingScorer(Scorer):
@@ -19,6 +21,8 @@ class _RankingScorer(Scorer):
         else:
             scores = estimator.predict_proba(X)
             scores = scores[:, 1] if scores.shape[1] == 2 else scores
+        if self._score_func is not set_auc_score:
+            read_test_labels(estimator, y_true)
         return self._score_func(y_true, scores, **{**self._kwargs, **extra})
 
 

@@ -34,6 +34,11 @@ def one_standard_error(
     int
         The candidate's index.
     """
+    if f"mean_test_{metric}" in cv_results and f"std_test_{metric}" not in cv_results:
+        raise ValueError(
+            "These results have no folds, so no standard error. Pass a search's; "
+            "SAMULTCV already prefers the strongest of nearly tied penalties."
+        )
     names = {name for params in cv_results["params"] for name in params}
     found = {
         n

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from .._bag_labels import read_bags
+from .._bag_labels import columns_of, encode_bags, read_bags
 from .._core.types import Array
 from .._labels import label_column
 from .._validation import random_generator
 from .._values import factorize
+from .._warn import warn
 
 
 class _DealtKFold(BaseCrossValidator):
@@ -38,14 +39,14 @@ class _DealtKFold(BaseCrossValidator):
         """Return the number of folds; the arguments are ignored."""
         return self.n_splits
 
-    def _strata(self, y: Any) -> tuple[Array, Array]:
+    def _strata(self, y: Any, groups: Any) -> tuple[Array, Array]:
         """Each unit's stratum, and each row's unit."""
         raise NotImplementedError
 
     def _iter_test_masks(
         self, X: Any = None, y: Any = None, groups: Any = None
     ) -> Iterator[Array]:
-        strata, unit_of_row = self._strata(y)
+        strata, unit_of_row = self._strata(y, groups)
         counts = np.sort(np.bincount(strata, minlength=2))
         if counts[-2] < self.n_splits:
             raise ValueError(
@@ -66,6 +67,8 @@ class _DealtKFold(BaseCrossValidator):
 class BagKFold(_DealtKFold):
     """K folds of whole bags, stratified by the bags' labels, which it reads from y.
 
+    y is [bag label, bag id]. With only labels in y, ``groups`` gives the ids.
+
     Parameters
     ----------
     n_splits : int, default=5
@@ -85,8 +88,12 @@ class BagKFold(_DealtKFold):
 
     _units = "bags of two labels"
 
-    def _strata(self, y: Any) -> tuple[Array, Array]:
+    def _strata(self, y: Any, groups: Any) -> tuple[Array, Array]:
+        if groups is not None and len(columns_of(y)) == 1:
+            y, groups = encode_bags(y, groups), None
         bags = read_bags(y)
+        if groups is not None:
+            warn("BagKFold ignores groups, because y holds the bags' ids.")
         return bags.label_of_bag, bags.bag_of_row
 
 
@@ -112,6 +119,8 @@ class SetKFold(_DealtKFold):
 
     _units = "rows of two sets"
 
-    def _strata(self, y: Any) -> tuple[Array, Array]:
+    def _strata(self, y: Any, groups: Any) -> tuple[Array, Array]:
+        if groups is not None:
+            warn("SetKFold ignores groups. To keep them whole, use GroupKFold.")
         places = factorize(label_column(y))[1]
         return places, np.arange(len(places))

@@ -17,6 +17,7 @@ from .._core.types import Array, Matrix
 from .._docstrings import shared_docs
 from .._labels import LabeledSets
 from .._parameters import AUTO, COUNT, SHARE
+from .._scoring_labels import prior_for
 from .._sklearn import Interval
 from ..metrics._purity import needed_shares
 from ._attack import Threat, ascend, attacked_auc, attacked_auc_score
@@ -140,7 +141,7 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
             y,
             epsilon=self.epsilon,
             bounds=self.bounds,
-            unlabeled_prior=self.unlabeled_prior,
+            unlabeled_prior=prior_for(self, y),
             sample_weight=sample_weight,
         )
 

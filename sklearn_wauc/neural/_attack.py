@@ -16,7 +16,9 @@ from .._core.ranks import auc
 from .._core.sets import RowSet
 from .._core.types import Array, Matrix
 from .._labels import read_labels
+from .._scoring_labels import check_test_labels
 from .._validation import check_same_length
+from ..metrics._auc import warn_if_impossible
 from ..metrics._purity import needed_shares
 from ..metrics._robust import between_true_classes
 from ._base import NeuralRanker
@@ -144,7 +146,7 @@ def attacked_auc_score(
     X : array-like of shape (n_samples, ...)
         The test rows.
     y : array-like of shape (n_samples,)
-        Their labels, coded +1, -1 and 0, or any two values.
+        The labels of the rows, not of bags or sets: +1, -1 and 0, or two values.
     epsilon : float
         How far each value may move, in the units of X.
     n_steps : int, default=20
@@ -172,8 +174,9 @@ def attacked_auc_score(
     features = estimator._features(X, reset=False)
     labeled = read_labels(y, sample_weight).require_two()
     check_same_length("X", features.shape[0], labeled.n_rows)
-    purity, threat = (
-        needed_shares(labeled, unlabeled_prior),
-        Threat(epsilon, n_steps, bounds),
-    )
-    return attacked_auc(*estimator._ready(features), labeled.sets, purity, threat)
+    check_test_labels(estimator, labeled.labels)
+    purity = needed_shares(labeled, unlabeled_prior)
+    threat = Threat(epsilon, n_steps, bounds)
+    found = attacked_auc(*estimator._ready(features), labeled.sets, purity, threat)
+    warn_if_impossible("attacked AUC", found, purity[0] - purity[1], labeled)
+    return found

@@ -11,6 +11,7 @@ from torch import nn
 
 from .._base import BaseRanker
 from .._core.features import Features
+from .._core.iterative import has_stalled
 from .._core.moments import counted
 from .._core.ranks import auc
 from .._core.sets import RowSet, join
@@ -126,10 +127,8 @@ class NeuralRanker(BaseRanker):
         return scores
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
-        random, objectives = (
-            seeded_generator(self.random_state),
-            self._objectives(labeled),
-        )
+        random = seeded_generator(self.random_state)
+        objectives = self._objectives(labeled)
         train, held = self._hold_out(counted(labeled.sets), random)
         data = Rows(features.source, self.input_shape_, find_device(self.device))
         seed = int(random.integers(2**31))
@@ -239,8 +238,7 @@ class NeuralRanker(BaseRanker):
             self._report(f"epoch {epoch}: loss {loss:.4f}{shown}")
             if not held or aucs[-1] == max(aucs):
                 self.best_epoch_, best = epoch, weights
-            earlier = aucs[warm_up:][: -self.n_iter_no_change]
-            if earlier and max(aucs[warm_up:]) < max(earlier) + self.tol:
+            if has_stalled(aucs[warm_up:], self.n_iter_no_change, self.tol):
                 break
         else:
             if held:

@@ -92,7 +92,7 @@ class NeuralUmAUC(SetRanker, NeuralRanker):
         return list(range(len(labeled.sets))), len(labeled.sets) - 1
 
     def _judge(self, scorer: nn.Module, data: Rows, sets: list[RowSet]) -> float:
-        return ordered_auc(self._scores_of(scorer, data, sets), sets, self.pairing)
+        return ordered_auc(self._scores_of(scorer, data, sets), sets, self._pairing)
 
 
 def _mean_head(scores: Tensor) -> Tensor:

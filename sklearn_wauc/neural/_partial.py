@@ -8,7 +8,7 @@ from .._core.roc_box import Box
 from .._core.sets import RowSet
 from .._docstrings import shared_docs
 from .._estimators.partial import BoxRanker
-from .._labels import LabeledSets
+from .._labels import UNLABELED, LabeledSets
 from .._parameters import SHARE
 from .._sklearn import StrOptions
 from ..metrics._purity import needed_shares
@@ -107,8 +107,10 @@ class NeuralPartialAUC(BoxRanker, NeuralRanker):
 
     def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
         self._purity_ = needed_shares(labeled, self.unlabeled_prior)
-        names = "max_fpr", "min_tpr", "weighting", "sharpness", "unlabeled_prior"
+        names = "max_fpr", "min_tpr", "weighting", "sharpness"
         options = {name: getattr(self, name) for name in names}
+        # The unlabeled side's share, so that the loss does not warn a second time.
+        options["unlabeled_prior"] = self._purity_[labeled.codes[0] == UNLABELED]
         pairwise = PartialAUCLoss(**options)
         self.sharpness_ = pairwise.sharpness or None
         if self.form == "pairwise":

@@ -97,10 +97,11 @@ def pack(
         data = skops.dumps(model, compression=ZIP_DEFLATED, compresslevel=1)
         if not (strangers := _strangers(data, allowed)):
             skops.loads(data, trusted=allowed)
-    except (AttributeError, ImportError, TypeError, RecursionError) as error:
+    except (AttributeError, ImportError, TypeError, RuntimeError) as error:
         raise ValueError(
-            f"This model cannot be saved ({error}). Replace any lambda or nested "
-            "function by one that can be imported, or use pickle."
+            f"This model cannot be saved ({error}). Among its parameters, replace a "
+            "pandas Index by a list, and a lambda or nested function by one that can "
+            "be imported. For a network, or failing that, use pickle."
         ) from error
     if strangers:
         raise ValueError(

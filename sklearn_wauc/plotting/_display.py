@@ -2,12 +2,23 @@
 
 from typing import Any
 
+from .._core.types import Array, Matrix
 from .._extras import needs_extra
+from .._scoring_labels import read_test_labels
 
 
 def last_step(estimator: Any) -> Any:
-    """The estimator that ends a pipeline, or the one given."""
-    return estimator[-1] if hasattr(estimator, "steps") else estimator
+    """The model inside any pipelines and fitted searches."""
+    if hasattr(estimator, "best_estimator_"):
+        return last_step(estimator.best_estimator_)
+    return last_step(estimator[-1]) if hasattr(estimator, "steps") else estimator
+
+
+def scores_of(estimator: Any, X: Matrix, y: Any) -> Array:
+    """A fitted model's scores, if it knows what the labels mean."""
+    scores = estimator.decision_function(X)
+    read_test_labels(estimator, y)
+    return scores
 
 
 class Display:

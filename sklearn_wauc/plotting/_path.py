@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.model_selection import validation_curve
 
+from .._base import BaseRanker
 from .._core.types import Array, Matrix
-from ..metrics import auc_interval
+from ..metrics import auc_interval, make_auc_scorer
 from ._display import Display, last_step
 
 
@@ -55,13 +56,13 @@ class RegularizationPathDisplay(Display):
         :func:`~sklearn.model_selection.validation_curve`.
         """
         values = np.logspace(-3, 3, 13) if alphas is None else np.sort(np.ravel(alphas))
+        if not isinstance(last_step(estimator), BaseRanker):  # its score is no AUC
+            options.setdefault("scoring", make_auc_scorer())
         folds = validation_curve(
             estimator, X, y, param_name=parameter, param_range=values, **options
         )[1]
-        aucs, error = (
-            folds.mean(axis=1),
-            folds.std(axis=1) / np.sqrt(max(folds.shape[1] - 1, 1)),
-        )
+        aucs = folds.mean(axis=1)
+        error = folds.std(axis=1) / np.sqrt(max(folds.shape[1] - 1, 1))
         rows = []
         for value in values:
             model = clone(estimator).set_params(**{parameter: value}).fit(X, y)

@@ -5,15 +5,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._bag_labels import read_bags
 from .._core.calibration import cuts_between
 from .._core.moments import counted
 from .._core.roc_box import share_above, true_rates
 from .._core.types import Array, Matrix
 from .._validation import check_share
-from ..metrics import AUCInterval, auc_interval
-from ..metrics._bags import read_units
+from ..metrics import AUCInterval
+from ..metrics._bags import by_bag
+from ..metrics._intervals import interval
 from ..metrics._purity import needed_shares
-from ._display import Display, last_step
+from ._display import Display, last_step, scores_of
 
 _GRID = np.linspace(0, 1, 401)
 _MOST_CUTS, _RESAMPLES = 1000, 400
@@ -48,8 +50,10 @@ class WeakRocDisplay(Display):
         cls, estimator: Any, X: Matrix, y: ArrayLike, **options: Any
     ) -> Self:
         """Plot a fitted ranker on test rows; `options` are `from_predictions`'s."""
-        options.setdefault("name", type(last_step(estimator)).__name__)
-        return cls.from_predictions(y, estimator.decision_function(X), **options)
+        ranker = last_step(estimator)
+        options.setdefault("name", type(ranker).__name__)
+        options.setdefault("pooling", getattr(ranker, "pooling", "max"))
+        return cls.from_predictions(y, scores_of(estimator, X, y), **options)
 
     @classmethod
     def from_predictions(
@@ -66,20 +70,12 @@ class WeakRocDisplay(Display):
     ) -> Self:
         """Plot held-out scores.
 
-        The parameters are :func:`~sklearn_wauc.metrics.auc_interval`'s, and `options`
-        are `plot`'s. The band is a bootstrap with a fixed seed.
+        The parameters are :func:`~sklearn_wauc.metrics.auc_interval`'s, but the prior
+        is one number. `options` are `plot`'s. The band is a seeded bootstrap.
         """
-        labeled, (values,) = read_units(y, [scores], pooling, sample_weight)
+        labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
         purity = needed_shares(labeled, unlabeled_prior, contamination)
-        auc = auc_interval(
-            y,
-            scores,
-            unlabeled_prior=unlabeled_prior,
-            contamination=contamination,
-            sample_weight=sample_weight,
-            confidence=confidence,
-            pooling=pooling,
-        )
+        auc = interval(labeled, values, unlabeled_prior, contamination, confidence)
         sides = counted([labeled.sets[-1], labeled.sets[0]])
         step = -(-max(map(len, sides)) // _MOST_CUTS)
         marks = [
@@ -117,14 +113,10 @@ class WeakRocDisplay(Display):
         `max_fpr` and `min_tpr` shade the area of a partial AUC, and `trim_positive`
         and `trim_negative` that of a reversed partial AUC.
         """
-        left, right = (
-            check_share(trim_negative, "trim_negative"),
-            check_share(max_fpr, "max_fpr"),
-        )
-        bottom, top = (
-            check_share(min_tpr, "min_tpr"),
-            1 - check_share(trim_positive, "trim_positive"),
-        )
+        left = check_share(trim_negative, "trim_negative")
+        right = check_share(max_fpr, "max_fpr")
+        bottom = check_share(min_tpr, "min_tpr")
+        top = 1 - check_share(trim_positive, "trim_positive")
         ax = self._axes(ax)
         label = "{}: AUC {:.3f} ({:.3f} to {:.3f})".format(name, *self.auc)
         (self.line_,) = ax.plot(np.r_[0, self.fpr], np.r_[0, self.tpr], label=label)

@@ -9,7 +9,7 @@ from .._core.trimming import top_fractions
 from .._core.types import Array, Matrix
 from .._labels import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, read_labels
 from .._validation import check_scores, check_share
-from ._display import Display, last_step
+from ._display import Display, last_step, scores_of
 
 _COLORS = {"positive": "C3", "unlabeled": "C7", "negative": "C0"}
 
@@ -38,9 +38,10 @@ class ScoreDistributionDisplay(Display):
     ) -> Self:
         """Plot a fitted ranker, or pipeline, with the shares that it trimmed."""
         last = last_step(estimator)
-        for name in "trim_positive", "trim_negative", "unlabeled_prior":
-            options.setdefault(name, getattr(last, f"{name}_", None))
-        return cls.from_predictions(y, estimator.decision_function(X), **options)
+        if hasattr(last, "trim_positive_"):  # others have a prior but trim nothing
+            for name in "trim_positive", "trim_negative", "unlabeled_prior":
+                options.setdefault(name, getattr(last, f"{name}_"))
+        return cls.from_predictions(y, scores_of(estimator, X, y), **options)
 
     @classmethod
     def from_predictions(
@@ -85,10 +86,8 @@ class ScoreDistributionDisplay(Display):
             color, trimmed = _COLORS[name], self.trimmed[name]
             ax.stairs(shares, self.edges, color=color, linewidth=1.5, label=name)
             if trimmed.sum() > 1e-9:
-                hatch, label = (
-                    "\\\\" if name == "negative" else "//",
-                    f"trimmed, {trimmed.sum():.0%}",
-                )
+                hatch = "\\\\" if name == "negative" else "//"
+                label = f"trimmed, {trimmed.sum():.0%}"
                 ax.stairs(trimmed, self.edges, color=color, hatch=hatch, label=label)
         ax.set(xlabel="score", ylabel="share of the set")
         ax.legend()

@@ -57,7 +57,12 @@ def _numbered(ids: Any, known: Any, name: str) -> tuple[Array, Array]:
             f"{np.argmax(places == distinct.index(None))}. Drop those rows."
         )
     if known is None:
-        return np.fromiter(distinct, dtype=values.dtype), places
+        found = np.fromiter(distinct, dtype=values.dtype)
+        try:
+            order = found.argsort()
+        except TypeError:  # ids of mixed types stay as they first appear
+            return found, places
+        return found[order], order.argsort()[places]
     known = known if isinstance(known, np.ndarray) else np.fromiter(known, object)
     place_of = {id_: place for place, id_ in enumerate(known.tolist())}
     if len(place_of) < len(known):
@@ -91,14 +96,14 @@ def interaction_matrix(
     -------
     Interactions
         The named tuple ``(matrix, users, items)``: a sparse matrix of ones, and the
-        ids that its rows and columns stand for.
+        ids that its rows and columns stand for. Unless given, those are sorted.
 
     Examples
     --------
     >>> from sklearn_wauc.recommendation import interaction_matrix
     >>> found = interaction_matrix(["ann", "bo", "bo"], ["tea", "tea", "jam"])
-    >>> found.matrix.toarray().tolist(), found.item_ids([1]).tolist()
-    ([[1.0, 0.0], [1.0, 1.0]], ['jam'])
+    >>> found.matrix.toarray().tolist(), found.item_ids([0]).tolist()
+    ([[0.0, 1.0], [1.0, 1.0]], ['jam'])
     """
     user_ids, rows = _numbered(users, known_users, "users")
     item_ids, columns = _numbered(items, known_items, "items")

@@ -4,6 +4,7 @@ import random
 import numpy as np
 import pytest
 import torch
+from marks import on_noise
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import clone
@@ -29,6 +30,7 @@ from sklearn_wauc.neural import (
     attacked_auc_score,
 )
 from sklearn_wauc.neural._attack import Threat, ascend
+from sklearn_wauc.persistence import save_model
 
 pytestmark = pytest.mark.filterwarnings("ignore:The validation AUC had not settled")
 
@@ -56,6 +58,7 @@ def expected_failures(estimator):
     return dict.fromkeys(names, "Batches follow the order of the rows.")
 
 
+@on_noise
 @parametrize_with_checks(
     [quick(cls) for cls in CLASSES], expected_failed_checks=expected_failures
 )
@@ -71,6 +74,7 @@ def test_every_parameter_is_documented_and_checked(cls):
             cls(**{name: object()}).fit(X, TRUTH)
 
 
+@on_noise
 @pytest.mark.parametrize("cls", CLASSES)
 def test_seed_decides_and_nothing_else_is_touched(cls):
     module = nn.Sequential(
@@ -269,3 +273,8 @@ def test_cuda_agrees_with_the_cpu(cls):
         for device in ("cuda", "cpu")
     )
     assert np.corrcoef(found, expected)[0, 1] > 0.999
+
+
+def test_saving_a_network_says_to_use_pickle(tmp_path):
+    with pytest.raises(ValueError, match="For a network.*pickle"):
+        save_model(quick(NeuralWSAUC).fit(X, TRUTH), tmp_path / "model")

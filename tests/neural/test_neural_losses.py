@@ -1,6 +1,9 @@
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
+from marks import on_noise
 from numpy.testing import assert_allclose
 
 from sklearn_wauc._core.descent import risk_of_scores
@@ -97,7 +100,7 @@ def test_saddle_equals_the_pairwise_square_loss(codes):
 
 def assert_is_a_saddle(loss, rows, value):
     assert max(scalars.grad.abs().max() for scalars in loss.parameters()) < 1e-9
-    for scalars, sign in (loss.minimised, 1), (loss.maximised, -1):
+    for scalars, sign in (loss.minimized, 1), (loss.maximized, -1):
         scalars.data += 0.1
         assert sign * evaluated(loss, *rows)[0] > sign * value
         scalars.data -= 0.1
@@ -167,7 +170,7 @@ def test_partial_min_max_equals_pairwise_at_the_saddle(weighting):
     loss = PartialAUCSaddleLoss(**options).double()
     found = evaluated(loss, *batch(7))
     assert_same(found, evaluated(PartialAUCLoss(**options), *batch(7)))
-    assert (len(loss.minimised), len(loss.maximised)) == (10, 8)
+    assert (len(loss.minimized), len(loss.maximized)) == (10, 8)
     assert_is_a_saddle(loss, batch(7), found[0])
 
 
@@ -182,6 +185,7 @@ def every_loss():
     ]
 
 
+@on_noise
 def test_one_row_one_class_and_saturated_scores():
     for loss in every_loss():
         for scores in [3], [1, 2]:
@@ -245,3 +249,15 @@ def test_sampler_has_every_set_in_every_batch_and_every_row_in_an_epoch(seed):
     )
     assert set(np.concatenate(batches)) == set(range(len(y)))
     assert list(sampler) != batches
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [PartialAUCLoss(), PartialAUCSaddleLoss(), PairwiseAUCLoss(trim_negative=0.3)],
+)
+def test_zeros_are_not_silently_negatives_but_false_is_one(loss):
+    scores, y, _ = batch(0, codes=(-1, 1))
+    with pytest.warns(UserWarning, match="coded 0"):
+        evaluated(deepcopy(loss), scores, y.clip(0))
+    found, expected = (evaluated(deepcopy(loss), scores, own) for own in (y > 0, y))
+    assert_same(found, expected)

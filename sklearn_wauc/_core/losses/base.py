@@ -54,8 +54,10 @@ class Loss(ABC):
         return self.evaluate(a, b, u, v)
 
     @abstractmethod
-    def evaluate(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
-        """`risk` on checked scores ``a`` and ``b``; ``u`` and ``v`` each sum to 1."""
+    def evaluate(
+        self, higher: Array, lower: Array, higher_weight: Array, lower_weight: Array, /
+    ) -> Risk:
+        """`risk` on checked arrays, with each set's weights summing to 1."""
 
 
 def _checked(scores: ArrayLike, weight: ArrayLike | None) -> tuple[Array, Array]:

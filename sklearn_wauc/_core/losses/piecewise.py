@@ -47,15 +47,15 @@ class PiecewiseLoss(Loss):
     def __repr__(self) -> str:
         return f"PiecewiseLoss({self.knots.tolist()}, {self.pieces.tolist()})"
 
-    def at(self, z: Array) -> tuple[Array, Array]:
+    def _at(self, z: Array) -> tuple[Array, Array]:
         """The loss and its derivative at each margin."""
         c0, c1, c2 = self.pieces[self.knots.searchsorted(z, side="right")].T
         return c0 + z * (c1 + z * c2), c1 + 2 * c2 * z
 
-    def evaluate(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
-        return in_score_order(self.evaluate_sorted, a, b, u, v)
+    def evaluate(self, a: Array, b: Array, u: Array, v: Array, /) -> Risk:
+        return in_score_order(self._evaluate_sorted, a, b, u, v)
 
-    def evaluate_sorted(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
+    def _evaluate_sorted(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
         """`evaluate` for rising scores, with weights of any total."""
         # For each knot: how many b give each a a margin at or above it, and how
         # many a give each b a margin below it.
@@ -86,10 +86,8 @@ class PiecewiseLoss(Loss):
                 higher += c1 * with_a[0]
                 lower -= c1 * with_b[0]
             if c2:
-                a_margins, b_margins = (
-                    a * with_a[0] - with_a[1],
-                    b * with_b[0] - with_b[1],
-                )
+                a_margins = a * with_a[0] - with_a[1]
+                b_margins = b * with_b[0] - with_b[1]
                 value += c2 * (ua @ a_margins + vb @ b_margins)
                 higher += 2 * c2 * a_margins
                 lower += 2 * c2 * b_margins

@@ -11,7 +11,7 @@ _LARGEST_EXPONENT = 200.0
 class SquareLoss(Loss):
     """``(1 - z) ** 2``"""
 
-    def evaluate(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
+    def evaluate(self, a: Array, b: Array, u: Array, v: Array, /) -> Risk:
         a_mean, b_mean = u @ a, v @ b
         a, b, short = a - a_mean, b - b_mean, 1 - (a_mean - b_mean)
         value = u @ a**2 + v @ b**2 + short**2
@@ -21,14 +21,14 @@ class SquareLoss(Loss):
 class UnhingedLoss(Loss):
     """``1 - z``"""
 
-    def evaluate(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
+    def evaluate(self, a: Array, b: Array, u: Array, v: Array, /) -> Risk:
         return Risk(float(1 - (u @ a - v @ b)), -u, v.copy())
 
 
 class ExponentialLoss(Loss):
     """``exp(-z)``. A risk beyond ``exp(200)`` goes on linearly, to stay finite."""
 
-    def evaluate(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
+    def evaluate(self, a: Array, b: Array, u: Array, v: Array, /) -> Risk:
         a_log, a_parts = _log_mean_exp(-a, u)
         b_log, b_parts = _log_mean_exp(b, v)
         slope = np.exp(min(a_log + b_log, _LARGEST_EXPONENT))

@@ -51,7 +51,7 @@ class SmoothLoss(Loss):
         self.reach = reach
         self.spacing = spacing
 
-    def evaluate(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
+    def evaluate(self, a: Array, b: Array, u: Array, v: Array, /) -> Risk:
         if np.ptp(a) + np.ptp(b) <= 2 * _MOST_CELLS * self.spacing:
             return self._on_grid(a, b, u, v)
         return in_score_order(self._spread_out, a, b, u, v)
@@ -77,7 +77,7 @@ class SmoothLoss(Loss):
 
     def _spread_out(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
         """The tails for all pairs, corrected for the pairs within reach."""
-        value, higher, lower = self.tails.evaluate_sorted(a, b, u, v)
+        value, higher, lower = self.tails._evaluate_sorted(a, b, u, v)
         first = b.searchsorted(a - self.reach, side="left")
         last = b.searchsorted(a + self.reach, side="right")
         counts = last - first
@@ -88,7 +88,7 @@ class SmoothLoss(Loss):
             i = slice(edges[k], edges[k + 1])
             j = slice(first[i][0], last[i][-1])
             whole = self._on_grid(a[i], b[j], u[i], v[j])
-            tails = self.tails.evaluate_sorted(a[i], b[j], u[i], v[j])
+            tails = self.tails._evaluate_sorted(a[i], b[j], u[i], v[j])
             value += whole.value - tails.value
             higher[i] += whole.higher - tails.higher
             lower[j] += whole.lower - tails.lower
@@ -101,7 +101,7 @@ class SmoothLoss(Loss):
             ii = rows.repeat(each)
             jj = np.arange(len(ii)) + (last[rows] - each.cumsum()).repeat(each)
             margins, weights = a[ii] - b[jj], u[ii] * v[jj]
-            tail, tail_slope = self.tails.at(margins)
+            tail, tail_slope = self.tails._at(margins)
             value += float(weights @ (self.function(margins) - tail))
             slopes = weights * (self.derivative(margins) - tail_slope)
             higher += np.bincount(ii, slopes, len(a))

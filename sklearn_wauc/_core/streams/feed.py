@@ -24,12 +24,10 @@ class Feed:
         self, chunk: Chunk, order: Sequence[int], report: Callable[[str], None]
     ) -> "Feed":
         X, slots, weights = chunk
-        learner, waiting, n_waiting, start = (
-            self.learner,
-            self.waiting,
-            self.n_waiting,
-            0,
-        )
+        learner = self.learner
+        waiting = self.waiting
+        n_waiting = self.n_waiting
+        start = 0
         while (stop := start + learner.block_length() - n_waiting) <= len(slots):
             learner = learner if start else learner.snapshot()
             block = X[start:stop], slots[start:stop], weights[start:stop]

@@ -29,18 +29,14 @@ class OnePass(OnlineLearner):
         self.covariances: dict[int, Array] = {}
 
     def improve(self, step: Step, terms: Terms) -> Array:
-        x, means, scale = (
-            self.standardised_row(step),
-            self.set_means(),
-            self.running.scale,
-        )
+        x = self.standardised_row(step)
+        means = self.set_means()
+        scale = self.running.scale
         gradient, curvature = self.alpha * self.v, self.alpha
         for z, other, side in _opponents(terms, step.slots[0]):
-            gap, covariance, weight = (
-                x - means[other],
-                self.covariances[other],
-                z * step.weights[0],
-            )
+            gap = x - means[other]
+            covariance = self.covariances[other]
+            weight = z * step.weights[0]
             spread = scale * (covariance @ (scale * self.v))
             gradient += weight * ((gap @ self.v - side) * gap + spread)
             curvature += weight * (gap @ gap + covariance.diagonal() @ scale**2)

@@ -46,11 +46,9 @@ class RowSola(OnlineLearner):
         self.scalars = np.zeros((N_SLOTS, N_SLOTS, 3))
 
     def improve(self, step: Step, terms: Terms) -> Array:
-        x, q, slot = (
-            self.standardised_row(step),
-            self.importance(step)[0],
-            step.slots[0],
-        )
+        x = self.standardised_row(step)
+        q = self.importance(step)[0]
+        slot = step.slots[0]
         score, slope, self.scalars = x @ self.v, 0.0, self.scalars.copy()
         root = np.sqrt(self.time)
         for z, higher, lower in terms:

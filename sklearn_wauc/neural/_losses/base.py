@@ -30,6 +30,8 @@ def read_batch(
 ) -> tuple[Tensor, Array]:
     """Scores as columns, and each row's weight in each of the labels' sets."""
     ids = to_numpy(y).ravel()
+    if ids.dtype == bool and labels is CODES:
+        ids = np.where(ids, 1, -1)  # as in fit, False is a negative
     if scores.shape not in ((len(ids),), (len(ids), 1), (len(ids), n_heads)):
         raise ValueError(
             f"scores has shape {tuple(scores.shape)} for {len(ids)} labels. Give the "
@@ -60,16 +62,16 @@ def shares(masses: Array) -> Array:
 
 
 class MinMaxLoss(nn.Module):
-    """A loss with scalars of its own: ``minimised`` and ``maximised``."""
+    """A loss with scalars of its own: ``minimized`` and ``maximized``."""
 
     _floor: float | None = None  # of the maximised scalars
     _started: Tensor
 
-    def __init__(self, n_minimised: int, n_maximised: int, follow: float) -> None:
+    def __init__(self, n_minimized: int, n_maximized: int, follow: float) -> None:
         super().__init__()
         self.follow = check_share(follow, "follow")
-        self.minimised = nn.Parameter(torch.zeros(n_minimised), not follow)
-        self.maximised = nn.Parameter(torch.zeros(n_maximised), not follow)
+        self.minimized = nn.Parameter(torch.zeros(n_minimized), not follow)
+        self.maximized = nn.Parameter(torch.zeros(n_maximized), not follow)
         self.register_buffer("_started", torch.tensor(False))
         self.primal = torch.zeros(())
 
@@ -78,8 +80,8 @@ class MinMaxLoss(nn.Module):
         free = {"weight_decay": 0.0}
         ascent = {"maximize": True, "pull": 0.0, "bounds": (self._floor, None)}
         return [
-            {"params": [self.minimised], **free},
-            {"params": [self.maximised], **free, **ascent},
+            {"params": [self.minimized], **free},
+            {"params": [self.maximized], **free, **ascent},
         ]
 
     @torch.no_grad()
@@ -87,6 +89,6 @@ class MinMaxLoss(nn.Module):
         """Move toward the batch's saddle. The first batch sets the scalars."""
         if self.training and (self.follow or not self._started):
             rate = self.follow if self._started else 1.0
-            for own, best in (self.minimised, lowest), (self.maximised, highest):
+            for own, best in (self.minimized, lowest), (self.maximized, highest):
                 own.lerp_(best.to(own), rate)
             self._started.fill_(True)

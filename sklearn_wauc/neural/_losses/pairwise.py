@@ -12,6 +12,7 @@ from ..._core.sets import RowSet, Terms
 from ..._core.trimming import keep_bottom, keep_top
 from ..._core.types import Array
 from ..._validation import check_share
+from ..._warn import warn
 from .base import like, read_batch, row_sets, to_numpy
 
 _LARGEST = 1e15  # so that the exponential loss's squared slope fits a float32
@@ -85,6 +86,11 @@ class PairwiseAUCLoss(nn.Module):
         """The negatives, U's lower and upper part, and the positives."""
         negative, unlabeled, positive = row_sets(masses)
         prior = self.unlabeled_prior
+        if self.trim_negative and positive and unlabeled and not negative:
+            warn(
+                "trim_negative has no effect on a batch with no rows coded -1. Rows "
+                "coded 0 are unlabeled: trim them with unlabeled_prior, or recode them."
+            )
         parts = [
             (keep_bottom, negative, 1 - self.trim_negative),
             (keep_bottom, unlabeled, 1 if prior is None else 1 - prior),

@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..._core.partial import SHARPNESSES, SQUASH
+from ..._core.partial import SQUASH, sharpnesses
 from ..._core.trimming import keep_bottom, keep_top, purified
 from ..._core.types import Array
 from ..._parameters import CONSTRAINTS, SHARE
 from ..._sklearn import validate_parameter_constraints
+from ...metrics._purity import warn_of_missing_prior
 from .base import MinMaxLoss, like, read_batch, row_sets, shares, to_numpy
 
 # The loss is a sum of products of the sides' means (c+, f+, F+, c-, f-, F-).
@@ -46,7 +47,8 @@ class PartialAUCLoss(nn.Module):
         Above 2 for ``"poly"``. ``"auto"`` is 3 for that, and 4 for ``"exp"``.
     unlabeled_prior : float in [0, 1], default=None
         If unlabeled rows stand in for a class, their share of positives, by which
-        they are trimmed first.
+        they are trimmed first. Without it they are taken to be that class, with a
+        warning; for 0/1 labels, pass 0.
     standardize : bool, default=True
         Whether to centre the scores between the two sets first, and for ``"poly"``
         and ``"exp"`` to fix their spread. Otherwise those two can reach zero by
@@ -73,12 +75,7 @@ class PartialAUCLoss(nn.Module):
         )
         self.sharpness = 0.0
         if weighting != "hard":
-            auto = sharpness == "auto"
-            self.sharpness = SHARPNESSES[weighting][1] if auto else float(sharpness)
-        if weighting == "poly" and self.sharpness <= 2:
-            raise ValueError(
-                f"weighting='poly' needs a sharpness above 2; got {sharpness}."
-            )
+            self.sharpness = float(np.median(sharpnesses(weighting, sharpness)))
 
     def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
         """Return the loss of a batch."""
@@ -118,6 +115,8 @@ class PartialAUCLoss(nn.Module):
         if (prior := self.unlabeled_prior) is not None:
             purity = prior if present[-1] == 1 else 1, prior if present[0] == 1 else 0
             lower, higher = purified(lower, higher, scores, purity)
+        elif 1 in present[[0, -1]]:
+            warn_of_missing_prior(int(present[-1] == 1))
         if lower and higher:
             if self.weighting == "hard":
                 lower = keep_top(lower, scores, self.max_fpr)
@@ -157,7 +156,7 @@ class PartialAUCSaddleLoss(MinMaxLoss):
         follow: float = 0.0,
     ) -> None:
         super().__init__(_N_MINIMISED, len(_SQUARES) - _N_MINIMISED, follow)
-        self.pairwise = PartialAUCLoss(
+        self._pairwise = PartialAUCLoss(
             max_fpr=max_fpr,
             min_tpr=min_tpr,
             weighting=weighting,
@@ -168,11 +167,11 @@ class PartialAUCSaddleLoss(MinMaxLoss):
 
     def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
         """Return the loss of a batch."""
-        means = self.pairwise._means(scores, y, sample_weight)
+        means = self._pairwise._means(scores, y, sample_weight)
         x, factors = like(_SUMMED, means) @ means, like(_FACTORS, means)
         self.primal = factors @ x.detach().square()
         if not means.any():
             return means.sum()
         self._track(x[:_N_MINIMISED], x[_N_MINIMISED:])
-        u = torch.cat([self.minimised, self.maximised]).to(x)
+        u = torch.cat([self.minimized, self.maximized]).to(x)
         return factors @ (u * (2 * x - u))  # x^2 is the most of 2ux - u^2

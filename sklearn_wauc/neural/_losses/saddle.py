@@ -47,11 +47,11 @@ class _SaddleTerms(MinMaxLoss):
             if paired.any():
                 known = terms > 0
                 self._track(
-                    means.where(known, self.minimised.view(2, -1).to(means)).ravel(),
-                    best.where(known, self.maximised.to(best)),
+                    means.where(known, self.minimized.view(2, -1).to(means)).ravel(),
+                    best.where(known, self.maximized.to(best)),
                 )
-        centres = self.minimised.view(2, -1).to(means, copy=True)
-        alpha = self.maximised.to(means, copy=True)
+        centres = self.minimized.view(2, -1).to(means, copy=True)
+        alpha = self.maximized.to(means, copy=True)
         # The mean of (s - a) ** 2 is the variance plus (mean - a) ** 2.
         spread = variances + (means - centres).square().sum(dim=0)
         return terms @ (spread + alpha * (2 * shortfall - alpha))

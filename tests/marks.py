@@ -1,0 +1,13 @@
+"""Marks that several test files share."""
+
+import pytest
+
+#: The warnings that are rightly given on the tiny, random data.
+on_noise = pytest.mark.filterwarnings(
+    "ignore:A set has only one distinct row",
+    "ignore:Held-out rows show no order",
+    "ignore:No user has",
+    "ignore:The network is no better than chance",
+    "ignore:The rows coded 0 are taken as",
+    "ignore:epsilon=.* can erase the gap",
+)
