@@ -10,9 +10,9 @@ from dask.distributed import Client, LocalCluster
 from sklearn_wauc import SAMULT, distributed
 from sklearn_wauc.datasets import flip_labels, make_gaussian_ranking
 
-from .common import Benchmark, ratio_of_times
+from .common import Benchmark, ratio_of_times, size
 
-CHUNK, N_FILES = 100_000, 10
+CHUNK, N_FILES = size(100_000), 10
 
 
 def stored(folder, name, n_rows, *width):
@@ -50,7 +50,7 @@ class Cluster(Benchmark):
         )
         self.client = Client(self.cluster)
         self.large, self.small = (
-            problem(folder, source, n) for n in (20_000_000, 2_000_000)
+            problem(folder, source, n) for n in (size(20_000_000), size(2_000_000))
         )
         distributed.fit(SAMULT(), *self.small)  # the workers import the package
 

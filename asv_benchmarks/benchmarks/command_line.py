@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn_wauc import WSAUC
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, ratio_of_times
+from .common import Benchmark, ratio_of_times, size
 
 COMMAND = [sys.executable, "-m", "sklearn_wauc"]
 SCRIPT = """
@@ -40,7 +40,7 @@ class Score(Benchmark):
     param_names = ["rows"]
 
     def setup_cache(self):
-        X, y = make_gaussian_ranking(100_000, 20, random_state=0)
+        X, y = make_gaussian_ranking(size(100_000), 20, random_state=0)
         table = pd.DataFrame(X.round(5)).add_prefix("x")
         joblib.dump(make_pipeline(StandardScaler(), WSAUC()).fit(table, y), "pipeline")
         table["id"] = [f"{k:07}" for k in np.arange(len(y))]
@@ -50,7 +50,7 @@ class Score(Benchmark):
         header, body = table.to_csv(index=False).split("\n", 1)
         for n_rows in self.params:
             with open(f"{n_rows}.csv", "w") as file:
-                file.writelines([header, "\n", *[body] * (n_rows // len(y))])
+                file.writelines([header, "\n", *[body] * (size(n_rows) // len(y))])
         return os.getcwd()
 
     def setup(self, folder, n_rows):

@@ -1,12 +1,27 @@
 """Measuring, and the problems that several benchmarks share."""
 
+import os
 import tracemalloc
 import warnings
+from importlib.util import find_spec
 from time import perf_counter
 
 import numpy as np
+from asv_runner.benchmarks.mark import SkipNotImplemented
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
+
+# Divides every size, to check that the suite runs. The figures then mean nothing.
+SHRINK = int(os.environ.get("SKLEARN_WAUC_SHRINK", "1"))
+
+
+def size(count):
+    return count // SHRINK
+
+
+def needs(peer):
+    if not find_spec(peer):
+        raise SkipNotImplemented(f"{peer} is not installed")
 
 
 class Benchmark:
@@ -17,6 +32,7 @@ class Benchmark:
 def seconds(job):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.simplefilter("ignore", FutureWarning)  # of the peers' defaults
         start = perf_counter()
         job()
         return perf_counter() - start
@@ -38,9 +54,9 @@ def extra_bytes(job):
         tracemalloc.stop()
 
 
-def sparse_problem(columns, n=200_000, d=1_000_000, per_row=50):
+def sparse_problem(columns, per_row=50):
     """Column frequencies are "zipf", as words' are, or "uniform"."""
-    rng = np.random.default_rng(0)
+    rng, n, d = np.random.default_rng(0), size(200_000), size(1_000_000)
     draws = rng.random(n * per_row)
     indices = (d**draws if columns == "zipf" else d * draws).astype(np.int32)
     starts = np.arange(0, n * per_row + 1, per_row, dtype=np.int32)

@@ -8,12 +8,12 @@ from sklearn_wauc.datasets import make_bags, make_gaussian_ranking
 from sklearn_wauc.metrics import bag_auc_score
 from sklearn_wauc.model_selection import BagKFold
 
-from .common import Benchmark, extra_bytes, ratio_of_times, seconds
+from .common import Benchmark, extra_bytes, ratio_of_times, seconds, size
 
 
 class Sets(Benchmark):
     def setup(self):
-        self.X, y = make_gaussian_ranking(1_000_000, 100, random_state=0)
+        self.X, y = make_gaussian_ranking(size(1_000_000), 100, random_state=0)
         noisy = y + 2 * np.random.default_rng(0).standard_normal(len(y))
         self.ranks = noisy.argsort().argsort()
 
@@ -29,8 +29,8 @@ class Sets(Benchmark):
 
 class Bags(Benchmark):
     def setup(self):
-        source = make_gaussian_ranking(1_000_000, 10, random_state=0)
-        X, y, _ = make_bags(*source, n_bags=100_000, random_state=0)
+        source = make_gaussian_ranking(size(1_000_000), 10, random_state=0)
+        X, y, _ = make_bags(*source, n_bags=size(100_000), random_state=0)
         order = np.random.default_rng(0).permutation(len(y))
         self.X, self.y = X[order], y[order]
 

@@ -3,12 +3,12 @@ from sklearn.metrics import roc_auc_score
 from sklearn_wauc import metrics
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, ratio_of_times
+from .common import Benchmark, ratio_of_times, size
 
 
 class MillionRows(Benchmark):
     def setup(self):
-        X, self.y = make_gaussian_ranking(1_000_000, 1, random_state=0)
+        X, self.y = make_gaussian_ranking(size(1_000_000), 1, random_state=0)
         self.scores = X[:, 0]
 
     def track_weak_auc_speedup(self):

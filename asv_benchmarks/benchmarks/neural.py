@@ -4,15 +4,15 @@ from time import perf_counter
 
 import numpy as np
 import torch
-from reports.images import small_network
 from sklearn.base import clone
 
 from sklearn_wauc import neural
 from sklearn_wauc.neural._network import build
 
-from .common import Benchmark
+from .common import Benchmark, needs, size
+from .network import small_network
 
-SHAPE, N_ROWS, BATCH = (1, 28, 28), 12_800, 256
+SHAPE, N_ROWS, BATCH = (1, 28, 28), max(size(12_800), 512), 256
 ESTIMATORS = {
     "trimmed": neural.NeuralWSAUC(trim_positive=0.2, trim_negative=0.2),
     "ordered sets": neural.NeuralUmAUC(),
@@ -62,6 +62,7 @@ class Epoch(Benchmark):
         return self.ratio(torch.nn.BCEWithLogitsLoss(), adam)
 
     def track_over_libauc(self, *_):
+        needs("libauc")
         from libauc.losses import AUCMLoss
         from libauc.optimizers import PESG
 

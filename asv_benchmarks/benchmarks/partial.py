@@ -7,7 +7,7 @@ from sklearn_wauc import AdversarialAUC, PartialAUC
 from sklearn_wauc.datasets import make_gaussian_ranking
 from sklearn_wauc.metrics import partial_auc_score
 
-from .common import Benchmark, extra_bytes, ratio_of_times, seconds
+from .common import Benchmark, extra_bytes, needs, ratio_of_times, seconds, size
 from .libauc_peer import partial_auc_trainer, seconds_to_reach
 
 MODELS = {"PartialAUC": PartialAUC, "AdversarialAUC": AdversarialAUC}
@@ -18,7 +18,7 @@ class Fit(Benchmark):
     param_names = ["model"]
 
     def setup(self, model):
-        self.data = make_gaussian_ranking(100_000, 100, random_state=0)
+        self.data = make_gaussian_ranking(size(100_000), 100, random_state=0)
 
     def track_time_over_logistic(self, model):
         return ratio_of_times(
@@ -35,8 +35,9 @@ class Fit(Benchmark):
 class Peer(Benchmark):
     def track_speedup_over_libauc(self):
         """To within 0.005 of our test partial AUC, at the better of two rates."""
-        X, y = make_gaussian_ranking(150_000, 100, random_state=0)
-        (X, test), (y, truth) = np.split(X, [100_000]), np.split(y, [100_000])
+        needs("libauc")
+        X, y = make_gaussian_ranking(size(150_000), 100, random_state=0)
+        (X, test), (y, truth) = (np.split(v, [size(100_000)]) for v in (X, y))
 
         def measure(coef):
             return partial_auc_score(truth, test @ coef, max_fpr=0.1)

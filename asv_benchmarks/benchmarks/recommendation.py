@@ -6,11 +6,11 @@ from threadpoolctl import threadpool_limits
 
 from sklearn_wauc import SFCML
 
-from .common import Benchmark, extra_bytes, seconds
+from .common import Benchmark, extra_bytes, needs, seconds, size
 
 
 def interactions(count):
-    rng, shape = np.random.default_rng(0), (100_000, 50_000)
+    rng, shape = np.random.default_rng(0), (size(100_000), size(50_000))
     users, items = rng.integers(shape[0], size=count), shape[1] * rng.random(count) ** 2
     ones = np.ones(count, dtype=np.float32)
     return sparse.csr_matrix((ones, (users, items.astype(int))), shape)
@@ -28,9 +28,10 @@ def ours(X, **params):
 
 class Large(Benchmark):
     def setup(self):
-        self.X = interactions(5_000_000)
+        self.X = interactions(size(5_000_000))
 
     def track_epoch_over_als(self):
+        needs("implicit")
         from implicit.cpu.als import AlternatingLeastSquares as ALS
 
         with threadpool_limits(1, "blas"):  # as implicit asks; it has its own threads
@@ -38,7 +39,7 @@ class Large(Benchmark):
         return ours(self.X) / als
 
     def track_epoch_over_one_of_a_fifth_the_interactions(self):
-        fifth = ours(interactions(1_000_000), early_stopping=False)
+        fifth = ours(interactions(size(1_000_000)), early_stopping=False)
         return ours(self.X, early_stopping=False) / fifth
 
     def track_extra_gigabytes(self):

@@ -7,7 +7,7 @@ from sklearn.linear_model import (
 from sklearn_wauc import SAMULT
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, extra_bytes, ratio_of_times, sparse_problem
+from .common import Benchmark, extra_bytes, ratio_of_times, size, sparse_problem
 
 
 class Dense(Benchmark):
@@ -15,7 +15,7 @@ class Dense(Benchmark):
     param_names = ["dtype"]
 
     def setup(self, dtype):
-        X, self.y = make_gaussian_ranking(1_000_000, 100, random_state=0)
+        X, self.y = make_gaussian_ranking(size(1_000_000), 100, random_state=0)
         self.X = X.astype(dtype, copy=False)
 
     def fit(self):

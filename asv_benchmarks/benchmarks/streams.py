@@ -3,12 +3,12 @@ from sklearn.linear_model import SGDClassifier
 from sklearn_wauc import SOLA
 from sklearn_wauc.datasets import make_gaussian_ranking
 
-from .common import Benchmark, ratio_of_times
+from .common import Benchmark, ratio_of_times, size
 
 
 class Stream(Benchmark):
     def setup(self):
-        self.X, self.y = make_gaussian_ranking(500_000, 100, random_state=0)
+        self.X, self.y = make_gaussian_ranking(size(500_000), 100, random_state=0)
 
     def track_one_pass_over_sgd(self):
         return ratio_of_times(

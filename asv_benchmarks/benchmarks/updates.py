@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn_wauc import SAMPURA, SAMULT, SAMULTCV
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
 
-from .common import Benchmark, extra_bytes, ratio_of_times
+from .common import Benchmark, extra_bytes, ratio_of_times, size
 
 
 class Ensemble(Benchmark):
@@ -15,7 +15,7 @@ class Ensemble(Benchmark):
 
     def setup(self, share):
         self.X, y = make_gaussian_ranking(
-            55_000, 200, positive_share=share, random_state=0
+            size(55_000), 200, positive_share=share, random_state=0
         )
         self.y = hide_labels(y, keep=1 / 11, random_state=0)
 
@@ -48,8 +48,8 @@ class Ensemble(Benchmark):
 
 class LeavePairOut(Benchmark):
     def track_speedup_over_grid_search(self):
-        X, y = make_gaussian_ranking(50_200, 100, random_state=0)
-        y = hide_labels(y, keep=200 / 50_200, random_state=0)
+        X, y = make_gaussian_ranking(size(50_200), 100, random_state=0)
+        y = hide_labels(y, keep=200 / size(50_200), random_state=0)
         alphas, weights = np.logspace(-2, 2, 10), np.linspace(0, 1, 5)
         search = GridSearchCV(SAMULT(), {"alpha": alphas, "supervised_weight": weights})
         ours = SAMULTCV(alphas=alphas, supervised_weights=weights)

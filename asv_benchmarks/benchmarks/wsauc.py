@@ -5,7 +5,7 @@ from sklearn_wauc import WSAUC
 from sklearn_wauc.datasets import flip_labels, make_gaussian_ranking
 from sklearn_wauc.metrics import weak_auc_score
 
-from .common import Benchmark, extra_bytes, ratio_of_times, seconds
+from .common import Benchmark, extra_bytes, needs, ratio_of_times, seconds, size
 from .libauc_peer import seconds_to_reach
 
 UNTRIMMED = {"trim_positive": 0, "trim_negative": 0, "unlabeled_prior": None}
@@ -16,11 +16,11 @@ class Linear(Benchmark):
     param_names = ["columns"]
 
     def setup(self, columns):
-        X, y = make_gaussian_ranking(150_000, 100, random_state=0)
+        X, y = make_gaussian_ranking(size(150_000), 100, random_state=0)
         if columns == "correlated":
             X = X @ np.random.default_rng(0).standard_normal((100, 100)) / 10
-        self.X, self.test = np.split(X, [100_000])
-        self.y, self.truth = np.split(y, [100_000])
+        self.X, self.test = np.split(X, [size(100_000)])
+        self.y, self.truth = np.split(y, [size(100_000)])
 
     def track_speedup_over_logistic_cv(self, columns):
         return ratio_of_times(
@@ -30,6 +30,7 @@ class Linear(Benchmark):
         )
 
     def track_speedup_over_survival_svm(self, columns):
+        needs("sksurv")
         from sksurv.svm import FastSurvivalSVM
         from sksurv.util import Surv
 
@@ -45,6 +46,7 @@ class Linear(Benchmark):
 
     def track_speedup_over_libauc(self, columns):
         """To within 0.001 of our test AUC, at the best of three learning rates."""
+        needs("libauc")
         from libauc.losses import AUCMLoss
         from libauc.optimizers import PESG
 
@@ -71,7 +73,7 @@ class Linear(Benchmark):
 
 class Kernel(Benchmark):
     def setup(self):
-        self.X, y = make_gaussian_ranking(500_000, 50, random_state=0)
+        self.X, y = make_gaussian_ranking(size(500_000), 50, random_state=0)
         self.y = flip_labels(y, random_state=0)
 
     def fit(self, n):
@@ -80,9 +82,11 @@ class Kernel(Benchmark):
         )
 
     def track_extra_gigabytes(self):
-        return extra_bytes(lambda: self.fit(500_000)) / 1e9
+        return extra_bytes(lambda: self.fit(size(500_000))) / 1e9
 
     track_extra_gigabytes.unit = "GB"
 
     def track_time_for_ten_times_the_rows(self):
-        return ratio_of_times(lambda: self.fit(500_000), lambda: self.fit(50_000), 1)
+        return ratio_of_times(
+            lambda: self.fit(size(500_000)), lambda: self.fit(size(50_000)), 1
+        )

@@ -1,11 +1,9 @@
-"""The images and networks of the neural reproductions."""
+"""The images of the neural reproductions."""
 
 import gzip
 from pathlib import Path
 
 import numpy as np
-import torch
-from torch import nn
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 
@@ -28,25 +26,6 @@ def read_pixels(folder, name):
         is_test = np.random.default_rng(0).permutation(len(X)) < len(X) // 5
     X = X[:, None] if X.ndim == 3 else np.ascontiguousarray(X.transpose(0, 3, 1, 2))
     return X, classes.astype(int), is_test
-
-
-def small_network(shape, n_outputs):
-    """The network of chapter 4 of Xie (2023), whose last three sizes are our guess."""
-    side = shape[1] // 4
-    layers = nn.Sequential(
-        nn.Conv2d(shape[0], 8, 3, padding=1),
-        nn.MaxPool2d(2),
-        nn.ReLU(),
-        nn.Conv2d(8, 16, 3, padding=1),
-        nn.MaxPool2d(2),
-        nn.ReLU(),
-        nn.AvgPool2d(2, 1),
-        nn.Flatten(),
-        nn.Linear(16 * (side - 1) ** 2, 64),
-        nn.ReLU(),
-        nn.Linear(64, n_outputs),
-    )
-    return layers.to(memory_format=torch.channels_last)
 
 
 def long_tailed(classes, rows, first, seed):

@@ -5,6 +5,7 @@ The five rarest classes are positive. The test images are not thinned.
 
 import numpy as np
 import torch
+from benchmarks.network import small_network
 
 from sklearn_wauc import neural
 from sklearn_wauc.metrics import partial_auc_score
@@ -12,7 +13,7 @@ from sklearn_wauc.neural._losses.base import like, shares
 from sklearn_wauc.neural._training import Objective
 
 from . import common
-from .images import long_tailed, read_pixels, small_network
+from .images import long_tailed, read_pixels
 
 
 class BalancedCrossEntropy(torch.nn.Module):

@@ -1,12 +1,13 @@
 """Table 5-1 of Xie (2023), with NeuralUmAUC on ten sets."""
 
 import numpy as np
+from benchmarks.network import small_network
 
 from sklearn_wauc.datasets import make_sets
 from sklearn_wauc.neural import NeuralUmAUC
 
 from . import common
-from .images import read_pixels, small_network
+from .images import read_pixels
 from .ordered_sets import POSITIVE, PRIORS, PUBLISHED
 
 

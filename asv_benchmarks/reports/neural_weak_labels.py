@@ -1,12 +1,13 @@
 """Tables 4-2, 4-3 and 4-5 of Xie (2023): odd classes against even, trimmed or not."""
 
 import numpy as np
+from benchmarks.network import small_network
 
 from sklearn_wauc.datasets import flip_labels, hide_labels
 from sklearn_wauc.neural import NeuralWSAUC
 
 from . import common
-from .images import read_pixels, small_network
+from .images import read_pixels
 
 UNTRIMMED = {"trim_positive": 0, "trim_negative": 0, "unlabeled_prior": None}
 # (table, setting): the published AUC of WSAUC on MNIST and on Fashion-MNIST
