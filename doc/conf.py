@@ -38,7 +38,15 @@ html_theme = "pydata_sphinx_theme"
 html_title = project
 html_show_sourcelink = False
 html_sidebars = {"index": [], "benchmarks": [], "development": []}
-html_theme_options = {"header_links_before_dropdown": 6}
+html_theme_options = {
+    "header_links_before_dropdown": 6,
+    # Other pages are short, and their examples need the width.
+    "secondary_sidebar_items": {
+        "**": [],
+        "api": ["page-toc"],
+        "benchmarks": ["page-toc"],
+    },
+}
 
 
 def inherited_label(app, env, node, text):

@@ -1,6 +1,6 @@
 """
-Ranking builds as they arrive
-=============================
+Can it keep up with a drifting stream?
+======================================
 
 A simulated stream of CI builds, with rare failures and many unknown outcomes. Halfway
 through, the cause of the failures changes. Each build is scored before it is learned

@@ -1,6 +1,7 @@
 """What every exported estimator must do. Exporting one is enough to enrol it."""
 
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,13 @@ def test_every_parameter_is_documented_and_checked(cls):
         assert f"\n{name} : " in type(model).__doc__
         with pytest.raises(ValueError, match=f"'{name}' parameter .* must be"):
             clone(model).set_params(**{name: object()}).fit(X, y)
+
+
+@pytest.mark.parametrize("cls", ALL)
+def test_every_fitted_attribute_is_documented(cls):
+    X, y = make_problem(0)
+    for name in vars(cls().fit(X.clip(0), y)):
+        assert name.startswith("_") or re.search(rf"(^|, ){name}\b", cls.__doc__, re.M)
 
 
 @pytest.mark.parametrize("seed", range(3))

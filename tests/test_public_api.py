@@ -1,6 +1,7 @@
 """The released names and signatures. Run this file to record an addition."""
 
 import inspect
+import re
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import combinations
@@ -40,6 +41,9 @@ def signature(item):
 def public_api():
     for name, item in exported():
         yield name + signature(item)
+        if isinstance(item, type) and issubclass(item, BaseEstimator):
+            fitted = re.findall(r"(?:^|, )([a-z]\w*_)(?=,| :|$)", item.__doc__, re.M)
+            yield f"{name} has {' '.join(sorted(fitted))}"
         bases = item.__mro__ if isinstance(item, type) else ()
         ours = [vars(cls) for cls in bases if cls.__module__.startswith("sklearn_wauc")]
         for member in sorted({key for own in ours for key in own if key[0] != "_"}):
@@ -58,6 +62,12 @@ def test_public_api_is_as_recorded():
     assert list(public_api()) == [
         line for line in recorded if line.partition(".")[0] not in ABSENT
     ]
+
+
+def test_the_manual_lists_every_export():
+    listed = (RECORD.parents[1] / "doc" / "api.rst").read_text().split()
+    names = {name.rpartition(".")[2] for name, _ in exported() if name != "cli.main"}
+    assert not names - {*listed}
 
 
 def test_estimators_agree_on_how_they_take_parameters():

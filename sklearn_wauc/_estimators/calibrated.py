@@ -77,6 +77,8 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         The base rate used.
     classes_ : ndarray of shape (2,)
         The labels of the lowest and the highest set.
+    n_features_in_, feature_names_in_
+        The ranker's, if it has them.
 
     Examples
     --------
