@@ -43,6 +43,7 @@ def public_api():
         yield name + signature(item)
         if isinstance(item, type) and issubclass(item, BaseEstimator):
             fitted = re.findall(r"(?:^|, )([a-z]\w*_)(?=,| :|$)", item.__doc__, re.M)
+            fitted += [key for key in dir(item) if re.fullmatch(r"[a-z]\w*_", key)]
             yield f"{name} has {' '.join(sorted(fitted))}"
         bases = item.__mro__ if isinstance(item, type) else ()
         ours = [vars(cls) for cls in bases if cls.__module__.startswith("sklearn_wauc")]
