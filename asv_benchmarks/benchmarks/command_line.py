@@ -59,7 +59,7 @@ class Score(Benchmark):
 
     def track_time_over_pandas(self, folder, n_rows):
         theirs = sys.executable, "-c", SCRIPT, f"{n_rows}.csv"
-        return ratio_of_times(lambda: run(*self.ours), lambda: run(*theirs), repeat=1)
+        return ratio_of_times(lambda: run(*self.ours), lambda: run(*theirs))
 
     def track_peak_megabytes(self, folder, n_rows):
         return float(run(sys.executable, "-c", PEAK, *self.ours))

@@ -1,4 +1,5 @@
 import numpy as np
+from asv_runner.benchmarks.mark import skip_for_params
 from sklearn.linear_model import LogisticRegressionCV
 
 from sklearn_wauc import WSAUC
@@ -29,6 +30,7 @@ class Linear(Benchmark):
             repeat=2,
         )
 
+    @skip_for_params([("correlated",)])  # the peer takes too long to wait for
     def track_speedup_over_survival_svm(self, columns):
         needs("sksurv")
         from sksurv.svm import FastSurvivalSVM
