@@ -4,8 +4,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._bag_labels import encode_bags as encode_bags
-    from ._bag_labels import stack_bags as stack_bags
     from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
     from ._estimators.calibrated import CalibratedRanker as CalibratedRanker
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
@@ -21,7 +19,9 @@ if TYPE_CHECKING:
     from ._estimators.samult_cv import SAMULTCV as SAMULTCV
     from ._estimators.sfcml import SFCML as SFCML
     from ._estimators.wsauc import WSAUC as WSAUC
-    from ._labels import encode_labels as encode_labels
+    from ._labels.bags import encode_bags as encode_bags
+    from ._labels.bags import stack_bags as stack_bags
+    from ._labels.codes import encode_labels as encode_labels
     from .exceptions import LabelConventionWarning as LabelConventionWarning
 
 __version__ = "0.1.0"
@@ -44,9 +44,9 @@ _HOMES = {
     "UmAUC": "_estimators.ordered_sets",
     "WSAUC": "_estimators.wsauc",
     "LabelConventionWarning": "exceptions",
-    "encode_bags": "_bag_labels",
-    "stack_bags": "_bag_labels",
-    "encode_labels": "_labels",
+    "encode_bags": "_labels.bags",
+    "stack_bags": "_labels.bags",
+    "encode_labels": "_labels.codes",
 }
 _MODULES = (
     "datasets",

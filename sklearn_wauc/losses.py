@@ -1,8 +1,5 @@
 """The pairwise losses, and the classes from which to make your own."""
 
-from ._core.losses import get_loss
-from ._core.losses.base import Loss, Risk
-from ._core.losses.piecewise import PiecewiseLoss
-from ._core.losses.smooth import SmoothLoss
+from ._core.losses import Loss, PiecewiseLoss, Risk, SmoothLoss, get_loss
 
 __all__ = ["Loss", "PiecewiseLoss", "Risk", "SmoothLoss", "get_loss"]

@@ -4,26 +4,21 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from .._base import BinaryRanker
-from .._core.features import Features
+from .._base import SHARE, BinaryRanker, shared_docs
+from .._core.data import Features, counted, purified, semi_supervised_terms
+from .._core.linear import (
+    SquareProblem,
+    auto_alpha,
+    midpoint_intercept,
+    minimise_worst_case,
+)
 from .._core.losses import get_loss
-from .._core.moments import counted
-from .._core.problem import SquareProblem
-from .._core.ridge_path import auto_alpha
-from .._core.sets import semi_supervised_terms
-from .._core.square import midpoint_intercept
-from .._core.trimming import purified
 from .._core.types import Matrix
-from .._core.worst_case import minimise_worst_case
-from .._docstrings import shared_docs
-from .._labels import LabeledSets
-from .._parameters import SHARE
-from .._scoring_labels import prior_for
-from .._sklearn import StrOptions
-from .._warn import warn
+from .._labels import LabeledSets, needed_shares, prior_for
+from .._utils.sklearn_private import StrOptions
+from .._utils.warn import warn
 from ..metrics import robust_auc_score
-from ..metrics._purity import needed_shares
-from ..metrics._robust import NORMS, read_attack
+from ..metrics._shared import NORMS, read_attack
 
 
 @shared_docs

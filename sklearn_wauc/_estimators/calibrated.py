@@ -13,23 +13,26 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._base import BinaryRanker
-from .._core.calibration import cuts_between, fit_log_ratio
-from .._core.moments import counted
-from .._core.ranks import auc
-from .._core.roc_box import share_above
-from .._core.sets import RowSet, join
+from .._base import AUTO, POSITIVE_NUMBER, SHARE, BinaryRanker, shared_docs
+from .._core.curves import auc, cuts_between, fit_log_ratio, share_above
+from .._core.data import RowSet, counted, join
 from .._core.types import Array, Matrix
-from .._docstrings import shared_docs
-from .._labels import UNLABELED, LabeledSets, classes_of, distinct_labels, read_labels
-from .._parameters import AUTO, POSITIVE_NUMBER, SHARE
-from .._scoring_labels import check_test_labels
-from .._sklearn import HasMethods, Interval, StrOptions
-from .._validation import check_same_length, check_weights, refuse_lazy
-from .._warn import warn
+from .._labels import (
+    UNLABELED,
+    LabeledSets,
+    check_same_length,
+    check_test_labels,
+    check_weights,
+    classes_of,
+    distinct_labels,
+    needed_shares,
+    read_labels,
+    refuse_lazy,
+)
+from .._utils.sklearn_private import HasMethods, Interval, StrOptions
+from .._utils.warn import warn
 from ..metrics import estimate_prior
-from ..metrics._auc import corrected_auc
-from ..metrics._purity import needed_shares
+from ..metrics._shared import corrected_auc
 from ..model_selection import cross_val_decision
 from .wsauc import WSAUC
 

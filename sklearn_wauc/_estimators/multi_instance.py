@@ -4,17 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from .._core.bags import keep_top_of_bags
-from .._core.features import Features
-from .._core.losses.base import Loss
-from .._core.sets import semi_supervised_terms
+from .._base import TRIM, BagRanker, Kernel, LearningRanker, shared_docs
+from .._core.data import Features, semi_supervised_terms
+from .._core.losses import Loss
 from .._core.types import Array
-from .._docstrings import shared_docs
-from .._kernels import Kernel
+from .._core.weak import keep_top_of_bags
 from .._labels import LabeledSets
-from .._parameters import TRIM
-from .bags import BagRanker
-from .learning import LearningRanker
 
 
 @shared_docs

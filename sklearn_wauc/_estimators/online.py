@@ -2,15 +2,10 @@
 
 from typing import Any
 
-from .._core.memory import require_memory
-from .._core.streams.base import OnlineLearner
-from .._core.streams.pairwise import OnePass, Reservoirs
-from .._core.streams.saddle import BlockSola, RowSola, Spam
-from .._docstrings import shared_docs
-from .._parameters import COUNT, SHARE
-from .._sklearn import StrOptions
-from .._validation import seeded_generator
-from .streaming import StreamRanker
+from .._base import COUNT, SHARE, StreamRanker, seeded_generator, shared_docs
+from .._core.data import require_memory
+from .._core.streams import BlockSola, OnePass, OnlineLearner, Reservoirs, RowSola, Spam
+from .._utils.sklearn_private import StrOptions
 
 
 @shared_docs

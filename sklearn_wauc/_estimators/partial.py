@@ -2,50 +2,12 @@
 
 from typing import Any
 
-from numpy.typing import ArrayLike
-
-from .._base import BinaryRanker
-from .._core.descent import Objective
-from .._core.features import Features
-from .._core.moments import counted
-from .._core.partial import hard_risk, sharpnesses, turn_toward, weighted_risk
-from .._core.roc_box import Box
-from .._core.sets import RowSet, semi_supervised_terms
-from .._core.trimming import purified
-from .._core.types import Array, Matrix
-from .._docstrings import shared_docs
-from .._kernels import Kernel
-from .._labels import LabeledSets
-from .._parameters import SHARE
-from .._scoring_labels import prior_for
-from ..metrics import partial_auc_score
-from ..metrics._purity import needed_shares
-from .learning import LearningRanker
-
-
-class BoxRanker(BinaryRanker):
-    """Is scored on a box of the ROC curve."""
-
-    max_fpr: float
-    min_tpr: float
-    unlabeled_prior: float | None
-
-    @shared_docs
-    def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Return the partial AUC of this model's box, as a share of the box's area.
-
-        $score
-        """
-        return partial_auc_score(
-            y,
-            self.decision_function(X),
-            max_fpr=self.max_fpr,
-            min_tpr=self.min_tpr,
-            unlabeled_prior=prior_for(self, y),
-            sample_weight=sample_weight,
-        )
+from .._base import SHARE, BoxRanker, Kernel, LearningRanker, shared_docs
+from .._core.curves import Box
+from .._core.data import Features, RowSet, counted, purified, semi_supervised_terms
+from .._core.linear import Objective, hard_risk, sharpnesses, turn_toward, weighted_risk
+from .._core.types import Array
+from .._labels import LabeledSets, needed_shares
 
 
 @shared_docs

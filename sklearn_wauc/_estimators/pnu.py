@@ -5,21 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from .._base import BinaryRanker
-from .._core.features import Features
-from .._core.moments import row_counts
-from .._core.problem import SquareProblem
-from .._core.ridge_path import auto_alpha
-from .._core.rounds import estimate_unlabeled_prior
-from .._core.sets import Terms, semi_supervised_terms
+from .._base import AUTO, BinaryRanker, Kernel, KernelRanker, shared_docs
+from .._core.data import Features, Terms, row_counts, semi_supervised_terms
+from .._core.linear import SquareProblem, auto_alpha
 from .._core.types import Array
-from .._docstrings import shared_docs
-from .._kernels import Kernel, KernelRanker
-from .._labels import POSITIVE, UNLABELED, LabeledSets
-from .._parameters import AUTO
-from .._sklearn import Interval
-from .._warn import warn
-from ..metrics._purity import UNUSED_PRIOR
+from .._core.weak import estimate_unlabeled_prior
+from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, LabeledSets
+from .._utils.sklearn_private import Interval
+from .._utils.warn import warn
 
 
 @shared_docs

@@ -4,20 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from .._base import BinaryRanker
-from .._core.features import Features
-from .._core.halves import MEMBER_TERMS, Members, draw_halves, member_sets
-from .._core.iterative import Solution
-from .._core.problem import SquareProblem
-from .._core.ridge_path import auto_alpha
-from .._core.sets import semi_supervised_terms
-from .._core.threads import serial_blas
+from .._base import (
+    COUNT,
+    BinaryRanker,
+    Kernel,
+    KernelRanker,
+    seeded_generator,
+    shared_docs,
+)
+from .._core.data import Features, semi_supervised_terms, serial_blas
+from .._core.linear import (
+    MEMBER_TERMS,
+    Members,
+    Solution,
+    SquareProblem,
+    auto_alpha,
+    draw_halves,
+    member_sets,
+)
 from .._core.types import Array
-from .._docstrings import shared_docs
-from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets
-from .._parameters import COUNT
-from .._validation import seeded_generator
 
 # The members have twice SAMULT's terms, and U's mean is a weak signal.
 _ALPHA_FACTOR = 8

@@ -6,27 +6,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
-from .._base import BinaryRanker
-from .._core.features import Features
-from .._core.history import History, faded
-from .._core.iterative import Solution
-from .._core.memory import DIRECT_LIMIT, require_memory
-from .._core.moments import Moments
-from .._core.problem import SquareProblem
-from .._core.ridge_path import auto_alpha
-from .._core.sets import Terms, semi_supervised_terms
-from .._core.square import (
+from .._base import BinaryRanker, Kernel, KernelRanker, check_features, shared_docs
+from .._core.data import (
+    DIRECT_LIMIT,
+    Features,
+    Moments,
+    Terms,
+    require_memory,
+    semi_supervised_terms,
+)
+from .._core.linear import (
+    Solution,
+    SquareProblem,
+    auto_alpha,
     mean_gaps,
     midpoint_intercept,
     solve_square,
     within_covariance,
 )
+from .._core.streams import History, faded
 from .._core.types import Array, Matrix
-from .._docstrings import shared_docs
-from .._kernels import Kernel, KernelRanker
-from .._labels import LabeledSets
-from .._stream_labels import StreamLabels
-from .._validation import check_features
+from .._labels import LabeledSets, StreamLabels
 
 
 def _is_linear(estimator: "SAMULT") -> bool:

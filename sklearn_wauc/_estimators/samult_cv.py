@@ -6,21 +6,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.stats import rankdata
 
-from .._base import BinaryRanker
-from .._core.duplicates import merge_duplicates
-from .._core.features import Features
-from .._core.leave_pair_out import choose_pairs, leave_pair_out_auc
-from .._core.memory import require_memory
-from .._core.problem import SquareProblem
-from .._core.ridge_path import noise_alpha
-from .._core.sets import RowSet, semi_supervised_terms
+from .._base import (
+    AUTO,
+    COUNT,
+    BinaryRanker,
+    Kernel,
+    KernelRanker,
+    random_generator,
+    shared_docs,
+)
+from .._core.data import (
+    Features,
+    RowSet,
+    merge_duplicates,
+    require_memory,
+    semi_supervised_terms,
+)
+from .._core.linear import SquareProblem, choose_pairs, leave_pair_out_auc, noise_alpha
 from .._core.types import Array
-from .._docstrings import shared_docs
-from .._kernels import Kernel, KernelRanker
 from .._labels import LabeledSets
-from .._parameters import AUTO, COUNT
-from .._validation import random_generator
-from .._warn import warn
+from .._utils.warn import warn
 
 _AUTO_STEPS = np.exp(np.arange(-6.0, 4.0))
 _NEAR_TIE = 0.05  # in standard errors; candidates' errors are strongly correlated

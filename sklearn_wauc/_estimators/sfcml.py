@@ -9,24 +9,31 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import Estimator
-from .._core.catalogue_ranks import (
+from .._base import (
+    AUTO,
+    COUNT,
+    POSITIVE_NUMBER,
+    Estimator,
+    check_features,
+    seeded_generator,
+    shared_docs,
+)
+from .._core.data import require_memory
+from .._core.linear import has_stalled
+from .._core.recommendation import (
+    Embedding,
     best_unseen,
     items_of,
     mean_metrics,
+    place_users,
     rankable_users,
+    unit_rows,
     user_blocks,
 )
-from .._core.embedding import Embedding, place_users
-from .._core.interactions import unit_rows
-from .._core.iterative import has_stalled
-from .._core.memory import require_memory
 from .._core.types import Array, Matrix
-from .._docstrings import shared_docs
-from .._parameters import AUTO, COUNT, POSITIVE_NUMBER
-from .._validation import check_features, seeded_generator
-from .._warn import warn
-from ..recommendation._matrix import positives, split_interactions
+from .._utils.warn import warn
+from ..recommendation import split_interactions
+from ..recommendation._matrix import positives
 from ..recommendation._metrics import without
 
 _VALIDATION_SCORES, _VALIDATION_USERS = 10**7, 200

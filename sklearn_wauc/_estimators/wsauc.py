@@ -5,18 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
-from .._base import BinaryRanker
-from .._core.features import Features
-from .._core.losses.base import Loss
-from .._core.rounds import Share, Trimmed, train
+from .._base import AUTO, SHARE, TRIM, BinaryRanker, Kernel, LearningRanker, shared_docs
+from .._core.data import Features
+from .._core.losses import Loss
 from .._core.types import Array
-from .._docstrings import shared_docs
-from .._kernels import Kernel
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
-from .._parameters import AUTO, SHARE, TRIM
-from .._warn import warn
-from ..metrics._purity import UNUSED_PRIOR
-from .learning import LearningRanker
+from .._core.weak import Share, Trimmed, train
+from .._labels import POSITIVE, UNLABELED, LabeledSets, given_shares
 
 
 @shared_docs
@@ -171,39 +165,3 @@ class WSAUC(LearningRanker, BinaryRanker):
                 self.trim_positive_ = round(1 - share, 15)
             else:
                 self.trim_negative_ = share
-
-
-def given_shares(estimator: Any, codes: list[int]) -> list[Share]:
-    """Each set's share of true positives, as far as the parameters say."""
-    shares: dict[int, Share] = {}
-    # Against unlabeled rows alone, wrong labels cannot be told from overlap.
-    both = POSITIVE in codes and NEGATIVE in codes
-    if estimator.trim_positive == "auto":
-        shares[POSITIVE] = "auto" if both else 1.0
-    else:
-        shares[POSITIVE] = 1 - float(estimator.trim_positive)
-    if estimator.trim_negative == "auto":
-        shares[NEGATIVE] = "auto" if both else 0.0
-    else:
-        shares[NEGATIVE] = float(estimator.trim_negative)
-    prior = estimator.unlabeled_prior
-    if prior is None:
-        shares[UNLABELED] = None
-    else:
-        shares[UNLABELED] = "auto" if prior == "auto" else float(prior)
-    if not both and prior == int(POSITIVE in codes):
-        raise ValueError(
-            f"unlabeled_prior={prior} says that the unlabeled rows are all of the "
-            "labelled class, which leaves nothing to rank. Give their true share "
-            "of positives, or 'auto'."
-        )
-    for name, code in ("trim_positive", POSITIVE), ("trim_negative", NEGATIVE):
-        if code not in codes and getattr(estimator, name) not in ("auto", 0):
-            warn(
-                f"{name} has no effect, because y has no rows coded {code:+}. Rows "
-                "coded 0 are unlabeled: trim them with unlabeled_prior, or recode "
-                "them with encode_labels."
-            )
-    if UNLABELED not in codes and prior not in ("auto", None, 0):
-        warn(UNUSED_PRIOR)
-    return [shares[code] for code in codes]

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 
-from .._extras import needs_extra
+from .._utils.extras import needs_extra
 from ._arguments import parser
 from ._messages import say
 

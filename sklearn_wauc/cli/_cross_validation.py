@@ -9,8 +9,8 @@ from sklearn.base import clone
 from .._core.types import Array
 from ..metrics import auc_interval, compare_auc
 from ..model_selection import BagKFold, SetKFold
+from ._baseline import fit_logistic
 from ._messages import progress
-from ._peer import fit_logistic
 
 
 def _held_out(pipeline: Any, X: Any, y: Array, sides: Array, n_folds: int) -> Array:

@@ -13,7 +13,7 @@ from .. import WSAUC, encode_labels
 from .._core.types import Array
 from ..datasets import flip_labels, hide_labels
 from ..metrics import weak_auc_score
-from ._peer import fit_logistic
+from ._baseline import fit_logistic
 
 _SPLITS = 10
 _SETTINGS: dict[str, Callable[..., Array]] = {

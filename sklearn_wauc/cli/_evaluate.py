@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .._extras import needs_extra
-from .._files import replacing
+from .._utils.extras import needs_extra
+from .._utils.files import replacing
 from ..metrics import auc_interval
 from ..plotting import WeakRocDisplay
 from ._model import SavedModel

@@ -9,7 +9,7 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from .._files import replacing
+from .._utils.files import replacing
 from ..persistence._archive import pack
 from ._columns import DATE, EMPTY, IDENTIFIER, NUMBER, TEXT, FeatureReader, kind_of
 from ._cross_validation import cross_validated

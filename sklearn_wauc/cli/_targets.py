@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.types import Array
-from .._labels import SET_NAMES, UNLABELED
-from .._values import show_values
+from .._labels import SET_NAMES, UNLABELED, show_values
 from ._numbers import NumberReader
 from ._spelling import MISSING, value_key
 from ._table import Chunk, Table, as_text

@@ -8,7 +8,7 @@ from io import BytesIO
 from itertools import islice
 from typing import Any
 
-from .._values import show_values
+from .._labels import show_values
 from ._spelling import folded
 from ._table import HEADER_WITHIN, Row, Table, column_names, find_header, gathered
 

@@ -14,7 +14,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .._files import replacing
+from .._utils.files import replacing
 from ._messages import quoted, say
 from ._table import as_text, is_text
 

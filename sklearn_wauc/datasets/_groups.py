@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar, indexable
 
+from .._base import random_generator
 from .._core.types import Array, Matrix
-from .._labels import read_labels
-from .._sklearn import take
-from .._validation import check_share, random_generator
+from .._labels import check_share, read_labels
+from .._utils.sklearn_private import take
 
 _BETAS = {
     "uniform": (1, 1),

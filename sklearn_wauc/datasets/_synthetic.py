@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from .._base import random_generator
 from .._core.types import Array
-from .._validation import check_share, random_generator
+from .._labels import check_share
 
 
 def make_gaussian_ranking(

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import random_generator
 from .._core.types import Array
-from .._labels import NEGATIVE, POSITIVE, read_labels
-from .._validation import check_share_pair, random_generator
+from .._labels import NEGATIVE, POSITIVE, check_share_pair, read_labels
 
 
 def shuffled_classes(y: Any, random_state: Any) -> Iterator[tuple[int, Array]]:

@@ -1,6 +1,6 @@
 """Square-loss estimators on Dask collections. Needs the extra ``dask``."""
 
-from .._extras import needs_extra
+from .._utils.extras import needs_extra
 
 with needs_extra("dask", "sklearn_wauc.distributed"):
     from ._fit import fit

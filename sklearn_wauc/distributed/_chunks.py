@@ -9,9 +9,8 @@ import numpy as np
 from dask import delayed
 from dask.base import compute
 
-from .._core.memory import slices
-from .._validation import check_same_length
-from .._values import as_array
+from .._core.data import slices
+from .._labels import as_array, check_same_length
 from ._summaries import merge
 
 FAN_IN = 8

@@ -7,13 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._convention import warn_if_swapped
-from .._core.features import Features, stack_rows
-from .._core.moments import Moments
-from .._core.sets import RowSet
+from .._core.data import Features, Moments, RowSet, stack_rows
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, read_labels
-from .._set_labels import read_sets
+from .._labels import LabeledSets, read_labels, read_sets, warn_if_swapped
 from ._chunks import Chunks
 from ._reading import Reader, checked
 from ._summaries import Sample

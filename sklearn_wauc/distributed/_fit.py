@@ -4,16 +4,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._core.kernel_map import draw_places, whitening
-from .._core.losses import get_loss
-from .._core.losses.separable import SquareLoss
-from .._core.memory import DIRECT_LIMIT
+from .._base import check_features, random_generator
+from .._core.data import DIRECT_LIMIT, draw_places, whitening
+from .._core.losses import SquareLoss, get_loss
 from .._estimators.ordered_sets import UmAUC
 from .._estimators.pnu import PNUAUC
 from .._estimators.samult import SAMULT
 from .._estimators.wsauc import WSAUC
 from .._labels import LabeledSets
-from .._validation import check_features, random_generator
 from ._chunks import Chunks
 from ._features import survey
 from ._learner import RemoteLearner  # noqa: F401  (which registers itself)

@@ -11,13 +11,24 @@ from typing import Any
 
 import numpy as np
 
-from .._core.features import Features
-from .._core.learner import Learner, Recipe, learner_for
-from .._core.moments import Moments
-from .._core.ordered_sets import equivalent_pair
-from .._core.outliers import find_limits, sample_step
-from .._core.ridge import DirectRidge, HeldOut, Ridge
-from .._core.sets import RowSet, Terms, join
+from .._core.data import (
+    Features,
+    Moments,
+    RowSet,
+    Terms,
+    find_limits,
+    join,
+    sample_step,
+)
+from .._core.linear import (
+    DirectRidge,
+    HeldOut,
+    Learner,
+    Recipe,
+    Ridge,
+    equivalent_pair,
+    learner_for,
+)
 from .._core.types import Array
 from ._features import RemoteFeatures
 from ._reading import Reader

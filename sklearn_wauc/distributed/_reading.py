@@ -8,14 +8,17 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from .._core.features import Features, NotFiniteError
-from .._core.kernel_map import KernelRows
-from .._core.outliers import damped
-from .._core.sets import RowSet, split_rows
+from .._base import check_features, check_finite
+from .._core.data import (
+    Features,
+    KernelRows,
+    NotFiniteError,
+    RowSet,
+    damped,
+    split_rows,
+)
 from .._core.types import Array, Matrix
-from .._labels import check_binary, distinct_labels
-from .._set_labels import distinct_sets, require_few_sets
-from .._validation import check_features, check_finite
+from .._labels import check_binary, distinct_labels, distinct_sets, require_few_sets
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
 

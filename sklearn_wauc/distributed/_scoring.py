@@ -12,8 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from .. import metrics
 from .._base import BaseRanker
 from .._core.types import Array
-from .._labels import read_labels
-from .._validation import check_scores
+from .._labels import check_scores, read_labels
 from ._chunks import Chunks, is_lazy, row_chunks
 from ._fit import check_columns
 from ._reading import Reader

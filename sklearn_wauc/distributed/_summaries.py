@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.features import stack_rows
+from .._core.data import stack_rows
 from .._core.types import Array, Matrix
 
 

@@ -3,12 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.moments import Size, row_counts
-from .._core.ranks import auc
-from .._labels import LabeledSets, read_labels
-from .._validation import check_scores
-from .._warn import warn
-from ._purity import positive_shares
+from .._core.curves import auc
+from .._core.data import Size, row_counts
+from .._labels import LabeledSets, check_scores, positive_shares, read_labels
+from .._utils.warn import warn
 
 
 def weak_auc_score(

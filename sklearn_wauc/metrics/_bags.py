@@ -3,12 +3,18 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._bag_labels import Bags, number_bags, read_bags
-from .._core.bags import pool
-from .._core.ranks import auc
+from .._core.curves import auc
 from .._core.types import Array
-from .._labels import LabeledSets, group_by_label
-from .._validation import check_scores, check_weights
+from .._core.weak import pool
+from .._labels import (
+    Bags,
+    LabeledSets,
+    check_scores,
+    check_weights,
+    group_by_label,
+    number_bags,
+    read_bags,
+)
 
 
 def bag_scores(scores: ArrayLike, bags: ArrayLike, *, pooling: str = "max") -> Array:

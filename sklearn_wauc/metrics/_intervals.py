@@ -6,16 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from .._bag_labels import read_bags
-from .._core.delong import delong_variance, row_aucs, score_interval
-from .._core.moments import counted
-from .._core.sets import RowSet
+from .._core.curves import delong_variance, row_aucs, score_interval
+from .._core.data import RowSet, counted
 from .._core.types import Array
-from .._labels import LabeledSets
-from .._validation import check_share
+from .._labels import LabeledSets, check_share, positive_shares, read_bags
 from ._auc import corrected_auc
 from ._bags import by_bag
-from ._purity import positive_shares
 
 
 class AUCInterval(NamedTuple):

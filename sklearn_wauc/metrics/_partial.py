@@ -2,13 +2,10 @@
 
 from numpy.typing import ArrayLike
 
-from .._core.ranks import auc
-from .._core.roc_box import Box
-from .._core.trimming import keep_bottom, keep_top
-from .._labels import read_labels
-from .._validation import check_scores, check_share
+from .._core.curves import Box, auc
+from .._core.data import keep_bottom, keep_top
+from .._labels import check_scores, check_share, needed_shares, read_labels
 from ._auc import warn_if_impossible
-from ._purity import needed_shares
 
 
 def partial_auc_score(

@@ -8,17 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.moments import Size, row_counts
-from .._core.ranks import placements, sort_scores
-from .._core.sets import RowSet
+from .._core.curves import placements, sort_scores
+from .._core.data import RowSet, Size, row_counts
+from .._core.linear import Attack
 from .._core.types import Matrix
-from .._core.worst_case import Attack
-from .._labels import read_labels
-from .._scoring_labels import check_test_labels
-from .._validation import check_scores
-from .._values import show_values
+from .._labels import (
+    check_scores,
+    check_test_labels,
+    needed_shares,
+    read_labels,
+    show_values,
+)
 from ._auc import warn_if_impossible
-from ._purity import needed_shares
 
 NORMS = {"max": np.inf, "l2": 2, "l1": 1}
 

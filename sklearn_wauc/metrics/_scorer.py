@@ -4,8 +4,8 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from .._scoring_labels import read_test_labels
-from .._sklearn import Scorer
+from .._labels import read_test_labels
+from .._utils.sklearn_private import Scorer
 from ._auc import weak_auc_score
 from ._sets import set_auc_score
 

@@ -2,9 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from .._core.ordered_sets import ordered_auc
-from .._set_labels import read_sets
-from .._validation import check_scores
+from .._core.weak import ordered_auc
+from .._labels import check_scores, read_sets
 
 
 def set_auc_score(

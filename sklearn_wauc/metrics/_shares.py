@@ -3,10 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.mixture import fit_mixture
-from .._core.moments import counted
-from .._labels import UNLABELED, read_labels
-from .._validation import check_scores, check_share, check_share_pair
+from .._core.data import counted
+from .._core.weak import fit_mixture
+from .._labels import (
+    UNLABELED,
+    check_scores,
+    check_share,
+    check_share_pair,
+    read_labels,
+)
 
 
 def estimate_prior(

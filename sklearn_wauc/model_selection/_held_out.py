@@ -9,7 +9,7 @@ from sklearn.model_selection import check_cv, cross_validate
 from sklearn.utils import get_tags, indexable
 
 from .._core.types import Array, Matrix
-from .._sklearn import take
+from .._utils.sklearn_private import take
 
 
 def _no_score(*_: Any, **__: Any) -> float:

@@ -7,11 +7,10 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils import check_scalar, indexable
 
-from .._core.memory import slices
+from .._core.data import slices
 from .._core.types import Array, Matrix
-from .._labels import distinct_labels, read_labels
-from .._sklearn import take
-from .._validation import check_weights
+from .._labels import check_weights, distinct_labels, read_labels
+from .._utils.sklearn_private import take
 from ..metrics import weak_auc_score
 
 

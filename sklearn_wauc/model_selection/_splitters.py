@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from .._bag_labels import columns_of, encode_bags, read_bags
+from .._base import random_generator
 from .._core.types import Array
-from .._labels import label_column
-from .._validation import random_generator
-from .._values import factorize
-from .._warn import warn
+from .._labels import columns_of, encode_bags, factorize, label_column, read_bags
+from .._utils.warn import warn
 
 
 class _DealtKFold(BaseCrossValidator):

@@ -1,6 +1,6 @@
 """Networks that maximise AUC, and parts for your loop. Needs the extra ``torch``."""
 
-from .._extras import needs_extra
+from .._utils.extras import needs_extra
 
 with needs_extra("torch", "sklearn_wauc.neural"):
     from ._adversarial import NeuralAdversarialAUC

@@ -10,16 +10,11 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from .._base import BinaryRanker
-from .._core.sets import RowSet
-from .._core.trimming import purified
+from .._base import AUTO, COUNT, SHARE, BinaryRanker, shared_docs
+from .._core.data import RowSet, purified
 from .._core.types import Array, Matrix
-from .._docstrings import shared_docs
-from .._labels import LabeledSets
-from .._parameters import AUTO, COUNT, SHARE
-from .._scoring_labels import prior_for
-from .._sklearn import Interval
-from ..metrics._purity import needed_shares
+from .._labels import LabeledSets, needed_shares, prior_for
+from .._utils.sklearn_private import Interval
 from ._attack import Threat, ascend, attacked_auc, attacked_auc_score
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.base import to_numpy

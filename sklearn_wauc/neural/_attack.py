@@ -12,15 +12,11 @@ from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor, nn
 
-from .._core.ranks import auc
-from .._core.sets import RowSet
+from .._core.curves import auc
+from .._core.data import RowSet
 from .._core.types import Array, Matrix
-from .._labels import read_labels
-from .._scoring_labels import check_test_labels
-from .._validation import check_same_length
-from ..metrics._auc import warn_if_impossible
-from ..metrics._purity import needed_shares
-from ..metrics._robust import between_true_classes
+from .._labels import check_same_length, check_test_labels, needed_shares, read_labels
+from ..metrics._shared import between_true_classes, warn_if_impossible
 from ._base import NeuralRanker
 from ._network import Rows
 

@@ -9,17 +9,14 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import nn
 
-from .._base import BaseRanker
-from .._core.features import Features
-from .._core.iterative import has_stalled
-from .._core.moments import counted
-from .._core.ranks import auc
-from .._core.sets import RowSet, join
+from .._base import BaseRanker, check_features, seeded_generator
+from .._core.curves import auc
+from .._core.data import Features, RowSet, counted, join
+from .._core.linear import has_stalled
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets
-from .._sklearn import Interval, StrOptions
-from .._validation import check_features, refuse_lazy, seeded_generator
-from .._warn import warn
+from .._labels import LabeledSets, refuse_lazy
+from .._utils.sklearn_private import Interval, StrOptions
+from .._utils.warn import warn
 from ._losses.pairwise import PairwiseAUCLoss
 from ._network import Rows, Scorer, build, find_device, scaling, score_rows, seeded
 from ._pesg import PESG

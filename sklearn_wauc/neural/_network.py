@@ -12,9 +12,7 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from .._core.features import Features, NotFiniteError
-from .._core.memory import slices
-from .._core.sets import RowSet
+from .._core.data import Features, NotFiniteError, RowSet, slices
 from .._core.types import Array, Matrix
 
 _HIDDEN = 256, 128

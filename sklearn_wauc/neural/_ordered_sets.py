@@ -5,10 +5,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from .._core.ordered_sets import ordered_auc
-from .._core.sets import RowSet
-from .._docstrings import shared_docs
-from .._estimators.ordered_sets import SetRanker
+from .._base import SetRanker, shared_docs
+from .._core.data import RowSet
+from .._core.weak import ordered_auc
 from .._labels import LabeledSets
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.saddle import UmAUCLoss

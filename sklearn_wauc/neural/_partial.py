@@ -4,14 +4,11 @@ from typing import Any
 
 from torch import nn
 
-from .._core.roc_box import Box
-from .._core.sets import RowSet
-from .._docstrings import shared_docs
-from .._estimators.partial import BoxRanker
-from .._labels import UNLABELED, LabeledSets
-from .._parameters import SHARE
-from .._sklearn import StrOptions
-from ..metrics._purity import needed_shares
+from .._base import SHARE, BoxRanker, shared_docs
+from .._core.curves import Box
+from .._core.data import RowSet
+from .._labels import UNLABELED, LabeledSets, needed_shares
+from .._utils.sklearn_private import StrOptions
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.partial import PartialAUCLoss, PartialAUCSaddleLoss
 from ._network import Rows

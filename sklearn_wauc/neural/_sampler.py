@@ -9,10 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from torch.utils.data import Sampler
 
-from .._core.sets import split_rows
-from .._labels import label_column
-from .._validation import seeded_generator
-from .._values import factorize
+from .._base import seeded_generator
+from .._core.data import split_rows
+from .._labels import factorize, label_column
 from ._losses.base import to_numpy
 
 

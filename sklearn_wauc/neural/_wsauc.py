@@ -5,17 +5,14 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from .._core.bags import pool
-from .._core.losses.base import Loss
-from .._core.mixture import fit_mixture
-from .._core.ranks import auc
-from .._core.sets import RowSet, join
+from .._base import SHARE, BagRanker, shared_docs
+from .._core.curves import auc
+from .._core.data import RowSet, join
+from .._core.losses import Loss
 from .._core.types import Array
-from .._docstrings import shared_docs
-from .._estimators.bags import BagRanker
-from .._estimators.wsauc import WSAUC, given_shares
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
-from .._parameters import SHARE
+from .._core.weak import fit_mixture, pool
+from .._estimators.wsauc import WSAUC
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, given_shares
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.pairwise import PairwiseAUCLoss
 from ._network import Rows

@@ -14,8 +14,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
-from .._extras import needs_extra
-from .._files import replacing
+from .._utils.extras import needs_extra
+from .._utils.files import replacing
 from ._trusted import TRUSTED
 
 FORMAT_VERSION = 1

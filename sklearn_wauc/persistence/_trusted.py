@@ -5,12 +5,12 @@ a new format version and a migration.
 """
 
 _OURS = {
-    "_core.history": "History",
+    "_core.streams.history": "History",
     "_core.losses": "_logistic _logistic_slope _sigmoid _sigmoid_slope",
     "_core.losses.piecewise": "PiecewiseLoss",
     "_core.losses.separable": "ExponentialLoss SquareLoss UnhingedLoss",
     "_core.losses.smooth": "SmoothLoss",
-    "_core.moments": "Moments Size",
+    "_core.data.moments": "Moments Size",
     "_core.streams.base": "Settings",
     "_core.streams.feed": "Feed",
     "_core.streams.pairwise": "OnePass Reservoirs",
@@ -28,8 +28,8 @@ _OURS = {
     "_estimators.samult_cv": "SAMULTCV",
     "_estimators.sfcml": "SFCML",
     "_estimators.wsauc": "WSAUC",
-    "_kernels": "_Landmarks",
-    "_stream_labels": "StreamLabels",
+    "_base.kernels": "Landmarks",
+    "_labels.streams": "StreamLabels",
     "cli._encoder": "TableEncoder",
     "metrics._auc": "weak_auc_score",
     "metrics._bags": "bag_auc_score",

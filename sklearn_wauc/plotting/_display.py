@@ -3,8 +3,8 @@
 from typing import Any
 
 from .._core.types import Array, Matrix
-from .._extras import needs_extra
-from .._scoring_labels import read_test_labels
+from .._labels import read_test_labels
+from .._utils.extras import needs_extra
 
 
 def last_step(estimator: Any) -> Any:

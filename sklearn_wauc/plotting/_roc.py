@@ -5,16 +5,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._bag_labels import read_bags
-from .._core.calibration import cuts_between
-from .._core.moments import counted
-from .._core.roc_box import share_above, true_rates
+from .._core.curves import cuts_between, share_above, true_rates
+from .._core.data import counted
 from .._core.types import Array, Matrix
-from .._validation import check_share
+from .._labels import check_share, needed_shares, read_bags
 from ..metrics import AUCInterval
-from ..metrics._bags import by_bag
-from ..metrics._intervals import interval
-from ..metrics._purity import needed_shares
+from ..metrics._shared import by_bag, interval
 from ._display import Display, last_step, scores_of
 
 _GRID = np.linspace(0, 1, 401)

@@ -5,10 +5,17 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.trimming import top_fractions
+from .._core.data import top_fractions
 from .._core.types import Array, Matrix
-from .._labels import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, read_labels
-from .._validation import check_scores, check_share
+from .._labels import (
+    NEGATIVE,
+    POSITIVE,
+    SET_NAMES,
+    UNLABELED,
+    check_scores,
+    check_share,
+    read_labels,
+)
 from ._display import Display, last_step, scores_of
 
 _COLORS = {"positive": "C3", "unlabeled": "C7", "negative": "C0"}

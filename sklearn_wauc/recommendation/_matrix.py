@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils import check_array
 
+from .._base import random_generator
 from .._core.types import Array, Matrix
-from .._validation import check_share, random_generator, refuse_lazy
-from .._values import as_array, factorize, show_values
+from .._labels import as_array, check_share, factorize, refuse_lazy, show_values
 
 
 class Interactions(NamedTuple):

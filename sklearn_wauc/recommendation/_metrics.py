@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import check_scalar
 
-from .._core.catalogue_ranks import mean_metrics, rankable_users
+from .._core.recommendation import mean_metrics, rankable_users
 from .._core.types import Array, Matrix
 from ._matrix import positives
 

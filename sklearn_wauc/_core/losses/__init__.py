@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import expit
 
 from ..types import Array
-from .base import Loss
+from .base import Loss, Risk
 from .piecewise import PiecewiseLoss
 from .separable import ExponentialLoss, SquareLoss, UnhingedLoss
 from .smooth import SmoothLoss
+from .terms import risk_of_scores
 
 
 def _logistic(z: Array) -> Array:

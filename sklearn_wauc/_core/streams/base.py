@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..sets import Terms
+from ..data import Terms
 from ..types import Array, Matrix
 from .running import Centred, Running
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..features import stack_rows
+from ..data import stack_rows
 from ..types import Array, Matrix
 from .base import OnlineLearner
 

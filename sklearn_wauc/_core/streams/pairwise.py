@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..features import stack_rows
-from ..sets import Terms
+from ..data import Terms, stack_rows
 from ..types import Array, Matrix
 from .base import OnlineLearner, Settings, Step
 from .running import N_SLOTS, Centred

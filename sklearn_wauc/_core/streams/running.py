@@ -6,8 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import sparse
 
-from ..memory import DIRECT_LIMIT
-from ..sets import Terms, semi_supervised_terms
+from ..data import DIRECT_LIMIT, Terms, semi_supervised_terms
 from ..types import Array, Matrix
 
 #: A stream holds at most three sets. Each keeps the slot that it was first given.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..sets import Terms
+from ..data import Terms
 from ..types import Array
 from .base import OnlineLearner, Settings, Step
 from .running import N_SLOTS

@@ -6,10 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..._core.sets import RowSet
+from ..._core.data import RowSet
 from ..._core.types import Array
-from ..._validation import check_share, check_weights
-from ..._values import show_values
+from ..._labels import check_share, check_weights, show_values
 
 CODES = np.array([-1, 0, 1])
 

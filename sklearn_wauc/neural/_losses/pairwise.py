@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ..._core.descent import risk_of_scores
-from ..._core.losses import get_loss
-from ..._core.losses.base import Loss
-from ..._core.sets import RowSet, Terms
-from ..._core.trimming import keep_bottom, keep_top
+from ..._core.data import RowSet, Terms, keep_bottom, keep_top
+from ..._core.losses import Loss, get_loss, risk_of_scores
 from ..._core.types import Array
-from ..._validation import check_share
-from ..._warn import warn
+from ..._labels import check_share
+from ..._utils.warn import warn
 from .base import like, read_batch, row_sets, to_numpy
 
 _LARGEST = 1e15  # so that the exponential loss's squared slope fits a float32

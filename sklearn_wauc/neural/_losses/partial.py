@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..._core.partial import SQUASH, sharpnesses
-from ..._core.trimming import keep_bottom, keep_top, purified
+from ..._base import CONSTRAINTS, SHARE
+from ..._core.data import keep_bottom, keep_top, purified
+from ..._core.linear import SQUASH, sharpnesses
 from ..._core.types import Array
-from ..._parameters import CONSTRAINTS, SHARE
-from ..._sklearn import validate_parameter_constraints
-from ...metrics._purity import warn_of_missing_prior
+from ..._labels import warn_of_missing_prior
+from ..._utils.sklearn_private import validate_parameter_constraints
 from .base import MinMaxLoss, like, read_batch, row_sets, shares, to_numpy
 
 # The loss is a sum of products of the sides' means (c+, f+, F+, c-, f-, F-).

@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar
 from torch import Tensor
 
 from ..._core.types import Array
-from ..._validation import check_share
+from ..._labels import check_share
 from .base import CODES, MinMaxLoss, like, read_batch, shares
 
 

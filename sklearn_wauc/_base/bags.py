@@ -1,0 +1,138 @@
+"""The base of the estimators whose y may hold bags."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.data import Features
+from .._core.types import Array, Matrix
+from .._core.weak import balanced, top_rows
+from .._labels import (
+    Bags,
+    LabeledSets,
+    check_same_length,
+    check_test_labels,
+    codes_of,
+    group_by_label,
+    number_bags,
+    read_bags,
+    warn_if_swapped,
+)
+from .._utils.warn import warn
+from ..metrics import bag_scores
+from ..metrics._shared import bag_auc
+from .docstrings import shared_docs
+from .estimator import BinaryRanker
+
+
+class BagRanker(BinaryRanker):
+    """Reads and scores bags. It comes before the base that implements ``_fit``."""
+
+    pooling: str
+    balance_bags: bool
+
+    def bag_decision_function(self, X: Matrix, bags: ArrayLike) -> Array:
+        """Score bags, by `pooling` their rows' scores.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        bags : array-like of shape (n_samples,) or (n_samples, 2)
+            Their bag ids, or a y of [bag label, bag id].
+
+        Returns
+        -------
+        ndarray of shape (n_bags,)
+            In the order in which the bags first appear.
+        """
+        return bag_scores(self.decision_function(X), bags, pooling=self.pooling)
+
+    def deciding_rows(self, X: Matrix, bags: ArrayLike) -> Array:
+        """Find each bag's highest-scored row.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        bags : array-like of shape (n_samples,) or (n_samples, 2)
+            Their bag ids, or a y of [bag label, bag id].
+
+        Returns
+        -------
+        ndarray of shape (n_bags,)
+            Row numbers in X, in the order in which the bags first appear.
+        """
+        scores, bag_of_row = self.decision_function(X), number_bags(bags)
+        check_same_length("X", len(scores), len(bag_of_row))
+        return top_rows(scores, bag_of_row)
+
+    @shared_docs
+    def score(
+        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the AUC of the bags, warning if some were partly used in training.
+
+        It is :func:`~sklearn_wauc.metrics.bag_auc_score` of `decision_function`.
+
+        $score
+        """
+        scores, bags = self.decision_function(X), read_bags(y)
+        check_test_labels(self, bags.labels)
+        auc = bag_auc(bags, scores, self.pooling, sample_weight)
+        self._warn_if_split(_roll_call(bags, scores))
+        return auc
+
+    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+        self._bags_ = bags = read_bags(y)
+        check_same_length("X", features.shape[0], len(bags.bag_of_row))
+        labeled = group_by_label(
+            bags.labels, bags.label_of_bag[bags.bag_of_row], weights
+        )
+        # A bag's rows are not independent, so the test takes one from each.
+        firsts = np.unique(bags.bag_of_row, return_index=True)[1]
+        sets = [rows[np.isin(rows.rows, firsts)] for rows in labeled.sets]
+        if all(map(len, sets)):
+            warn_if_swapped(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+        if self.balance_bags and bags.ids is not None:
+            return replace(labeled, sets=balanced(labeled.sets, bags.bag_of_row))
+        return labeled
+
+    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+        super()._fit(features, labeled)
+        self._seen_ = _roll_call(self._bags_, self._scores(features))
+        del self._bags_
+
+    def _warn_if_split(self, tested: list[Array] | None) -> None:
+        if tested is None or self._seen_ is None:
+            return
+        ids, *trained = self._seen_
+        if (ids.dtype.kind in "biuf") != (tested[0].dtype.kind in "biuf"):
+            return
+        _, here, there = np.intersect1d(tested[0], ids, return_indices=True)
+        labels, sizes, sums = (
+            np.isclose(now[here], then[there])
+            for now, then in zip(tested[1:], trained, strict=True)
+        )
+        # An id with another label means that the test bags were numbered afresh.
+        if labels.all() and (n_split := np.sum(~(sizes & sums))):
+            warn(
+                f"{n_split} of these bags had other rows in the training data, which "
+                "inflates the score. Keep bags whole, with "
+                "cv=sklearn_wauc.model_selection.BagKFold(), and give different bags "
+                "different ids."
+            )
+
+
+def _roll_call(bags: Bags, scores: Array) -> list[Array] | None:
+    """Each bag's id, label, size and summed score: enough to know it again."""
+    if bags.ids is None:
+        return None
+    return [
+        bags.ids,
+        np.take(codes_of(bags.labels), bags.label_of_bag),
+        np.bincount(bags.bag_of_row),
+        np.bincount(bags.bag_of_row, scores),
+    ]

@@ -1,0 +1,50 @@
+"""The values allowed for the parameters that estimators share."""
+
+from numbers import Integral, Real
+from typing import Any
+
+from .._core.losses import LOSSES, Loss
+from .._utils.sklearn_private import Interval, StrOptions
+
+AUTO = StrOptions({"auto"})
+SHARE = Interval(Real, 0, 1, closed="both")
+TRIM = Interval(Real, 0, 1, closed="left")
+POSITIVE_NUMBER = Interval(Real, 0, None, closed="neither")
+COUNT = Interval(Integral, 1, None, closed="left")
+
+CONSTRAINTS: dict[str, list[Any]] = {
+    "alpha": [AUTO, Interval(Real, 0, None, closed="left")],
+    "supervised_weight": [SHARE],
+    "kernel": [
+        StrOptions({"linear", "rbf", "laplacian", "poly", "precomputed"}),
+        callable,
+    ],
+    "gamma": [StrOptions({"scale", "auto"}), POSITIVE_NUMBER],
+    "degree": [COUNT],
+    "coef0": [Interval(Real, None, None, closed="neither")],
+    "n_components": [AUTO, COUNT, None],
+    "loss": [StrOptions({"auto", *LOSSES}), Loss],
+    "penalty": [StrOptions({"adaptive", "l2"})],
+    "damp_outliers": [AUTO, "boolean"],
+    "half_life": [None, POSITIVE_NUMBER],
+    "step_size": [POSITIVE_NUMBER],
+    "max_rounds": [COUNT],
+    "pooling": [StrOptions({"max", "mean"})],
+    "balance_bags": ["boolean"],
+    "max_fpr": [Interval(Real, 0, 1, closed="right")],
+    "min_tpr": [TRIM],
+    "weighting": [StrOptions({"hard", "poly", "exp"})],
+    "sharpness": [AUTO, POSITIVE_NUMBER],
+    "epsilon": [Interval(Real, 0, None, closed="left")],
+    "learning_rate": [AUTO, POSITIVE_NUMBER],
+    "batch_size": [AUTO, COUNT],
+    "order": ["array-like", None],
+    "early_stopping": ["boolean"],
+    "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
+    "n_iter_no_change": [COUNT],
+    "random_state": ["random_state"],
+    "max_iter": [COUNT],
+    "tol": [POSITIVE_NUMBER],
+    "n_jobs": [None, COUNT, Interval(Integral, None, -1, closed="right")],
+    "verbose": ["verbose"],
+}

@@ -1,0 +1,34 @@
+"""The base of the estimators that are judged by partial AUC."""
+
+from numpy.typing import ArrayLike
+
+from .._core.types import Matrix
+from .._labels import prior_for
+from ..metrics import partial_auc_score
+from .docstrings import shared_docs
+from .estimator import BinaryRanker
+
+
+class BoxRanker(BinaryRanker):
+    """Is scored on a box of the ROC curve."""
+
+    max_fpr: float
+    min_tpr: float
+    unlabeled_prior: float | None
+
+    @shared_docs
+    def score(
+        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the partial AUC of this model's box, as a share of the box's area.
+
+        $score
+        """
+        return partial_auc_score(
+            y,
+            self.decision_function(X),
+            max_fpr=self.max_fpr,
+            min_tpr=self.min_tpr,
+            unlabeled_prior=prior_for(self, y),
+            sample_weight=sample_weight,
+        )

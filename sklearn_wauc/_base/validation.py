@@ -1,0 +1,85 @@
+"""Checks on X and on seeds. Each error names a cause and a fix."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import validate_data
+
+from .._core.data import Features, block_length, slices
+from .._labels import refuse_lazy
+
+
+def check_features(
+    estimator: Any,
+    X: Any,
+    *,
+    reset: bool,
+    finite: bool = True,
+    keep_bytes: bool = False,
+) -> Features:
+    """Return X as floats, dense or CSR, copying only to convert."""
+    refuse_lazy(X, "X")
+    try:
+        X = validate_data(
+            estimator,
+            X,
+            reset=reset,
+            accept_sparse="csr",
+            dtype=[np.float64, np.float32, *[np.uint8] * keep_bytes],
+            ensure_all_finite=False,
+        )
+    except ValueError as error:
+        if "is expecting" in str(error):
+            fix = "Pass the columns used in fitting, or fit again."
+        elif "could not convert string" in str(error):
+            fix = "Encode the text columns of X first, for example with OneHotEncoder."
+        else:
+            raise
+        raise ValueError(f"{str(error).rstrip('.')}. {fix}") from None
+    if sparse.issparse(X):
+        X = sparse.csr_array(X)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+    features = Features(X, getattr(estimator, "n_jobs", None))
+    if finite:
+        check_finite(estimator, features)
+    return features
+
+
+def check_finite(estimator: Any, features: Features) -> None:
+    """Refuse NaN and infinity, saying where they are."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        if np.isfinite(features.total()):
+            return
+    X, names = features.source, getattr(estimator, "feature_names_in_", None)
+    step = X.shape[0] if sparse.issparse(X) else block_length(X.shape[1])
+    for rows in slices(X.shape[0], step):
+        block = sparse.coo_array(X[rows])
+        for entry in np.flatnonzero(~np.isfinite(block.data))[:1]:
+            column = int(block.col[entry])
+            cause, fix = (
+                ("NaN", "Fill in missing values, for example with SimpleImputer")
+                if np.isnan(block.data[entry])
+                else ("infinity", "Replace or clip the infinite values")
+            )
+            raise ValueError(
+                f"Input X contains {cause}, first in row "
+                f"{rows.start + block.row[entry]}, column "
+                f"{column if names is None else names[column]!r}. {fix}, or drop "
+                "those rows."
+            ) from None
+
+
+def random_generator(random_state: Any) -> np.random.RandomState:
+    """As scikit-learn's, but ``None`` leaves NumPy's global generator untouched."""
+    if random_state is None:
+        return np.random.RandomState()
+    return check_random_state(random_state)
+
+
+def seeded_generator(random_state: Any) -> np.random.Generator:
+    """NumPy's faster generator, seeded from a ``random_state`` parameter."""
+    return np.random.default_rng(random_generator(random_state).randint(2**31 - 1))

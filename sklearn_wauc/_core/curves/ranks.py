@@ -1,0 +1,35 @@
+"""Pair counting by sorting. A tie counts as half a win."""
+
+import numpy as np
+
+from ..data import RowSet
+from ..types import Array
+
+
+def sort_scores(scores: Array, rows: RowSet) -> tuple[Array, Array | None]:
+    """A set's rising scores, with their shares of its weight unless all are equal."""
+    own = scores[rows.rows]
+    if rows.weights is None:
+        own.sort()
+        return own, None
+    order = own.argsort()
+    return own[order], rows.shares[order]
+
+
+def placements(scores: Array, ranked: Array, shares: Array | None) -> Array:
+    """The share of a sorted set that each score beats. Fastest if ``scores`` rise."""
+    below = ranked.searchsorted(scores, side="left")
+    through = below.copy()
+    tied = np.flatnonzero(ranked[np.minimum(below, len(ranked) - 1)] == scores)
+    through[tied] = ranked.searchsorted(scores[tied], side="right")
+    if shares is None:
+        return (below + through) / (2 * len(ranked))
+    cumulative = np.concatenate([[0.0], shares.cumsum()])
+    return (cumulative[below] + cumulative[through]) / (2 * cumulative[-1])
+
+
+def auc(scores: Array, higher: RowSet, lower: RowSet) -> float:
+    """The weighted share of (higher, lower) pairs that ``scores`` put in order."""
+    ranked, shares = sort_scores(scores, higher)
+    wins = placements(ranked, *sort_scores(scores, lower))
+    return float(np.average(wins, weights=shares))

@@ -1,0 +1,84 @@
+"""The feature map of a kernel: exact if all rows are landmarks, else Nystroem's."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..types import Array, Matrix
+from .features import Features
+from .memory import CACHE_FLOATS, block_length, slices
+from .row_space import gram_root
+from .sets import RowSet
+
+
+@dataclass(frozen=True)
+class KernelRows:
+    """The kernels of X's rows with the landmarks, computed when they are indexed."""
+
+    X: Matrix
+    kernel: Callable[[Matrix], Array]
+    n_landmarks: int
+    dtype = np.dtype(float)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.X.shape[0], self.n_landmarks
+
+    def __getitem__(self, rows: slice | Array) -> Array:
+        if isinstance(rows, slice):
+            rows = np.arange(*rows.indices(self.shape[0]))
+        step = max(block_length(self.X.shape[1]), 256)
+        parts = [self.kernel(self.X[rows[part]]) for part in slices(len(rows), step)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def choose_landmarks(
+    sets: Sequence[RowSet], count: int, random: np.random.RandomState
+) -> Array:
+    """Draw rows by weight, with up to half the draws shared equally among the sets.
+
+    A rare class would otherwise get hardly a landmark.
+    """
+    rows = np.concatenate([own.rows for own in sets])
+    if count >= len(rows):
+        return np.sort(rows)
+    if all(own.weights is None for own in sets):
+        return np.sort(rows[draw_places(np.array(list(map(len, sets))), count, random)])
+    mass = np.concatenate([own.mass for own in sets])
+    chances = mass / mass.sum() + np.concatenate([s.shares for s in sets]) / len(sets)
+    return np.sort(random.choice(rows, count, replace=False, p=chances / chances.sum()))
+
+
+def draw_places(sizes: Array, count: int, random: np.random.RandomState) -> Array:
+    """`choose_landmarks` for unweighted sets laid end to end, with no array of rows."""
+    if count >= sizes.sum():
+        return np.arange(sizes.sum())
+    each = 1 / sizes.sum() + 1 / (len(sizes) * sizes)
+    places, chances = np.r_[0, sizes.cumsum()], np.r_[0, (sizes * each).cumsum()]
+    drawn = np.zeros(0, dtype=int)
+    while len(drawn) < count:
+        # Draw on the line of chances with the rows already drawn cut out of it.
+        starts, ends = (np.interp(drawn + k, places, chances) for k in (0, 1))
+        cut = np.r_[0, (ends - starts).cumsum()]
+        points = random.rand(count - len(drawn)) * (chances[-1] - cut[-1])
+        points += cut[np.searchsorted(starts - cut[:-1], points, "right")]
+        new = np.interp(points, chances, places).astype(int)
+        drawn = np.union1d(drawn, np.minimum(new, places[-1] - 1))
+    return drawn
+
+
+def whitening(gram: Array, n_rows: int) -> tuple[Array, Array]:
+    """The landmarks' own features, and the map from kernel values to features."""
+    return gram_root((gram + gram.T) / 2, 1e-12 if len(gram) == n_rows else 1e-9)
+
+
+def kernel_features(kernels: Features, landmarks: Array) -> tuple[Features, Array]:
+    """Features whose dot products are the kernel, and the map of coefs to landmarks."""
+    n_rows, count = kernels.shape
+    root, whitener = whitening(kernels.take(landmarks), n_rows)
+    if count == n_rows:
+        return replace(kernels, source=root), whitener
+    if n_rows * count <= CACHE_FLOATS:
+        return replace(kernels, source=kernels.dot(whitener)), whitener
+    return replace(kernels, basis=whitener), whitener

@@ -1,0 +1,170 @@
+"""Weight, mean and scatter of a set of rows. They merge exactly."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from ..types import Array, Matrix
+from .sets import RowSet, Terms
+
+
+@dataclass(frozen=True)
+class Size:
+    """What is needed to say how many rows a weighted set is worth."""
+
+    weight: float
+    squared_weight: float
+    whole: bool
+
+    @classmethod
+    def of(cls, rows: RowSet) -> "Size":
+        weights = rows.weights
+        if weights is None:
+            return cls(len(rows), len(rows), True)
+        whole = rows.copies is None and bool(np.all(weights == np.round(weights)))
+        return cls(float(weights.sum()), float(weights @ rows.units), whole)
+
+    def __add__(self, other: "Size") -> "Size":
+        return Size(
+            self.weight + other.weight,
+            self.squared_weight + other.squared_weight,
+            self.whole and other.whole,
+        )
+
+
+def row_counts(sizes: Sequence[Size]) -> Array:
+    """Whole weights are counts; any others count the same at every scale."""
+    if all(size.whole for size in sizes):
+        return np.array([size.weight for size in sizes])
+    return np.array([size.weight**2 / size.squared_weight for size in sizes])
+
+
+def counted(sets: Sequence[RowSet]) -> list[RowSet]:
+    """The sets with weights that sum to their row counts, ready to be scaled."""
+    sizes = [Size.of(rows) for rows in sets]
+    if all(size.whole for size in sizes):
+        return [replace(rows, copies=rows.weights) for rows in sets]
+    return [
+        RowSet(rows.rows, rows.shares * count, rows.mass / rows.units)
+        for rows, count in zip(sets, row_counts(sizes), strict=True)
+    ]
+
+
+@dataclass(frozen=True)
+class Moments:
+    """``scatter`` is the weighted sum of centred outer products, or its diagonal."""
+
+    size: Size
+    mean: Array
+    scatter: Array
+
+    @property
+    def covariance(self) -> Array:
+        return self.scatter / self.size.weight
+
+    @property
+    def variances(self) -> Array:
+        diagonal = self.scatter if self.scatter.ndim == 1 else self.scatter.diagonal()
+        return np.maximum(diagonal, 0) / self.size.weight
+
+    def __add__(self, other: "Moments") -> "Moments":
+        size = self.size + other.size
+        step = other.mean - self.mean
+        share = other.size.weight / size.weight
+        scatter = _square(step, self.size.weight * share, self.scatter.ndim == 1)
+        scatter += self.scatter
+        scatter += other.scatter
+        return Moments(size, self.mean + share * step, scatter)
+
+    def scaled(self, factor: float) -> "Moments":
+        """The moments had every weight been multiplied by ``factor``."""
+        size = Size(
+            self.size.weight * factor, self.size.squared_weight * factor**2, False
+        )
+        return Moments(size, self.mean, self.scatter * factor)
+
+    def project(self, basis: Array) -> "Moments":
+        """The moments of ``X @ basis``; a vector stands for a diagonal matrix."""
+        if basis.ndim == 1:
+            scatter = self.scatter * _square(basis, 1, self.scatter.ndim == 1)
+            return Moments(self.size, self.mean * basis, scatter)
+        return Moments(self.size, self.mean @ basis, basis.T @ self.scatter @ basis)
+
+
+def _square(vector: Array, factor: float, diagonal: bool) -> Array:
+    return factor * vector**2 if diagonal else np.outer(factor * vector, vector)
+
+
+def dense_moments(
+    blocks: Iterable[tuple[Array, Array | None]],
+    size: Size,
+    probe: Array,
+    diagonal: bool,
+) -> Moments:
+    """Moments of (rows, weights) blocks, which are overwritten.
+
+    ``E[xx'] - mm'`` is all rounding error on features far from zero, so rows are
+    first moved by the median of ``probe``, a few of them, unless that is small.
+    """
+    ranked = np.sort(probe, axis=0)
+    shift, spread = ranked[len(ranked) // 2], ranked[-1] - ranked[0]
+    far = (np.abs(shift) > spread).any()
+    width = len(shift)
+    total, scatter = np.zeros(width), np.zeros(width if diagonal else (width, width))
+    for block, weights in blocks:
+        if far:
+            block -= shift
+        roots = np.ones(len(block), block.dtype)
+        if weights is not None:
+            roots[:] = np.sqrt(weights)
+            block *= roots[:, None]
+        total += roots @ block
+        scatter += np.einsum("ij,ij->j", block, block) if diagonal else block.T @ block
+    mean = total / size.weight
+    scatter -= _square(mean, size.weight, diagonal)
+    return Moments(size, mean + far * shift, scatter)
+
+
+def sparse_moments(block: Matrix, rows: RowSet, diagonal: bool) -> Moments:
+    """Moments of ``block``, the CSR rows of a set."""
+    size, weights = Size.of(rows), rows.mass
+    mean, squares = _raw_moments(block, weights)
+    block, shift = _shift_far_columns(block, weights, mean, squares)
+    if shift.any():
+        mean, squares = _raw_moments(block, weights)
+    if not diagonal:
+        squares = (block.T @ block.multiply(weights[:, None]).tocsr()).toarray()
+    squares -= _square(mean, size.weight, diagonal)
+    return Moments(size, mean + shift, squares)
+
+
+def near_origin(X: Matrix) -> Matrix:
+    """CSR rows translated so that their products do not cancel."""
+    weights = np.ones(X.shape[0])
+    return _shift_far_columns(X, weights, *_raw_moments(X, weights))[0]
+
+
+def _raw_moments(X: Matrix, weights: Array) -> tuple[Array, Array]:
+    """Column means, and weighted sums of uncentred squares."""
+    squared = sparse.csr_array(
+        (np.square(X.data, dtype=float), X.indices, X.indptr), X.shape
+    )
+    return X.T @ (weights / weights.sum()), squared.T @ weights
+
+
+def _shift_far_columns(
+    X: Matrix, weights: Array, mean: Array, squares: Array
+) -> tuple[Matrix, Array]:
+    # A column ten deviations from zero has hardly any zeros, so X stays sparse.
+    far = weights.sum() * mean**2 > 0.99 * squares
+    if not far.any():
+        return X, np.zeros(())
+    shift = far * X[[weights.argmax()]].toarray().astype(float)
+    return X - sparse.csr_array(shift)[np.zeros(X.shape[0], dtype=int)], shift[0]
+
+
+def mean_noise(sets: Sequence[RowSet], terms: Terms) -> float:
+    """The variance of the terms' mean gap, for unit variance within the sets."""
+    return float(terms.pull**2 @ (1 / row_counts([Size.of(rows) for rows in sets])))

@@ -1,0 +1,90 @@
+"""Weighing down rows with a stray value, which would dominate a square loss."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from ..types import Array, Matrix
+from .features import Features
+from .sets import RowSet, join
+
+# Gaussian values stray only beyond nine deviations. Tighter limits did harm: in
+# real data a heavy tail is often the signal.
+_QUANTILE, _MARGIN = 0.98, 4.0
+_SAMPLE_ENTRIES = 2**18
+
+
+def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
+    """Weigh each `counted` row as if its worst value lay at its column's limit."""
+    everyone = join(sets)
+    sample = everyone[:: sample_step(len(everyone), features.shape[1])]
+    return damped(features, sets, *find_limits(features.take(sample.rows), sample.mass))
+
+
+def sample_step(n_rows: int, width: int) -> int:
+    """The spacing of the rows that set the limits."""
+    return -(-n_rows // max(_SAMPLE_ENTRIES // width, 1000))
+
+
+def damped(
+    features: Features, sets: Sequence[RowSet], centre: Array, limit: Array
+) -> list[RowSet]:
+    """`damp_outliers` with the limits given."""
+    inverse = 1 / limit
+
+    def excess(block: Matrix) -> Array:
+        if sparse.issparse(block):
+            return _sparse_excess(block, centre, inverse)
+        ratios = block.astype(float, copy=False)
+        ratios -= centre
+        ratios *= inverse
+        if max(ratios.max(), -ratios.min()) <= 1:
+            return np.ones(len(block))
+        return np.abs(ratios).max(axis=1)
+
+    ratios = np.ones(features.shape[0])
+    rows_in_order = np.sort(join(sets).rows)
+    ratios[rows_in_order] = np.clip(features.map_rows(excess, rows_in_order), 1, 1e40)
+    worst = [ratios[rows.rows] for rows in sets]
+    return [
+        rows.scaled(ratio**-2.0) if ratio.max(initial=1) > 1 else rows
+        for rows, ratio in zip(sets, worst, strict=True)
+    ]
+
+
+def find_limits(values: Matrix, counts: Array) -> tuple[Array, Array]:
+    """Each column's median, and how far from it a value may lie.
+
+    Values at the median do not count, so a rare category is no outlier.
+    """
+    values = values.toarray() if sparse.issparse(values) else values
+    columns = np.array(values.T, dtype=float, order="C")
+    everything = np.full(len(columns), counts.sum())
+    centre = _value_at(columns, counts, everything / 2)
+    distances = np.abs(columns - centre[:, None])
+    moved = (distances > 0) @ counts
+    # Always pass over one row, so that a lone stray does not set its own limit.
+    passed = np.where(moved > 2.5, np.maximum((1 - _QUANTILE) * moved, 1.5), 0)
+    scale = -_value_at(-distances, counts, passed)
+    return centre, np.where(scale > 0, _MARGIN * scale, np.inf)
+
+
+def _value_at(columns: Array, counts: Array, depths: Array) -> Array:
+    """For each column, the value at which the running count passes its depth."""
+    depths, each = depths + 1e-6, np.arange(len(columns))
+    if (counts == 1).all():
+        return np.sort(columns)[each, depths.astype(int)]
+    order = columns.argsort()
+    places = (counts[order].cumsum(axis=1) <= depths[:, None]).sum(axis=1)
+    return columns[each, order[each, np.minimum(places, len(counts) - 1)]]
+
+
+def _sparse_excess(block: Matrix, centre: Array, inverse: Array) -> Array:
+    columns = block.indices
+    ratios = np.abs(block.data - centre[columns]) * inverse[columns]
+    stored = sparse.csr_array((ratios, columns, block.indptr), block.shape)
+    worst = stored.max(axis=1).toarray().ravel()
+    far = np.flatnonzero(np.abs(centre) * inverse > 1)  # where a zero is itself stray
+    zeros = np.abs(block[:, far].toarray() - centre[far]) * inverse[far]
+    return np.maximum(worst, zeros.max(axis=1, initial=0))

@@ -1,0 +1,165 @@
+"""The square-loss fit under WSAUC's penalties, with held-out scores for its rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from ..data import Features, Moments, RowSet, Terms, row_counts
+from ..types import Array, Matrix
+from .closed_form import mean_gaps, scale_to_risk, solve_square
+from .iterative import Solution
+from .ridge_path import RidgePath
+
+_LOG_STEPS = np.arange(-9, 6.1, 0.5)
+_PRIOR_MEAN, _PRIOR_VARIANCE = 1.5, 4.0
+_SMALL_LEVERAGE = 0.01
+
+
+@dataclass(frozen=True)
+class Ridge:
+    """A square-loss solution, ``coef = basis @ position``.
+
+    The penalty is ``alpha * position @ position``, and ``curvature`` is the diagonal
+    of the Hessian in those coordinates. A vector ``basis`` is a diagonal matrix.
+    """
+
+    solution: Solution
+    basis: Array
+    position: Array
+    curvature: Array
+    alpha: float
+    #: Given every row's score, returns what it would be had the row been left out.
+    held_out: Callable[[Array], Array]
+
+
+def sampling_noise(moments: Sequence[Moments]) -> float:
+    """``1 / n_A + 1 / n_B`` for the outer sets."""
+    return float((1 / row_counts([own.size for own in moments])[[0, -1]]).sum())
+
+
+def relevance(moments: Sequence[Moments], deviations: Array) -> Array:
+    """How much to ease each column's penalty: ``sqrt(1 + t ** 2)`` for its t-value."""
+    gap = (moments[-1].mean - moments[0].mean) / deviations
+    return np.sqrt(1 + gap**2 / sampling_noise(moments))
+
+
+def deviations_of(pooled: Moments) -> Array:
+    """Standard deviations; infinite, to drop them, for columns that are constant."""
+    deviations = np.sqrt(pooled.variances)
+    return np.where(deviations > 1e-14 * np.abs(pooled.mean), deviations, np.inf)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Turns the rows' scores into what they would be had each been left out.
+
+    ``means`` are the sets' mean scores, needed if ``sets`` hold only some of the rows.
+    """
+
+    features: Features
+    sets: Sequence[RowSet]
+    moments: Sequence[Moments]
+    terms: Terms
+    basis: Array
+    factors: Array
+    values: Array
+    means: Sequence[float] | None = None
+
+    def __call__(self, scores: Array) -> Array:
+        result, terms = scores.copy(), self.terms
+        for s in np.flatnonzero(terms.spread).tolist():
+            if not (rows := self.sets[s]):
+                continue
+            leverage, pull = self._influence(rows, self.moments[s])
+            mean = rows.mean(scores) if self.means is None else self.means[s]
+            offset = scores[rows.rows] - mean
+            kept = np.maximum(1 - terms.spread[s] * leverage, 0.1)
+            result[rows.rows] += (offset - terms.pull[s] * pull) / kept - offset
+        return result
+
+    def _influence(self, rows: RowSet, moments: Moments) -> Array:
+        """Each row's weighted ``x' diag(f) x``, for each column f of ``factors``."""
+        basis, factors, values = self.basis, self.factors, self.values
+        rest = np.maximum(moments.size.weight - rows.units, rows.units)
+        shares = rows.units / rest
+        if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:
+            # No row matters much, so the set's mean leverage saves a pass over X.
+            spread = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
+            return np.outer(spread @ factors, shares)
+        full, centre = self.features.lift(basis), moments.mean @ basis
+
+        def forms(block: Matrix) -> Array:
+            return np.square(block @ full - centre) @ factors
+
+        return self.features.map_rows(forms, rows.rows).T * shares
+
+
+class DirectRidge:
+    """Fits from d x d moments. ``pooled`` covers all rows, labelled or not."""
+
+    def __init__(
+        self, features: Features, pooled: Moments, alpha: float | None, adaptive: bool
+    ) -> None:
+        self.features, self.pooled, self.alpha = features, pooled, alpha
+        self._root = None
+        if adaptive:
+            self._deviations = deviations_of(pooled)
+            correlation = pooled.project(1 / self._deviations).covariance
+            values, vectors = np.linalg.eigh(correlation)
+            self._root = vectors * np.where(values > 1e-12, values, 0) ** 0.25
+
+    def fit(
+        self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
+    ) -> Ridge:
+        pooled, basis, own = self.pooled, None, list(moments)
+        if self._root is not None:
+            scales = relevance(moments, self._deviations) / self._deviations
+            basis = scales[:, None] * self._root
+            pooled, own = pooled.project(basis), [m.project(basis) for m in moments]
+        path, gaps = RidgePath(own, terms), mean_gaps(own)
+        if self.alpha is None:
+            alpha, gains = _average_over_alpha(path, pooled.covariance)
+            coef = path.vectors @ (gains * path.target)
+            scale = scale_to_risk(coef, path.within, gaps, terms)
+            coef, gains = scale * coef, scale * gains
+            inverse = path.inverses(np.array([alpha]))[:, 0]
+        else:
+            alpha = self.alpha
+            coef = solve_square(path.within, gaps, terms, alpha)
+            inverse = path.inverses(np.array([alpha]))[:, 0]
+            reach = path.target @ (inverse * path.target)
+            gains = inverse * (terms.pull[1:] @ gaps @ coef / (reach or 1))
+        position = coef @ path.vectors
+        coef, basis = (
+            (coef, path.vectors)
+            if basis is None
+            else (basis @ coef, basis @ path.vectors)
+        )
+
+        factors = np.c_[inverse, gains]
+        held_out = HeldOut(
+            self.features, sets, moments, terms, basis, factors, path.values
+        )
+        return Ridge(Solution(coef), basis, position, 1 / inverse, alpha, held_out)
+
+
+def _average_over_alpha(path: RidgePath, covariance: Array) -> tuple[float, Array]:
+    """The typical alpha, and the factors that turn ``path.target`` into the average.
+
+    Each solution is scaled to unit score variance, and weighted by a broad prior
+    times how well it would separate held-out rows. That beats the single best.
+    """
+    noise = sampling_noise(path.moments)
+    alphas = 2 * (np.trace(covariance) or 1.0) * noise * np.exp(_LOG_STEPS)
+    separation = np.maximum(path.held_out_separation(alphas), 0)
+    weights = softmax(
+        4 * np.log1p(separation**2 / 2) / noise
+        - (_LOG_STEPS - _PRIOR_MEAN) ** 2 / (2 * _PRIOR_VARIANCE)
+    )
+    coefs = path.vectors @ path.directions(alphas)
+    variances = np.einsum("ij,ij->j", coefs, covariance @ coefs)
+    deviations = np.sqrt(np.where(variances > 0, variances, np.inf))
+    gains = path.inverses(alphas) @ (weights / deviations)
+    return float(np.exp(weights @ np.log(alphas))), gains

@@ -1,0 +1,161 @@
+"""SAMPURA's members: each adds a random half of U to P, and the other half to N."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import linalg
+
+from ..data import Features, Moments, RowSet, Size, Terms
+from ..types import Array
+from .iterative import Solution, Stopping
+
+#: Ranks (P and U+) over N, and P over (N and U-), for the sets of `member_sets`.
+MEMBER_TERMS = Terms.of(4, [(1.0, 2, 0), (1.0, 3, 1)])
+
+
+def draw_halves(rows: RowSet, n_members: int, random: np.random.Generator) -> Array:
+    """For each member (a column), the fraction of each row that joins the positives."""
+    if rows.weights is not None and Size.of(rows).whole and rows.weights.sum() < 1e9:
+        # The copies of a row are dealt separately, as repeated rows would be.
+        copies = rows.weights.astype(np.int64)
+        dealt = random.multivariate_hypergeometric(copies, copies.sum() // 2, n_members)
+        return (dealt / copies).T
+    halves = np.zeros((n_members, len(rows)), dtype=bool)
+    for half in halves:
+        half[random.choice(len(rows), len(rows) // 2, replace=False, shuffle=False)] = (
+            True
+        )
+    return halves.T
+
+
+def member_sets(sets: Sequence[RowSet], upper: Array) -> list[RowSet]:
+    """One member's sets, lowest first: N, N with U-, P with U+, P."""
+    negative, unlabeled, positive = sets
+    lower = 1.0 - upper
+    return [
+        negative,
+        negative + unlabeled.scaled(lower),
+        positive + unlabeled.scaled(upper),
+        positive,
+    ]
+
+
+class Members:
+    """All members' systems, as updates of one factorised base.
+
+    About U's mean, a member's Hessian is the base, plus a term of rank 3 from the
+    sets' means, plus a remainder that is small because both halves of U scatter
+    alike. Woodbury's formula inverts the first two, and that preconditions
+    conjugate gradients on the whole, every member in one pass over X.
+    """
+
+    def __init__(
+        self,
+        features: Features,
+        unlabeled: RowSet,
+        moments: Sequence[Moments],
+        halves: Array,
+        alpha: float,
+    ) -> None:
+        N, U, P = moments
+        self.features, self.centre, self.moments = features, U.mean, moments
+        upper = np.zeros((features.shape[0], halves.shape[1]))
+        upper[unlabeled.rows] = halves
+        mass = np.zeros(features.shape[0])
+        mass[unlabeled.rows] = unlabeled.mass
+        if unlabeled.weights is not None:
+            upper *= mass[:, None]
+        joined = upper.sum(axis=0)
+        a = 1 / (P.size.weight + joined)
+        b = 1 / (N.size.weight + U.size.weight - joined)
+        self._own_a, self._own_b = a - a.mean(), b - b.mean()
+        shared = (a * joined + b * (U.size.weight - joined)).mean() / U.size.weight
+        self.base = (
+            P.covariance + N.covariance + a.mean() * P.scatter + b.mean() * N.scatter
+        ) + shared * U.scatter
+        self.base.flat[:: len(self.base) + 1] += alpha
+        sums = features.tdot(upper).T - np.outer(joined, U.mean)
+        upper *= a - b
+        upper += mass[:, None] * (b - shared)
+        self._remainder = upper
+        # Each member's three vectors: P's mean, N's mean, and the sum of U+.
+        self.vectors = np.stack(
+            np.broadcast_arrays(P.mean - U.mean, N.mean - U.mean, sums), 1
+        )
+        p, n, g = np.eye(3)
+        high = a[:, None] * (P.size.weight * p + g)
+        low = b[:, None] * (N.size.weight * n - g)
+        self.couplings = (
+            a[:, None, None] * P.size.weight * np.outer(p, p)
+            + b[:, None, None] * N.size.weight * np.outer(n, n)
+            + _outer(high - n)
+            + _outer(p - low)
+            - _outer(high)
+            - _outer(low)
+        )
+        self.targets = np.einsum("tk,tkd->td", high - n + p - low, self.vectors)
+
+    def solve(self, stopping: Stopping) -> Solution | None:
+        """A row of coefficients for each member; ``None`` if the base cannot serve."""
+        try:
+            factor = np.linalg.cholesky(self.base).T, False
+        except np.linalg.LinAlgError:
+            return None
+
+        def base_solve(rows: Array) -> Array:
+            flat = rows.reshape(-1, rows.shape[-1])
+            return linalg.cho_solve(factor, flat.T, check_finite=False).T.reshape(
+                rows.shape
+            )
+
+        solved = base_solve(self.vectors)
+        small = np.eye(3) + self.couplings @ self.vectors @ solved.swapaxes(1, 2)
+        if np.linalg.eigvals(small).real.min() < 1e-6:
+            return None
+        correction = np.linalg.solve(small, self.couplings)
+
+        def precondition(residual: Array) -> Array:
+            return base_solve(residual) - _low_rank(solved, correction, residual)
+
+        coefs, residual = np.zeros_like(self.targets), self.targets.copy()
+        direction = precondition(residual)
+        size = _dots(residual, direction)
+        goal, n_iter = stopping.tol**2 * size, 0
+        while (size > goal).any() and n_iter < stopping.max_iter:
+            product = self._hessian_dot(direction)
+            step = _ratio(size, _dots(direction, product))
+            coefs += step * direction
+            residual -= step * product
+            update = precondition(residual)
+            size, before = _dots(residual, update), size
+            direction = update + _ratio(size, before) * direction
+            n_iter += 1
+            stopping.report(f"all members: step {n_iter}")
+        return Solution(coefs, max(n_iter, 1), bool((size <= goal).all()))
+
+    def _hessian_dot(self, coefs: Array) -> Array:
+        N, _, P = self.moments
+        return (
+            coefs @ self.base
+            + self._own_a[:, None] * (coefs @ P.scatter)
+            + self._own_b[:, None] * (coefs @ N.scatter)
+            + _low_rank(self.vectors, self.couplings, coefs)
+            + self.features.scatter_dot(coefs.T, self._remainder, self.centre).T
+        )
+
+
+def _outer(rows: Array) -> Array:
+    return rows[:, :, None] * rows[:, None, :]
+
+
+def _low_rank(vectors: Array, middle: Array, rows: Array) -> Array:
+    """For each member, ``V.T @ middle @ V @ row``."""
+    return (vectors.swapaxes(1, 2) @ (middle @ (vectors @ rows[:, :, None])))[:, :, 0]
+
+
+def _dots(first: Array, second: Array) -> Array:
+    return np.einsum("td,td->t", first, second)[:, None]
+
+
+def _ratio(top: Array, bottom: Array) -> Array:
+    return top / np.where(bottom > 0, bottom, np.inf)

@@ -1,0 +1,50 @@
+"""Noticing labels in scikit-learn's semi-supervised code, which swaps 0 and -1."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from .._core.curves import auc
+from .._core.data import Features, RowSet
+from .._utils.warn import warn
+from ..exceptions import LabelConventionWarning
+from .codes import LabeledSets
+
+_LEVEL = 0.001
+_MOST_ROWS = 5000  # per set: ample for the test, and free next to a large fit
+_MOST_ENTRIES = 2**19
+
+
+def warn_if_swapped(features: Features, labeled: LabeledSets, attempt: int = 1) -> None:
+    """Warn if the -1 rows resemble the positives more than the 0 rows do.
+
+    Rows are scored along the gap between the positives and all the others. That
+    direction is blind to which of the others are -1, so the rank test is fair.
+    Each further ``attempt`` on a stream is stricter, so false alarms do not add up.
+    """
+    if len(labeled.sets) < 3:
+        return
+    n_rows, width = features.shape
+    per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
+    most = int(np.clip(_MOST_ENTRIES // per_row, 50, _MOST_ROWS))
+    picks = [own.rows[:: -(-len(own) // most)] for own in labeled.sets]
+    sample = Features(features.source[np.concatenate(picks)], features.n_jobs)
+    n_minus, n_zero, _ = map(len, picks)
+    minus, zero, plus = np.split(
+        np.arange(sample.shape[0]), [n_minus, n_minus + n_zero]
+    )
+    others = sample.moments(RowSet(np.arange(n_minus + n_zero)), diagonal=True)
+    positives = sample.moments(RowSet(plus), diagonal=True)
+    variances = (others + positives).variances
+    direction = (positives.mean - others.mean) / np.where(
+        variances > 0, variances, np.inf
+    )
+    excess = auc(sample.dot(direction), RowSet(minus), RowSet(zero)) - 0.5
+    deviation = np.sqrt((n_minus + n_zero + 1) / (12 * n_minus * n_zero))
+    if excess > -ndtri(_LEVEL / attempt**2) * deviation:
+        warn(
+            "The rows labelled -1 look more like the positives than the rows labelled "
+            "0 do. Here -1 means negative and 0 unlabeled. If y follows "
+            "sklearn.semi_supervised (-1 unlabeled, 0 negative), convert it with "
+            "encode_labels(y, positive=1, negative=0, unlabeled=-1).",
+            LabelConventionWarning,
+        )

@@ -1,0 +1,115 @@
+"""Each set's share of true positives, as far as the user's arguments say."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.weak import Share
+from .._utils.warn import warn
+from .checks import check_share, check_share_pair
+from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
+
+UNUSED_PRIOR = (
+    "unlabeled_prior has no effect, because y has no unlabeled rows. Code them as the "
+    "number 0, for example with encode_labels."
+)
+
+
+def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
+    """A prior that is ``pure`` says that the zeros are a label, which may be wrong."""
+    if prior == pure:
+        return by_contamination
+    if by_contamination != pure and not np.isclose(prior, by_contamination):
+        raise ValueError(
+            f"unlabeled_prior says that {prior:.1%} of the rows coded 0 are positive, "
+            f"but contamination says {by_contamination:.1%}. Give their share once, "
+            "with 0 in its place in contamination."
+        )
+    return prior
+
+
+def positive_shares(
+    labeled: LabeledSets, unlabeled_prior: Any, contamination: Any
+) -> tuple[float, float]:
+    """The shares in the (highest, lowest) set; (1, 0) when nothing is known."""
+    higher, lower = 1.0, 0.0
+    if contamination is not None:
+        if np.ndim(contamination) == 0:
+            raise ValueError(
+                "contamination must be a pair: the share of wrong labels within the "
+                "rows labelled positive, and within those labelled negative. It is "
+                f"not a flip rate. Got {contamination!r}."
+            )
+        wrong_positives, lower = check_share_pair(contamination, "contamination")
+        higher -= wrong_positives
+    if unlabeled_prior is not None:
+        prior = check_share(unlabeled_prior, "unlabeled_prior")
+        if labeled.codes[0] == UNLABELED:
+            lower = _unlabeled_share(prior, lower, 0)
+        elif labeled.codes[-1] == UNLABELED:
+            higher = _unlabeled_share(prior, higher, 1)
+        elif UNLABELED not in labeled.codes:
+            warn(UNUSED_PRIOR)
+    if higher - lower < 1e-12:
+        raise ValueError(
+            f"unlabeled_prior={unlabeled_prior!r} and contamination={contamination!r} "
+            f"leave the higher set {higher:.0%} positive and the lower set "
+            f"{lower:.0%}, so the labels would say nothing. Check those shares: the "
+            "higher set must hold the greater one."
+        )
+    return higher, lower
+
+
+def needed_shares(
+    labeled: LabeledSets, unlabeled_prior: Any, contamination: Any = None
+) -> tuple[float, float]:
+    """`positive_shares` for a measure that, unlike the AUC, is wrong without them."""
+    unknown = unlabeled_prior is None and contamination is None
+    if unknown and UNLABELED in (labeled.codes[0], labeled.codes[-1]):
+        warn_of_missing_prior(int(labeled.codes[-1] == UNLABELED))
+    return positive_shares(labeled, unlabeled_prior, contamination)
+
+
+def warn_of_missing_prior(pure: int) -> None:
+    """Say that the unlabeled rows are taken to have this share of positives."""
+    warn(
+        f"The rows coded 0 are taken as {'positives' if pure else 'negatives'}. If "
+        "they are unlabeled, the result is wrong without unlabeled_prior, their "
+        f"share of positives. If that is meant, pass unlabeled_prior={pure}."
+    )
+
+
+def given_shares(estimator: Any, codes: list[int]) -> list[Share]:
+    """Each set's share of true positives, as far as the parameters say."""
+    shares: dict[int, Share] = {}
+    # Against unlabeled rows alone, wrong labels cannot be told from overlap.
+    both = POSITIVE in codes and NEGATIVE in codes
+    if estimator.trim_positive == "auto":
+        shares[POSITIVE] = "auto" if both else 1.0
+    else:
+        shares[POSITIVE] = 1 - float(estimator.trim_positive)
+    if estimator.trim_negative == "auto":
+        shares[NEGATIVE] = "auto" if both else 0.0
+    else:
+        shares[NEGATIVE] = float(estimator.trim_negative)
+    prior = estimator.unlabeled_prior
+    if prior is None:
+        shares[UNLABELED] = None
+    else:
+        shares[UNLABELED] = "auto" if prior == "auto" else float(prior)
+    if not both and prior == int(POSITIVE in codes):
+        raise ValueError(
+            f"unlabeled_prior={prior} says that the unlabeled rows are all of the "
+            "labelled class, which leaves nothing to rank. Give their true share "
+            "of positives, or 'auto'."
+        )
+    for name, code in ("trim_positive", POSITIVE), ("trim_negative", NEGATIVE):
+        if code not in codes and getattr(estimator, name) not in ("auto", 0):
+            warn(
+                f"{name} has no effect, because y has no rows coded {code:+}. Rows "
+                "coded 0 are unlabeled: trim them with unlabeled_prior, or recode "
+                "them with encode_labels."
+            )
+    if UNLABELED not in codes and prior not in ("auto", None, 0):
+        warn(UNUSED_PRIOR)
+    return [shares[code] for code in codes]

@@ -1,0 +1,1 @@
+"""Small helpers that every layer above the core may use."""

@@ -1,0 +1,6 @@
+"""What the rest of the package, but not its users, may take from the metrics."""
+
+from ._auc import corrected_auc, warn_if_impossible
+from ._bags import bag_auc, by_bag
+from ._intervals import interval
+from ._robust import NORMS, between_true_classes, read_attack
