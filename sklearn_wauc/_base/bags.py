@@ -1,6 +1,5 @@
 """The base of the estimators whose y may hold bags."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from .._core.types import Array, Matrix
 from .._core.weak import balanced, top_rows
 from .._labels import (
     Bags,
+    LabeledBags,
     LabeledSets,
     check_same_length,
     check_test_labels,
@@ -82,11 +82,11 @@ class BagRanker(BinaryRanker):
         scores, bags = self.decision_function(X), read_bags(y)
         check_test_labels(self, bags.labels)
         auc = bag_auc(bags, scores, self.pooling, sample_weight)
-        self._warn_if_split(_roll_call(bags, scores))
+        self._warn_if_split(_fingerprints(bags, scores))
         return auc
 
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
-        self._bags_ = bags = read_bags(y)
+        bags = read_bags(y)
         check_same_length("X", features.shape[0], len(bags.bag_of_row))
         labeled = group_by_label(
             bags.labels, bags.label_of_bag[bags.bag_of_row], weights
@@ -96,14 +96,14 @@ class BagRanker(BinaryRanker):
         sets = [rows[np.isin(rows.rows, firsts)] for rows in labeled.sets]
         if all(map(len, sets)):
             warn_if_swapped(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+        sets = labeled.sets
         if self.balance_bags and bags.ids is not None:
-            return replace(labeled, sets=balanced(labeled.sets, bags.bag_of_row))
-        return labeled
+            sets = balanced(sets, bags.bag_of_row)
+        return LabeledBags(labeled.labels, sets, labeled.n_rows, bags)
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Any) -> None:
         super()._fit(features, labeled)
-        self._seen_ = _roll_call(self._bags_, self._scores(features))
-        del self._bags_
+        self._seen_ = _fingerprints(labeled.bags, self._scores(features))
 
     def _warn_if_split(self, tested: list[Array] | None) -> None:
         if tested is None or self._seen_ is None:
@@ -126,7 +126,7 @@ class BagRanker(BinaryRanker):
             )
 
 
-def _roll_call(bags: Bags, scores: Array) -> list[Array] | None:
+def _fingerprints(bags: Bags, scores: Array) -> list[Array] | None:
     """Each bag's id, label, size and summed score: enough to know it again."""
     if bags.ids is None:
         return None

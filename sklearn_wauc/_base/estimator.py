@@ -1,6 +1,6 @@
 """The base classes: one ``fit`` that checks its input and calls one hook."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -156,8 +156,8 @@ class BaseRanker(Estimator):
     def _classes(self, labeled: LabeledSets) -> Array:
         return classes_of(labeled.labels)
 
-    def _set_coef(self, coef: Array, intercept: float) -> None:
-        self.coef_, self.intercept_ = coef[None, :], np.array([intercept])
+    def _set_coef(self, coef: Array, set_means: Array) -> None:
+        self.coef_, self.intercept_ = coef[None, :], midpoint_intercept(set_means)
 
     def _stopping(self) -> Stopping:
         return Stopping(self.max_iter, self.tol, self._report)
@@ -176,6 +176,19 @@ class BaseRanker(Estimator):
         tags.input_tags.sparse = True
         tags.target_tags.required = True
         return tags
+
+
+def midpoint_intercept(set_means: Array) -> Array:
+    """The intercept that puts zero midway between the outer sets' mean scores."""
+    return np.array([-(set_means[0] + set_means[-1]) / 2])
+
+
+def fit_from(ranker: BaseRanker, read: Callable[[], tuple[Any, LabeledSets]]) -> None:
+    """``ranker.fit``, where ``read`` gives the labels and a stand-in for `Features`."""
+    with ranker._transaction(afresh=True):
+        features, labeled = read()
+        ranker.classes_ = ranker._classes(labeled)
+        ranker._fit(features, labeled)
 
 
 def _is_fitted_name(name: str) -> bool:

@@ -10,18 +10,10 @@ from scipy import sparse
 from sklearn.metrics import pairwise
 from sklearn.utils import Tags
 
-from .._core.data import (
-    Features,
-    KernelRows,
-    RowSet,
-    choose_landmarks,
-    counted,
-    kernel_features,
-    require_memory,
-)
+from .._core.data import Features, RowSet, as_counts, choose_landmarks, pool_moments
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets
-from .estimator import BaseRanker
+from .estimator import BaseRanker, midpoint_intercept
 from .validation import random_generator
 
 Kernel: TypeAlias = str | Callable[[Matrix, Matrix], Matrix]
@@ -93,71 +85,51 @@ class KernelRanker(BaseRanker):
     n_components: int | str | None
     random_state: Any
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        """Return the coefficients and intercept of a linear model on ``features``."""
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+        """Return a linear model's coefficients, and the sets' mean scores under it."""
         raise NotImplementedError
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
         if self.kernel == "linear":
             self._set_coef(*self._learn(features, labeled))
             return
-        sets, (n_rows, width) = counted(labeled.sets), features.shape
-        if self.kernel == "precomputed" and n_rows != width:
-            raise ValueError(
-                "With kernel='precomputed', X must be the square matrix of kernels "
-                f"between the training rows; got shape {features.shape}."
-            )
-        count = self._count_landmarks(sum(map(len, sets)))
-        indices = choose_landmarks(sets, count, random_generator(self.random_state))
-        rows = None if self.kernel == "precomputed" else features.take(indices)
-        self._set_landmarks(indices, rows, features, sets)
-        self._learn_mapped(
-            *kernel_features(self._kernel_rows(features), indices), labeled
-        )
-
-    def _learn_mapped(
-        self, mapped: Features, whitener: Array, labeled: LabeledSets
-    ) -> None:
-        coef, intercept = self._learn(mapped, labeled)
+        self._landmarks_ = self._draw_landmarks(features, as_counts(labeled.sets))
+        self.landmark_indices_ = self._landmarks_.indices
+        self.n_components_ = len(self.landmark_indices_)
+        self._report(f"mapping rows onto {self.n_components_:,} landmarks")
+        mapped, whitener = features.kernel_space(self._landmarks_)
+        coef, set_means = self._learn(mapped, labeled)
         self.dual_coef_ = (whitener @ coef)[None]
-        self.intercept_ = np.array([intercept])
+        self.intercept_ = midpoint_intercept(set_means)
 
     def _scores(self, features: Features) -> Array:
         if not hasattr(self, "dual_coef_"):
             return super()._scores(features)
-        return self._kernel_rows(features).dot(self.dual_coef_[0]) + self.intercept_[0]
+        values = features.kernel_values(self._landmarks_)
+        return values.dot(self.dual_coef_[0]) + self.intercept_[0]
 
-    def _kernel_rows(self, features: Features) -> Features:
-        rows = KernelRows(features.source, self._landmarks_, self.n_components_)
-        return replace(features, source=rows, from_kernel=True)
-
-    def _count_landmarks(self, n_rows: int) -> int:
-        wanted = _AUTO_LANDMARKS if self.n_components == "auto" else self.n_components
-        count = min(int(wanted or n_rows), n_rows)
-        require_memory(
-            16 * count**2,
-            f"A kernel model on {count:,} landmarks",
-            "Set n_components to fewer, such as 2000.",
+    def _draw_landmarks(self, features: Features, sets: list[RowSet]) -> Landmarks:
+        wanted: Any = (
+            _AUTO_LANDMARKS if self.n_components == "auto" else self.n_components
         )
-        return count
-
-    def _set_landmarks(
-        self, indices: Array, rows: Matrix, features: Features, sets: list[RowSet]
-    ) -> None:
-        self.landmark_indices_, self.n_components_ = indices, len(indices)
-        self._report(f"mapping rows onto {self.n_components_:,} landmarks")
-        rows = None if rows is None else rows.astype(float)
-        self._landmarks_ = Landmarks(self.kernel, indices, rows)
-        if rows is None or callable(self.kernel):
-            return
+        random = random_generator(self.random_state)
+        if self.kernel == "precomputed":
+            if features.shape[0] != features.shape[1]:
+                raise ValueError(
+                    "With kernel='precomputed', X must be the square matrix of kernels "
+                    f"between the training rows; got shape {features.shape}."
+                )
+            return Landmarks(self.kernel, choose_landmarks(sets, wanted, random))
+        indices, rows = features.draw_landmarks(sets, wanted, random)
+        landmarks = Landmarks(self.kernel, indices, rows.astype(float))
+        if callable(self.kernel):
+            return landmarks
         auto = isinstance(self.gamma, str)
         self.gamma_ = 1 / features.shape[1] if auto else float(self.gamma)
         if self.gamma == "scale":
-            first, *others = (features.moments(own, diagonal=True) for own in sets)
-            pooled = sum(others, start=first)
+            pooled = pool_moments([features.moments(s, diagonal=True) for s in sets])
             self.gamma_ /= float(pooled.variances.mean() + pooled.mean.var()) or 1.0
-        options = self.gamma_, self.degree, self.coef0
-        self._landmarks_ = replace(self._landmarks_, options=options)
+        return replace(landmarks, options=(self.gamma_, self.degree, self.coef0))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,10 +1,13 @@
 """The base of estimators that offer every loss and penalty."""
 
-from collections.abc import Sequence
+from typing import Any
 
-from .._core.data import Features, RowSet, Terms
-from .._core.linear import Learner, Recipe, learner_for
+import numpy as np
+
+from .._core.data import Features, RowSet
+from .._core.linear import LinearLearner, LinearSettings, learner_for
 from .._core.losses import Loss, get_loss
+from .._core.protocols import Supervision
 from .._core.types import Array
 from .kernels import KernelRanker
 
@@ -16,36 +19,38 @@ class LearningRanker(KernelRanker):
     penalty: str
     alpha: float | str
     damp_outliers: bool | str
-    _tabular_loss = "sigmoid"
+    _narrow_input_loss = "sigmoid"
 
-    def _learner(
-        self,
-        features: Features,
-        sets: Sequence[RowSet],
-        only_terms: Terms | None = None,
-    ) -> Learner:
+    def _learner(self, features: Features, supervision: Supervision) -> LinearLearner:
         auto = self.alpha == "auto"
-        recipe = Recipe(
-            loss=get_loss(self._choose_loss(features.is_table)),
+        settings = LinearSettings(
+            loss=get_loss(self._choose_loss(features.is_narrow_input)),
             alpha=None if auto else float(self.alpha),
             adaptive=self.penalty == "adaptive",
             damp=auto if self.damp_outliers == "auto" else bool(self.damp_outliers),
             stopping=self._stopping(),
         )
-        return learner_for(features, sets, recipe, only_terms)
+        fixed_terms = supervision.terms if supervision.has_many_sets else None
+        return learner_for(features, supervision.sets, settings, fixed_terms)
 
-    def _choose_loss(self, is_table: bool) -> str | Loss:
-        self.loss_ = self._auto_loss(is_table) if self.loss == "auto" else self.loss
+    def _choose_loss(self, is_narrow_input: bool) -> str | Loss:
+        self.loss_ = chosen_loss(self, is_narrow_input)
         return self.loss_
 
-    def _auto_loss(self, is_table: bool) -> str:
-        return self._tabular_loss if is_table and self.alpha == "auto" else "square"
-
     def _model(
-        self, learner: Learner, coef: Array, features: Features, sets: Sequence[RowSet]
-    ) -> tuple[Array, float]:
-        solution = learner.result(coef)
+        self, fit: Any, features: Features, sets: list[RowSet]
+    ) -> tuple[Array, Array]:
+        """What ``_learn`` returns, from a linear learner's fit."""
+        solution, self.alpha_ = fit.learner.result(fit.coef), fit.square.alpha
         self._record(solution)
-        features, (low, high) = features.only([sets[0], sets[-1]])
+        features, sets = features.restricted_to(sets)
         scores = features.dot(solution.coef)
-        return solution.coef, -float(low.mean(scores) + high.mean(scores)) / 2
+        return solution.coef, np.array([rows.mean(scores) for rows in sets])
+
+
+def chosen_loss(ranker: LearningRanker, is_narrow_input: bool) -> str | Loss:
+    """The ranker's ``loss``, with ``"auto"`` decided."""
+    if ranker.loss != "auto":
+        return ranker.loss
+    tuned = is_narrow_input and ranker.alpha == "auto"
+    return ranker._narrow_input_loss if tuned else "square"

@@ -1,7 +1,8 @@
-"""The values allowed for the parameters that estimators share."""
+"""How parameters are declared, and the values allowed for the shared ones."""
 
+from dataclasses import dataclass, field
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 from .._core.losses import LOSSES, Loss
 from .._utils.sklearn_private import Interval, StrOptions
@@ -48,3 +49,18 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "n_jobs": [None, COUNT, Interval(Integral, None, -1, closed="right")],
     "verbose": ["verbose"],
 }
+
+
+Class = TypeVar("Class", bound=type)
+
+
+@dataclass_transform(kw_only_default=True, field_specifiers=(field,))
+def with_parameters(cls: Class) -> Class:
+    """Write scikit-learn's plain ``__init__`` from the class's annotated defaults.
+
+    They also stand in where a model was saved before a parameter existed.
+    """
+    dataclass(kw_only=True, repr=False, eq=False, match_args=False)(cls)
+    # Dask would rebuild a dataclass from its fields, and so lose the fitted model.
+    delattr(cls, "__dataclass_fields__")
+    return cls

@@ -11,7 +11,7 @@ from .._core.streams import Chunk, Feed, OnlineLearner, Settings
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets, StreamLabels
 from .docstrings import shared_docs
-from .estimator import BinaryRanker
+from .estimator import BinaryRanker, midpoint_intercept
 from .validation import check_features
 
 _LARGEST = 1e100  # squares of such values can be summed for ever
@@ -58,7 +58,7 @@ class StreamRanker(BinaryRanker):
     @property
     def intercept_(self) -> Array:  # type: ignore[override]
         """Puts zero midway between the outer sets' mean scores; of shape (1,)."""
-        return np.array([self._model()[1]])
+        return midpoint_intercept(self._model()[1])
 
     @property
     def alpha_(self) -> float:
@@ -73,13 +73,13 @@ class StreamRanker(BinaryRanker):
         alpha = None if self.alpha == "auto" else float(self.alpha)
         return Settings(alpha, self.supervised_weight, self.step_size, **own)
 
-    def _model(self) -> tuple[Array, float]:
+    def _model(self) -> tuple[Array, Array]:
         check_is_fitted(self)
         return self._feed_.current(self._order_).model(self._order_)
 
     def _scores(self, features: Features) -> Array:
-        coef, intercept = self._model()
-        return features.dot(coef) + intercept
+        coef, set_means = self._model()
+        return features.dot(coef) + midpoint_intercept(set_means)[0]
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
         self._take(features, labeled, None)

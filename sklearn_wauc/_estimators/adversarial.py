@@ -4,16 +4,12 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from .._base import SHARE, BinaryRanker, shared_docs
-from .._core.data import Features, counted, purified, semi_supervised_terms
-from .._core.linear import (
-    SquareProblem,
-    auto_alpha,
-    midpoint_intercept,
-    minimise_worst_case,
-)
+from .._base import SHARE, BinaryRanker, shared_docs, with_parameters
+from .._core.data import Features, as_counts, mean_scores, semi_supervised_terms
+from .._core.linear import Ridge, auto_alpha, minimise_worst_case
 from .._core.losses import get_loss
 from .._core.types import Matrix
+from .._core.weak import purified
 from .._labels import LabeledSets, needed_shares, prior_for
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
@@ -22,6 +18,7 @@ from ..metrics._shared import NORMS, read_attack
 
 
 @shared_docs
+@with_parameters
 class AdversarialAUC(BinaryRanker):
     """Maximise the AUC that is left when every row may be moved by `epsilon`.
 
@@ -74,30 +71,16 @@ class AdversarialAUC(BinaryRanker):
         "loss": [StrOptions({"squared_hinge", "hinge", "logistic", "exponential"})],
     }
 
-    def __init__(
-        self,
-        *,
-        epsilon: float = 0.05,
-        norm: str = "max",
-        features: ArrayLike | None = None,
-        unlabeled_prior: float | None = None,
-        loss: str = "squared_hinge",
-        alpha: float | str = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        verbose: int = 0,
-    ) -> None:
-        self.epsilon = epsilon
-        self.norm = norm
-        self.features = features
-        self.unlabeled_prior = unlabeled_prior
-        self.loss = loss
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    epsilon: float = 0.05
+    norm: str = "max"
+    features: ArrayLike | None = None
+    unlabeled_prior: float | None = None
+    loss: str = "squared_hinge"
+    alpha: float | str = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    verbose: int = 0
 
     @shared_docs
     def score(
@@ -122,11 +105,11 @@ class AdversarialAUC(BinaryRanker):
         attack = read_attack(self, self.epsilon, self.norm, self.features)
         purity = needed_shares(labeled, self.unlabeled_prior)
         terms = semi_supervised_terms(2)
-        sets = counted(labeled.sets)
-        problem = SquareProblem(features, [sets[0], sets[-1]])
-        auto, given = self.alpha == "auto", problem.moments
+        sets = as_counts(labeled.sets)
+        ridge = Ridge(features, [sets[0], sets[-1]])
+        auto, given = self.alpha == "auto", ridge.moments
         self.alpha_ = auto_alpha(given, terms) if auto else float(self.alpha)
-        start = problem.solve(terms, self.alpha_, self._stopping()).coef
+        start = ridge.solve(terms, self.alpha_, self._stopping()).coef
         lower, higher = sets[0], sets[-1]
         low, high = given
         if purity != (1, 0):
@@ -153,4 +136,4 @@ class AdversarialAUC(BinaryRanker):
             self._stopping(),
         )
         self._record(solution)
-        self._set_coef(solution.coef, midpoint_intercept(given, solution.coef))
+        self._set_coef(solution.coef, mean_scores(given, solution.coef))

@@ -1,5 +1,6 @@
 """CalibratedRanker: probabilities and a threshold from weak labels."""
 
+from dataclasses import field
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -13,9 +14,16 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from .._base import AUTO, POSITIVE_NUMBER, SHARE, BinaryRanker, shared_docs
+from .._base import (
+    AUTO,
+    POSITIVE_NUMBER,
+    SHARE,
+    BinaryRanker,
+    shared_docs,
+    with_parameters,
+)
 from .._core.curves import auc, cuts_between, fit_log_ratio, share_above
-from .._core.data import RowSet, counted, join
+from .._core.data import RowSet, as_counts, join
 from .._core.types import Array, Matrix
 from .._labels import (
     UNLABELED,
@@ -38,6 +46,7 @@ from .wsauc import WSAUC
 
 
 @shared_docs
+@with_parameters
 class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     """Give a ranker probabilities of the true class, and a threshold.
 
@@ -104,26 +113,14 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         "cv": ["cv_object", StrOptions({"prefit"})],
     }
 
-    def __init__(
-        self,
-        estimator: Any = None,
-        *,
-        unlabeled_prior: float | str | None = None,
-        contamination: tuple[float, float] | None = None,
-        base_rate: float | None = None,
-        rule: str = "probability",
-        target: float | None = None,
-        cv: Any = 5,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.estimator = estimator
-        self.unlabeled_prior = unlabeled_prior
-        self.contamination = contamination
-        self.base_rate = base_rate
-        self.rule = rule
-        self.target = target
-        self.cv = cv
-        self.n_jobs = n_jobs
+    estimator: Any = field(default=None, kw_only=False)
+    unlabeled_prior: float | str | None = None
+    contamination: tuple[float, float] | None = None
+    base_rate: float | None = None
+    rule: str = "probability"
+    target: float | None = None
+    cv: Any = 5
+    n_jobs: int | None = None
 
     def fit(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -150,7 +147,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             y = labels[ranks]
             labeled = read_labels(y, sample_weight).require_two()
             weights = check_weights(sample_weight, labeled.n_rows)
-            sets = counted(labeled.sets)
+            sets = as_counts(labeled.sets)
             target = self._target(sum(rows.mass.sum() for rows in sets))
             with config_context(enable_metadata_routing=False):  # we route the weights
                 scores = self._held_out(X, y, labeled, weights)

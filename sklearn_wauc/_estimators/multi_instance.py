@@ -2,17 +2,22 @@
 
 from typing import Any
 
-import numpy as np
-
-from .._base import TRIM, BagRanker, Kernel, LearningRanker, shared_docs
+from .._base import (
+    TRIM,
+    BagRanker,
+    Kernel,
+    LearningRanker,
+    shared_docs,
+    with_parameters,
+)
 from .._core.data import Features, semi_supervised_terms
 from .._core.losses import Loss
 from .._core.types import Array
-from .._core.weak import keep_top_of_bags
-from .._labels import LabeledSets
+from .._core.weak import BagLabels, train
 
 
 @shared_docs
+@with_parameters
 class MultiInstanceAUC(BagRanker, LearningRanker):
     """Maximise AUC when only bags of rows are labelled.
 
@@ -66,62 +71,31 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
         "trim_positive": [TRIM],
     }
 
-    def __init__(
-        self,
-        *,
-        pooling: str = "max",
-        trim_positive: float = 0.4,
-        balance_bags: bool = True,
-        supervised_weight: float = 0.9,
-        max_rounds: int = 4,
-        loss: str | Loss = "auto",
-        penalty: str = "adaptive",
-        alpha: float | str = "auto",
-        damp_outliers: bool | str = "auto",
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.pooling = pooling
-        self.trim_positive = trim_positive
-        self.balance_bags = balance_bags
-        self.supervised_weight = supervised_weight
-        self.max_rounds = max_rounds
-        self.loss = loss
-        self.penalty = penalty
-        self.alpha = alpha
-        self.damp_outliers = damp_outliers
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    pooling: str = "max"
+    trim_positive: float = 0.4
+    balance_bags: bool = True
+    supervised_weight: float = 0.9
+    max_rounds: int = 4
+    loss: str | Loss = "auto"
+    penalty: str = "adaptive"
+    alpha: float | str = "auto"
+    damp_outliers: bool | str = "auto"
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        learner = self._learner(features, labeled.sets)
+    def _learn(self, features: Features, labeled: Any) -> tuple[Array, Array]:
         terms = semi_supervised_terms(len(labeled.sets), self.supervised_weight)
-        *lower, higher = learner.sets
-        bag_of_row, share = self._bags_.bag_of_row, 1 - self.trim_positive
-        trims = share < 1 and np.bincount(bag_of_row[higher.rows]).max() > 1
-        coef, self.alpha_, self.n_rounds_ = learner.alternate(
-            learner.square(learner.sets, terms),
-            terms,
-            lambda scores: (
-                [*lower, keep_top_of_bags(higher, scores, bag_of_row, share)],
-                terms,
-            ),
-            self.max_rounds if trims else 0,
-        )
-        return self._model(learner, coef, features, labeled.sets)
+        kept = 1 - self.trim_positive
+        supervision = BagLabels(labeled.sets, terms, labeled.bags.bag_of_row, kept)
+        learner = self._learner(features, supervision)
+        training = train(supervision, learner, self.max_rounds, self._report)
+        self.n_rounds_ = training.n_rounds
+        return self._model(training.model, features, labeled.outer)

@@ -2,13 +2,21 @@
 
 from typing import Any
 
-from .._base import COUNT, SHARE, StreamRanker, seeded_generator, shared_docs
+from .._base import (
+    COUNT,
+    SHARE,
+    StreamRanker,
+    seeded_generator,
+    shared_docs,
+    with_parameters,
+)
 from .._core.data import require_memory
 from .._core.streams import BlockSola, OnePass, OnlineLearner, Reservoirs, RowSola, Spam
 from .._utils.sklearn_private import StrOptions
 
 
 @shared_docs
+@with_parameters
 class SOLA(StreamRanker):
     """Maximise AUC on a stream of positive, negative and unlabeled rows.
 
@@ -45,22 +53,12 @@ class SOLA(StreamRanker):
 
     _constraints = {"algorithm": [StrOptions({"block", "saddle"})]}
 
-    def __init__(
-        self,
-        *,
-        algorithm: str = "block",
-        half_life: float | None = None,
-        alpha: float | str = "auto",
-        supervised_weight: float = 0.9,
-        step_size: float = 1.0,
-        verbose: int = 0,
-    ) -> None:
-        self.algorithm = algorithm
-        self.half_life = half_life
-        self.alpha = alpha
-        self.supervised_weight = supervised_weight
-        self.step_size = step_size
-        self.verbose = verbose
+    algorithm: str = "block"
+    half_life: float | None = None
+    alpha: float | str = "auto"
+    supervised_weight: float = 0.9
+    step_size: float = 1.0
+    verbose: int = 0
 
     def _start(self, width: int) -> OnlineLearner:
         learner = BlockSola if self.algorithm == "block" else RowSola
@@ -68,6 +66,7 @@ class SOLA(StreamRanker):
 
 
 @shared_docs
+@with_parameters
 class OAM(StreamRanker):
     """Maximise AUC on a stream by hinge steps against samples of the other sets.
 
@@ -99,22 +98,12 @@ class OAM(StreamRanker):
 
     _constraints = {"buffer_size": [COUNT]}
 
-    def __init__(
-        self,
-        *,
-        buffer_size: int = 200,
-        alpha: float | str = "auto",
-        supervised_weight: float = 0.9,
-        step_size: float = 1.0,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.buffer_size = buffer_size
-        self.alpha = alpha
-        self.supervised_weight = supervised_weight
-        self.step_size = step_size
-        self.random_state = random_state
-        self.verbose = verbose
+    buffer_size: int = 200
+    alpha: float | str = "auto"
+    supervised_weight: float = 0.9
+    step_size: float = 1.0
+    random_state: Any = None
+    verbose: int = 0
 
     def _start(self, width: int) -> OnlineLearner:
         random = seeded_generator(self.random_state)
@@ -122,6 +111,7 @@ class OAM(StreamRanker):
 
 
 @shared_docs
+@with_parameters
 class OnePassAUC(StreamRanker):
     """Maximise AUC on a stream against the other sets' means and covariances.
 
@@ -150,19 +140,10 @@ class OnePassAUC(StreamRanker):
     0.9
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: float | str = "auto",
-        supervised_weight: float = 0.9,
-        step_size: float = 1.0,
-        verbose: int = 0,
-    ) -> None:
-
-        self.alpha = alpha
-        self.supervised_weight = supervised_weight
-        self.step_size = step_size
-        self.verbose = verbose
+    alpha: float | str = "auto"
+    supervised_weight: float = 0.9
+    step_size: float = 1.0
+    verbose: int = 0
 
     def _start(self, width: int) -> OnlineLearner:
         require_memory(
@@ -174,6 +155,7 @@ class OnePassAUC(StreamRanker):
 
 
 @shared_docs
+@with_parameters
 class SPAM(StreamRanker):
     """Maximise AUC on a stream by proximal steps, with an elastic-net penalty.
 
@@ -210,22 +192,12 @@ class SPAM(StreamRanker):
 
     _constraints = {"l1_ratio": [SHARE], "average": ["boolean"]}
 
-    def __init__(
-        self,
-        *,
-        l1_ratio: float = 0.0,
-        average: bool = True,
-        alpha: float | str = "auto",
-        supervised_weight: float = 0.9,
-        step_size: float = 1.0,
-        verbose: int = 0,
-    ) -> None:
-        self.l1_ratio = l1_ratio
-        self.average = average
-        self.alpha = alpha
-        self.supervised_weight = supervised_weight
-        self.step_size = step_size
-        self.verbose = verbose
+    l1_ratio: float = 0.0
+    average: bool = True
+    alpha: float | str = "auto"
+    supervised_weight: float = 0.9
+    step_size: float = 1.0
+    verbose: int = 0
 
     def _start(self, width: int) -> OnlineLearner:
         return Spam(width, self._settings(average=self.average), self.l1_ratio)

@@ -2,21 +2,29 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import NO_ORDER, Kernel, LearningRanker, SetRanker, shared_docs
+from .._base import (
+    NO_ORDER,
+    Kernel,
+    LearningRanker,
+    SetRanker,
+    midpoint_intercept,
+    shared_docs,
+    with_parameters,
+)
 from .._core.data import Features
 from .._core.linear import chance_of_no_order
 from .._core.losses import Loss
 from .._core.types import Array
-from .._core.weak import ordered_terms
+from .._core.weak import OrderedSets, train
 from .._labels import LabeledSets
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
 
 
 @shared_docs
+@with_parameters
 class UmAUC(SetRanker, LearningRanker):
     """Maximise AUC with no labels, from sets with different shares of positives.
 
@@ -68,61 +76,33 @@ class UmAUC(SetRanker, LearningRanker):
         "pairing": [StrOptions({"cuts", "all_pairs"})],
     }
     # Any other loss visits every pair of sets at every step.
-    _tabular_loss = "square"
+    _narrow_input_loss = "square"
 
-    def __init__(
-        self,
-        *,
-        order: ArrayLike | None = None,
-        pairing: str = "cuts",
-        loss: str | Loss = "auto",
-        penalty: str = "adaptive",
-        alpha: float | str = "auto",
-        damp_outliers: bool | str = "auto",
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.order = order
-        self.pairing = pairing
-        self.loss = loss
-        self.penalty = penalty
-        self.alpha = alpha
-        self.damp_outliers = damp_outliers
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    order: ArrayLike | None = None
+    pairing: str = "cuts"
+    loss: str | Loss = "auto"
+    penalty: str = "adaptive"
+    alpha: float | str = "auto"
+    damp_outliers: bool | str = "auto"
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        terms = ordered_terms(labeled.sets, self.pairing)
-        learner = self._learner(features, labeled.sets, terms)
-        if (
-            learner.collapsed
-            and chance_of_no_order(learner.pooled, learner.collapsed, features.is_table)
-            > 0.01
-        ):
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+        supervision = OrderedSets(labeled.sets, self.pairing)
+        learner = self._learner(features, supervision)
+        collapsed = learner.collapsed
+        if collapsed and chance_of_no_order(collapsed, features.is_narrow_input) > 0.01:
             warn(NO_ORDER.format("their means differ no more than chance explains"))
-        ridge = learner.square(learner.sets, terms)
-        solution = learner.result(learner.finish(learner.sets, terms, ridge))
-        self._record(solution)
-        scores = features.dot(solution.coef)
-        means = np.array([rows.mean(scores) for rows in labeled.sets])
-        intercept = -float(means[0] + means[-1]) / 2
+        fit = train(supervision, learner, max_rounds=0).model
+        coef, set_means = self._model(fit, features, labeled.sets)
         self.sets_ = labeled.labels
-        self.set_scores_ = means + intercept
-        self.alpha_ = ridge.alpha
-        return solution.coef, intercept
+        self.set_scores_ = set_means + midpoint_intercept(set_means)
+        return coef, set_means

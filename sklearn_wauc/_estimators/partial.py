@@ -1,16 +1,32 @@
 """PartialAUC: training for the top of the ranking."""
 
+from dataclasses import replace
 from typing import Any
 
-from .._base import SHARE, BoxRanker, Kernel, LearningRanker, shared_docs
+from .._base import (
+    SHARE,
+    BoxRanker,
+    Kernel,
+    LearningRanker,
+    shared_docs,
+    with_parameters,
+)
 from .._core.curves import Box
-from .._core.data import Features, RowSet, counted, purified, semi_supervised_terms
-from .._core.linear import Objective, hard_risk, sharpnesses, turn_toward, weighted_risk
+from .._core.data import Features, RowSet, as_counts
+from .._core.linear import (
+    Objective,
+    hard_risk,
+    minimise_partial_risk,
+    sharpnesses,
+    weighted_risk,
+)
 from .._core.types import Array
+from .._core.weak import RowLabels, purified
 from .._labels import LabeledSets, needed_shares
 
 
 @shared_docs
+@with_parameters
 class PartialAUC(BoxRanker, LearningRanker):
     """Maximise the area under the ROC curve where FPR is low and TPR high.
 
@@ -66,69 +82,48 @@ class PartialAUC(BoxRanker, LearningRanker):
 
     _constraints = {"unlabeled_prior": [SHARE, None]}
 
-    def __init__(
-        self,
-        *,
-        max_fpr: float = 0.1,
-        min_tpr: float = 0.0,
-        weighting: str = "hard",
-        sharpness: float | str = "auto",
-        unlabeled_prior: float | None = None,
-        penalty: str = "adaptive",
-        alpha: float | str = "auto",
-        damp_outliers: bool | str = "auto",
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.max_fpr = max_fpr
-        self.min_tpr = min_tpr
-        self.weighting = weighting
-        self.sharpness = sharpness
-        self.unlabeled_prior = unlabeled_prior
-        self.penalty = penalty
-        self.alpha = alpha
-        self.damp_outliers = damp_outliers
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    max_fpr: float = 0.1
+    min_tpr: float = 0.0
+    weighting: str = "hard"
+    sharpness: float | str = "auto"
+    unlabeled_prior: float | None = None
+    penalty: str = "adaptive"
+    alpha: float | str = "auto"
+    damp_outliers: bool | str = "auto"
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         box = Box(
             self.max_fpr, self.min_tpr, needed_shares(labeled, self.unlabeled_prior)
         )
-        learner = self._learner(features, labeled.sets)
-        ridge = learner.square(learner.sets, semi_supervised_terms(len(labeled.sets)))
-        given = counted(labeled.sets)
-        space, (lower, higher) = learner.features.only([given[0], given[-1]])
-        best, self.alpha_ = ridge.solution.coef, ridge.alpha
-        scores = space.dot(best)
+        supervision = RowLabels(labeled.sets, labeled.known_shares, 1.0)
+        learner = self._learner(features, supervision)
+        start = learner.fit(learner.sets, supervision.terms)
+        given = as_counts(labeled.sets)
+        space, (lower, higher) = learner.ridge.space.restricted_to(
+            [given[0], given[-1]]
+        )
+        best, scores = start.coef, space.dot(start.coef)
         risks = self._risks(box, lower, higher, scores)
         self.sharpness_, best_area = next(iter(risks)), box.area(scores, higher, lower)
         for sharpness, risk in risks.items():
-            coef = learner.note(
-                turn_toward(risk, space, lower, higher, box, ridge, self._stopping())
-            )
+            arguments = space, lower, higher, box, start.square, self._stopping()
+            coef = learner.note(minimise_partial_risk(risk, *arguments))
             area = box.area(space.dot(coef), higher, lower)
             if area > best_area + 1e-12:
                 best, best_area, self.sharpness_ = coef, area, sharpness
-        return self._model(learner, best, features, labeled.sets)
+        return self._model(replace(start, coef=best), features, labeled.outer)
 
-    def _choose_loss(self, is_table: bool) -> str:
+    def _choose_loss(self, is_narrow_input: bool) -> str:
         return "square"  # of the start
 
     def _risks(

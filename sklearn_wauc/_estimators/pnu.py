@@ -5,17 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from .._base import AUTO, BinaryRanker, Kernel, KernelRanker, shared_docs
-from .._core.data import Features, Terms, row_counts, semi_supervised_terms
-from .._core.linear import SquareProblem, auto_alpha
+from .._base import (
+    AUTO,
+    BinaryRanker,
+    Kernel,
+    KernelRanker,
+    shared_docs,
+    with_parameters,
+)
+from .._core.data import Features, Terms, mean_scores, row_counts, semi_supervised_terms
+from .._core.linear import LinearSettings, Ridge, auto_alpha, learner_for
+from .._core.losses import get_loss
 from .._core.types import Array
-from .._core.weak import estimate_unlabeled_prior
+from .._core.weak import fit_mixture
 from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, LabeledSets
 from .._utils.sklearn_private import Interval
 from .._utils.warn import warn
 
 
 @shared_docs
+@with_parameters
 class PNUAUC(KernelRanker, BinaryRanker):
     """Maximise AUC with a risk that is corrected by the class prior.
 
@@ -70,59 +79,45 @@ class PNUAUC(KernelRanker, BinaryRanker):
         "eta": [Interval(Real, -1, 1, closed="both")],
     }
 
-    def __init__(
-        self,
-        *,
-        unlabeled_prior: float | str = "auto",
-        eta: float = 0.1,
-        alpha: float | str = "auto",
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.unlabeled_prior = unlabeled_prior
-        self.eta = eta
-        self.alpha = alpha
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    unlabeled_prior: float | str = "auto"
+    eta: float = 0.1
+    alpha: float | str = "auto"
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        problem = SquareProblem(features, labeled.sets)
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+        ridge = Ridge(features, labeled.sets)
         terms = semi_supervised_terms(len(labeled.sets))
         self.unlabeled_prior_: float | None = None
         if UNLABELED in labeled.codes:
             self.unlabeled_prior_ = self._prior(features, labeled)
-            counts = row_counts([own.size for own in problem.moments])
+            counts = row_counts([own.size for own in ridge.moments])
             terms = self._terms(labeled.codes, counts, self.unlabeled_prior_)
         elif self.unlabeled_prior != "auto":
             warn(UNUSED_PRIOR)
-        self.alpha_ = self._alpha(problem, terms)
-        solution = problem.solve(terms, self.alpha_, self._stopping())
+        self.alpha_ = self._alpha(ridge, terms)
+        solution = ridge.solve(terms, self.alpha_, self._stopping())
         self._record(solution)
-        return solution.coef, problem.intercept(solution.coef)
+        return solution.coef, mean_scores(ridge.moments, solution.coef)
 
     def _prior(self, features: Features, labeled: LabeledSets) -> float:
         if self.unlabeled_prior != "auto":
             return float(self.unlabeled_prior)
-        prior = estimate_unlabeled_prior(
-            features, labeled.sets, labeled.known_shares, self._stopping()
+        settings = LinearSettings(
+            get_loss("square"), None, True, True, self._stopping()
         )
-        return float(np.clip(prior, 0.01, 0.99))
+        learner = learner_for(features, labeled.sets, settings)
+        fit = learner.fit(learner.sets, semi_supervised_terms(len(labeled.sets)))
+        shares = fit_mixture(fit.held_out, learner.sets, labeled.known_shares).shares
+        return float(np.clip(shares[labeled.codes.index(UNLABELED)], 0.01, 0.99))
 
     def _terms(self, codes: list[int], counts: Array, prior: float) -> Terms:
         eta = self.eta if len(codes) == 3 else 1 if POSITIVE in codes else -1
@@ -140,12 +135,10 @@ class PNUAUC(KernelRanker, BinaryRanker):
         ]
         return Terms.of(len(codes), terms)
 
-    def _alpha(self, problem: SquareProblem, terms: Terms) -> float:
-        least = problem.least_curvature(terms) if terms.spread.min() < 0 else np.inf
+    def _alpha(self, ridge: Ridge, terms: Terms) -> float:
+        least = ridge.least_curvature(terms) if terms.spread.min() < 0 else np.inf
         if self.alpha == "auto":
-            plain = auto_alpha(
-                problem.moments, semi_supervised_terms(len(problem.sets))
-            )
+            plain = auto_alpha(ridge.moments, semi_supervised_terms(len(ridge.sets)))
             return float(plain * max(terms.spread.max(), 1) + 2 * max(-least, 0))
         if least + float(self.alpha) <= 0:
             raise ValueError(

@@ -11,15 +11,16 @@ from .._base import (
     KernelRanker,
     seeded_generator,
     shared_docs,
+    with_parameters,
 )
-from .._core.data import Features, semi_supervised_terms, serial_blas
+from .._core.data import Features, mean_scores, semi_supervised_terms, serial_blas
 from .._core.linear import (
     MEMBER_TERMS,
-    Members,
+    MemberSystems,
+    Ridge,
     Solution,
-    SquareProblem,
     auto_alpha,
-    draw_halves,
+    draw_partitions,
     member_sets,
 )
 from .._core.types import Array
@@ -30,6 +31,7 @@ _ALPHA_FACTOR = 8
 
 
 @shared_docs
+@with_parameters
 class SAMPURA(KernelRanker, BinaryRanker):
     """Average square-loss rankers that each guess at the unlabeled rows at random.
 
@@ -81,73 +83,59 @@ class SAMPURA(KernelRanker, BinaryRanker):
 
     _constraints = {"n_estimators": [COUNT]}
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 20,
-        alpha: float | str = "auto",
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-10,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.alpha = alpha
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    n_estimators: int = 20
+    alpha: float | str = "auto"
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-10
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        problem = SquareProblem(features, labeled.sets)
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+        ridge = Ridge(features, labeled.sets)
         terms = semi_supervised_terms(len(labeled.sets))
         if self.alpha == "auto":
             factor = _ALPHA_FACTOR if len(labeled.sets) == 3 else 1
-            self.alpha_ = factor * auto_alpha(problem.moments, terms)
+            self.alpha_ = factor * auto_alpha(ridge.moments, terms)
         else:
             self.alpha_ = float(self.alpha)
         if len(labeled.sets) == 2:
             self.partitions_: Array = np.zeros((self.n_estimators, 0), dtype=bool)
-            solution = problem.solve(terms, self.alpha_, self._stopping())
+            solution = ridge.solve(terms, self.alpha_, self._stopping())
         else:
             random = seeded_generator(self.random_state)
-            self.partitions_ = draw_halves(labeled.sets[1], self.n_estimators, random).T
-            solution = self._solve_together(problem) or self._solve_each(problem)
+            self.partitions_ = draw_partitions(
+                labeled.sets[1], self.n_estimators, random
+            ).T
+            solution = self._solve_together(ridge) or self._solve_each(ridge)
         self._record(solution)
-        return solution.coef, problem.intercept(solution.coef)
+        return solution.coef, mean_scores(ridge.moments, solution.coef)
 
-    def _solve_together(self, problem: SquareProblem) -> Solution | None:
-        if problem.space.is_wide:
+    def _solve_together(self, ridge: Ridge) -> Solution | None:
+        if ridge.space.is_wide:
             return None
-        data = problem.space, problem.sets[1], problem.scatters, self.partitions_.T
+        data = ridge.space, ridge.sets[1], ridge.scatters, self.partitions_.T
         with serial_blas():
-            found = Members(*data, self.alpha_).solve(self._stopping())
+            found = MemberSystems(*data, self.alpha_).solve(self._stopping())
         if found is None:
             return None
         return Solution(
-            problem.lift(found.coef.mean(axis=0)), found.n_iter, found.converged
+            ridge.lift(found.coef.mean(axis=0)), found.n_iter, found.converged
         )
 
-    def _solve_each(self, problem: SquareProblem) -> Solution:
-        total, n_iter, converged = np.zeros(problem.space.shape[1]), 0, True
+    def _solve_each(self, ridge: Ridge) -> Solution:
+        total, n_iter, converged = np.zeros(ridge.space.shape[1]), 0, True
         for upper in self.partitions_:
-            member = SquareProblem(problem.space, member_sets(problem.sets, upper))
+            member = Ridge(ridge.space, member_sets(ridge.sets, upper))
             found = member.solve(MEMBER_TERMS, self.alpha_, self._stopping())
             total += found.coef
             n_iter, converged = max(n_iter, found.n_iter), converged and found.converged
-        return Solution(problem.lift(total / self.n_estimators), n_iter, converged)
+        return Solution(ridge.lift(total / self.n_estimators), n_iter, converged)

@@ -6,24 +6,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
-from .._base import BinaryRanker, Kernel, KernelRanker, check_features, shared_docs
+from .._base import (
+    BinaryRanker,
+    Kernel,
+    KernelRanker,
+    check_features,
+    shared_docs,
+    with_parameters,
+)
 from .._core.data import (
     DIRECT_LIMIT,
     Features,
     Moments,
     Terms,
+    mean_scores,
     require_memory,
     semi_supervised_terms,
 )
-from .._core.linear import (
-    Solution,
-    SquareProblem,
-    auto_alpha,
-    mean_gaps,
-    midpoint_intercept,
-    solve_square,
-    within_covariance,
-)
+from .._core.linear import Ridge, Solution, auto_alpha, solve_moments
 from .._core.streams import History, faded
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets, StreamLabels
@@ -36,6 +36,7 @@ def _is_linear(estimator: "SAMULT") -> bool:
 
 
 @shared_docs
+@with_parameters
 class SAMULT(KernelRanker, BinaryRanker):
     """Maximise AUC in closed form from positive, negative and unlabeled rows.
 
@@ -80,39 +81,19 @@ class SAMULT(KernelRanker, BinaryRanker):
     array([-1,  1])
     """
 
-    _labels_: StreamLabels
-    _history_: History
-
-    def __init__(
-        self,
-        *,
-        alpha: float | str = "auto",
-        supervised_weight: float = 0.9,
-        half_life: float | None = None,
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.alpha = alpha
-        self.supervised_weight = supervised_weight
-        self.half_life = half_life
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    alpha: float | str = "auto"
+    supervised_weight: float = 0.9
+    half_life: float | None = None
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
     @available_if(_is_linear)
     @shared_docs
@@ -149,23 +130,22 @@ class SAMULT(KernelRanker, BinaryRanker):
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
-        if features.is_table:
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+        if features.is_narrow_input:
             return self._absorb(features, labeled, None)
-        problem = SquareProblem(
-            features, [faded(s, self.half_life) for s in labeled.sets]
-        )
-        terms = self._choose(problem.moments)
+        ridge = Ridge(features, [faded(s, self.half_life) for s in labeled.sets])
+        terms = self._choose(ridge.moments)
         return self._finish(
-            problem.solve(terms, self.alpha_, self._stopping()), problem.moments
+            ridge.solve(terms, self.alpha_, self._stopping()), ridge.moments
         )
 
     def _absorb(
         self, features: Features, chunk: LabeledSets, classes: Any
-    ) -> tuple[Array, float]:
+    ) -> tuple[Array, Array]:
         """Merge the chunk into the kept moments, and solve."""
         if not hasattr(self, "_history_"):
-            self._labels_, self._history_ = StreamLabels(), History()
+            self._labels_: StreamLabels = StreamLabels()
+            self._history_: History = History()
         self._labels_ = self._labels_.extend(chunk, classes)
         self.classes_ = self._labels_.classes
         self._history_ = self._history_.extend(
@@ -175,9 +155,9 @@ class SAMULT(KernelRanker, BinaryRanker):
         if len(moments) < 2:
             return self._finish(Solution(np.zeros(features.shape[1]), 0), moments)
         terms = self._choose(moments)
-        within = within_covariance(moments, terms.spread)
-        coef = solve_square(within, mean_gaps(moments), terms, self.alpha_)
-        return self._finish(Solution(coef), moments)
+        return self._finish(
+            Solution(solve_moments(moments, terms, self.alpha_)), moments
+        )
 
     def _choose(self, moments: list[Moments]) -> Terms:
         terms = semi_supervised_terms(len(moments), self.supervised_weight)
@@ -187,6 +167,6 @@ class SAMULT(KernelRanker, BinaryRanker):
 
     def _finish(
         self, solution: Solution, moments: list[Moments]
-    ) -> tuple[Array, float]:
+    ) -> tuple[Array, Array]:
         self._record(solution)
-        return solution.coef, midpoint_intercept(moments, solution.coef)
+        return solution.coef, mean_scores(moments, solution.coef)

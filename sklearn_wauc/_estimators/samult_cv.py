@@ -1,5 +1,6 @@
 """SAMULTCV: SAMULT tuned by exact leave-pair-out AUC."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,15 +15,17 @@ from .._base import (
     KernelRanker,
     random_generator,
     shared_docs,
+    with_parameters,
 )
 from .._core.data import (
     Features,
     RowSet,
+    mean_scores,
     merge_duplicates,
     require_memory,
     semi_supervised_terms,
 )
-from .._core.linear import SquareProblem, choose_pairs, leave_pair_out_auc, noise_alpha
+from .._core.linear import Ridge, choose_pairs, leave_pair_out_auc, noise_alpha
 from .._core.types import Array
 from .._labels import LabeledSets
 from .._utils.warn import warn
@@ -31,7 +34,13 @@ _AUTO_STEPS = np.exp(np.arange(-6.0, 4.0))
 _NEAR_TIE = 0.05  # in standard errors; candidates' errors are strongly correlated
 
 
+@dataclass(frozen=True)
+class _WithDistinctRows(LabeledSets):
+    distinct: list[RowSet]
+
+
 @shared_docs
+@with_parameters
 class SAMULTCV(KernelRanker, BinaryRanker):
     """:class:`SAMULT` with its two parameters chosen by leave-pair-out AUC.
 
@@ -86,52 +95,34 @@ class SAMULTCV(KernelRanker, BinaryRanker):
         "max_pairs": [COUNT],
     }
 
-    def __init__(
-        self,
-        *,
-        alphas: ArrayLike | str = "auto",
-        supervised_weights: ArrayLike = (1.0, 0.9, 0.75, 0.5, 0.25),
-        max_pairs: int = 20_000,
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.alphas = alphas
-        self.supervised_weights = supervised_weights
-        self.max_pairs = max_pairs
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    alphas: ArrayLike | str = "auto"
+    supervised_weights: ArrayLike = (1.0, 0.9, 0.75, 0.5, 0.25)
+    max_pairs: int = 20_000
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
         # Duplicates are found before a kernel map rounds them apart.
-        sets = list(labeled.sets)
-        for side in 0, -1:
-            sets[side] = merge_duplicates(features, sets[side])
-        self._distinct_ = sets
-        super()._fit(features, labeled)
-        del self._distinct_
+        low, high = (merge_duplicates(features, rows) for rows in labeled.outer)
+        distinct = [low, *labeled.sets[1:-1], high]
+        super()._fit(features, _WithDistinctRows(**vars(labeled), distinct=distinct))
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
+    def _learn(self, features: Features, labeled: Any) -> tuple[Array, Array]:
         size = min(features.shape)
         require_memory(
             12 * size**2,
             f"Exact leave-pair-out on X of shape {features.shape}",
             "Use GridSearchCV(SAMULT(), ...), which needs no square matrix.",
         )
-        problem = SquareProblem(features, labeled.sets, dual=size < features.shape[1])
-        alphas, weights = self._grid(problem)
-        scores = self._score_grid(problem, self._distinct_, alphas, weights).ravel()
+        ridge = Ridge(features, labeled.sets, dual=size < features.shape[1])
+        alphas, weights = self._grid(ridge)
+        scores = self._score_grid(ridge, labeled.distinct, alphas, weights).ravel()
         weights, alphas = (
             v.ravel() for v in np.meshgrid(weights, alphas, indexing="ij")
         )
@@ -147,16 +138,17 @@ class SAMULTCV(KernelRanker, BinaryRanker):
                 int
             ),
         }
-        best = self._choose(np.nan_to_num(scores).round(12), alphas, weights)
+        noise = 1 / len(labeled.distinct[0]) + 1 / len(labeled.distinct[-1])
+        best = self._choose(np.nan_to_num(scores).round(12), noise, alphas, weights)
         self.alpha_, self.supervised_weight_ = float(alphas[best]), float(weights[best])
         self.best_score_, self.n_iter_ = float(scores[best]), 1
         terms = semi_supervised_terms(len(labeled.sets), self.supervised_weight_)
-        coef = problem.solve_directly(terms, self.alpha_)
-        return coef, problem.intercept(coef)
+        coef = ridge.solve_directly(terms, self.alpha_)
+        return coef, mean_scores(ridge.moments, coef)
 
-    def _grid(self, problem: SquareProblem) -> tuple[Array, Array]:
+    def _grid(self, ridge: Ridge) -> tuple[Array, Array]:
         if isinstance(self.alphas, str):
-            alphas = noise_alpha(problem.moments) * _AUTO_STEPS
+            alphas = noise_alpha(ridge.moments) * _AUTO_STEPS
         else:
             alphas = np.asarray(self.alphas, dtype=float).ravel()
         if not (len(alphas) and np.all((alphas > 0) & (alphas < np.inf))):
@@ -172,7 +164,7 @@ class SAMULTCV(KernelRanker, BinaryRanker):
         return alphas, weights
 
     def _score_grid(
-        self, problem: SquareProblem, sets: list[RowSet], alphas: Array, weights: Array
+        self, ridge: Ridge, sets: list[RowSet], alphas: Array, weights: Array
     ) -> Array:
         scores = np.full((len(weights), len(alphas)), np.nan)
         self.n_pairs_ = 0
@@ -182,20 +174,21 @@ class SAMULTCV(KernelRanker, BinaryRanker):
                 "strongest penalty is taken. Label more rows, or use SAMULT."
             )
             return scores
-        most_groups = int(np.clip(1e9 / problem.space.shape[1] ** 3, 50, 1000))
+        most_groups = int(np.clip(1e9 / ridge.space.shape[1] ** 3, 50, 1000))
         random = random_generator(self.random_state)
         pairs = choose_pairs(sets[-1], sets[0], self.max_pairs, most_groups, random)
         self.n_pairs_ = len(pairs.shares)
         for k, weight in enumerate(weights if len(sets) == 3 else weights[:1]):
             terms = semi_supervised_terms(len(sets), weight)
             scores[k:] = leave_pair_out_auc(
-                problem.space, sets, problem.scatters, terms, alphas, pairs
+                ridge.space, sets, ridge.scatters, terms, alphas, pairs
             )
             self._report(f"supervised_weight={weight}: best AUC {scores[k].max():.4f}")
         return scores
 
-    def _choose(self, scores: Array, alphas: Array, weights: Array) -> int:
+    def _choose(
+        self, scores: Array, noise: float, alphas: Array, weights: Array
+    ) -> int:
         top = scores.max()
-        noise = 1 / len(self._distinct_[0]) + 1 / len(self._distinct_[-1])
         near = scores >= top - _NEAR_TIE * np.sqrt(max(top * (1 - top), 0) * noise)
         return int(np.lexsort([weights, scores, alphas, near])[-1])

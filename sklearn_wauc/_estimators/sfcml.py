@@ -17,6 +17,7 @@ from .._base import (
     check_features,
     seeded_generator,
     shared_docs,
+    with_parameters,
 )
 from .._core.data import require_memory
 from .._core.linear import has_stalled
@@ -33,13 +34,14 @@ from .._core.recommendation import (
 from .._core.types import Array, Matrix
 from .._utils.warn import warn
 from ..recommendation import split_interactions
-from ..recommendation._matrix import positives
+from ..recommendation._matrix import chosen_entries, positives
 from ..recommendation._metrics import without
 
 _VALIDATION_SCORES, _VALIDATION_USERS = 10**7, 200
 
 
 @shared_docs
+@with_parameters
 class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     """Recommend items by ranking each user's own over all the others.
 
@@ -117,34 +119,18 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         "margin": [POSITIVE_NUMBER],
     }
 
-    def __init__(
-        self,
-        *,
-        n_components: int | str = "auto",
-        margin: float = 2.0,
-        learning_rate: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int = 300,
-        early_stopping: bool = True,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.n_components = n_components
-        self.margin = margin
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    n_components: int | str = "auto"
+    margin: float = 2.0
+    learning_rate: float | str = "auto"
+    batch_size: int | str = "auto"
+    max_iter: int = 300
+    early_stopping: bool = True
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
     def fit(self, X: Matrix, y: Any = None, *, X_val: Matrix | None = None) -> Self:
         """Learn the items' vectors. If that fails, an earlier model is kept.
@@ -272,7 +258,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     def _chosen(self, X: Matrix, reset: bool = False) -> Matrix:
         if not reset:
             check_is_fitted(self)
-        return positives(check_features(self, X, reset=reset).source, "X")
+        return chosen_entries(check_features(self, X, reset=reset).source, "X")
 
     def _place(self, chosen: Matrix) -> Array:
         items = np.ascontiguousarray(self.components_.T)

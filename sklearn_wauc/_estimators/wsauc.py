@@ -2,18 +2,25 @@
 
 from typing import Any
 
-import numpy as np
-from scipy.special import expit
-
-from .._base import AUTO, SHARE, TRIM, BinaryRanker, Kernel, LearningRanker, shared_docs
+from .._base import (
+    AUTO,
+    SHARE,
+    TRIM,
+    BinaryRanker,
+    Kernel,
+    LearningRanker,
+    shared_docs,
+    with_parameters,
+)
 from .._core.data import Features
 from .._core.losses import Loss
 from .._core.types import Array
-from .._core.weak import Share, Trimmed, train
-from .._labels import POSITIVE, UNLABELED, LabeledSets, given_shares
+from .._core.weak import RowLabels, train
+from .._labels import LabeledSets, given_shares, suspicion, trimmed_shares
 
 
 @shared_docs
+@with_parameters
 class WSAUC(LearningRanker, BinaryRanker):
     """Maximise AUC from clean, noisy, positive-only or partly labelled data.
 
@@ -87,81 +94,42 @@ class WSAUC(LearningRanker, BinaryRanker):
         "supervised_weight": [AUTO, SHARE],
     }
 
-    def __init__(
-        self,
-        *,
-        trim_positive: float | str = "auto",
-        trim_negative: float | str = "auto",
-        unlabeled_prior: float | str | None = "auto",
-        supervised_weight: float | str = "auto",
-        max_rounds: int = 4,
-        loss: str | Loss = "auto",
-        penalty: str = "adaptive",
-        alpha: float | str = "auto",
-        damp_outliers: bool | str = "auto",
-        kernel: Kernel = "linear",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 1.0,
-        n_components: int | str | None = "auto",
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.trim_positive = trim_positive
-        self.trim_negative = trim_negative
-        self.unlabeled_prior = unlabeled_prior
-        self.supervised_weight = supervised_weight
-        self.max_rounds = max_rounds
-        self.loss = loss
-        self.penalty = penalty
-        self.alpha = alpha
-        self.damp_outliers = damp_outliers
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.n_components = n_components
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
-        self.verbose = verbose
+    trim_positive: float | str = "auto"
+    trim_negative: float | str = "auto"
+    unlabeled_prior: float | str | None = "auto"
+    supervised_weight: float | str = "auto"
+    max_rounds: int = 4
+    loss: str | Loss = "auto"
+    penalty: str = "adaptive"
+    alpha: float | str = "auto"
+    damp_outliers: bool | str = "auto"
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, float]:
+    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         shares = given_shares(self, labeled.codes)
         self.supervised_weight_: float | None = None
         if self.supervised_weight != "auto":
             self.supervised_weight_ = float(self.supervised_weight)
         elif self.unlabeled_prior is None or len(shares) == 2:
             self.supervised_weight_ = 0.9 if len(shares) == 3 else 1.0
-        learner = self._learner(features, labeled.sets)
-        trimmed = train(learner, shares, self.supervised_weight_, self.max_rounds)
-        self._describe(trimmed, labeled, shares)
-        return self._model(learner, trimmed.coef, features, labeled.sets)
-
-    def _describe(
-        self, trimmed: Trimmed, labeled: LabeledSets, shares: list[Share]
-    ) -> None:
-        self.alpha_, self.n_rounds_ = trimmed.alpha, trimmed.n_rounds
-        self.trim_positive_ = self.trim_negative_ = 0.0
-        self.unlabeled_prior_: float | None = None
-        self.suspicion_ = np.zeros(labeled.n_rows)
-        for index, (code, rows) in enumerate(
-            zip(labeled.codes, labeled.sets, strict=True)
-        ):
-            odds = trimmed.mixture.log_odds(index, rows)
-            self.suspicion_[rows.rows] = expit(-odds if code == POSITIVE else odds)
-            share = shares[index]
-            if share == "auto":
-                if code != UNLABELED and not trimmed.trusted:
-                    continue
-                share = float(trimmed.mixture.shares[index])
-            if code == UNLABELED or share is None:
-                self.unlabeled_prior_ = share
-            elif code == POSITIVE:
-                self.trim_positive_ = round(1 - share, 15)
-            else:
-                self.trim_negative_ = share
+        supervision = RowLabels(labeled.sets, shares, self.supervised_weight_)
+        learner = self._learner(features, supervision)
+        training = train(supervision, learner, self.max_rounds, self._report)
+        self.n_rounds_ = training.n_rounds
+        mixture = supervision.mixture(learner.sets, training.reweighted)
+        self.suspicion_ = suspicion(labeled, mixture)
+        trusted = bool(
+            training.reweighted and supervision.first_mixture.shows_wrong_labels
+        )
+        found = trimmed_shares(labeled.codes, shares, mixture, trusted)
+        self.trim_positive_, self.trim_negative_, self.unlabeled_prior_ = found
+        return self._model(training.model, features, labeled.outer)

@@ -1,6 +1,6 @@
 """Reading y, and the weights, scores and shares that come with it."""
 
-from .bags import Bags, columns_of, encode_bags, number_bags, read_bags
+from .bags import Bags, LabeledBags, columns_of, encode_bags, number_bags, read_bags
 from .checks import (
     check_same_length,
     check_scores,
@@ -31,6 +31,8 @@ from .shares import (
     given_shares,
     needed_shares,
     positive_shares,
+    suspicion,
+    trimmed_shares,
     warn_of_missing_prior,
 )
 from .streams import StreamLabels

@@ -129,6 +129,15 @@ class LabeledSets:
         """Each set's share of positives if the labels are right; unknown for U."""
         return [{NEGATIVE: 0.0, POSITIVE: 1.0}.get(code) for code in self.codes]
 
+    @property
+    def outer(self) -> list[RowSet]:
+        """The lowest and the highest set."""
+        return [self.sets[0], self.sets[-1]]
+
+    def units(self, rows: Array) -> Array:
+        """The ids of what must be held out whole: here, of the rows themselves."""
+        return rows
+
     def require_two(self) -> "LabeledSets":
         """Refuse labels that leave nothing to rank."""
         if not self.sets:

@@ -3,8 +3,10 @@
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
-from .._core.weak import Share
+from .._core.types import Array
+from .._core.weak import Mixture, Share
 from .._utils.warn import warn
 from .checks import check_share, check_share_pair
 from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
@@ -113,3 +115,36 @@ def given_shares(estimator: Any, codes: list[int]) -> list[Share]:
     if UNLABELED not in codes and prior not in ("auto", None, 0):
         warn(UNUSED_PRIOR)
     return [shares[code] for code in codes]
+
+
+def trimmed_shares(
+    codes: list[int],
+    given: list[Share],
+    mixture: Mixture | None,
+    trusted: bool,
+    most: float = 1.0,
+) -> tuple[float, float, float | None]:
+    """``trim_positive``, ``trim_negative`` and ``unlabeled_prior``, with estimates.
+
+    An estimate of wrong labels counts only if ``trusted``, and none exceeds ``most``.
+    """
+    shares: dict[int, float] = {}
+    for index, (code, share) in enumerate(zip(codes, given, strict=True)):
+        if isinstance(share, float):
+            shares[code] = share
+        elif share == "auto" and mixture and (trusted or code == UNLABELED):
+            found = float(mixture.shares[index])
+            shares[code] = (
+                max(found, 1 - most) if code == POSITIVE else min(found, most)
+            )
+    wrong_positives = round(1 - shares.get(POSITIVE, 1.0), 15)
+    return wrong_positives, shares.get(NEGATIVE, 0.0), shares.get(UNLABELED)
+
+
+def suspicion(labeled: LabeledSets, mixture: Mixture) -> Array:
+    """Each row's chance of a wrong label or, if unlabeled, of being positive."""
+    chances = np.zeros(labeled.n_rows)
+    for index, (code, rows) in enumerate(zip(labeled.codes, labeled.sets, strict=True)):
+        odds = mixture.log_odds(index, rows)
+        chances[rows.rows] = expit(-odds if code == POSITIVE else odds)
+    return chances

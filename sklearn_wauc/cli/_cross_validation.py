@@ -45,12 +45,15 @@ def cross_validated(
     n_folds = min(n_folds, fewest)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # the fit on all rows has given them
-        ours, peer = _held_out(pipeline, X, y, sides, n_folds)
+        ours, baseline = _held_out(pipeline, X, y, sides, n_folds)
     pooling = getattr(pipeline[-1], "pooling", "max")
     line = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
     return [
         f"AUC of {what}, over {n_folds} folds, with its 95% interval:",
         line(type(pipeline[-1]).__name__, *auc_interval(sides, ours, pooling=pooling)),
-        line("logistic regression, tuned", *auc_interval(sides, peer, pooling=pooling)),
-        line("difference", *compare_auc(sides, ours, peer, pooling=pooling)[:3]),
+        line(
+            "logistic regression, tuned",
+            *auc_interval(sides, baseline, pooling=pooling),
+        ),
+        line("difference", *compare_auc(sides, ours, baseline, pooling=pooling)[:3]),
     ]

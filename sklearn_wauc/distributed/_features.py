@@ -1,13 +1,22 @@
 """The data as an estimator sees it from here: each set is one row, at its mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from .._core.data import Features, Moments, RowSet, stack_rows
+from .._core.data import (
+    Features,
+    Moments,
+    RowSet,
+    draw_places,
+    landmark_count,
+    mean_scores,
+    stack_rows,
+    whitening,
+)
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets, read_labels, read_sets, warn_if_swapped
 from ._chunks import Chunks
@@ -33,24 +42,45 @@ class RemoteFeatures:
         return int(self.counts.sum()), self.width
 
     @property
-    def is_table(self) -> bool:
-        return self.reader.kernel is None
+    def from_kernel(self) -> bool:
+        return self.reader.kernel is not None
+
+    @property
+    def is_narrow_input(self) -> bool:
+        return not self.from_kernel
 
     @property
     def set_moments(self) -> list[Moments]:
         if self.known is None:
-            found = self.chunks.summarise(partial(_moments, self.reader))
-            self.known = [found[s] for s in range(len(found))]
+            self.known = self.summarise(_moments)
         return self.known
+
+    def summarise(self, job: Callable[..., dict], *arguments: Any) -> list[Any]:
+        """One pass of a job that gives a summary for each set, by its number."""
+        found = self.chunks.summarise(partial(job, self.reader, *arguments))
+        return [found[s] for s in range(len(found))]
 
     def moments(self, rows: RowSet, *, diagonal: bool = False) -> Moments:
         return self.set_moments[rows.rows[0]]
 
     def dot(self, coef: Array) -> Array:
-        return np.array([own.mean @ coef for own in self.set_moments])
+        return mean_scores(self.set_moments, coef)
 
-    def only(self, sets: Sequence[RowSet]) -> tuple["RemoteFeatures", list[RowSet]]:
+    def restricted_to(
+        self, sets: Sequence[RowSet]
+    ) -> tuple["RemoteFeatures", list[RowSet]]:
         return self, list(sets)
+
+    def draw_landmarks(
+        self, sets: Sequence[RowSet], wanted: int | None, random: np.random.RandomState
+    ) -> tuple[Array, Matrix]:
+        count = landmark_count(wanted, self.shape[0])
+        return self.gather(draw_places(self.counts.sum(axis=0), count, random))
+
+    def kernel_space(self, kernel: Any) -> tuple["RemoteFeatures", Array]:
+        whitener = whitening(kernel(kernel.rows), self.shape[0])[1]
+        mapped = self.reading(kernel=kernel, whitener=whitener)
+        return replace(mapped, width=whitener.shape[1]), whitener
 
     def reading(self, **changes: Any) -> "RemoteFeatures":
         """The same rows, mapped or damped."""

@@ -4,8 +4,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._base import check_features, random_generator
-from .._core.data import DIRECT_LIMIT, draw_places, whitening
+from .._base import check_features, chosen_loss, fit_from
+from .._core.data import DIRECT_LIMIT
 from .._core.losses import SquareLoss, get_loss
 from .._estimators.ordered_sets import UmAUC
 from .._estimators.pnu import PNUAUC
@@ -13,7 +13,7 @@ from .._estimators.samult import SAMULT
 from .._estimators.wsauc import WSAUC
 from .._labels import LabeledSets
 from ._chunks import Chunks
-from ._features import survey
+from ._features import RemoteFeatures, survey
 from ._learner import RemoteLearner  # noqa: F401  (which registers itself)
 from ._reading import Reader
 
@@ -55,19 +55,17 @@ def fit(estimator: Supported, X: Any, y: Any) -> Supported:
             f"{type(estimator).__name__}. Transform X with Dask first, or fit on a "
             "sample in memory."
         )
-    model: Any = estimator
-    with model._transaction(afresh=True):
-        chunks, linear = Chunks(X, y), model.kernel == "linear"
-        check_columns(model, X, reset=True)
-        _check_settings(model)
-        reader = Reader(isinstance(model, UmAUC), getattr(model, "order", None))
-        features, labeled = survey(chunks, reader, reader.ordered or not linear)
-        model.classes_ = model._classes(labeled)
-        if linear:
-            model._set_coef(*model._learn(features, labeled))
-        else:
-            _fit_kernel(model, features, labeled)
-        vars(model).pop("suspicion_", None)
+
+    def read() -> tuple[RemoteFeatures, LabeledSets]:
+        chunks = Chunks(X, y)
+        check_columns(estimator, X, reset=True)
+        _check_settings(estimator)
+        reader = Reader(isinstance(estimator, UmAUC), getattr(estimator, "order", None))
+        return survey(chunks, reader, reader.ordered or estimator.kernel != "linear")
+
+    fit_from(estimator, read)
+    if isinstance(estimator, WSAUC):
+        del estimator.suspicion_
     return estimator
 
 
@@ -85,9 +83,8 @@ def check_columns(model: Any, X: Any, reset: bool) -> None:
 
 
 def _check_settings(model: Any) -> None:
-    linear, loss = model.kernel == "linear", getattr(model, "loss", "square")
-    if loss == "auto":
-        loss = model._auto_loss(linear)
+    linear = model.kernel == "linear"
+    loss = chosen_loss(model, linear) if hasattr(model, "loss") else "square"
     refusals = {
         f"loss={loss!r} has no closed form. Set loss='square'": not isinstance(
             get_loss(loss), SquareLoss
@@ -104,14 +101,3 @@ def _check_settings(model: Any) -> None:
     }
     for reason in filter(refusals.get, refusals):
         raise ValueError(f"distributed.fit cannot fit this model: {reason}.")
-
-
-def _fit_kernel(model: Any, features: Any, labeled: LabeledSets) -> None:
-    count = model._count_landmarks(features.shape[0])
-    random = random_generator(model.random_state)
-    indices, rows = features.gather(draw_places(features.counts.sum(0), count, random))
-    model._set_landmarks(indices, rows, features, labeled.sets)
-    whitener = whitening(model._landmarks_(rows), features.shape[0])[1]
-    mapped = features.reading(kernel=model._landmarks_, whitener=whitener)
-    mapped.width = whitener.shape[1]
-    model._learn_mapped(mapped, whitener, labeled)

@@ -1,4 +1,4 @@
-"""The trimming rounds of the core, on scores that never leave their workers.
+"""The cluster's `Learner`, whose scores never leave their workers.
 
 Here each set is a row of cells of equal weight, and a cell's score is a quantile of
 the set's. The core trims cells as it would rows; workers turn that into row weights.
@@ -6,8 +6,8 @@ the set's. The core trims cells as it would rows; workers turn that into row wei
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,17 +18,22 @@ from .._core.data import (
     Terms,
     find_limits,
     join,
+    mean_scores,
     sample_step,
+    semi_supervised_terms,
 )
 from .._core.linear import (
-    DirectRidge,
+    Collapsed,
     HeldOut,
-    Learner,
-    Recipe,
+    LinearSettings,
     Ridge,
-    equivalent_pair,
+    RidgeSolution,
+    Solution,
+    average_coef,
+    collapse_means,
     learner_for,
 )
+from .._core.protocols import Learner
 from .._core.types import Array
 from ._features import RemoteFeatures
 from ._reading import Reader
@@ -70,118 +75,114 @@ class _Trimming:
         return [join([part(*curve) for curve in own]) for own in self.curves]
 
 
-class RemoteLearner(Learner):
-    """A round is two passes: one for moments and one for quantiles."""
+@dataclass(frozen=True)
+class RemoteFit:
+    """A linear fit whose scores are those of the cells, found in one pass."""
 
-    _scoring: _Scoring  # the latest, by which cells stand for rows
+    learner: "RemoteLearner"
+    coef: Array
+    square: RidgeSolution
+    scoring: _Scoring
+
+    @cached_property
+    def _quantiles(self) -> list[Array]:
+        found = self.learner.data.summarise(_sketches, self.scoring)
+        return [np.concatenate([own[k].quantiles() for own in found]) for k in (0, 1)]
+
+    @property
+    def scores(self) -> Array:
+        return self._quantiles[0]
+
+    @property
+    def held_out(self) -> Array:
+        return self._quantiles[1]
+
+    def score(self, features: Features) -> Array:
+        return features.dot(self.coef)
+
+
+class RemoteLearner(Learner):
+    """The square loss. A round is two passes: one for moments, one for quantiles."""
+
+    has_fixed_rows = False
+    _latest: RemoteFit  # cells stand for rows by its held-out scores
 
     def __init__(
         self,
         data: RemoteFeatures,
         sets: Sequence[RowSet],
-        recipe: Recipe,
-        only_terms: Terms | None = None,
+        settings: LinearSettings,
+        fixed_terms: Terms | None = None,
     ) -> None:
-        self.recipe, self.lift = recipe, np.asarray
-        self.n_iter, self.converged, self.collapsed = 0, True, []
-        self.features: Any = self  # whose dot gives quantiles
-        if recipe.damp and data.is_table:
+        if settings.damp and data.is_narrow_input:
             places = np.arange(0, data.shape[0], sample_step(*data.shape))
             limits = find_limits(data.gather(places)[1], np.ones(len(places)))
             data = data.reading(limits=limits)
-        self._data = data
-        if only_terms is None:
-            first, *others = data.set_moments
-            self.pooled = sum(others, start=first)
-            self.sets = [
-                RowSet(
-                    s * CELLS + np.arange(CELLS), np.full(CELLS, m.size.weight / CELLS)
-                )
-                for s, m in enumerate(data.set_moments)
-            ]
-        else:
-            self._collapse(only_terms)
-        adaptive = recipe.adaptive and data.is_table
-        self._ridge = DirectRidge(_ELSEWHERE, self.pooled, recipe.alpha, adaptive)
+        self.data = data
+        self.collapsed = None if fixed_terms is None else _collapse(data, fixed_terms)
+        self.sets = [
+            RowSet(s * CELLS + np.arange(CELLS), np.full(CELLS, m.size.weight / CELLS))
+            for s, m in enumerate([] if self.collapsed else data.set_moments)
+        ] or list(sets)
+        ridge = Ridge(cast(Features, data), sets, adaptive=settings.adaptive)
+        pooled = self.collapsed.pooled if self.collapsed else None
+        self._solver = ridge.solver(settings.alpha, settings.stopping, pooled)
 
-    def square(self, sets: Sequence[RowSet], terms: Terms) -> Ridge:
+    def fit(self, sets: list[RowSet], terms: Terms) -> RemoteFit:
+        moments, trimming = self.data.set_moments, None
         if self.collapsed:
-            return super().square(sets, terms)
-        moments, trimming = self._data.set_moments, None
-        if sets is not self.sets:
-            trimming = _Trimming(self._scoring, [self._curves(rows) for rows in sets])
-            job = partial(_trimmed_moments, self._data.reader, trimming)
-            found = self._data.chunks.summarise(job)
-            moments = [found[s] for s in range(len(sets))]
-        ridge = self._ridge.fit([], moments, terms)
-        coef = self.note(ridge.solution)
-        assert isinstance(ridge.held_out, HeldOut)
-        means = [float(own.mean @ coef) for own in moments]
-        self._latest = _Scoring(coef, replace(ridge.held_out, means=means), trimming)
-        return replace(ridge, held_out=self._held_out)
-
-    def dot(self, coef: Array) -> Array:
-        """The cells' scores. The same pass prepares the latest fit's held-out ones."""
-        scoring = self._latest if coef is self._latest.coef else _Scoring(coef)
-        job = partial(_sketches, self._data.reader, scoring)
-        found = self._data.chunks.summarise(job)
-        self._quantiles, self._left_out = (
-            np.concatenate([found[s][kind].quantiles() for s in range(len(found))])
-            for kind in (0, 1)
+            moments, terms = self.collapsed.pair, semi_supervised_terms(2)
+        elif sets is not self.sets:
+            trimming = _Trimming(self._latest.scoring, list(map(self._curves, sets)))
+            moments = self.data.summarise(_trimmed_moments, trimming)
+        found = self._solver.fit([], moments, terms)
+        coef, held_out = found.solution.coef, cast(HeldOut, found.held_out)
+        held_out = replace(
+            held_out, features=_ELSEWHERE, means=mean_scores(moments, coef)
         )
-        self._scoring = _Scoring(coef)
-        return self._quantiles
+        self._latest = RemoteFit(self, coef, found, _Scoring(coef, held_out, trimming))
+        return self._latest
 
-    def _held_out(self, scores: Array) -> Array:
-        self._scoring, self._quantiles = self._latest, self._left_out
-        return self._quantiles
+    def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> RemoteFit:
+        coef = average_coef(fits, weights, self.sets)
+        self._latest = RemoteFit(self, coef, fits[-1].square, _Scoring(coef))
+        return self._latest
 
-    def _settled(self, sets: Sequence[RowSet], before: Sequence[RowSet]) -> bool:
-        return False  # the same cells may hold other rows
+    def result(self, coef: Array) -> Solution:
+        return Solution(coef)
 
     def _curves(self, rows: RowSet) -> list[tuple[int, Array, Array]]:
         """The weight that a set of cells gives each score, by the latest scoring."""
-        kept = np.bincount(rows.rows, rows.mass, len(self._quantiles))
+        quantiles = self._latest.held_out
+        kept = np.bincount(rows.rows, rows.mass, len(quantiles))
         curves = []
         for s, given in enumerate(self.sets):
             if (factors := kept[given.rows] / given.mass).any():
-                scores, ties = np.unique(
-                    self._quantiles[given.rows], return_inverse=True
-                )
+                scores, ties = np.unique(quantiles[given.rows], return_inverse=True)
                 curves.append(
                     (s, scores, np.bincount(ties, factors) / np.bincount(ties))
                 )
         return curves
 
-    def _collapse(self, terms: Terms) -> None:
-        """As `ordered_sets.collapse`: chunks send two scatter matrices in all."""
-        data = self._data
-        if data.reader.limits is not None:  # the terms weigh a set by its damped size
-            sizes = data.chunks.summarise(partial(_weights, data.reader))
-            totals = np.array([sizes[s] for s in range(len(sizes))])
-        else:
-            totals = data.counts.sum(axis=0)
-        factors = terms.spread / totals
-        found = data.chunks.summarise(partial(_two_scatters, data.reader, factors))
-        self.pooled, weighted = found.pop("all")
-        data.known = [found[s] for s in range(len(found))]
-        means = np.array([own.mean for own in data.known])
-        between = means - weighted.mean
-        within = weighted.scatter - between.T * terms.spread @ between
-        self.sets = [
-            RowSet(np.array([s]), np.array([m.size.weight]), np.array([_worth(m)]))
-            for s, m in enumerate(data.known)
-        ]
-        self.collapsed = equivalent_pair(
-            within, means - self.pooled.mean, self.sets, terms
-        )
+
+learner_for.register(RemoteFeatures, cast(Any, RemoteLearner))
 
 
-learner_for.register(RemoteFeatures, RemoteLearner)
-
-
-def _worth(moments: Moments) -> float:
-    return moments.size.weight**2 / moments.size.squared_weight
+def _collapse(data: RemoteFeatures, terms: Terms) -> Collapsed:
+    """As the core's `collapse`: a chunk sends two scatter matrices in all."""
+    totals = data.counts.sum(axis=0)
+    if data.reader.limits is not None:  # the terms weigh a set by its damped size
+        totals = np.array(data.summarise(_weights))
+    *data.known, (pooled, weighted) = data.summarise(
+        _two_scatters, terms.spread / totals
+    )
+    means = np.array([own.mean for own in data.known])
+    between = means - weighted.mean
+    within = weighted.scatter - between.T * terms.spread @ between
+    # One row for each set, with as many copies as the set's effective size.
+    sizes = np.array([[m.size.weight, m.size.squared_weight] for m in data.known])
+    sets = [RowSet(np.zeros(1, int), w[:1], w[:1] ** 2 / w[1]) for w in sizes]
+    return collapse_means(pooled, within, means, sets, terms)
 
 
 def _trimmed_moments(
@@ -214,5 +215,7 @@ def _two_scatters(reader: Reader, factors: Array, _: int, X: Any, y: Any) -> dic
             own = features.moments(rows)
             found[s] = Moments(own.size, own.mean, own.scatter.diagonal().copy())
             pair = own, own.scaled(factors[s])
-            found["all"] = merge(found["all"], pair) if "all" in found else pair
+            found[len(sets)] = (
+                merge(found[len(sets)], pair) if len(sets) in found else pair
+            )
     return found

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
 from .._core.curves import delong_variance, row_aucs, score_interval
-from .._core.data import RowSet, counted
+from .._core.data import RowSet, as_counts
 from .._core.types import Array
 from .._labels import LabeledSets, check_share, positive_shares, read_bags
 from ._auc import corrected_auc
@@ -49,7 +49,7 @@ def _gaps(labeled: LabeledSets, prior: Any, contamination: Any) -> list[float]:
 def _sides(labeled: LabeledSets, confidence: float) -> tuple[RowSet, RowSet, float]:
     if not 0 < check_share(confidence, "confidence") < 1:
         raise ValueError("confidence must lie strictly between 0 and 1, such as 0.95.")
-    higher, lower = counted([labeled.sets[-1], labeled.sets[0]])
+    higher, lower = as_counts([labeled.sets[-1], labeled.sets[0]])
     if min(higher.mass.sum(), lower.mass.sum()) < 1 + 1e-9:
         raise ValueError("An interval needs at least two rows, or bags, of each set.")
     return higher, lower, float(ndtri((1 + confidence) / 2))

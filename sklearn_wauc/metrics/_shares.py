@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.data import counted
+from .._core.data import as_counts
 from .._core.weak import fit_mixture
 from .._labels import (
     UNLABELED,
@@ -46,7 +46,7 @@ def estimate_prior(
         raise ValueError("scores contains infinity. Pass finite scores.")
     known = labeled.known_shares
     return float(
-        fit_mixture(values, counted(labeled.sets), known).shares[known.index(None)]
+        fit_mixture(values, as_counts(labeled.sets), known).shares[known.index(None)]
     )
 
 

@@ -10,9 +10,10 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from .._base import AUTO, COUNT, SHARE, BinaryRanker, shared_docs
-from .._core.data import RowSet, purified
+from .._base import AUTO, COUNT, SHARE, BinaryRanker, shared_docs, with_parameters
+from .._core.data import RowSet
 from .._core.types import Array, Matrix
+from .._core.weak import purified
 from .._labels import LabeledSets, needed_shares, prior_for
 from .._utils.sklearn_private import Interval
 from ._attack import Threat, ascend, attacked_auc, attacked_auc_score
@@ -26,6 +27,7 @@ _FROM_ZERO = Interval(Real, 0, None, closed="left")
 
 
 @shared_docs
+@with_parameters
 class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
     """Train a network for AUC on rows that an adversary has moved (AdAUC).
 
@@ -71,56 +73,29 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
         "unlabeled_prior": [SHARE, None],
     }
 
-    def __init__(
-        self,
-        *,
-        epsilon: float = 0.05,
-        bounds: tuple[float, float] | None = None,
-        n_steps: int = 10,
-        concavity: float = 0.0,
-        stationarity: float | str = "auto",
-        stationarity_epochs: int = 5,
-        unlabeled_prior: float | None = None,
-        module: Any = None,
-        scale: bool = True,
-        optimizer: str = "adam",
-        learning_rate: float | str = "auto",
-        alpha: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int = 100,
-        warm_up: int = 2,
-        compositional: bool = False,
-        early_stopping: bool = True,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        tol: float = 1e-4,
-        device: Any = "cpu",
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.epsilon = epsilon
-        self.bounds = bounds
-        self.n_steps = n_steps
-        self.concavity = concavity
-        self.stationarity = stationarity
-        self.stationarity_epochs = stationarity_epochs
-        self.unlabeled_prior = unlabeled_prior
-        self.module = module
-        self.scale = scale
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.alpha = alpha
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.warm_up = warm_up
-        self.compositional = compositional
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    epsilon: float = 0.05
+    bounds: tuple[float, float] | None = None
+    n_steps: int = 10
+    concavity: float = 0.0
+    stationarity: float | str = "auto"
+    stationarity_epochs: int = 5
+    unlabeled_prior: float | None = None
+    module: Any = None
+    scale: bool = True
+    optimizer: str = "adam"
+    learning_rate: float | str = "auto"
+    alpha: float | str = "auto"
+    batch_size: int | str = "auto"
+    max_iter: int = 100
+    warm_up: int = 2
+    compositional: bool = False
+    early_stopping: bool = True
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    tol: float = 1e-4
+    device: Any = "cpu"
+    random_state: Any = None
+    verbose: int = 0
 
     @shared_docs
     def score(
@@ -151,8 +126,8 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
         loss = SaddleAUCLoss(supervised_weight=1, follow=self._follow)
         return self._plain(), Objective(loss, torch.sigmoid)
 
-    def _judge(self, scorer: nn.Module, data: Rows, sets: list[RowSet]) -> float:
-        return attacked_auc(scorer, data, sets, self._purity_, self._threat)
+    def _judge(self, scorer: nn.Module, data: Rows, held: LabeledSets) -> float:
+        return attacked_auc(scorer, data, held.sets, self._purity_, self._threat)
 
     def _prepare(
         self, objective: Objective, trainer: Trainer, sets: list[RowSet], epoch: int

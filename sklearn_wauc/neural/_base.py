@@ -1,6 +1,7 @@
 """The base of the neural estimators: input, held-out rows and early stopping."""
 
 from copy import deepcopy
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
@@ -9,9 +10,9 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import nn
 
-from .._base import BaseRanker, check_features, seeded_generator
+from .._base import BaseRanker, check_features, midpoint_intercept, seeded_generator
 from .._core.curves import auc
-from .._core.data import Features, RowSet, counted, join
+from .._core.data import Features, RowSet, as_counts, join
 from .._core.linear import has_stalled
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets, refuse_lazy
@@ -63,13 +64,9 @@ class NeuralRanker(BaseRanker):
         """What the loss calls each set, and the number of heads."""
         return labeled.codes, 1
 
-    def _units(self, rows: Array) -> Array:
-        """The ids of what must be held out whole."""
-        return rows
-
-    def _judge(self, scorer: nn.Module, data: Rows, sets: list[RowSet]) -> float:
+    def _judge(self, scorer: nn.Module, data: Rows, held: LabeledSets) -> float:
         """The validation AUC."""
-        return auc(self._scores_of(scorer, data, sets), sets[-1], sets[0])
+        return auc(self._scores_of(scorer, data, held.sets), *held.outer[::-1])
 
     def _prepare(
         self, objective: Objective, trainer: Trainer, sets: list[RowSet], epoch: int
@@ -126,22 +123,24 @@ class NeuralRanker(BaseRanker):
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
         random = seeded_generator(self.random_state)
         objectives = self._objectives(labeled)
-        train, held = self._hold_out(counted(labeled.sets), random)
+        train, held = self._hold_out(labeled, random)
         data = Rows(features.source, self.input_shape_, find_device(self.device))
         seed = int(random.integers(2**31))
         try:
             with seeded(seed, data.device), torch.enable_grad():
                 trainer = self._trainer(features, data, train, labeled, seed)
-                model = self._train(trainer, *objectives, train, held)
+                model = self._train(
+                    trainer, *objectives, train, replace(labeled, sets=held)
+                )
             self.module_: nn.Module = model.eval().cpu()
-            outer = [labeled.sets[0], labeled.sets[-1]]
+            outer = labeled.outer
             scores = self._scores_of(*self._ready(features), outer)
         except DivergenceError:
             raise ValueError(
                 f"Training diverged with learning_rate={self.learning_rate_:g}. Lower "
                 f"learning_rate{'' if self.scale else ', or set scale=True'}."
             ) from None
-        self.intercept_ = -np.array([sum(rows.mean(scores) for rows in outer) / 2])
+        self.intercept_ = midpoint_intercept(np.array([s.mean(scores) for s in outer]))
         if auc(scores, outer[1], outer[0]) <= 0.5:
             warn(
                 "The network is no better than chance on its own rows. Lower "
@@ -151,11 +150,11 @@ class NeuralRanker(BaseRanker):
             )
 
     def _hold_out(
-        self, sets: list[RowSet], random: np.random.Generator
+        self, labeled: LabeledSets, random: np.random.Generator
     ) -> tuple[list[RowSet], list[RowSet]]:
         train, held, counts = [], [], []
-        for rows in sets:
-            units = self._units(rows.rows)
+        for rows in (sets := as_counts(labeled.sets)):
+            units = labeled.units(rows.rows)
             distinct = random.permutation(np.unique(units))
             counts.append(int(self.validation_fraction * len(distinct)))
             out = np.isin(units, distinct[: counts[-1]])
@@ -217,10 +216,10 @@ class NeuralRanker(BaseRanker):
         plain: Objective,
         own: Objective,
         train: list[RowSet],
-        held: list[RowSet],
+        validation: LabeledSets,
     ) -> nn.Module:
         self.history_: dict[str, list[float]] = {"loss": [], "validation_auc": []}
-        losses, aucs = self.history_.values()
+        (losses, aucs), held = self.history_.values(), validation.sets
         model, warm_up = deepcopy(trainer.scorer), min(self.warm_up, self.max_iter - 1)
         for epoch in range(1, self.max_iter + 1):
             self.n_iter_ = epoch
@@ -230,7 +229,7 @@ class NeuralRanker(BaseRanker):
             losses.append(loss)
             if held:
                 model.load_state_dict(weights)
-                aucs.append(self._judge(model, trainer.data, held))
+                aucs.append(self._judge(model, trainer.data, validation))
             shown = f", validation AUC {aucs[-1]:.4f}" if held else ""
             self._report(f"epoch {epoch}: loss {loss:.4f}{shown}")
             if not held or aucs[-1] == max(aucs):

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from .._base import SHARE, BagRanker, shared_docs
+from .._base import SHARE, BagRanker, shared_docs, with_parameters
 from .._core.curves import auc
 from .._core.data import RowSet, join
 from .._core.losses import Loss
-from .._core.types import Array
 from .._core.weak import fit_mixture, pool
 from .._estimators.wsauc import WSAUC
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, given_shares
+from .._labels import NEGATIVE, given_shares, trimmed_shares
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.pairwise import PairwiseAUCLoss
 from ._network import Rows
@@ -22,6 +21,7 @@ _MOST_TRIMMED = 0.9
 
 
 @shared_docs
+@with_parameters
 class NeuralWSAUC(BagRanker, NeuralRanker):
     """Train a network for AUC on clean, noisy, positive-only, few or bag labels.
 
@@ -80,99 +80,62 @@ class NeuralWSAUC(BagRanker, NeuralRanker):
         NETWORK_CONSTRAINTS | WSAUC._constraints | {"supervised_weight": [SHARE]}
     )
 
-    def __init__(
-        self,
-        *,
-        loss: str | Loss = "auto",
-        trim_positive: float | str = "auto",
-        trim_negative: float | str = "auto",
-        unlabeled_prior: float | str | None = "auto",
-        supervised_weight: float = 0.5,
-        pooling: str = "max",
-        balance_bags: bool = True,
-        module: Any = None,
-        scale: bool = True,
-        optimizer: str = "adam",
-        learning_rate: float | str = "auto",
-        alpha: float | str = "auto",
-        batch_size: int | str = "auto",
-        max_iter: int = 100,
-        warm_up: int = 2,
-        compositional: bool = False,
-        early_stopping: bool = True,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        tol: float = 1e-4,
-        device: Any = "cpu",
-        random_state: Any = None,
-        verbose: int = 0,
-    ) -> None:
-        self.loss = loss
-        self.trim_positive = trim_positive
-        self.trim_negative = trim_negative
-        self.unlabeled_prior = unlabeled_prior
-        self.supervised_weight = supervised_weight
-        self.pooling = pooling
-        self.balance_bags = balance_bags
-        self.module = module
-        self.scale = scale
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.alpha = alpha
-        self.batch_size = batch_size
-        self.max_iter = max_iter
-        self.warm_up = warm_up
-        self.compositional = compositional
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    loss: str | Loss = "auto"
+    trim_positive: float | str = "auto"
+    trim_negative: float | str = "auto"
+    unlabeled_prior: float | str | None = "auto"
+    supervised_weight: float = 0.5
+    pooling: str = "max"
+    balance_bags: bool = True
+    module: Any = None
+    scale: bool = True
+    optimizer: str = "adam"
+    learning_rate: float | str = "auto"
+    alpha: float | str = "auto"
+    batch_size: int | str = "auto"
+    max_iter: int = 100
+    warm_up: int = 2
+    compositional: bool = False
+    early_stopping: bool = True
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    tol: float = 1e-4
+    device: Any = "cpu"
+    random_state: Any = None
+    verbose: int = 0
 
-    def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
+    def _objectives(self, labeled: Any) -> tuple[Objective, Objective]:
         self.loss_ = "square" if self.loss == "auto" else self.loss
         shares = dict(
             zip(labeled.codes, given_shares(self, labeled.codes), strict=True)
         )
-        if self._bags_.ids is not None and shares.get(NEGATIVE) == "auto":
+        self._shares_, self._trusted_ = shares, labeled.bags.ids is not None
+        if labeled.bags.ids is not None and shares.get(NEGATIVE) == "auto":
             shares[NEGATIVE] = 0.0
-        self._shares_, self._trusted_ = shares, self._bags_.ids is not None
         plain, own = (
             PairwiseAUCLoss(self.loss_, supervised_weight=self.supervised_weight)
             for _ in range(2)
         )
         return Objective(plain), Objective(own)
 
-    def _units(self, rows: Array) -> Array:
-        return self._bags_.bag_of_row[rows]
-
-    def _judge(self, scorer: nn.Module, data: Rows, sets: list[RowSet]) -> float:
-        if self._bags_.ids is None:
-            return super()._judge(scorer, data, sets)
-        rows, scores = join(sets).rows, self._scores_of(scorer, data, sets)
-        pooled = pool(scores[rows], self._units(rows), self.pooling)
-        high, low = (RowSet(np.unique(self._units(sets[k].rows))) for k in (-1, 0))
+    def _judge(self, scorer: nn.Module, data: Rows, held: Any) -> float:
+        if held.bags.ids is None:
+            return super()._judge(scorer, data, held)
+        rows, scores = join(held.sets).rows, self._scores_of(scorer, data, held.sets)
+        pooled = pool(scores[rows], held.units(rows), self.pooling)
+        low, high = (RowSet(np.unique(held.units(own.rows))) for own in held.outer)
         return auc(pooled, high, low)
 
     def _prepare(
         self, objective: Objective, trainer: Trainer, sets: list[RowSet], epoch: int
     ) -> None:
-        given = self._shares_
-        shares = {code: s for code, s in given.items() if isinstance(s, float)}
-        if "auto" in given.values() and len(sets) == len(given):
+        codes, given, mixture = list(self._shares_), list(self._shares_.values()), None
+        if "auto" in given and len(sets) == len(given):
             scores = self._scores_of(trainer.scorer, trainer.data, sets)
-            mixture = fit_mixture(scores, sets, [shares.get(code) for code in given])
+            mixture = fit_mixture(scores, sets, given)
             # The evidence fades as the network learns the wrong labels by heart.
             self._trusted_ |= mixture.shows_wrong_labels
-            for code, found in zip(given, mixture.shares.tolist(), strict=True):
-                if given[code] == "auto" and (self._trusted_ or code == UNLABELED):
-                    low = 1 - _MOST_TRIMMED if code == POSITIVE else 0
-                    high = 1 if code == POSITIVE else _MOST_TRIMMED
-                    shares[code] = min(max(found, low), high)
-        self.trim_positive_ = round(1 - shares.get(POSITIVE, 1.0), 15)
-        self.trim_negative_ = shares.get(NEGATIVE, 0.0)
-        self.unlabeled_prior_ = shares.get(UNLABELED)
+        found = trimmed_shares(codes, given, mixture, self._trusted_, _MOST_TRIMMED)
+        self.trim_positive_, self.trim_negative_, self.unlabeled_prior_ = found
         for name in "trim_positive", "trim_negative", "unlabeled_prior":
             setattr(objective.loss, name, getattr(self, f"{name}_"))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.curves import cuts_between, share_above, true_rates
-from .._core.data import counted
+from .._core.data import as_counts
 from .._core.types import Array, Matrix
 from .._labels import check_share, needed_shares, read_bags
 from ..metrics import AUCInterval
@@ -72,7 +72,7 @@ class WeakRocDisplay(Display):
         labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
         purity = needed_shares(labeled, unlabeled_prior, contamination)
         auc = interval(labeled, values, unlabeled_prior, contamination, confidence)
-        sides = counted([labeled.sets[-1], labeled.sets[0]])
+        sides = as_counts([labeled.sets[-1], labeled.sets[0]])
         step = -(-max(map(len, sides)) // _MOST_CUTS)
         marks = [
             np.sort(values[rows.rows])[:: min(step, -(-len(rows) // _MOST_CUTS))]

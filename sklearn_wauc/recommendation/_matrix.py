@@ -28,7 +28,12 @@ class Interactions(NamedTuple):
 def positives(X: Any, name: str) -> Matrix:
     """A canonical CSR matrix of ones where X is positive. X is left alone."""
     refuse_lazy(X, name)
-    X = sparse.csr_array(check_array(X, accept_sparse="csr", input_name=name))
+    return chosen_entries(check_array(X, accept_sparse="csr", input_name=name), name)
+
+
+def chosen_entries(X: Matrix, name: str) -> Matrix:
+    """`positives`, for a matrix that has been validated."""
+    X = sparse.csr_array(X)
     for entry in np.flatnonzero(X.data < 0)[:1]:
         raise ValueError(
             f"Negative values in data passed as {name}, first {X.data[entry]} for user "

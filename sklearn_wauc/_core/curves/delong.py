@@ -31,11 +31,11 @@ def row_aucs(scores: Array, higher: RowSet, lower: RowSet) -> tuple[Array, Array
 def delong_variance(
     values: tuple[Array, Array], higher: RowSet, lower: RowSet
 ) -> float:
-    """Of the mean of `row_aucs`, or of two models' differences, on `counted` sets."""
+    """Of the mean of `row_aucs`, or of two models' differences, on `as_counts` sets."""
     variance = 0.0
     for own, rows in zip(values, (higher, lower), strict=True):
         squares = np.square(own - rows.shares @ own)
-        variance += (rows.shares * rows.units) @ squares / (rows.mass.sum() - 1)
+        variance += (rows.shares * rows.copy_weights) @ squares / (rows.mass.sum() - 1)
     return float(variance)
 
 

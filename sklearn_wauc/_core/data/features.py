@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import add
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from ..types import Array, Matrix
+from .kernel_map import KernelRows, choose_landmarks, whitening
 from .memory import CACHE_FLOATS, DIRECT_LIMIT, block_length, slices
 from .moments import Moments, Size, dense_moments, sparse_moments
 from .sets import RowSet
@@ -55,11 +57,11 @@ class Features:
         return self.shape[1] > DIRECT_LIMIT and not self.from_kernel
 
     @property
-    def is_table(self) -> bool:
-        """Whether solvers work on the user's own columns, with d x d matrices."""
+    def is_narrow_input(self) -> bool:
+        """Whether these are the user's own columns, and few enough for moments."""
         return not (self.from_kernel or self.is_wide)
 
-    def only(self, sets: Sequence[RowSet]) -> tuple["Features", list[RowSet]]:
+    def restricted_to(self, sets: Sequence[RowSet]) -> tuple["Features", list[RowSet]]:
         """A copy of just these sets' rows if they are few, to speed up many passes."""
         lengths = [len(rows) for rows in sets]
         per_row = 1 if self.is_sparse else self.source.shape[1]
@@ -69,6 +71,29 @@ class Features:
         numbers = np.split(np.arange(sum(lengths)), np.cumsum(lengths)[:-1])
         moved = [replace(s, rows=new) for s, new in zip(sets, numbers, strict=True)]
         return replace(self, source=source), moved
+
+    def draw_landmarks(
+        self, sets: Sequence[RowSet], wanted: int | None, random: np.random.RandomState
+    ) -> tuple[Array, Matrix]:
+        """The numbers of the rows that a kernel model is built on, and those rows."""
+        indices = choose_landmarks(sets, wanted, random)
+        return indices, self.take(indices)
+
+    def kernel_values(self, kernel: Any) -> "Features":
+        """Each row's kernels with the landmarks ``kernel.indices``."""
+        rows = KernelRows(self.source, kernel, len(kernel.indices))
+        return replace(self, source=rows, from_kernel=True)
+
+    def kernel_space(self, kernel: Any) -> tuple["Features", Array]:
+        """Features whose dot products are the kernel, and their map to landmarks."""
+        values = self.kernel_values(kernel)
+        n_rows, count = values.shape
+        root, whitener = whitening(values.take(kernel.indices), n_rows)
+        if count == n_rows:
+            return replace(values, source=root), whitener
+        if n_rows * count <= CACHE_FLOATS:
+            return replace(values, source=values.dot(whitener)), whitener
+        return replace(values, basis=whitener), whitener
 
     def map_rows(self, function: Callable[[Matrix], Array], rows: Array) -> Array:
         """Join ``function(block)`` over blocks of some rows of ``source``."""

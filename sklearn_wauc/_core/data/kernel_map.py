@@ -1,14 +1,12 @@
 """The feature map of a kernel: exact if all rows are landmarks, else Nystroem's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..types import Array, Matrix
-from .features import Features
-from .memory import CACHE_FLOATS, block_length, slices
-from .row_space import gram_root
+from .memory import block_length, require_memory, slices
 from .sets import RowSet
 
 
@@ -33,15 +31,27 @@ class KernelRows:
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
+def landmark_count(wanted: int | None, n_rows: int) -> int:
+    """How many landmarks to draw; refuses more than fit in memory."""
+    count = min(wanted or n_rows, n_rows)
+    require_memory(
+        16 * count**2,
+        f"A kernel model on {count:,} landmarks",
+        "Set n_components to fewer, such as 2000.",
+    )
+    return count
+
+
 def choose_landmarks(
-    sets: Sequence[RowSet], count: int, random: np.random.RandomState
+    sets: Sequence[RowSet], wanted: int | None, random: np.random.RandomState
 ) -> Array:
     """Draw rows by weight, with up to half the draws shared equally among the sets.
 
     A rare class would otherwise get hardly a landmark.
     """
     rows = np.concatenate([own.rows for own in sets])
-    if count >= len(rows):
+    count = landmark_count(wanted, len(rows))
+    if count == len(rows):
         return np.sort(rows)
     if all(own.weights is None for own in sets):
         return np.sort(rows[draw_places(np.array(list(map(len, sets))), count, random)])
@@ -73,12 +83,14 @@ def whitening(gram: Array, n_rows: int) -> tuple[Array, Array]:
     return gram_root((gram + gram.T) / 2, 1e-12 if len(gram) == n_rows else 1e-9)
 
 
-def kernel_features(kernels: Features, landmarks: Array) -> tuple[Features, Array]:
-    """Features whose dot products are the kernel, and the map of coefs to landmarks."""
-    n_rows, count = kernels.shape
-    root, whitener = whitening(kernels.take(landmarks), n_rows)
-    if count == n_rows:
-        return replace(kernels, source=root), whitener
-    if n_rows * count <= CACHE_FLOATS:
-        return replace(kernels, source=kernels.dot(whitener)), whitener
-    return replace(kernels, basis=whitener), whitener
+def gram_root(gram: Array, cutoff: float) -> tuple[Array, Array]:
+    """Return ``(root, whitener)``, dropping eigenvalues under ``cutoff`` of the top.
+
+    ``root @ root.T`` is ``gram``, and ``gram @ whitener`` is ``root``.
+    """
+    values, vectors = np.linalg.eigh(gram)
+    kept = values > cutoff * max(values[-1], 0)
+    if not kept.any():
+        return np.zeros((len(gram), 1)), np.zeros((len(gram), 1))
+    scale = np.sqrt(values[kept])
+    return vectors[:, kept] * scale, vectors[:, kept] / scale

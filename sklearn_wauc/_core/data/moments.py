@@ -12,7 +12,7 @@ from .sets import RowSet, Terms
 
 @dataclass(frozen=True)
 class Size:
-    """What is needed to say how many rows a weighted set is worth."""
+    """A set's summed weights and squared weights, and whether all are whole."""
 
     weight: float
     squared_weight: float
@@ -24,7 +24,7 @@ class Size:
         if weights is None:
             return cls(len(rows), len(rows), True)
         whole = rows.copies is None and bool(np.all(weights == np.round(weights)))
-        return cls(float(weights.sum()), float(weights @ rows.units), whole)
+        return cls(float(weights.sum()), float(weights @ rows.copy_weights), whole)
 
     def __add__(self, other: "Size") -> "Size":
         return Size(
@@ -35,19 +35,21 @@ class Size:
 
 
 def row_counts(sizes: Sequence[Size]) -> Array:
-    """Whole weights are counts; any others count the same at every scale."""
+    """How many rows each set amounts to: whole weights are counts, and other
+    weights give the effective sample size, which ignores their scale.
+    """
     if all(size.whole for size in sizes):
         return np.array([size.weight for size in sizes])
     return np.array([size.weight**2 / size.squared_weight for size in sizes])
 
 
-def counted(sets: Sequence[RowSet]) -> list[RowSet]:
+def as_counts(sets: Sequence[RowSet]) -> list[RowSet]:
     """The sets with weights that sum to their row counts, ready to be scaled."""
     sizes = [Size.of(rows) for rows in sets]
     if all(size.whole for size in sizes):
         return [replace(rows, copies=rows.weights) for rows in sets]
     return [
-        RowSet(rows.rows, rows.shares * count, rows.mass / rows.units)
+        RowSet(rows.rows, rows.shares * count, rows.mass / rows.copy_weights)
         for rows, count in zip(sets, row_counts(sizes), strict=True)
     ]
 
@@ -168,3 +170,13 @@ def _shift_far_columns(
 def mean_noise(sets: Sequence[RowSet], terms: Terms) -> float:
     """The variance of the terms' mean gap, for unit variance within the sets."""
     return float(terms.pull**2 @ (1 / row_counts([Size.of(rows) for rows in sets])))
+
+
+def pool_moments(moments: Sequence[Moments]) -> Moments:
+    """The moments of all the sets' rows together."""
+    return sum(moments[1:], start=moments[0])
+
+
+def mean_scores(moments: Sequence[Moments], coef: Array) -> Array:
+    """Each set's mean score under a linear model."""
+    return np.array([own.mean @ coef for own in moments])

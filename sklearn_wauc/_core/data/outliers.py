@@ -16,7 +16,7 @@ _SAMPLE_ENTRIES = 2**18
 
 
 def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
-    """Weigh each `counted` row as if its worst value lay at its column's limit."""
+    """Weigh each `as_counts` row as if its worst value lay at its column's limit."""
     everyone = join(sets)
     sample = everyone[:: sample_step(len(everyone), features.shape[1])]
     return damped(features, sets, *find_limits(features.take(sample.rows), sample.mass))

@@ -6,20 +6,9 @@ import numpy as np
 
 from ..types import Array, Matrix
 from .features import Features
+from .kernel_map import gram_root
 from .memory import block_length, slices
 from .moments import near_origin
-
-
-def gram_root(gram: Array, cutoff: float) -> tuple[Array, Array]:
-    """Return ``(root, whitener)``: ``root @ root.T`` and ``gram @ whitener`` are
-    ``gram`` and ``root``, but for eigenvalues under ``cutoff`` times the largest.
-    """
-    values, vectors = np.linalg.eigh(gram)
-    kept = values > cutoff * max(values[-1], 0)
-    if not kept.any():
-        return np.zeros((len(gram), 1)), np.zeros((len(gram), 1))
-    scale = np.sqrt(values[kept])
-    return vectors[:, kept] * scale, vectors[:, kept] / scale
 
 
 def row_space(

@@ -33,13 +33,13 @@ class RowSet:
         return join([self, other])
 
     def scaled(self, factors: Array | float) -> "RowSet":
-        """Multiply the weights of a `counted` set, dropping rows left with none."""
+        """Multiply the weights of a `as_counts` set, dropping rows left with none."""
         copies = np.ones(len(self)) if self.copies is None else self.copies
         weights = self.mass * factors
         return RowSet(self.rows, weights, copies)[weights > 1e-100]
 
     @property
-    def units(self) -> Array:
+    def copy_weights(self) -> Array:
         """The weight of one copy of each row."""
         return self.mass if self.copies is None else self.mass / self.copies
 
@@ -69,7 +69,7 @@ def join(sets: Sequence[RowSet]) -> RowSet:
     rows = np.concatenate([own.rows for own in sets])
     if all(own.weights is None for own in sets):
         return RowSet(rows)
-    copies = [own.mass / own.units for own in sets]
+    copies = [own.mass / own.copy_weights for own in sets]
     return RowSet(
         rows, np.concatenate([own.mass for own in sets]), np.concatenate(copies)
     )

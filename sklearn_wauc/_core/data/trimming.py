@@ -34,13 +34,3 @@ def keep_bottom(rows: RowSet, scores: Array, share: float) -> RowSet:
     """The lowest-scored ``share`` of a set."""
     own = -scores[rows.rows].astype(float)
     return rows.scaled(top_fractions(own, rows.weights, share))
-
-
-def purified(
-    lower: RowSet, higher: RowSet, scores: Array, purity: tuple[float, float]
-) -> tuple[RowSet, RowSet]:
-    """Trim sets whose (higher, lower) shares of positives are known."""
-    return (
-        keep_bottom(lower, scores, 1 - purity[1]) if purity[1] else lower,
-        keep_top(higher, scores, purity[0]) if purity[0] < 1 else higher,
-    )

@@ -57,6 +57,7 @@ def scale_to_risk(coef: Array, within: Array, gaps: Array, terms: Terms) -> floa
     return float(terms.pull[1:] @ means / curvature) if curvature > 0 else 0.0
 
 
-def midpoint_intercept(moments: Sequence[Moments], coef: Array) -> float:
-    """The intercept that puts zero midway between the outer sets' mean scores."""
-    return -float((moments[0].mean + moments[-1].mean) @ coef) / 2
+def solve_moments(moments: Sequence[Moments], terms: Terms, alpha: float) -> Array:
+    """`solve_square` from the sets' moments."""
+    within = within_covariance(moments, terms.spread)
+    return solve_square(within, mean_gaps(moments), terms, alpha)

@@ -10,14 +10,14 @@ from ..data import Features, RowSet, Size, Terms, row_counts, serial_blas
 from ..losses import Loss, risk_of_scores
 from ..types import Array
 from .iterative import Solution, Stopping
-from .ridge_direct import Ridge
+from .ridge_direct import RidgeSolution
 
 Objective = Callable[[Array], tuple[float, Array]]
 
-# For a bounded loss: its fall per standard deviation of score at margin zero, and
-# the pull to the square-loss solution, which grows with that solution's error and
-# with the number of columns.
-_STEEPNESS, _TETHER, _LEAST_ERROR, _WIDTH = 1.5, 8.0, 0.02, 20
+# How fast a bounded loss falls at margin zero, per standard deviation of the scores.
+_STEEPNESS = 1.5
+# The pull back to the square-loss solution grows with its error and with the width.
+_PULL_BACK, _LEAST_ERROR, _WIDTH = 8.0, 0.02, 20
 
 
 def descend(
@@ -62,10 +62,10 @@ def apply(basis: Array, vector: Array) -> Array:
     return basis * vector if basis.ndim == 1 else basis @ vector
 
 
-class Turning:
-    """Steps away from ``start``, whitened by ``ridge``, that do not just rescale it."""
+class Rotations:
+    """Whitened coordinates that change the direction of ``start``, not its length."""
 
-    def __init__(self, ridge: Ridge, start: Array) -> None:
+    def __init__(self, ridge: RidgeSolution, start: Array) -> None:
         self._basis = ridge.basis
         self._start = start
         self._steps = ridge.curvature**-0.5
@@ -87,7 +87,7 @@ def minimise_penalised(
     sets: Sequence[RowSet],
     terms: Terms,
     loss: Loss,
-    ridge: Ridge,
+    ridge: RidgeSolution,
     stopping: Stopping,
 ) -> Solution:
     """Minimise the risk plus ``ridge``'s penalty, in coordinates that it whitens."""
@@ -113,7 +113,7 @@ def minimise_nearby(
     sets: Sequence[RowSet],
     terms: Terms,
     loss: Loss,
-    ridge: Ridge,
+    ridge: RidgeSolution,
     start: Array,
     stopping: Stopping,
 ) -> Solution:
@@ -133,21 +133,25 @@ def minimise_nearby(
     noise = (1 / row_counts([Size.of(sets[0]), Size.of(sets[-1])])).sum()
     error = 1 - auc(scores, sets[-1], sets[0])
     doubt = (error + _LEAST_ERROR) / max(1 - 2 * error, _LEAST_ERROR)
-    tether = _TETHER * noise * doubt * (1 + features.shape[1] / _WIDTH)
-    turning = Turning(ridge, start)
+    pull_back = _PULL_BACK * noise * doubt * (1 + features.shape[1] / _WIDTH)
+    rotations = Rotations(ridge, start)
 
     def objective(point: Array) -> tuple[float, Array]:
-        scores = sharpness * features.dot(turning.coef(point))
+        scores = sharpness * features.dot(rotations.coef(point))
         value, slopes = risk_of_scores(scores, sets, terms, loss)
-        gradient = sharpness * turning.gradient(features.tdot(slopes))
-        return value + tether * point @ point, gradient + 2 * tether * point
+        gradient = sharpness * rotations.gradient(features.tdot(slopes))
+        return value + pull_back * point @ point, gradient + 2 * pull_back * point
 
     found = descend(objective, np.zeros(len(ridge.position)), stopping)
-    return Solution(sharpness * turning.coef(found.coef), found.n_iter, found.converged)
+    return Solution(
+        sharpness * rotations.coef(found.coef), found.n_iter, found.converged
+    )
 
 
 def _used(
     features: Features, sets: Sequence[RowSet], terms: Terms
 ) -> tuple[Features, list[RowSet]]:
     pairs = zip(sets, terms.spread, strict=True)
-    return features.only([rows if spread else rows[:0] for rows, spread in pairs])
+    return features.restricted_to(
+        [rows if spread else rows[:0] for rows, spread in pairs]
+    )

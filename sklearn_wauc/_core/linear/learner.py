@@ -1,33 +1,32 @@
-"""Fitting any loss and penalty to given sets and terms, round after round."""
+"""The learner of linear models, for any loss and penalty."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import singledispatch
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, singledispatch
+from typing import Any
 
 import numpy as np
 
 from ..data import (
-    DIRECT_LIMIT,
     Features,
-    Moments,
     RowSet,
     Terms,
-    counted,
+    as_counts,
     damp_outliers,
-    row_space,
     semi_supervised_terms,
 )
 from ..losses import Loss, SquareLoss
+from ..protocols import Comparison, Learner, score_deviations
 from ..types import Array
 from .descent import minimise_nearby, minimise_penalised
 from .iterative import Solution, Stopping
 from .many_sets import collapse
-from .ridge_direct import DirectRidge, Ridge
-from .ridge_wide import WideRidge, unit_scales
+from .ridge import Ridge
+from .ridge_direct import RidgeSolution
 
 
 @dataclass(frozen=True)
-class Recipe:
+class LinearSettings:
     """What to minimise. ``alpha=None`` lets the data choose."""
 
     loss: Loss
@@ -37,131 +36,99 @@ class Recipe:
     stopping: Stopping
 
 
-class Learner:
-    """Holds what all rounds of one fit share.
+@dataclass(frozen=True)
+class LinearFit:
+    """Coefficients in the learner's space, and the square-loss round they came from."""
 
-    ``sets`` are the given sets, counted and damped. Coefficients are on
-    ``features``; ``lift`` turns them into coefficients on the features given. If
-    the one round will be on ``only_terms``, many sets cost as little as two.
+    learner: "LinearLearner"
+    coef: Array
+    comparison: Comparison
+    square: RidgeSolution
+
+    @cached_property
+    def scores(self) -> Array:
+        return self.learner.ridge.space.dot(self.coef)
+
+    @cached_property
+    def held_out(self) -> Array:
+        return self.square.held_out(self.scores)
+
+    def score(self, features: Features) -> Array:
+        return features.dot(self.learner.result(self.coef).coef)
+
+
+class LinearLearner(Learner):
+    """Each round minimises the square loss, and `finish` goes on to the loss asked for.
+
+    If every round is on ``fixed_terms``, many sets cost as little as two.
     """
 
     def __init__(
         self,
         features: Features,
         sets: Sequence[RowSet],
-        recipe: Recipe,
-        only_terms: Terms | None = None,
+        settings: LinearSettings,
+        fixed_terms: Terms | None = None,
     ) -> None:
-        self.features, self.sets, self.recipe = features, counted(sets), recipe
-        self.lift: Callable[[Array], Array] = lambda coef: coef
-        self.collapsed: list[Moments] = []
-        self.n_iter, self.converged = 0, True
-        adaptive, units = recipe.adaptive and not features.from_kernel, None
-        if recipe.damp and features.is_table:
+        self.sets, self.settings = as_counts(sets), settings
+        self._n_iter, self._converged = 0, True
+        if settings.damp and features.is_narrow_input:
             self.sets = damp_outliers(features, self.sets)
-        pooled = self._pool(only_terms)
-        if features.is_wide:
-            units = unit_scales(features, self.sets, pooled) if adaptive else None
-            if features.shape[0] <= DIRECT_LIMIT:
-                self.features, self.lift = row_space(features, units)
-                pooled, adaptive = self._pool(only_terms), False
-        self.pooled = pooled
-        self._ridge: WideRidge | DirectRidge = (
-            WideRidge(features, pooled, recipe.alpha, units, recipe.stopping)
-            if self.features.is_wide
-            else DirectRidge(self.features, pooled, recipe.alpha, adaptive)
+        self.ridge = Ridge(features, self.sets, adaptive=settings.adaptive)
+        self.collapsed = pooled = None
+        if fixed_terms is not None and not self.ridge.space.is_wide:
+            self.collapsed = collapse(self.ridge.space, self.sets, fixed_terms)
+            pooled = self.collapsed.pooled
+        self._solver = self.ridge.solver(settings.alpha, settings.stopping, pooled)
+
+    def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
+        if self.collapsed is None:
+            found = self._solver.fit(sets, self.ridge.moments_of(sets), terms)
+        else:
+            found = self._solver.fit(
+                sets, self.collapsed.pair, semi_supervised_terms(2)
+            )
+        return LinearFit(
+            self, self.note(found.solution), Comparison(sets, terms), found
         )
 
-    def square(self, sets: Sequence[RowSet], terms: Terms) -> Ridge:
-        """The square-loss fit."""
-        if self.collapsed:
-            moments, terms = self.collapsed, semi_supervised_terms(2)
+    def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> LinearFit:
+        loss, stopping, last = self.settings.loss, self.settings.stopping, fits[-1]
+        coef, space = average_coef(fits, weights, self.sets), self.ridge.space
+        if isinstance(loss, SquareLoss):
+            return last if len(fits) == 1 else replace(last, coef=coef)
+        if loss.bounded and self.settings.alpha is None:
+            # Wrong labels do not bias a bounded, symmetric loss: it needs no trimming.
+            (sets, terms), square = fits[0].comparison, fits[0].square
+            found = minimise_nearby(space, sets, terms, loss, square, coef, stopping)
         else:
-            moments = [self._known.get(id(s)) or self._moments(s) for s in sets]
-        ridge = self._ridge.fit(sets, moments, terms)
-        self.note(ridge.solution)
-        return ridge
-
-    @property
-    def stays_near_start(self) -> bool:
-        """Whether `finish` only turns its start: a bounded loss with no alpha."""
-        return self.recipe.loss.bounded and self.recipe.alpha is None
-
-    def finish(
-        self,
-        sets: Sequence[RowSet],
-        terms: Terms,
-        ridge: Ridge,
-        start: Array | None = None,
-    ) -> Array:
-        """From a square-loss fit, or an average ``start`` of several, to the loss's."""
-        start = ridge.solution.coef if start is None else start
-        if isinstance(self.recipe.loss, SquareLoss):
-            return start
-        problem = self.features, sets, terms, self.recipe.loss, ridge
-        if self.stays_near_start:
-            return self.note(minimise_nearby(*problem, start, self.recipe.stopping))
-        return self.note(minimise_penalised(*problem, self.recipe.stopping))
-
-    def alternate(
-        self,
-        ridge: Ridge,
-        terms: Terms,
-        trim: Callable[[Array], tuple[list[RowSet], Terms]],
-        max_rounds: int,
-    ) -> tuple[Array, float, int]:
-        """From the untrimmed ``ridge``, trim and fit until the same rows are kept.
-
-        Returns the coefficients, the last alpha and the number of rounds.
-        """
-        coef, kept, n_rounds = self.finish(self.sets, terms, ridge), self.sets, 0
-        while n_rounds < max_rounds:
-            sets, terms = trim(self.features.dot(coef))
-            if n_rounds and self._settled(sets, kept):
-                break
-            kept, n_rounds = sets, n_rounds + 1
-            self.recipe.stopping.report(f"trimming round {n_rounds}")
-            ridge = self.square(sets, terms)
-            coef = self.finish(sets, terms, ridge)
-        return coef, ridge.alpha, n_rounds
-
-    def result(self, coef: Array) -> Solution:
-        """The outcome of all rounds, on the features given."""
-        return Solution(self.lift(coef), self.n_iter, self.converged)
+            sets, terms = last.comparison
+            found = minimise_penalised(space, sets, terms, loss, last.square, stopping)
+        return replace(last, coef=self.note(found))
 
     def note(self, solution: Solution) -> Array:
-        """Count a solver's steps toward the result, and return its coefficients."""
-        self.n_iter = max(self.n_iter, solution.n_iter)
-        self.converged &= solution.converged
+        """Count a solver's steps toward the `result`, and return its coefficients."""
+        self._n_iter = max(self._n_iter, solution.n_iter)
+        self._converged &= solution.converged
         return solution.coef
 
-    def _settled(self, sets: Sequence[RowSet], before: Sequence[RowSet]) -> bool:
-        return all(map(_same_rows, sets, before))
+    def result(self, coef: Array) -> Solution:
+        """Coefficients on the features given, with the steps of all rounds."""
+        return Solution(self.ridge.lift(coef), self._n_iter, self._converged)
 
-    def _moments(self, rows: RowSet) -> Moments:
-        return self.features.moments(rows, diagonal=self.features.is_wide)
 
-    def _pool(self, only_terms: Terms | None) -> Moments:
-        if only_terms is not None and not self.features.is_wide:
-            pooled, self.collapsed = collapse(self.features, self.sets, only_terms)
-            return pooled
-        self._known = {id(rows): self._moments(rows) for rows in self.sets}
-        first, *others = self._known.values()
-        return sum(others, start=first)
+def average_coef(
+    fits: Sequence[Any], weights: Sequence[float], sets: Sequence[RowSet]
+) -> Array:
+    """The weighted mean of linear fits, each scaled to the last one's spread."""
+    if len(fits) == 1:
+        return fits[0].coef
+    deviations = score_deviations(fits, sets)
+    scaled = [fit.coef / own for fit, own in zip(fits, deviations, strict=True)]
+    return np.average(scaled, axis=0, weights=weights) * deviations[-1]
 
 
 @singledispatch
-def learner_for(
-    features: Features,
-    sets: Sequence[RowSet],
-    recipe: Recipe,
-    only_terms: Terms | None = None,
-) -> Learner:
-    """The learner that suits where the rows are kept."""
-    return Learner(features, sets, recipe, only_terms)
-
-
-def _same_rows(first: RowSet, second: RowSet) -> bool:
-    return np.array_equal(first.rows, second.rows) and np.array_equal(
-        first.mass, second.mass
-    )
+def learner_for(features: Features, *arguments: Any) -> LinearLearner:
+    """The linear learner that suits where the rows are kept."""
+    return LinearLearner(features, *arguments)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
@@ -13,14 +14,15 @@ from .ridge_direct import deviations_of, sampling_noise
 _SETS_PER_TASK = 64
 
 
-def collapse(
-    features: Features, sets: Sequence[RowSet], terms: Terms
-) -> tuple[Moments, list[Moments]]:
-    """All rows' moments, and two made-up sets with the same square-loss risk.
+class Collapsed(NamedTuple):
+    """All rows' moments, and two made-up sets with the same square-loss risk."""
 
-    The terms' weights must sum to 1. The two sets' sizes give their gap the same
-    sampling noise. Only two scatter matrices are kept, however many sets there are.
-    """
+    pooled: Moments
+    pair: list[Moments]
+
+
+def collapse(features: Features, sets: Sequence[RowSet], terms: Terms) -> Collapsed:
+    """Keeps only two scatter matrices. The terms' weights must sum to 1."""
     means = np.empty((len(sets), features.shape[1]))
     source = Features(features.source, features.n_jobs, None, features.from_kernel)
 
@@ -43,28 +45,29 @@ def collapse(
     if features.basis is not None:
         pooled = pooled.project(features.basis)
         within = features.basis.T @ within @ features.basis
-    return pooled, equivalent_pair(within, means - pooled.mean, sets, terms)
+    return collapse_means(pooled, within, means, sets, terms)
 
 
-def equivalent_pair(
-    within: Array, means: Array, sets: Sequence[RowSet], terms: Terms
-) -> list[Moments]:
-    """The two sets of `collapse`, from the summed covariances and the centred means."""
+def collapse_means(
+    pooled: Moments, within: Array, means: Array, sets: Sequence[RowSet], terms: Terms
+) -> Collapsed:
+    """`collapse`, given the sets' means and the weighted sum of their covariances."""
+    means = means - pooled.mean
     gap = terms.pull @ means
     covariance = (within + means.T @ (terms.laplacian @ means) - np.outer(gap, gap)) / 2
-    count = 2 / mean_noise(sets, terms)
+    count = 2 / mean_noise(sets, terms)  # gives the gap the same sampling noise
     size = Size(count, count, False)
-    return [Moments(size, mean, count * covariance) for mean in (0 * gap, gap)]
+    pair = [Moments(size, mean, count * covariance) for mean in (0 * gap, gap)]
+    return Collapsed(pooled, pair)
 
 
-def chance_of_no_order(
-    pooled: Moments, pair: Sequence[Moments], standardise: bool
-) -> float:
+def chance_of_no_order(collapsed: Collapsed, standardise: bool) -> float:
     """The p-value of the mean gap if the sets were alike.
 
     Less its expected value, the statistic is the summed agreement between each row's
     set and the score that the other rows give it.
     """
+    pooled, pair = collapsed
     scale = 1 / deviations_of(pooled) if standardise else np.ones(len(pooled.mean))
     noise = sampling_noise(pair)
     values, vectors = np.linalg.eigh(pooled.project(scale).covariance)

@@ -11,13 +11,13 @@ from ..curves import Box
 from ..data import Features, RowSet, join, semi_supervised_terms, top_fractions
 from ..losses import PiecewiseLoss, risk_of_scores
 from ..types import Array
-from .descent import Objective, Turning, descend
+from .descent import Objective, Rotations, descend
 from .iterative import Solution, Stopping
-from .ridge_direct import Ridge
+from .ridge_direct import RidgeSolution
 
 _SMOOTH_STEP = PiecewiseLoss([-1, 0, 1], [(1,), (0.5, -1, -0.5), (0.5, -1, 0.5), (0,)])
 _WIDTH = 0.2  # of the step's halves, in standard deviations of the scores
-_TETHER = 0.3
+_PULL_BACK = 0.3
 SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
 
 _SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
@@ -103,16 +103,16 @@ def weighted_risk(
     return risk
 
 
-def turn_toward(
+def minimise_partial_risk(
     risk: Objective,
     features: Features,
     lower: RowSet,
     higher: RowSet,
     box: Box,
-    ridge: Ridge,
+    ridge: RidgeSolution,
     stopping: Stopping,
 ) -> Solution:
-    """Minimise ``risk`` of the standardised scores, tethered to the warm-up."""
+    """Minimise ``risk`` of the standardised scores, staying near the full-AUC fit."""
     both, start = join([lower, higher]), ridge.solution.coef
 
     def standardise(scores: Array) -> tuple[Array, float]:
@@ -122,23 +122,23 @@ def turn_toward(
     deviation = both.deviation(features.dot(start))
     if not deviation:
         return Solution(start)
-    turning = Turning(ridge, start / deviation)
+    rotations = Rotations(ridge, start / deviation)
     n_hard = np.array(
         [lower.mass.sum() * box.max_fpr, higher.mass.sum() * (1 - box.min_tpr)]
     )
     freedom = (1 - ridge.alpha / ridge.curvature).sum()
-    width = features.shape[1] if features.is_table else freedom
+    width = features.shape[1] if features.is_narrow_input else freedom
     # Halved, as the curvature that sets the step sums two covariances.
-    tether = _TETHER * width * (1 / np.maximum(n_hard, 1)).sum() / 2
+    pull_back = _PULL_BACK * width * (1 / np.maximum(n_hard, 1)).sum() / 2
 
     def objective(point: Array) -> tuple[float, Array]:
-        scores, deviation = standardise(features.dot(turning.coef(point)))
+        scores, deviation = standardise(features.dot(rotations.coef(point)))
         value, slopes = risk(scores)
         slopes[both.rows] -= both.shares * (
             slopes.sum() + (slopes @ scores) * scores[both.rows]
         )
-        gradient = turning.gradient(features.tdot(slopes / deviation))
-        return value + tether * point @ point, gradient + 2 * tether * point
+        gradient = rotations.gradient(features.tdot(slopes / deviation))
+        return value + pull_back * point @ point, gradient + 2 * pull_back * point
 
     found = descend(objective, np.zeros(len(ridge.position)), stopping)
-    return Solution(turning.coef(found.coef), found.n_iter, found.converged)
+    return Solution(rotations.coef(found.coef), found.n_iter, found.converged)

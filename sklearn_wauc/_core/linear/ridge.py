@@ -1,4 +1,4 @@
-"""The plain square-loss problem on given sets, by whichever solver fits its shape."""
+"""The front end of the square-loss solvers, which picks the one that suits X."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -6,48 +6,90 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
 
-from ..data import DIRECT_LIMIT, Features, Moments, RowSet, Terms, row_space
+from ..data import (
+    DIRECT_LIMIT,
+    Features,
+    Moments,
+    RowSet,
+    Terms,
+    pool_moments,
+    row_space,
+)
 from ..types import Array
-from .closed_form import mean_gaps, midpoint_intercept, solve_square, within_covariance
+from .closed_form import mean_gaps, solve_moments, within_covariance
 from .iterative import Solution, Stopping, hessian_product, solve_square_iteratively
+from .ridge_direct import DirectRidge
+from .ridge_wide import WideRidge, unit_scales
 
 
-class SquareProblem:
-    """Wide features get the dual form if ``dual`` (by default, if rows are few).
+class Ridge:
+    """The square loss on given sets of rows.
 
-    ``moments`` are of the features given, and are variances only if those are wide.
-    ``space`` holds the features that solvers work on, and ``lift`` maps coefs back.
+    Narrow features are solved from their moments. Wide ones get the dual form if
+    ``dual`` (by default, if the rows are few), and otherwise conjugate gradients.
+    Solvers work on the features ``space``, and ``lift`` maps their coefficients back.
+    ``adaptive`` asks for the penalty that ignores the columns' units.
     """
 
     def __init__(
-        self, features: Features, sets: Sequence[RowSet], dual: bool | None = None
+        self,
+        features: Features,
+        sets: Sequence[RowSet],
+        *,
+        adaptive: bool = False,
+        dual: bool | None = None,
     ) -> None:
-        self.sets, self.space = sets, features
-        self.moments = [features.moments(s, diagonal=features.is_wide) for s in sets]
+        self.features, self.sets, self.space = features, sets, features
         self.lift: Callable[[Array], Array] = lambda coef: coef
-        self._wide = features.is_wide
-        if self._wide and (features.shape[0] <= DIRECT_LIMIT if dual is None else dual):
-            self.space, self.lift = row_space(features)
+        self._adaptive, self._scales = adaptive and not features.from_kernel, None
+        if features.is_wide:
+            pooled = pool_moments(self.moments)
+            self._scales = unit_scales(features, sets, pooled) if adaptive else None
+            if features.shape[0] <= DIRECT_LIMIT if dual is None else dual:
+                self.space, self.lift = row_space(features, self._scales)
+                self._adaptive = False
+
+    @cached_property
+    def moments(self) -> list[Moments]:
+        """The sets' moments in the given features; variances only if those are wide."""
+        wide = self.features.is_wide
+        return [self.features.moments(rows, diagonal=wide) for rows in self.sets]
 
     @cached_property
     def scatters(self) -> list[Moments]:
         """The sets' full moments in ``space``."""
-        return (
-            [self.space.moments(s) for s in self.sets] if self._wide else self.moments
-        )
+        if not self.features.is_wide:
+            return self.moments
+        return [self.space.moments(rows) for rows in self.sets]
 
     def solve(self, terms: Terms, alpha: float, stopping: Stopping) -> Solution:
         """Minimise the terms' risk plus ``alpha * w @ w``."""
-        if self.space.is_wide:
-            problem = self.space, self.sets, self.moments, terms
-            found = solve_square_iteratively(*problem, alpha, stopping)
-            return Solution(self.lift(found.coef), found.n_iter, found.converged)
-        return Solution(self.solve_directly(terms, alpha))
+        if not self.space.is_wide:
+            return Solution(self.solve_directly(terms, alpha))
+        found = solve_square_iteratively(
+            self.space, self.sets, self.moments, terms, alpha, stopping
+        )
+        return Solution(self.lift(found.coef), found.n_iter, found.converged)
 
     def solve_directly(self, terms: Terms, alpha: float) -> Array:
         """`solve` by factorising, whatever the width."""
-        within = within_covariance(self.scatters, terms.spread)
-        return self.lift(solve_square(within, mean_gaps(self.scatters), terms, alpha))
+        return self.lift(solve_moments(self.scatters, terms, alpha))
+
+    def moments_of(self, sets: Sequence[RowSet]) -> list[Moments]:
+        """What `solver` needs of any sets. Those of the given sets are reused."""
+        wide = self.space.is_wide
+        own = self.moments if wide else self.scatters
+        known = dict(zip(map(id, self.sets), own, strict=True))
+        return [known.get(id(s)) or self.space.moments(s, diagonal=wide) for s in sets]
+
+    def solver(
+        self, alpha: float | None, stopping: Stopping, pooled: Moments | None = None
+    ) -> DirectRidge | WideRidge:
+        """Fits reweighted sets in ``space``, and gives their held-out scores."""
+        pooled = pooled or pool_moments(self.moments_of(self.sets))
+        if self.space.is_wide:
+            return WideRidge(self.space, pooled, alpha, self._scales, stopping)
+        return DirectRidge(self.space, pooled, alpha, self._adaptive)
 
     def least_curvature(self, terms: Terms) -> float:
         """The smallest eigenvalue of the unpenalised Hessian."""
@@ -61,6 +103,3 @@ class SquareProblem:
         between = gaps.T @ terms.laplacian[1:, 1:] @ gaps
         within = within_covariance(self.scatters, terms.spread)
         return float(np.linalg.eigvalsh(within + between)[0])
-
-    def intercept(self, coef: Array) -> float:
-        return midpoint_intercept(self.moments, coef)

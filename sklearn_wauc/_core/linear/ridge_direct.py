@@ -18,7 +18,7 @@ _SMALL_LEVERAGE = 0.01
 
 
 @dataclass(frozen=True)
-class Ridge:
+class RidgeSolution:
     """A square-loss solution, ``coef = basis @ position``.
 
     The penalty is ``alpha * position @ position``, and ``curvature`` is the diagonal
@@ -65,7 +65,7 @@ class HeldOut:
     basis: Array
     factors: Array
     values: Array
-    means: Sequence[float] | None = None
+    means: Array | None = None
 
     def __call__(self, scores: Array) -> Array:
         result, terms = scores.copy(), self.terms
@@ -82,8 +82,8 @@ class HeldOut:
     def _influence(self, rows: RowSet, moments: Moments) -> Array:
         """Each row's weighted ``x' diag(f) x``, for each column f of ``factors``."""
         basis, factors, values = self.basis, self.factors, self.values
-        rest = np.maximum(moments.size.weight - rows.units, rows.units)
-        shares = rows.units / rest
+        rest = np.maximum(moments.size.weight - rows.copy_weights, rows.copy_weights)
+        shares = rows.copy_weights / rest
         if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:
             # No row matters much, so the set's mean leverage saves a pass over X.
             spread = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
@@ -112,7 +112,7 @@ class DirectRidge:
 
     def fit(
         self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
-    ) -> Ridge:
+    ) -> RidgeSolution:
         pooled, basis, own = self.pooled, None, list(moments)
         if self._root is not None:
             scales = relevance(moments, self._deviations) / self._deviations
@@ -142,7 +142,9 @@ class DirectRidge:
         held_out = HeldOut(
             self.features, sets, moments, terms, basis, factors, path.values
         )
-        return Ridge(Solution(coef), basis, position, 1 / inverse, alpha, held_out)
+        return RidgeSolution(
+            Solution(coef), basis, position, 1 / inverse, alpha, held_out
+        )
 
 
 def _average_over_alpha(path: RidgePath, covariance: Array) -> tuple[float, Array]:

@@ -9,7 +9,7 @@ from scipy import sparse
 from ..data import Features, Moments, RowSet, Terms, block_length, slices
 from ..types import Array
 from .iterative import Solution, Stopping, solve_square_iteratively
-from .ridge_direct import Ridge, deviations_of, relevance
+from .ridge_direct import RidgeSolution, deviations_of, relevance
 from .ridge_path import noise_alpha
 
 _FOLDS = 3
@@ -45,7 +45,7 @@ class WideRidge:
 
     def fit(
         self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
-    ) -> Ridge:
+    ) -> RidgeSolution:
         scales = np.ones(self.features.shape[1])
         if self._units is not None:
             scales = self._units * relevance(moments, self._deviations)
@@ -58,7 +58,7 @@ class WideRidge:
         variances = sum(
             c * own.variances for c, own in zip(terms.spread, scaled, strict=True)
         )
-        return Ridge(
+        return RidgeSolution(
             Solution(scales * found.coef, found.n_iter, found.converged),
             scales,
             found.coef,

@@ -13,19 +13,19 @@ from .iterative import Solution, Stopping
 MEMBER_TERMS = Terms.of(4, [(1.0, 2, 0), (1.0, 3, 1)])
 
 
-def draw_halves(rows: RowSet, n_members: int, random: np.random.Generator) -> Array:
+def draw_partitions(rows: RowSet, n_members: int, random: np.random.Generator) -> Array:
     """For each member (a column), the fraction of each row that joins the positives."""
     if rows.weights is not None and Size.of(rows).whole and rows.weights.sum() < 1e9:
         # The copies of a row are dealt separately, as repeated rows would be.
         copies = rows.weights.astype(np.int64)
         dealt = random.multivariate_hypergeometric(copies, copies.sum() // 2, n_members)
         return (dealt / copies).T
-    halves = np.zeros((n_members, len(rows)), dtype=bool)
-    for half in halves:
+    partitions = np.zeros((n_members, len(rows)), dtype=bool)
+    for half in partitions:
         half[random.choice(len(rows), len(rows) // 2, replace=False, shuffle=False)] = (
             True
         )
-    return halves.T
+    return partitions.T
 
 
 def member_sets(sets: Sequence[RowSet], upper: Array) -> list[RowSet]:
@@ -40,7 +40,7 @@ def member_sets(sets: Sequence[RowSet], upper: Array) -> list[RowSet]:
     ]
 
 
-class Members:
+class MemberSystems:
     """All members' systems, as updates of one factorised base.
 
     About U's mean, a member's Hessian is the base, plus a term of rank 3 from the
@@ -54,13 +54,13 @@ class Members:
         features: Features,
         unlabeled: RowSet,
         moments: Sequence[Moments],
-        halves: Array,
+        partitions: Array,
         alpha: float,
     ) -> None:
         N, U, P = moments
         self.features, self.centre, self.moments = features, U.mean, moments
-        upper = np.zeros((features.shape[0], halves.shape[1]))
-        upper[unlabeled.rows] = halves
+        upper = np.zeros((features.shape[0], partitions.shape[1]))
+        upper[unlabeled.rows] = partitions
         mass = np.zeros(features.shape[0])
         mass[unlabeled.rows] = unlabeled.mass
         if unlabeled.weights is not None:

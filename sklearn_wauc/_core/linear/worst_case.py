@@ -92,7 +92,7 @@ def minimise_worst_case(
     stopping: Stopping,
 ) -> Solution:
     """Minimise a non-increasing loss of attacked margins, plus ``alpha * w @ w``."""
-    features, (lower, higher) = features.only([lower, higher])
+    features, (lower, higher) = features.restricted_to([lower, higher])
     curvature = variances + alpha + attack.movable * attack.epsilon**2
     space = _Coordinates(attack, np.where(curvature > 0, curvature, 1) ** -0.5, start)
 

@@ -81,14 +81,11 @@ class OnlineLearner:
     def remember(self, step: Step) -> None:
         """Keep whatever else later steps need."""
 
-    def model(self, order: Sequence[int]) -> tuple[Array, float]:
-        """Coefficients on the raw columns, and the intercept."""
+    def model(self, order: Sequence[int]) -> tuple[Array, Array]:
+        """Coefficients on the raw columns, and the sets' mean scores."""
         running = self.running
         coef = (self._average if self.settings.average else self.v) * running.scale
-        middle = (
-            running.mean + (running.offsets[order[0]] + running.offsets[order[-1]]) / 2
-        )
-        return coef, -float(middle @ coef)
+        return coef, running.mean @ coef + running.offsets[order] @ coef
 
     @property
     def time(self) -> float:

@@ -74,9 +74,9 @@ class Reservoirs(OnlineLearner):
             kept = Centred(self.kept[other], running.mean)
             short = 1.0 * (side * (x @ self.v - kept.dot(running.scale * self.v)) < 1)
             # Each kept row stands for (rows seen) / (rows kept) of its set.
-            worth = running.weights[other] / running.weights.sum() / len(short)
+            stands_for = running.weights[other] / running.weights.sum() / len(short)
             gaps = short.sum() * x - running.scale * kept.tdot(short)
-            gradient -= z * step.weights[0] * worth * side * gaps
+            gradient -= z * step.weights[0] * stands_for * side * gaps
         return self.v - gradient / (1 / self.rate + self.alpha)
 
     def remember(self, step: Step) -> None:

@@ -1,11 +1,26 @@
-"""Pooling and trimming within bags, with no loop over them."""
+"""Labels on bags: pooling and trimming within bags, with no loop over them."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ..data import RowSet, counted
+from ..data import RowSet, Terms, as_counts
+from ..protocols import Comparison, Fit, Supervision
 from ..types import Array
+
+
+class BagLabels(Supervision):
+    """Sets of bags' rows. Each bag of the highest set keeps its top ``share``."""
+
+    def __init__(self, sets: list[RowSet], terms: Terms, bags: Array, share: float):
+        self.sets, self.terms, self._bags, self._share = sets, terms, bags, share
+
+    def trim(self, sets: list[RowSet], fit: Fit) -> Comparison | None:
+        *lower, higher = sets
+        if self._share == 1 or np.bincount(self._bags[higher.rows]).max() == 1:
+            return None
+        kept = keep_top_of_bags(higher, fit.scores, self._bags, self._share)
+        return Comparison([*lower, kept], self.terms)
 
 
 def pool(
@@ -39,7 +54,7 @@ def balanced(sets: Sequence[RowSet], bags: Array) -> list[RowSet]:
     """The sets with their weights scaled so that every bag weighs the same."""
     return [
         rows.scaled(1 / np.bincount(bags[rows.rows], rows.mass)[bags[rows.rows]])
-        for rows in counted(sets)
+        for rows in as_counts(sets)
     ]
 
 

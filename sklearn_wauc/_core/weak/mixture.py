@@ -39,9 +39,9 @@ class Mixture:
 
 
 def fit_mixture(
-    scores: Array, sets: Sequence[RowSet], known: Sequence[float | None]
+    scores: Array, sets: Sequence[RowSet], known: Sequence[object]
 ) -> Mixture:
-    """Fit by EM to `counted` sets, lowest first; ``known`` fixes positive shares."""
+    """Fit by EM to sets `as_counts`, lowest first. Floats in ``known`` fix shares."""
     low, high = sets[0], sets[-1]
     middle = (low.mean(scores) + high.mean(scores)) / 2
     squares = np.square(scores - middle)
@@ -49,7 +49,8 @@ def fit_mixture(
     flat = unit <= 1e-12 * abs(middle)
     scores = np.zeros(len(scores)) if flat else (scores - middle) / unit
     counts = np.array([_histogram(scores[rows.rows], rows.mass) for rows in sets])
-    sizes, fixed = counts.sum(axis=1), np.array(known, dtype=float)
+    sizes = counts.sum(axis=1)
+    fixed = np.array([k if isinstance(k, float) else np.nan for k in known])
     shares, slope, offset = np.linspace(0.2, 0.8, len(sets)), 4.0, 0.0
     for _ in range(_EM_STEPS):
         shares = np.clip(np.where(np.isnan(fixed), shares, fixed), _TINY, 1 - _TINY)

@@ -1,4 +1,4 @@
-"""Many sets known only by their order: their terms, their AUC and their moments."""
+"""Many sets known only by their order: their terms and their AUC."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,17 @@ import numpy as np
 
 from ..curves import auc, placements, sort_scores
 from ..data import RowSet, Terms, join
+from ..protocols import Supervision
 from ..types import Array
+
+
+class OrderedSets(Supervision):
+    """Unlabeled sets whose shares of positives rise. No row is doubted."""
+
+    has_many_sets = True
+
+    def __init__(self, sets: list[RowSet], pairing: str) -> None:
+        self.sets, self.terms = sets, ordered_terms(sets, pairing)
 
 
 def ordered_terms(sets: Sequence[RowSet], pairing: str) -> Terms:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from torch import Tensor, nn
 
-from ..._core.data import RowSet, Terms, keep_bottom, keep_top
+from ..._core.data import RowSet
 from ..._core.losses import Loss, get_loss, risk_of_scores
 from ..._core.types import Array
+from ..._core.weak import class_part, split_terms
 from ..._labels import check_share
 from ..._utils.warn import warn
 from .base import like, read_batch, row_sets, to_numpy
@@ -71,9 +72,8 @@ class PairwiseAUCLoss(nn.Module):
             return columns.sum() * np.nan
         sets, weight = self._trimmed(values, masses), self.supervised_weight
         weight, rest = (weight, 1 - weight) if masses.any(axis=1).all() else (1, 1)
-        terms = [(weight, 3, 0), (rest, 3, 1), (rest, 2, 0)]
-        present = Terms.of(4, [t for t in terms if sets[t[1]] and sets[t[2]]])
-        value, slopes = risk_of_scores(values, sets, present, self.loss)
+        terms = split_terms(sets, weight, rest)
+        value, slopes = risk_of_scores(values, sets, terms, self.loss)
         if value > _LARGEST:
             value, slopes = _LARGEST, slopes * (_LARGEST / value)
         moved = (columns - columns.detach()).ravel()
@@ -82,19 +82,14 @@ class PairwiseAUCLoss(nn.Module):
     def _trimmed(self, scores: Array, masses: Array) -> list[RowSet]:
         """The negatives, U's lower and upper part, and the positives."""
         negative, unlabeled, positive = row_sets(masses)
-        prior = self.unlabeled_prior
         if self.trim_negative and positive and unlabeled and not negative:
             warn(
                 "trim_negative has no effect on a batch with no rows coded -1. Rows "
                 "coded 0 are unlabeled: trim them with unlabeled_prior, or recode them."
             )
-        parts = [
-            (keep_bottom, negative, 1 - self.trim_negative),
-            (keep_bottom, unlabeled, 1 if prior is None else 1 - prior),
-            (keep_top, unlabeled, 1 if prior is None else prior),
-            (keep_top, positive, 1 - self.trim_positive),
-        ]
         return [
-            keep(rows, scores, share) if rows and share < 1 else rows
-            for keep, rows, share in parts
+            class_part(negative, scores, self.trim_negative, positive=False),
+            class_part(unlabeled, scores, self.unlabeled_prior, positive=False),
+            class_part(unlabeled, scores, self.unlabeled_prior, positive=True),
+            class_part(positive, scores, 1 - self.trim_positive, positive=True),
         ]

@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 
 from ..._base import CONSTRAINTS, SHARE
-from ..._core.data import keep_bottom, keep_top, purified
+from ..._core.data import keep_bottom, keep_top
 from ..._core.linear import SQUASH, sharpnesses
 from ..._core.types import Array
+from ..._core.weak import purified
 from ..._labels import warn_of_missing_prior
 from ..._utils.sklearn_private import validate_parameter_constraints
 from .base import MinMaxLoss, like, read_batch, row_sets, shares, to_numpy
