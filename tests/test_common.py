@@ -19,8 +19,7 @@ from sklearn.utils.estimator_checks import (
 from threadpoolctl import threadpool_info
 
 import sklearn_wauc
-from sklearn_wauc._base import BaseRanker
-from sklearn_wauc._estimators.streaming import StreamRanker
+from sklearn_wauc._base import BaseRanker, StreamRanker
 from sklearn_wauc.metrics import make_auc_scorer
 
 pytestmark = on_noise

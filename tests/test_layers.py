@@ -1,4 +1,4 @@
-"""Imports point downward only, and no layer needs another's extra."""
+"""Imports point downward, through front doors, and no layer needs another's extra."""
 
 import ast
 import subprocess
@@ -6,53 +6,105 @@ import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
+import pytest
+
 import sklearn_wauc
 
 ROOT = Path(sklearn_wauc.__file__).parent
-CORE, CONTRACTS, TOOLS, FRONT = range(4)
+#: Lowest first. A package imports only from the rows above its own.
+LAYERS = [
+    "_core.types _names",
+    "_core.data",
+    "_core.protocols _core.losses _core.curves",
+    "_core.linear _core.weak _core.streams _core.recommendation",
+    "_utils exceptions losses",
+    "_labels",
+    "metrics",
+    "_base",
+    "datasets model_selection recommendation",
+    "_estimators",
+    "__init__",
+    "persistence plotting neural distributed",
+    "cli",
+    "__main__",
+]
+LEVEL = {name: level for level, row in enumerate(LAYERS) for name in row.split()}
 EXTRAS = {
     "cli": {"matplotlib", "openpyxl", "pyarrow", "tqdm"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
     "neural": {"torch"},
     "distributed": {"dask"},
-    "__main__": set(),
-}
-LAYERS = {
-    "_core": CORE,
-    **dict.fromkeys(["_estimators", "datasets", "model_selection"], TOOLS),
-    **dict.fromkeys(["recommendation", "__init__"], TOOLS),
-    **dict.fromkeys(EXTRAS, FRONT),
 }
 REQUIRED = {"numpy", "scipy", "joblib", "threadpoolctl", *sys.stdlib_module_names}
+#: Packages of independent modules, and doors for names that users are not offered.
+OTHER_DOORS = (
+    "_utils.",
+    "_estimators.",
+    "metrics._shared",
+    "persistence._archive",
+    "recommendation._",
+)
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts): path
+    for path in sorted(ROOT.rglob("*.py"))
+    if path != ROOT / "_core" / "__init__.py"
+}
 
 
-def imports(path):
-    package = ".".join(path.relative_to(ROOT.parent).parts[:-1])
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+def package_of(module):
+    return ".".join(module.split(".")[: 1 + module.startswith("_core")])
+
+
+def nodes(module):
+    return ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8")))
+
+
+def imports(module):
+    """Pairs of the module imported from, and the name taken."""
+    package = f"sklearn_wauc.{module}".rpartition(".")[0]
+    for node in nodes(module):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from ((alias.name, "") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from ([*module.split("."), alias.name] for alias in node.names)
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from ((source, alias.name) for alias in node.names)
 
 
-def test_imports_point_downward():
-    for path in ROOT.rglob("*.py"):
-        home = path.relative_to(ROOT).parts[0].removesuffix(".py")
-        layer = LAYERS.get(home, CONTRACTS)
-        for top, *rest in imports(path):
-            if top == "sklearn_wauc":
-                exported = rest[0] in sklearn_wauc._HOMES
-                assert LAYERS.get(rest[0], TOOLS if exported else CONTRACTS) <= layer, (
-                    path
-                )
-            elif top == "sklearn":
-                assert layer > CORE, path
+def test_imports_point_downward_through_front_doors():
+    for module in MODULES:
+        for source, name in imports(module):
+            top, _, inner = source.partition(".")
+            if top != "sklearn_wauc" or module == "__init__":
+                continue
+            inner = inner or (name if name in LEVEL else "__init__")
+            if package_of(inner) != package_of(module):
+                assert LEVEL[package_of(inner)] < LEVEL[package_of(module)], module
+                assert inner in LEVEL or inner.startswith(OTHER_DOORS), (module, inner)
+                assert not name.startswith("_") or name == "__version__", (module, name)
+
+
+def test_each_layer_imports_only_its_own_libraries():
+    for module in MODULES:
+        allowed = REQUIRED | EXTRAS.get(package_of(module), set()) | {"sklearn_wauc"}
+        for source, name in imports(module):
+            top, *rest = *source.split("."), name
+            if top == "sklearn":
+                assert not module.startswith("_core"), module
                 private = any(part.startswith("_") for part in rest)
-                assert home == "_sklearn" or not private, path
+                assert module == "_utils.sklearn_private" or not private, module
             else:
-                assert top in REQUIRED | EXTRAS.get(home, set()), path
+                assert top in allowed, module
+
+
+@pytest.mark.parametrize("package", ["distributed", "plotting"])
+def test_front_end_touches_no_private_attribute_of_another_package(package):
+    found = [n for m in MODULES if package_of(m) == package for n in nodes(m)]
+    attributes = [node for node in found if isinstance(node, ast.Attribute)]
+    own = {node.name for node in found if isinstance(node, ast.FunctionDef)}
+    own |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    private = {a.attr for a in attributes if a.attr[0] == "_" and a.attr[1] != "_"}
+    assert private - own <= {"_meta"}  # which is how Dask documents a frame's type
 
 
 WITHOUT_EXTRAS = """

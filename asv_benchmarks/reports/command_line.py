@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from sklearn_wauc.cli._peer import fit_logistic
+from sklearn_wauc.cli._baseline import fit_logistic
 from sklearn_wauc.persistence import load_model
 
 from .common import command_line, print_table, run_trials

@@ -6,15 +6,8 @@ from .estimator import BaseRanker, BinaryRanker, Estimator, fit_from, midpoint_i
 from .kernels import Kernel, KernelRanker
 from .learning import LearningRanker, chosen_loss
 from .ordered_sets import NO_ORDER, SetRanker
-from .parameters import (
-    AUTO,
-    CONSTRAINTS,
-    COUNT,
-    POSITIVE_NUMBER,
-    SHARE,
-    TRIM,
-    with_parameters,
-)
+from .parameters import AUTO, CONSTRAINTS, COUNT, POSITIVE_NUMBER, SHARE, TRIM
+from .parameters import with_parameters
 from .partial import BoxRanker
 from .streams import StreamRanker
 from .validation import check_features, check_finite, random_generator, seeded_generator

@@ -28,18 +28,16 @@ from .estimator import BinaryRanker
 
 
 class BagRanker(BinaryRanker):
-    """Reads and scores bags. It comes before the base that implements ``_fit``."""
+    """Reads and scores bags. List it before the base that implements ``_fit``."""
 
     pooling: str
     balance_bags: bool
 
+    @shared_docs
     def bag_decision_function(self, X: Matrix, bags: ArrayLike) -> Array:
         """Score bags, by `pooling` their rows' scores.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows.
+        $rows
         bags : array-like of shape (n_samples,) or (n_samples, 2)
             Their bag ids, or a y of [bag label, bag id].
 
@@ -50,13 +48,11 @@ class BagRanker(BinaryRanker):
         """
         return bag_scores(self.decision_function(X), bags, pooling=self.pooling)
 
+    @shared_docs
     def deciding_rows(self, X: Matrix, bags: ArrayLike) -> Array:
         """Find each bag's highest-scored row.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows.
+        $rows
         bags : array-like of shape (n_samples,) or (n_samples, 2)
             Their bag ids, or a y of [bag label, bag id].
 
@@ -127,7 +123,7 @@ class BagRanker(BinaryRanker):
 
 
 def _fingerprints(bags: Bags, scores: Array) -> list[Array] | None:
-    """Each bag's id, label, size and summed score: enough to know it again."""
+    """Each bag's id, label, size and summed score, to recognise it in test data."""
     if bags.ids is None:
         return None
     return [

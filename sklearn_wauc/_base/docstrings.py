@@ -48,6 +48,11 @@ _TEXT = {
         -------
         float
             Greater is better.""",
+    "rows": """
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows, with the columns that `fit` was given.""",
     "half_life": """
         half_life : float, default=None
             For a drifting stream: a row's weight halves once this many more rows

@@ -97,13 +97,11 @@ class BaseRanker(Estimator):
                 raise
         return self
 
+    @shared_docs
     def decision_function(self, X: Matrix) -> Array:
         """Score rows: the higher the score, the more likely a row is positive.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to score.
+        $rows
 
         Returns
         -------
@@ -114,15 +112,13 @@ class BaseRanker(Estimator):
         check_is_fitted(self)
         return self._scores(self._features(X, reset=False))
 
+    @shared_docs
     def predict(self, X: Matrix) -> Array:
         """Return ``classes_[1]`` where the score is above zero, else ``classes_[0]``.
 
         The cut is not corrected for how rare positives are.
 
-        Parameters
-        ----------
-        X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows to label.
+        $rows
 
         Returns
         -------
@@ -142,7 +138,7 @@ class BaseRanker(Estimator):
         raise NotImplementedError
 
     def _takes_all_moments(self) -> bool:
-        """Whether ``_fit`` opens by summing all rows, which finds NaN at no cost."""
+        """Whether ``_fit`` sums all rows first, so that X needs no scan for NaN."""
         return False
 
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:

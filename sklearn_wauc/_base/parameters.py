@@ -58,8 +58,11 @@ Class = TypeVar("Class", bound=type)
 def with_parameters(cls: Class) -> Class:
     """Write scikit-learn's plain ``__init__`` from the class's annotated defaults.
 
-    They also stand in where a model was saved before a parameter existed.
+    The parameters of a base that is decorated too follow the class's own. The
+    defaults also stand in where a model was saved before a parameter existed.
     """
+    cls.__annotations__ |= getattr(cls, "_declared_parameters", {})
+    setattr(cls, "_declared_parameters", cls.__annotations__)  # noqa: B010
     dataclass(kw_only=True, repr=False, eq=False, match_args=False)(cls)
     # Dask would rebuild a dataclass from its fields, and so lose the fitted model.
     delattr(cls, "__dataclass_fields__")

@@ -10,7 +10,7 @@ from .estimator import BinaryRanker
 
 
 class BoxRanker(BinaryRanker):
-    """Is scored on a box of the ROC curve."""
+    """A ranker whose `score` is the area in a box of the ROC plane."""
 
     max_fpr: float
     min_tpr: float

@@ -180,13 +180,11 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             self.threshold_ = self._threshold(scores, sets[-1], sets[0], purity, target)
         return self
 
+    @shared_docs
     def decision_function(self, X: Matrix) -> Array:
         """Return the ranker's scores less the threshold.
 
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            The rows to score.
+        $rows
 
         Returns
         -------
@@ -196,13 +194,11 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         check_is_fitted(self)
         return self.estimator_.decision_function(X) - self.threshold_
 
+    @shared_docs
     def predict_proba(self, X: Matrix) -> Array:
         """Return the probabilities of being truly negative and truly positive.
 
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-            The rows to score.
+        $rows
 
         Returns
         -------

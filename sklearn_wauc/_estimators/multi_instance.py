@@ -67,9 +67,7 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
     array([1, 2, 4])
     """
 
-    _constraints = {
-        "trim_positive": [TRIM],
-    }
+    _constraints = {"trim_positive": [TRIM]}
 
     pooling: str = "max"
     trim_positive: float = 0.4

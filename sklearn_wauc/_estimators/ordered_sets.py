@@ -72,9 +72,7 @@ class UmAUC(SetRanker, LearningRanker):
     0.9
     """
 
-    _constraints = {
-        "pairing": [StrOptions({"cuts", "all_pairs"})],
-    }
+    _constraints = {"pairing": [StrOptions({"cuts", "all_pairs"})]}
     # Any other loss visits every pair of sets at every step.
     _narrow_input_loss = "square"
 

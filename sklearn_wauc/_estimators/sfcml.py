@@ -33,8 +33,7 @@ from .._core.recommendation import (
 )
 from .._core.types import Array, Matrix
 from .._utils.warn import warn
-from ..recommendation import split_interactions
-from ..recommendation._matrix import chosen_entries, positives
+from ..recommendation._matrix import chosen_entries, positives, split_chosen
 from ..recommendation._metrics import without
 
 _VALIDATION_SCORES, _VALIDATION_USERS = 10**7, 200
@@ -114,10 +113,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
            [2]])
     """
 
-    _constraints = {
-        "n_components": [AUTO, COUNT],
-        "margin": [POSITIVE_NUMBER],
-    }
+    _constraints = {"n_components": [AUTO, COUNT], "margin": [POSITIVE_NUMBER]}
 
     n_components: int | str = "auto"
     margin: float = 2.0
@@ -249,7 +245,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         float
             The mean over the users who have three items or more.
         """
-        seen, hidden = split_interactions(self._chosen(X), random_state=0)
+        seen, hidden = split_chosen(self._chosen(X), [0.2], random_state=0)
         if not len(users := rankable_users(hidden, seen, 1)):
             warn("No user has three items and lacks another, so the score is 0.5.")
             return 0.5
@@ -292,7 +288,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             held = without(positives(X_val, "X_val"), chosen, "X_val", "X")
         elif self.early_stopping:
             size, seed = self.validation_fraction, int(random.integers(2**32))
-            train, held = split_interactions(chosen, test_size=size, random_state=seed)
+            train, held = split_chosen(chosen, [size], seed)
         if held is not None and len(users := rankable_users(held, train, 1)):
             most = max(_VALIDATION_SCORES // chosen.shape[1], _VALIDATION_USERS)
             sample = random.permutation(users)[:most]

@@ -11,7 +11,7 @@ from .codes import UNLABELED, are_codes, distinct_labels
 from .values import show_values
 
 
-def _speak_for_themselves(labels: Array) -> bool:
+def _have_fixed_meaning(labels: Array) -> bool:
     return are_codes(labels) or labels.dtype == bool
 
 
@@ -19,12 +19,12 @@ def check_test_labels(estimator: Any, labels: Array) -> None:
     """Refuse distinct labels of which the model cannot know the positive one.
 
     Their sorted order would decide, so a model that was fitted on codes for "fraud"
-    and "ok" would get one less its AUC.
+    and "ok" would be given 1 minus its true AUC.
     """
     known = getattr(estimator, "classes_", None)
     if known is None or len(known) < 2 or not is_classifier(estimator):
         return
-    if _speak_for_themselves(labels) and _speak_for_themselves(np.asarray(known)):
+    if _have_fixed_meaning(labels) and _have_fixed_meaning(np.asarray(known)):
         return
     if not set(labels.tolist()) <= set(np.asarray(known).tolist()):
         raise ValueError(

@@ -18,7 +18,7 @@ UNUSED_PRIOR = (
 
 
 def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
-    """A prior that is ``pure`` says that the zeros are a label, which may be wrong."""
+    """The zeros' share. A prior equal to ``pure`` says that they are a class."""
     if prior == pure:
         return by_contamination
     if by_contamination != pure and not np.isclose(prior, by_contamination):

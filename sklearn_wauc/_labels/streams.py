@@ -23,7 +23,7 @@ class StreamLabels:
         return classes_of(np.asarray(self.declared) if early else self.seen)
 
     def declares(self, classes: Any) -> bool:
-        """Whether ``classes`` plainly says nothing new."""
+        """Whether ``classes`` is absent, or repeats what was declared before."""
         if classes is None or self.declared is None:
             return classes is None
         given = np.asarray(classes).tolist()

@@ -8,12 +8,3 @@ from sklearn.utils._param_validation import (
     StrOptions,
     validate_parameter_constraints,
 )
-
-__all__ = [
-    "HasMethods",
-    "Interval",
-    "Scorer",
-    "StrOptions",
-    "take",
-    "validate_parameter_constraints",
-]

@@ -1,4 +1,4 @@
-"""The data as an estimator sees it from here: each set is one row, at its mean."""
+"""The cluster's data as an estimator sees them: a set is one row, at its mean."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

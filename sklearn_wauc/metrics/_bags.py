@@ -89,10 +89,7 @@ def bag_auc(
 
 
 def by_bag(
-    bags: Bags,
-    columns: list[ArrayLike],
-    pooling: str,
-    sample_weight: ArrayLike | None,
+    bags: Bags, columns: list[ArrayLike], pooling: str, sample_weight: ArrayLike | None
 ) -> tuple[LabeledSets, list[Array]]:
     """The labels of bags (or of rows, if y has no ids), and each model's scores."""
     n_rows = len(bags.bag_of_row)

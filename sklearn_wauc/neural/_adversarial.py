@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 from numbers import Real
-from typing import Any
 
 import numpy as np
 import torch
@@ -80,22 +79,6 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
     stationarity: float | str = "auto"
     stationarity_epochs: int = 5
     unlabeled_prior: float | None = None
-    module: Any = None
-    scale: bool = True
-    optimizer: str = "adam"
-    learning_rate: float | str = "auto"
-    alpha: float | str = "auto"
-    batch_size: int | str = "auto"
-    max_iter: int = 100
-    warm_up: int = 2
-    compositional: bool = False
-    early_stopping: bool = True
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 10
-    tol: float = 1e-4
-    device: Any = "cpu"
-    random_state: Any = None
-    verbose: int = 0
 
     @shared_docs
     def score(

@@ -10,7 +10,13 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from torch import nn
 
-from .._base import BaseRanker, check_features, midpoint_intercept, seeded_generator
+from .._base import (
+    BaseRanker,
+    check_features,
+    midpoint_intercept,
+    seeded_generator,
+    with_parameters,
+)
 from .._core.curves import auc
 from .._core.data import Features, RowSet, as_counts, join
 from .._core.linear import has_stalled
@@ -39,22 +45,26 @@ NETWORK_CONSTRAINTS: dict[str, list[Any]] = {
 }
 
 
+@with_parameters
 class NeuralRanker(BaseRanker):
     """Subclasses implement ``_objectives``, and may change the other hooks."""
 
-    module: Any
-    scale: bool
-    optimizer: str
-    learning_rate: float | str
-    alpha: float | str
-    batch_size: int | str
-    warm_up: int
-    compositional: bool
-    early_stopping: bool
-    validation_fraction: float
-    n_iter_no_change: int
-    device: Any
-    random_state: Any
+    module: Any = None
+    scale: bool = True
+    optimizer: str = "adam"
+    learning_rate: float | str = "auto"
+    alpha: float | str = "auto"
+    batch_size: int | str = "auto"
+    max_iter: int = 100
+    warm_up: int = 2
+    compositional: bool = False
+    early_stopping: bool = True
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    tol: float = 1e-4
+    device: Any = "cpu"
+    random_state: Any = None
+    verbose: int = 0
 
     def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
         """The warm-up's objective, and the estimator's own."""

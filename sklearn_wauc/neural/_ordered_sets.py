@@ -1,7 +1,5 @@
 """NeuralUmAUC: a network from unlabeled sets with ordered shares of positives."""
 
-from typing import Any
-
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
@@ -44,22 +42,6 @@ class NeuralUmAUC(SetRanker, NeuralRanker):
     _constraints = NETWORK_CONSTRAINTS
 
     order: ArrayLike | None = None
-    module: Any = None
-    scale: bool = True
-    optimizer: str = "adam"
-    learning_rate: float | str = "auto"
-    alpha: float | str = "auto"
-    batch_size: int | str = "auto"
-    max_iter: int = 100
-    warm_up: int = 2
-    compositional: bool = False
-    early_stopping: bool = True
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 10
-    tol: float = 1e-4
-    device: Any = "cpu"
-    random_state: Any = None
-    verbose: int = 0
 
     def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
         self.sets_ = labeled.labels

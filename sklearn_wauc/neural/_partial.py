@@ -1,7 +1,5 @@
 """NeuralPartialAUC: a network for one corner of the ROC curve."""
 
-from typing import Any
-
 from torch import nn
 
 from .._base import SHARE, BoxRanker, shared_docs, with_parameters
@@ -59,22 +57,6 @@ class NeuralPartialAUC(BoxRanker, NeuralRanker):
     sharpness: float | str = "auto"
     form: str = "pairwise"
     unlabeled_prior: float | None = None
-    module: Any = None
-    scale: bool = True
-    optimizer: str = "adam"
-    learning_rate: float | str = "auto"
-    alpha: float | str = "auto"
-    batch_size: int | str = "auto"
-    max_iter: int = 100
-    warm_up: int = 2
-    compositional: bool = False
-    early_stopping: bool = True
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 10
-    tol: float = 1e-4
-    device: Any = "cpu"
-    random_state: Any = None
-    verbose: int = 0
 
     def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
         self._purity_ = needed_shares(labeled, self.unlabeled_prior)

@@ -87,22 +87,6 @@ class NeuralWSAUC(BagRanker, NeuralRanker):
     supervised_weight: float = 0.5
     pooling: str = "max"
     balance_bags: bool = True
-    module: Any = None
-    scale: bool = True
-    optimizer: str = "adam"
-    learning_rate: float | str = "auto"
-    alpha: float | str = "auto"
-    batch_size: int | str = "auto"
-    max_iter: int = 100
-    warm_up: int = 2
-    compositional: bool = False
-    early_stopping: bool = True
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 10
-    tol: float = 1e-4
-    device: Any = "cpu"
-    random_state: Any = None
-    verbose: int = 0
 
     def _objectives(self, labeled: Any) -> tuple[Objective, Objective]:
         self.loss_ = "square" if self.loss == "auto" else self.loss

@@ -152,7 +152,13 @@ def split_interactions(
     shares = [check_share(share, "test_size") for share in np.ravel(test_size)]
     if not 0 < sum(shares) < 1:
         raise ValueError(f"test_size must sum to between 0 and 1; got {test_size!r}.")
-    chosen = positives(X, "X")
+    return split_chosen(positives(X, "X"), shares, random_state)
+
+
+def split_chosen(
+    chosen: Matrix, shares: list[float], random_state: Any
+) -> list[Matrix]:
+    """`split_interactions`, for a matrix from `chosen_entries`."""
     counts = np.diff(chosen.indptr)
     starts = np.repeat(chosen.indptr[:-1], counts)
     order = np.argsort(starts + random_generator(random_state).random(chosen.nnz) / 2)
@@ -162,9 +168,8 @@ def split_interactions(
     for part, share in reversed(list(enumerate(np.cumsum(shares), 1))):
         cuts = np.minimum(np.floor(share * counts + 0.5), counts - 1)
         part_of[places < np.repeat(cuts, counts)] = part
+    pattern = chosen.indices, chosen.indptr
     return [
-        positives(
-            sparse.csr_array((kept, chosen.indices, chosen.indptr), chosen.shape), "X"
-        )
-        for kept in (part_of == part for part in range(len(shares) + 1))
+        chosen_entries(sparse.csr_array((part_of == part, *pattern), chosen.shape), "X")
+        for part in range(len(shares) + 1)
     ]

@@ -6,11 +6,10 @@ import torch
 from marks import on_noise
 from numpy.testing import assert_allclose
 
-from sklearn_wauc._core.descent import risk_of_scores
-from sklearn_wauc._core.losses import LOSSES
-from sklearn_wauc._core.ordered_sets import ordered_terms
-from sklearn_wauc._core.partial import SQUASH, weighted_risk
-from sklearn_wauc._core.sets import RowSet, semi_supervised_terms
+from sklearn_wauc._core.data import RowSet, semi_supervised_terms
+from sklearn_wauc._core.linear.partial import SQUASH, weighted_risk
+from sklearn_wauc._core.losses import LOSSES, risk_of_scores
+from sklearn_wauc._core.weak import ordered_terms
 from sklearn_wauc.neural import (
     PESG,
     AUCMarginLoss,

@@ -31,7 +31,7 @@ def row_aucs(scores: Array, higher: RowSet, lower: RowSet) -> tuple[Array, Array
 def delong_variance(
     values: tuple[Array, Array], higher: RowSet, lower: RowSet
 ) -> float:
-    """Of the mean of `row_aucs`, or of two models' differences, on `as_counts` sets."""
+    """The variance of the mean of `row_aucs`, or of two models' differences."""
     variance = 0.0
     for own, rows in zip(values, (higher, lower), strict=True):
         squares = np.square(own - rows.shares @ own)
@@ -42,7 +42,7 @@ def delong_variance(
 def score_interval(
     auc: float, variance: float, n: float, m: float, z: float
 ) -> tuple[float, float]:
-    """The AUCs from which the observed one is within z of *their* deviation.
+    """The range of true AUCs that lie within z standard errors of the one seen.
 
     Near 1 few rows are out of order, so DeLong's variance is noisy, and least when
     the estimate is too high. So the variance follows a Gaussian model's curve,

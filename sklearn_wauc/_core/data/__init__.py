@@ -2,23 +2,11 @@
 
 from .duplicates import hash_rows, merge_duplicates
 from .features import Features, NotFiniteError, stack_rows
-from .kernel_map import (
-    KernelRows,
-    choose_landmarks,
-    draw_places,
-    landmark_count,
-    whitening,
-)
+from .kernel_map import KernelRows, choose_landmarks, draw_places, landmark_count
+from .kernel_map import whitening
 from .memory import DIRECT_LIMIT, block_length, require_memory, slices
-from .moments import (
-    Moments,
-    Size,
-    as_counts,
-    mean_noise,
-    mean_scores,
-    pool_moments,
-    row_counts,
-)
+from .moments import Moments, Size, as_counts, mean_noise, mean_scores, pool_moments
+from .moments import row_counts
 from .outliers import damp_outliers, damped, find_limits, sample_step
 from .row_space import row_space
 from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows

@@ -53,7 +53,7 @@ class Features:
 
     @property
     def is_wide(self) -> bool:
-        """Whether to avoid d x d matrices. A kernel's width is the user's choice."""
+        """Whether d x d matrices are too large. Landmarks never count as too many."""
         return self.shape[1] > DIRECT_LIMIT and not self.from_kernel
 
     @property

@@ -44,7 +44,7 @@ def row_counts(sizes: Sequence[Size]) -> Array:
 
 
 def as_counts(sets: Sequence[RowSet]) -> list[RowSet]:
-    """The sets with weights that sum to their row counts, ready to be scaled."""
+    """The sets with weights that sum to their `row_counts`, as `scaled` needs."""
     sizes = [Size.of(rows) for rows in sets]
     if all(size.whole for size in sizes):
         return [replace(rows, copies=rows.weights) for rows in sets]

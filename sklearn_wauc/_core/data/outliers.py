@@ -30,7 +30,7 @@ def sample_step(n_rows: int, width: int) -> int:
 def damped(
     features: Features, sets: Sequence[RowSet], centre: Array, limit: Array
 ) -> list[RowSet]:
-    """`damp_outliers` with the limits given."""
+    """`damp_outliers`, with each column's centre and limit already known."""
     inverse = 1 / limit
 
     def excess(block: Matrix) -> Array:

@@ -58,7 +58,7 @@ class RowSet:
         return self.shares @ values[self.rows]
 
     def deviation(self, values: Array) -> float:
-        """The set's standard deviation of the same."""
+        """The set's standard deviation of ``values``."""
         return float(
             np.sqrt(self.shares @ (values[self.rows] - self.mean(values)) ** 2)
         )
@@ -118,6 +118,7 @@ class Terms:
 
     @cached_property
     def spread(self) -> Array:
+        """For each set, the summed weight of the terms that it is in."""
         return self.weights.sum(axis=0) + self.weights.sum(axis=1)
 
     @cached_property
@@ -126,6 +127,7 @@ class Terms:
 
     @cached_property
     def pull(self) -> Array:
+        """For each set, its weight as the higher set less that as the lower."""
         return self.weights.sum(axis=1) - self.weights.sum(axis=0)
 
 

@@ -6,13 +6,8 @@ from .iterative import Solution, Stopping, has_stalled
 from .learner import LinearLearner, LinearSettings, average_coef, learner_for
 from .leave_pair_out import choose_pairs, leave_pair_out_auc
 from .many_sets import Collapsed, chance_of_no_order, collapse_means
-from .partial import (
-    SQUASH,
-    hard_risk,
-    minimise_partial_risk,
-    sharpnesses,
-    weighted_risk,
-)
+from .partial import SQUASH, hard_risk, minimise_partial_risk, sharpnesses
+from .partial import weighted_risk
 from .ridge import Ridge
 from .ridge_direct import HeldOut, RidgeSolution
 from .ridge_path import auto_alpha, noise_alpha

@@ -19,7 +19,7 @@ def within_covariance(moments: Sequence[Moments], spread: Array) -> Array:
 
 
 def mean_gaps(moments: Sequence[Moments]) -> Array:
-    """Each set's mean less the lowest set's, a row for each but the lowest."""
+    """A row for each set above the lowest: its mean minus the lowest set's."""
     return np.array([own.mean - moments[0].mean for own in moments[1:]])
 
 

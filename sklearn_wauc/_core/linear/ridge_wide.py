@@ -16,7 +16,7 @@ _FOLDS = 3
 
 
 def unit_scales(features: Features, sets: Sequence[RowSet], pooled: Moments) -> Array:
-    """Factors that remove the columns' units, but leave a rare word rare."""
+    """Factors that remove the columns' units without inflating rare columns."""
     X, weights = features.source, np.zeros(features.shape[0])
     for rows in sets:
         weights[rows.rows] = rows.mass
@@ -68,7 +68,7 @@ class WideRidge:
         )
 
     def _cross_fit(self, sets: Sequence[RowSet], terms: Terms, scores: Array) -> Array:
-        """Held-out scores by refitting, since leverages are out of reach."""
+        """Held-out scores by refitting, since leverages would need d x d matrices."""
         fold = np.arange(len(scores)) % _FOLDS
         for rows in sets:
             fold[rows.rows] = np.arange(len(rows)) % _FOLDS

@@ -4,9 +4,12 @@ import numpy as np
 from scipy.special import expit
 
 from ..types import Array
-from .base import Loss, Risk
+from .base import Loss
+from .base import Risk
 from .piecewise import PiecewiseLoss
-from .separable import ExponentialLoss, SquareLoss, UnhingedLoss
+from .separable import ExponentialLoss
+from .separable import SquareLoss
+from .separable import UnhingedLoss
 from .smooth import SmoothLoss
 from .terms import risk_of_scores
 

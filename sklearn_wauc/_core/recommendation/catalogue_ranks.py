@@ -20,7 +20,7 @@ def items_of(matrix: Matrix, user: int) -> Array:
 
 
 def best_unseen(scores: Array, seen: Array, k: int) -> Array:
-    """Up to k items, best first; of equal ones, the first. ``scores`` is spoilt."""
+    """Up to k items, best first; of equal ones, the first. Overwrites ``scores``."""
     scores[seen] = -np.inf
     if not (k := min(k, len(scores) - len(seen))):
         return seen[:0]

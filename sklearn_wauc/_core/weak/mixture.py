@@ -34,7 +34,7 @@ class Mixture:
         )
 
     def log_odds(self, index: int, rows: RowSet) -> Array:
-        """That each row of a set is truly positive."""
+        """The log odds that each row of a set is truly positive."""
         return self.log_ratios[rows.rows] + logit(self.shares[index])
 
 
@@ -87,7 +87,7 @@ def _likelihood(counts: Array, log_odds: Array) -> float:
 
 
 def _clean_likelihood(counts: Array) -> float:
-    """The best that a logistic curve does: overlapping classes, no wrong labels."""
+    """The highest log likelihood if the classes overlap but no label is wrong."""
     design, totals = np.c_[np.ones(len(_GRID)), _GRID], counts.sum(axis=0)
     coef, best = np.zeros(2), -np.inf
     for _ in range(20):

@@ -21,7 +21,7 @@ from sklearn.model_selection import GridSearchCV
 
 import sklearn_wauc
 from sklearn_wauc import PNUAUC, SAMULT, WSAUC, UmAUC, distributed
-from sklearn_wauc._core.kernel_map import draw_places
+from sklearn_wauc._core.data import draw_places
 from sklearn_wauc.datasets import flip_labels, hide_labels, make_gaussian_ranking
 from sklearn_wauc.distributed import _chunks, _scoring
 from sklearn_wauc.metrics import weak_auc_score
@@ -278,7 +278,7 @@ def test_grid_search_on_the_cluster(client):
 
 
 def test_the_manual(client, tmp_path):
-    page = (Path(__file__).parents[1] / "doc" / "distributed.rst").read_text()
+    page = (Path(__file__).parents[2] / "doc" / "distributed.rst").read_text()
     blocks = re.findall(r"code-block:: python\n((?:\n|   .*\n)+)", page)
     code = "".join(map(dedent, blocks)).replace('Client("scheduler:8786")', "None")
     code = re.sub('"(events|scores)/"', lambda m: repr(str(tmp_path / m[1])), code)

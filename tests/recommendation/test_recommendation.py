@@ -12,8 +12,8 @@ from sklearn.metrics import average_precision_score, ndcg_score, roc_auc_score
 from sklearn.model_selection import GridSearchCV
 
 from sklearn_wauc import SFCML
-from sklearn_wauc._core import catalogue_ranks
-from sklearn_wauc._core.interactions import Catalogue, UserRisks
+from sklearn_wauc._core.recommendation import catalogue_ranks
+from sklearn_wauc._core.recommendation.interactions import Catalogue, UserRisks
 from sklearn_wauc.recommendation import (
     interaction_matrix,
     ranking_metrics,

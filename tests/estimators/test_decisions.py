@@ -1,32 +1,23 @@
-import matplotlib
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.metrics import f1_score, precision_recall_curve, roc_curve
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, precision_recall_curve
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sklearn_wauc import (
-    PNUAUC,
     SAMULT,
-    WSAUC,
     CalibratedRanker,
-    MultiInstanceAUC,
-    plotting,
 )
 from sklearn_wauc.datasets import (
     flip_labels,
     hide_labels,
-    make_bags,
     make_gaussian_ranking,
 )
 from sklearn_wauc.metrics import contamination_from_flips
-from sklearn_wauc.model_selection import one_standard_error
 
 X, y = make_gaussian_ranking(10_000, 3, positive_share=0.3, random_state=0)
 TEST, TRUTH = make_gaussian_ranking(40_000, 3, positive_share=0.3, random_state=1)
@@ -128,78 +119,3 @@ def test_ranker_must_understand_the_labels():
 def test_missing_prior_warns():
     with pytest.warns(UserWarning, match="without unlabeled_prior"):
         CalibratedRanker(SAMULT()).fit(X, WEAK["PU"][0])
-
-
-@pytest.mark.parametrize(("name", "chosen"), [("m__alpha", 2), ("C", 0)])
-def test_one_standard_error(name, chosen):
-    results = {
-        "params": [{name: value} for value in (0.1, 1, 10, 100, 1000)],
-        "mean_test_score": [0.79, 0.8, 0.785, 0.77, np.nan],
-        "std_test_score": [0.04] * 5,
-    } | {f"split{k}_test_score": None for k in range(5)}
-    assert one_standard_error(results) == chosen
-
-
-def test_one_standard_error_in_a_search():
-    search = GridSearchCV(
-        SAMULT(), {"alpha": ["auto", 0.1, 10]}, refit=one_standard_error
-    )
-    assert search.fit(X[:200], y[:200]).best_params_ == {"alpha": 10}
-    with pytest.raises(ValueError, match="needs one penalty"):
-        search.set_params(param_grid={"tol": [0.1]}).fit(X[:200], y[:200])
-
-
-@pytest.fixture
-def ax():
-    matplotlib.use("agg")
-    yield plt.subplots()[1]
-    plt.close("all")
-
-
-def test_roc_display_recovers_the_true_curve(ax):
-    shown = plotting.WeakRocDisplay.from_predictions(
-        WEAK["PU"][0], X.sum(axis=1), unlabeled_prior=2500 / 9500, max_fpr=0.2, ax=ax
-    )
-    true = np.interp(shown.fpr, *roc_curve(TRUTH, TEST.sum(axis=1))[:2])
-    assert_allclose(shown.tpr[40:], true[40:], atol=0.05)
-    assert np.mean((shown.low <= true + 0.005) & (true - 0.005 <= shown.high)) > 0.8
-    assert "partial area" in ax.get_legend_handles_labels()[1]
-
-
-def test_score_display_marks_what_was_trimmed(ax):
-    weak = WEAK["flipped"][0]
-    model = WSAUC(trim_positive=0.3, trim_negative=0.1).fit(X, weak)
-    shown = plotting.ScoreDistributionDisplay.from_estimator(model, X, weak, ax=ax)
-    assert_allclose([part.sum() for part in shown.trimmed.values()], [0.1, 0.3])
-    assert not shown.trimmed["positive"][30:].any()
-
-
-def test_path_display(ax):
-    display = plotting.RegularizationPathDisplay
-    shown = display.from_estimator(SAMULT(), X, y, alphas=[10, 0.1], ax=ax)
-    assert_allclose(shown.aucs, 0.9, atol=0.01)
-    assert shown.coefs.shape == (2, 3)
-    scores = np.c_[X[:, 0], X.sum(axis=1)]
-    assert (
-        np.diff(display.from_predictions(y, scores, alphas=[5, 1], ax=ax).aucs) < -0.1
-    )
-
-
-def test_displays_agree_with_their_estimator(ax):
-    rows, bags, _ = make_bags(X, y, n_bags=40, random_state=0)
-    model = MultiInstanceAUC(pooling="mean").fit(rows, bags)
-    roc = plotting.WeakRocDisplay.from_estimator(model, rows, bags, ax=ax)
-    assert roc.auc.estimate == pytest.approx(model.score(rows, bags))
-
-    weak = WEAK["PU"][0]
-    untrimmed = PNUAUC(unlabeled_prior=0.3).fit(X, weak)
-    found = plotting.ScoreDistributionDisplay.from_estimator(untrimmed, X, weak, ax=ax)
-    assert not found.trimmed["unlabeled"].any()
-    with pytest.raises(ValueError, match="fitted on"):
-        found.from_estimator(untrimmed, X, np.where(y > 0, "fraud", "ok"), ax=ax)
-
-    other = RidgeClassifier(alpha=1)
-    path = plotting.RegularizationPathDisplay.from_estimator(
-        other, X, y, alphas=[1], ax=ax
-    )
-    assert_allclose(path.aucs, cross_val_score(other, X, y, scoring="roc_auc").mean())

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from test_common import CLASSES
 
 from sklearn_wauc import SAMULT
-from sklearn_wauc._core import kernel_map
+from sklearn_wauc._core.data import features
 from sklearn_wauc.model_selection import cross_val_decision
 
 WITH_KERNEL = [cls for cls in CLASSES if "kernel" in cls().get_params()]
@@ -59,7 +59,7 @@ def test_landmarks_learn_a_circle_cached_or_not(cls, monkeypatch):
     cached = clone(model).fit(rows, labels)
     assert cached.score(rows, labels) > 0.99
     assert cached.gamma_ == pytest.approx(1 / (2 * rows.var()))
-    monkeypatch.setattr(kernel_map, "CACHE_FLOATS", 0)
+    monkeypatch.setattr(features, "CACHE_FLOATS", 0)
     blocked = model.fit(rows, labels).decision_function(rows)
     assert_allclose(blocked, cached.decision_function(rows), atol=1e-4)
 

@@ -6,8 +6,8 @@ from scipy.optimize import approx_fprime
 from sklearn.metrics import roc_auc_score, roc_curve
 
 from sklearn_wauc import WSAUC, AdversarialAUC, PartialAUC
-from sklearn_wauc._core.partial import weighted_risk
-from sklearn_wauc._core.sets import RowSet
+from sklearn_wauc._core.data import RowSet
+from sklearn_wauc._core.linear.partial import weighted_risk
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
 from sklearn_wauc.metrics import partial_auc_score
 
