@@ -1,25 +1,53 @@
-"""Run once for each new format version. The files of earlier ones never change."""
+"""Add files to the current format's folder. A stored file never changes.
+
+    python tests/make_model_files.py models.wauc parts.pickle parts.joblib
+
+A file's stem names one of RECIPES, and its suffix says how it is written. A model file
+whose name starts with "fit" comes from the command line instead. Beside each file goes
+a record of what its contents compute.
+
+Run this with the versions in .ci/lowest.txt, because later ones open what those write.
+"""
 
 import json
+import pickle
+import sys
+from importlib import import_module
+from inspect import ismodule
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import joblib
 import numpy as np
 import pandas as pd
-from oracles import make_problem
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 import sklearn_wauc as wauc
+from sklearn_wauc import metrics, model_selection
 from sklearn_wauc.cli import main
-from sklearn_wauc.losses import get_loss
-from sklearn_wauc.persistence import load_model, save_model
-from sklearn_wauc.persistence._archive import FORMAT_VERSION
+from sklearn_wauc.losses import Loss, get_loss
+from sklearn_wauc.persistence import load_model
+from sklearn_wauc.persistence._archive import FORMAT_VERSION, pack
 
 FOLDER = Path(__file__).parent / "model_files"
+ROWS = FOLDER / "format_1" / "rows.csv"
+TABLE = pd.read_csv(ROWS)
+X, y = TABLE[list("abc")].to_numpy(), TABLE["y"].to_numpy()
+BAGS = wauc.encode_bags(y > 0, 10 * (y + 1) + np.arange(len(y)) % 4)
+LOSSES = "square", "exponential", "unhinged", "hinge", "ramp", "logistic", "sigmoid"
+# A user's list, as written for release 0.1.0.
+TRUSTED = [
+    "sklearn_wauc._bag_labels.encode_bags",
+    "sklearn_wauc._bag_labels.stack_bags",
+    "sklearn_wauc._labels.encode_labels",
+    "sklearn_wauc.datasets._weaken.hide_labels",
+    "sklearn_wauc.metrics._robust.robust_auc_score",
+]
 
 
 def every_kind():
-    """Unfitted models that between them hold every type that a file may."""
+    """An unfitted model of every class, and of every kind of state."""
     exported = [getattr(wauc, name) for name in wauc.__all__]
     classes = [
         c for c in exported if isinstance(c, type) and issubclass(c, BaseEstimator)
@@ -30,21 +58,144 @@ def every_kind():
     }
 
 
+def models():
+    fitted = {name: model.fit(X, y) for name, model in every_kind().items()}
+    fitted["bags"] = wauc.MultiInstanceAUC(kernel="poly", n_components=8).fit(X, BAGS)
+    with TemporaryDirectory() as folder:
+        fit_on_the_command_line(f"{folder}/fit.wauc")
+        return fitted | {"table": load_model(f"{folder}/fit.wauc")}
+
+
+def streams():
+    """Models that have seen two chunks of a stream."""
+    found = {k: m for k, m in every_kind().items() if hasattr(m, "partial_fit")}
+    found["forgetting"] = wauc.SAMULT(half_life=20)
+    found["full buffers"] = wauc.OAM(buffer_size=4, random_state=0)
+    for model in found.values():
+        model.partial_fit(X[:25], y[:25]).partial_fit(X[25:45], y[25:45])
+    return found
+
+
+def parts():
+    """What parameters and searches hold."""
+    scorer = metrics.make_auc_scorer
+    return {name: get_loss(name) for name in LOSSES} | {
+        "weak scorer": scorer(),
+        "bag scorer": scorer(metrics.bag_auc_score),
+        "partial scorer": scorer(metrics.partial_auc_score, max_fpr=0.5),
+        "reversed scorer": scorer(metrics.reversed_partial_auc_score),
+        "set scorer": scorer(metrics.set_auc_score),
+        "bag folds": model_selection.BagKFold(2),
+        "set folds": model_selection.SetKFold(2, shuffle=True, random_state=0),
+        "refit": model_selection.one_standard_error,
+        "scored": wauc.SAMULT().fit(X[:12], y[:12]),
+    }
+
+
+def untrusted():
+    """Functions of ours that a model file holds only if they are in ``trusted``."""
+    found = [wauc.encode_bags, wauc.stack_bags, wauc.encode_labels]
+    found += [wauc.datasets.hide_labels, metrics.robust_auc_score]
+    return {function.__name__: function for function in found}
+
+
+def references(*modules):
+    """Every public class and function, which a pickle can refer to."""
+    public = [name for name in wauc.__all__ if ismodule(getattr(wauc, name))]
+    modules = modules or ("", *(f".{name}" for name in public), ".distributed")
+    found = (import_module(f"sklearn_wauc{name}") for name in modules)
+    items = {f"{m.__name__}.{n}": getattr(m, n) for m in found for n in m.__all__}
+    return {name: item for name, item in items.items() if callable(item)}
+
+
+def networks():
+    """These need torch, and only pickles can hold them."""
+    import torch
+
+    from sklearn_wauc import neural
+
+    found = references(".neural")
+    for name, cls in references(".neural").items():
+        if name.endswith("Loss"):
+            found[cls.__name__] = cls(3) if cls is neural.UmAUCLoss else cls()
+        elif cls.__name__.startswith("Neural"):
+            module = torch.nn.Linear(3, 2 if cls is neural.NeuralUmAUC else 1)
+            found[cls.__name__] = cls(module=module, max_iter=3).fit(X, y)
+    return found | {"sampler": neural.SetBatchSampler(y, 30, random_state=0)}
+
+
+RECIPES = {
+    recipe.__name__: recipe
+    for recipe in (models, streams, parts, untrusted, references, networks)
+}
+
+
+def fit_on_the_command_line(out):
+    labels = ["--label", "y", "--positive", "1", "--negative", "-1", "--unlabeled", "0"]
+    assert main(["fit", str(ROWS), *labels, "--out", str(out)]) == 0
+
+
+def outcome(name, item, contents):
+    """What one stored item computes. A stream also goes on learning."""
+    if hasattr(item, "__name__"):
+        return item.__name__
+    if hasattr(item, "decision_function"):
+        rows = TABLE if isinstance(item, Pipeline) else X
+        scores = [item.decision_function(rows[:5])]
+        if hasattr(item, "partial_fit"):
+            scores.append(item.partial_fit(X, y).decision_function(X[:5]))
+        return scores
+    if isinstance(item, Loss):
+        return item.risk(X[:30, 0], X[30:, 0]).value
+    labels = BAGS if name.startswith("bag") else y
+    if name.endswith("folds"):
+        return next(item.split(X, labels))[1]
+    if name.endswith("scorer"):
+        labels = labels if name.startswith(("bag", "set")) else y > 0
+        return item(contents["scored"], X[::-1], labels)
+    if name.endswith("Loss"):
+        import torch
+
+        scores, codes = torch.tensor(X[:, :2]).float(), torch.tensor(y)
+        arguments = (scores, codes + 1) if "Um" in name else (scores[:, 0], codes)
+        return item(*arguments).item()
+    return next(iter(item))
+
+
+def outcomes(path):
+    """Open a stored file, and compute with all that it holds."""
+    if path.suffix == ".wauc":
+        contents = load_model(path, trusted=TRUSTED if path.stem == "untrusted" else ())
+    elif path.suffix == ".joblib":
+        contents = joblib.load(path)
+    else:
+        contents = pickle.loads(path.read_bytes())
+    if not isinstance(contents, dict):
+        contents = {"table": contents}
+    return {name: outcome(name, item, contents) for name, item in contents.items()}
+
+
+def record_of(path):
+    return path.with_name(f"{path.name}.json")
+
+
+def add(path):
+    if path.exists():
+        raise FileExistsError(f"{path} is stored already. Choose a new name.")
+    if path.stem.startswith("fit"):
+        fit_on_the_command_line(path)
+    elif path.suffix == ".wauc":
+        path.write_bytes(pack(RECIPES[path.stem](), TRUSTED))
+    elif path.suffix == ".joblib":
+        joblib.dump(RECIPES[path.stem](), path)
+    else:
+        path.write_bytes(pickle.dumps(RECIPES[path.stem](), protocol=4))
+    record = json.dumps(outcomes(path), default=lambda array: array.tolist())
+    record_of(path).write_text(record + "\n")
+
+
 if __name__ == "__main__":
     folder = FOLDER / f"format_{FORMAT_VERSION}"
-    folder.mkdir(parents=True)
-    X, y = make_problem(0, n=60, d=3, shift=3)
-    table = pd.DataFrame((X.round(1) + 1).clip(0), columns=list("abc"))
-    X = table.to_numpy()
-    table.assign(id=range(60), kind=["x", "y", ""] * 20, y=y).to_csv(
-        folder / "rows.csv", index=False
-    )
-    labels = ["--label", "y", "--positive", "1", "--negative", "-1", "--unlabeled", "0"]
-    main(["fit", str(folder / "rows.csv"), *labels, "--out", str(folder / "fit.wauc")])
-    table = pd.read_csv(folder / "rows.csv")
-    scores = {"fit": load_model(folder / "fit.wauc").decision_function(table[:5])}
-    models = {name: model.fit(X, y) for name, model in every_kind().items()}
-    # A pipeline is only a way to keep them all in one small file.
-    save_model(Pipeline(list(models.items())), folder / "estimators.wauc")
-    scores |= {name: model.decision_function(X[:5]) for name, model in models.items()}
-    (folder / "scores.json").write_text(json.dumps(scores, default=np.ndarray.tolist))
+    folder.mkdir(exist_ok=True)
+    for name in sys.argv[1:]:
+        add(folder / name)

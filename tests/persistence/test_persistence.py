@@ -1,4 +1,3 @@
-import json
 import os
 import pickle
 import pkgutil
@@ -10,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from make_model_files import FOLDER, every_kind
+from make_model_files import every_kind
 from marks import on_noise
 from numpy.testing import assert_allclose
 from oracles import make_problem
@@ -27,10 +26,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sklearn_wauc import SAMULT, WSAUC
-from sklearn_wauc.cli import main
 from sklearn_wauc.metrics import make_auc_scorer
 from sklearn_wauc.persistence import load_model, save_model
-from sklearn_wauc.persistence._archive import FORMAT_VERSION
 from sklearn_wauc.persistence._trusted import TRUSTED
 
 X, y = make_problem(0, shift=3)
@@ -81,22 +78,6 @@ def test_search_over_a_pipeline(path, cls, options):
     search = cls(steps, {"samult__alpha": ["auto", 1]}, **options)
     save_model(search.fit(X, y), path)
     assert load_model(path).score(X, y) == search.score(X, y)
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_files_of_every_format_give_the_same_scores(version, capsys):
-    folder = FOLDER / f"format_{version}"
-    expected = json.loads((folder / "scores.json").read_text())
-    table = pd.read_csv(folder / "rows.csv")
-    rows = table[list("abc")].to_numpy()
-    for name, model in load_model(folder / "estimators.wauc").steps:
-        assert_allclose(model.decision_function(rows[:5]), expected.pop(name))
-        if hasattr(model, "partial_fit"):
-            assert model.partial_fit(rows, table["y"]).score(rows, table["y"]) > 0.9
-    assert main(["score", str(folder / "fit.wauc"), str(folder / "rows.csv")]) == 0
-    found = np.loadtxt(capsys.readouterr().out.splitlines()[1:6], delimiter=",")
-    assert_allclose(found, np.c_[range(5), expected.pop("fit")])
-    assert not expected
 
 
 LOAD_FIRST = """
