@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import _names as _names  # lets the pickles of earlier releases open
+
 if TYPE_CHECKING:
     from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
     from ._estimators.calibrated import CalibratedRanker as CalibratedRanker

@@ -20,6 +20,7 @@ from tempfile import TemporaryDirectory
 import joblib
 import numpy as np
 import pandas as pd
+import skops.io
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
@@ -173,6 +174,22 @@ def outcomes(path):
     if not isinstance(contents, dict):
         contents = {"table": contents}
     return {name: outcome(name, item, contents) for name, item in contents.items()}
+
+
+def names_in(path):
+    """The classes and functions that a model file or a pickle names."""
+    if path.suffix != ".pickle":
+        return {*skops.io.get_untrusted_types(file=path)}
+    names = set()
+
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            names.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    with path.open("rb") as stream:
+        Recorder(stream).load()
+    return names
 
 
 def record_of(path):

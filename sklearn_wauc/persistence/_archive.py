@@ -8,17 +8,19 @@ from collections.abc import Iterable
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
+from .._names import HOMES, PREFIX, STABLE_NAMES
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
 from ._trusted import TRUSTED
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST = "sklearn_wauc.json"
 _ZIP = b"PK\x03\x04"
 _ARRAY_LIBRARIES = "cupy", "dask", "torch"
@@ -84,18 +86,51 @@ def _skops() -> Any:
     return skops.io
 
 
-def _strangers(data: bytes, trusted: list[str]) -> list[str]:
-    return sorted(set(_skops().get_untrusted_types(data=data)) - {*trusted})
+def _allowed(trusted: Iterable[str]) -> list[str]:
+    """Our list and the user's, with each name of ours at its present home."""
+    allowed = list(TRUSTED)
+    for name in trusted:
+        owner, dot, method = name.rpartition(".")
+        allowed.append(HOMES.get(name, HOMES.get(owner, owner) + dot + method))
+        if name.startswith(PREFIX):
+            try:
+                resolve_name(allowed[-1])
+            except (AttributeError, ImportError):
+                allowed.pop()  # so that a file which holds it is not called damaged
+    return allowed
+
+
+def _untrusted(data: bytes, allowed: list[str]) -> list[str]:
+    found = set(_skops().get_untrusted_types(data=data)) - {*allowed}
+    return sorted(STABLE_NAMES.get(name, name) for name in found)
+
+
+def _renamed(data: bytes, names: dict[str, str], compress: bool = False) -> bytes:
+    """A copy of a skops archive that calls classes and functions by other names."""
+
+    def rename(node: dict[str, Any]) -> dict[str, Any]:
+        if name := names.get(f"{node.get('__module__')}.{node.get('__class__')}"):
+            node["__module__"], _, node["__class__"] = name.rpartition(".")
+        return node
+
+    buffer, method = BytesIO(), ZIP_DEFLATED if compress else ZIP_STORED
+    with ZipFile(BytesIO(data)) as old, ZipFile(buffer, "w", method) as new:
+        for member in old.namelist():
+            content = old.read(member)
+            if member == "schema.json":
+                content = json.dumps(json.loads(content, object_hook=rename)).encode()
+            new.writestr(member, content, compresslevel=1)
+    return buffer.getvalue()
 
 
 def pack(
     model: Any, trusted: Iterable[str] = (), columns: dict[str, Any] | None = None
 ) -> bytes:
     """A file's bytes. ``columns`` is what the command line knows of the table."""
-    skops, allowed = _skops(), [*TRUSTED, *trusted]
+    skops, allowed = _skops(), _allowed(trusted)
     try:
-        data = skops.dumps(model, compression=ZIP_DEFLATED, compresslevel=1)
-        if not (strangers := _strangers(data, allowed)):
+        data = skops.dumps(model)
+        if not (untrusted := _untrusted(data, allowed)):
             skops.loads(data, trusted=allowed)
     except (AttributeError, ImportError, TypeError, RuntimeError) as error:
         raise ValueError(
@@ -103,23 +138,36 @@ def pack(
             "pandas Index by a list, and a lambda or nested function by one that can "
             "be imported. For a network, or failing that, use pickle."
         ) from error
-    if strangers:
+    if untrusted:
         raise ValueError(
-            f"The model holds {strangers}, which load_model does not trust. Pass that "
+            f"The model holds {untrusted}, which load_model does not trust. Pass that "
             "list as trusted= to save_model and load_model, or use pickle."
         )
     manifest = {"format": FORMAT_VERSION, "release": __version__, "columns": columns}
-    buffer = BytesIO(data)
+    buffer = BytesIO(_renamed(data, STABLE_NAMES, compress=True))
     with ZipFile(buffer, "a") as archive:
         archive.writestr(_MANIFEST, json.dumps(manifest, indent=1))
     return buffer.getvalue()
+
+
+def _refusal(path: str, untrusted: list[str], release: str) -> ValueError:
+    if unknown := [n for n in untrusted if n.startswith(PREFIX) and n not in HOMES]:
+        return ValueError(
+            f"{path} holds {unknown}, which sklearn_wauc {__version__} does not know "
+            f"as part of a model. Release {release} saved it. If that is later, "
+            "upgrade. Otherwise, pass load_model the trusted= list it was saved with."
+        )
+    return ValueError(
+        f"{path} holds {untrusted}, which could run code, so it was not opened. If "
+        "they are your own, pass them to load_model as trusted=."
+    )
 
 
 def read(
     path: str | os.PathLike[str], trusted: Iterable[str] = ()
 ) -> tuple[Any, dict[str, Any] | None]:
     """The model, and the ``columns`` that it was packed with."""
-    name, skops, allowed = os.fspath(path), _skops(), [*TRUSTED, *trusted]
+    name, skops, allowed = os.fspath(path), _skops(), _allowed(trusted)
     foreign = ValueError(
         f"{name} is not a sklearn_wauc model file. Make one with save_model or "
         "'sklearn-wauc fit'."
@@ -128,7 +176,6 @@ def read(
         if stream.read(len(_ZIP)) != _ZIP:
             raise foreign
         data = _ZIP + stream.read()
-    refusal = None
     try:
         with ZipFile(BytesIO(data)) as archive:
             found = _MANIFEST in archive.namelist()
@@ -141,11 +188,8 @@ def read(
                 f"reads only up to {FORMAT_VERSION}. Upgrade sklearn_wauc to "
                 f"{manifest['release']} or later."
             )
-        elif strangers := _strangers(data, allowed):
-            refusal = ValueError(
-                f"{name} holds {strangers}, which could run code, so it was not "
-                "opened. If they are your own, pass them to load_model as trusted=."
-            )
+        elif untrusted := _untrusted(data := _renamed(data, HOMES), allowed):
+            refusal = _refusal(name, untrusted, manifest["release"])
         else:
             with warnings.catch_warnings():
                 # A pipeline holds only its steps, in every scikit-learn.

@@ -1,15 +1,17 @@
+import inspect
 import os
 import pickle
 import pkgutil
 import subprocess
 import sys
+from importlib import import_module
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
-from make_model_files import every_kind
+from make_model_files import FOLDER, every_kind, names_in
 from marks import on_noise
 from numpy.testing import assert_allclose
 from oracles import make_problem
@@ -25,10 +27,11 @@ from sklearn.model_selection import (
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from sklearn_wauc import SAMULT, WSAUC
+from sklearn_wauc import SAMULT, WSAUC, _names, encode_labels
+from sklearn_wauc._core.data.moments import Size
+from sklearn_wauc.datasets import hide_labels
 from sklearn_wauc.metrics import make_auc_scorer
 from sklearn_wauc.persistence import load_model, save_model
-from sklearn_wauc.persistence._trusted import TRUSTED
 
 X, y = make_problem(0, shift=3)
 X = X.clip(0)  # so that it also serves as interactions
@@ -94,11 +97,81 @@ def test_loading_in_a_new_process_imports_no_array_library_and_hides_none(path):
     assert done.stdout.split() == [b"SAMULT", b"[]", b"False"], done.stderr
 
 
-def test_trusted_names_exist():
-    for name in TRUSTED:
-        if name.startswith("sklearn_wauc"):
-            item = pkgutil.resolve_name(name)
-            assert f"{item.__module__}.{item.__name__}" == name
+def test_each_home_is_where_the_item_is_defined():
+    for home in _names.HOMES.values():
+        item = pkgutil.resolve_name(home)
+        assert f"{item.__module__}.{item.__name__}" == home
+
+
+def test_files_hold_stable_names_and_leave_data_alone(path):
+    model = SAMULT().partial_fit(X, y)
+    model.note_ = {"__module__": Size.__module__, "__class__": "Size"}
+    save_model(model, path)
+    ours = {name for name in names_in(path) if name.startswith("sklearn_wauc")}
+    assert {"sklearn_wauc.SAMULT", "sklearn_wauc.Moments"} <= ours
+    assert ours <= {*_names.STABLE_NAMES.values()}
+    assert load_model(path).note_ == model.note_
+
+
+@pytest.mark.parametrize("home", ["", "_labels.", "_labels.codes."])
+def test_trusted_takes_stable_former_and_present_names(path, home):
+    model, trusted = SAMULT().fit(X, y), [f"sklearn_wauc.{home}encode_labels"]
+    model.held_ = encode_labels
+    save_model(model, path, trusted=trusted)
+    assert load_model(path, trusted=trusted).held_ is encode_labels
+    with pytest.raises(ValueError, match="sklearn_wauc.encode_labels.*trusted="):
+        load_model(path)
+
+
+def test_trusted_takes_a_method_at_a_former_home(path):
+    model = WSAUC(kernel="rbf").fit(X, y)
+    model.held_ = model._landmarks_.__call__
+    trusted = ["sklearn_wauc._kernels._Landmarks.__call__"]
+    save_model(model, path, trusted=trusted)
+    assert_allclose(load_model(path, trusted=trusted).held_(X), model.held_(X))
+
+
+def test_name_outside_the_table_opens_once_trusted(path):
+    model, name = SAMULT().fit(X, y), f"{hide_labels.__module__}.hide_labels"
+    model.held_ = hide_labels
+    save_model(model, path, trusted=[name])
+    with pytest.raises(ValueError, match=f"{name}.*does not know.*trusted="):
+        load_model(path)
+    assert load_model(path, trusted=[name]).held_ is hide_labels
+
+
+@pytest.mark.parametrize("name", ["sklearn_wauc.Later", "sklearn_wauc._later.Later"])
+def test_name_from_a_later_release_is_reported(path, monkeypatch, name):
+    with monkeypatch.context() as later:
+        later.setitem(_names.STABLE_NAMES, _names.HOMES["sklearn_wauc.SAMULT"], name)
+        later.setattr("sklearn_wauc.persistence._archive.__version__", "7.0")
+        save_model(SAMULT().fit(X, y), path)
+    for trusted in [], [name]:
+        with pytest.raises(ValueError, match=f"{name}.*does not know.*7.0.*upgrade"):
+            load_model(path, trusted=trusted)
+
+
+UNPICKLE_FIRST = """
+import pickle, sys
+for path in sys.argv[1:]:
+    with open(path, "rb") as stream:
+        pickle.load(stream)
+"""
+
+
+def test_old_pickles_open_before_the_package_is_imported():
+    files = [FOLDER / "format_1" / f"{n}.pickle" for n in ("streams", "references")]
+    command = [sys.executable, "-W", "error", "-c", UNPICKLE_FIRST, *files]
+    done = subprocess.run(command, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_import_hook_answers_only_for_what_moved():
+    with pytest.raises(ModuleNotFoundError):
+        import_module("sklearn_wauc._never_there")
+    for name in "sklearn_wauc._kernels", "sklearn_wauc._labels":
+        assert not hasattr(import_module(name), "never_there")
+    assert "import" in inspect.getsource(import_module("sklearn_wauc._labels"))
 
 
 def linear(a, b):

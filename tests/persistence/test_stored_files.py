@@ -5,13 +5,15 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-import skops.io
-from make_model_files import FOLDER, ROWS, X, outcomes, record_of, y
+from make_model_files import FOLDER, ROWS, TABLE, X, names_in, outcomes, record_of, y
 from numpy.testing import assert_allclose
 
+from sklearn_wauc._names import HOMES
 from sklearn_wauc.cli import main
 from sklearn_wauc.persistence import load_model
-from sklearn_wauc.persistence._trusted import TRUSTED
+
+# A pipeline holds only its steps, in every scikit-learn.
+pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator Pipeline")
 
 RECORDED = sorted(path.with_suffix("") for path in FOLDER.glob("*/*.*.json"))
 
@@ -20,8 +22,6 @@ def short(path):
     return f"{path.parent.name}/{path.name}"
 
 
-# A pipeline holds only its steps, in every scikit-learn.
-@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator Pipeline")
 @pytest.mark.parametrize("path", RECORDED, ids=short)
 def test_stored_file_computes_what_it_did(path):
     if path.stem == "networks" and not find_spec("torch"):
@@ -49,7 +49,20 @@ def test_first_stored_files_give_the_same_scores(capsys):
     assert not expected
 
 
-def test_every_name_of_ours_is_in_a_stored_file():
-    files = FOLDER.glob("*/*.wauc")
-    held = {name for f in files for name in skops.io.get_untrusted_types(file=f)}
-    assert {name for name in TRUSTED if name.startswith("sklearn_wauc.")} <= held
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*/fit*.wauc")), ids=short)
+def test_command_line_scores_with_its_stored_files(path, capsys):
+    assert main(["score", str(path), str(ROWS)]) == 0
+    found = np.loadtxt(capsys.readouterr().out.splitlines()[1:], delimiter=",")
+    assert_allclose(found[:, 1], load_model(path).decision_function(TABLE))
+
+
+def test_every_name_in_the_table_is_in_a_stored_file():
+    files = [*FOLDER.glob("*/*.wauc"), *FOLDER.glob("*/*.pickle")]
+    files = [path for path in files if path.stem != "networks" or find_spec("torch")]
+    assert not HOMES.keys() - {name for path in files for name in names_in(path)}
+
+
+def test_every_stored_file_has_a_record():
+    stored = {p for p in FOLDER.glob("*/*") if p.suffix not in (".json", ".csv")}
+    first = {FOLDER / "format_1" / name for name in ("estimators.wauc", "fit.wauc")}
+    assert stored - first == {*RECORDED}
