@@ -1,0 +1,68 @@
+"""What any release saved opens, whole, in this one."""
+
+import json
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from make_model_files import FOLDER, ROWS, TABLE, X, names_in, outcomes, record_of, y
+from numpy.testing import assert_allclose
+
+from sklearn_wauc._names import HOMES
+from sklearn_wauc.cli import main
+from sklearn_wauc.persistence import load_model
+
+# A pipeline holds only its steps, in every scikit-learn.
+pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator Pipeline")
+
+RECORDED = sorted(path.with_suffix("") for path in FOLDER.glob("*/*.*.json"))
+
+
+def short(path):
+    return f"{path.parent.name}/{path.name}"
+
+
+@pytest.mark.parametrize("path", RECORDED, ids=short)
+def test_stored_file_computes_what_it_did(path):
+    if path.stem == "networks" and not find_spec("torch"):
+        pytest.skip("Networks need torch.")
+    found, expected = outcomes(path), json.loads(record_of(path).read_text())
+    assert found.keys() == expected.keys()
+    tolerance = 1e-5 if path.stem == "networks" else 1e-9
+    for name, value in expected.items():
+        if isinstance(value, str):
+            assert found[name] == value
+        else:
+            assert_allclose(found[name], value, tolerance, tolerance, err_msg=name)
+
+
+def test_first_stored_files_give_the_same_scores(capsys):
+    folder = FOLDER / "format_1"
+    expected = json.loads((folder / "scores.json").read_text())
+    for name, model in load_model(folder / "estimators.wauc").steps:
+        assert_allclose(model.decision_function(X[:5]), expected.pop(name))
+        if hasattr(model, "partial_fit"):
+            assert model.partial_fit(X, y).score(X, y) > 0.9
+    assert main(["score", str(folder / "fit.wauc"), str(ROWS)]) == 0
+    found = np.loadtxt(capsys.readouterr().out.splitlines()[1:6], delimiter=",")
+    assert_allclose(found, np.c_[range(5), expected.pop("fit")])
+    assert not expected
+
+
+@pytest.mark.parametrize("path", sorted(FOLDER.glob("*/fit*.wauc")), ids=short)
+def test_command_line_scores_with_its_stored_files(path, capsys):
+    assert main(["score", str(path), str(ROWS)]) == 0
+    found = np.loadtxt(capsys.readouterr().out.splitlines()[1:], delimiter=",")
+    assert_allclose(found[:, 1], load_model(path).decision_function(TABLE))
+
+
+def test_every_name_in_the_table_is_in_a_stored_file():
+    files = [*FOLDER.glob("*/*.wauc"), *FOLDER.glob("*/*.pickle")]
+    files = [path for path in files if path.stem != "networks" or find_spec("torch")]
+    assert not HOMES.keys() - {name for path in files for name in names_in(path)}
+
+
+def test_every_stored_file_has_a_record():
+    stored = {p for p in FOLDER.glob("*/*") if p.suffix not in (".json", ".csv")}
+    first = {FOLDER / "format_1" / name for name in ("estimators.wauc", "fit.wauc")}
+    assert stored - first == {*RECORDED}
