@@ -3,7 +3,7 @@
 from .bags import BagRanker
 from .docstrings import shared_docs
 from .estimator import BaseRanker, BinaryRanker, Estimator, fit_from, midpoint_intercept
-from .kernels import Kernel, KernelRanker
+from .kernels import IterativeKernelRanker, Kernel, KernelRanker
 from .learning import LearningRanker, chosen_loss
 from .ordered_sets import NO_ORDER, SetRanker
 from .parameters import AUTO, CONSTRAINTS, COUNT, POSITIVE_NUMBER, SHARE, TRIM

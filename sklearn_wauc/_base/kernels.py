@@ -14,6 +14,7 @@ from .._core.data import Features, RowSet, as_counts, choose_landmarks, pool_mom
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets
 from .estimator import BaseRanker, midpoint_intercept
+from .parameters import with_parameters
 from .validation import random_generator
 
 Kernel: TypeAlias = str | Callable[[Matrix, Matrix], Matrix]
@@ -135,3 +136,19 @@ class KernelRanker(BaseRanker):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
+
+
+@with_parameters
+class IterativeKernelRanker(KernelRanker):
+    """Declares the parameters of the kernel and of an iterative solver."""
+
+    kernel: Kernel = "linear"
+    gamma: float | str = "scale"
+    degree: int = 3
+    coef0: float = 1.0
+    n_components: int | str | None = "auto"
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
+    random_state: Any = None
+    verbose: int = 0

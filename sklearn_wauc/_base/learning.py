@@ -9,16 +9,17 @@ from .._core.linear import LinearLearner, LinearSettings, learner_for
 from .._core.losses import Loss, get_loss
 from .._core.protocols import Supervision
 from .._core.types import Array
-from .kernels import KernelRanker
+from .kernels import IterativeKernelRanker
+from .parameters import with_parameters
 
 
-class LearningRanker(KernelRanker):
+@with_parameters
+class LearningRanker(IterativeKernelRanker):
     """Turns the shared parameters into a `Learner`, and its result into a model."""
 
-    loss: str | Loss
-    penalty: str
-    alpha: float | str
-    damp_outliers: bool | str
+    penalty: str = "adaptive"
+    alpha: float | str = "auto"
+    damp_outliers: bool | str = "auto"
     _narrow_input_loss = "sigmoid"
 
     def _learner(self, features: Features, supervision: Supervision) -> LinearLearner:
@@ -48,7 +49,7 @@ class LearningRanker(KernelRanker):
         return solution.coef, np.array([rows.mean(scores) for rows in sets])
 
 
-def chosen_loss(ranker: LearningRanker, is_narrow_input: bool) -> str | Loss:
+def chosen_loss(ranker: Any, is_narrow_input: bool) -> str | Loss:
     """The ranker's ``loss``, with ``"auto"`` decided."""
     if ranker.loss != "auto":
         return ranker.loss

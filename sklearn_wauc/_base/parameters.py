@@ -61,7 +61,9 @@ def with_parameters(cls: Class) -> Class:
     The parameters of a base that is decorated too follow the class's own. The
     defaults also stand in where a model was saved before a parameter existed.
     """
-    cls.__annotations__ |= getattr(cls, "_declared_parameters", {})
+    inherited = getattr(cls, "_declared_parameters", {})
+    own = {k: v for k, v in cls.__annotations__.items() if k not in inherited}
+    cls.__annotations__ = own | inherited
     setattr(cls, "_declared_parameters", cls.__annotations__)  # noqa: B010
     dataclass(kw_only=True, repr=False, eq=False, match_args=False)(cls)
     # Dask would rebuild a dataclass from its fields, and so lose the fitted model.

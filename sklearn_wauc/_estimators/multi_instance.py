@@ -2,14 +2,7 @@
 
 from typing import Any
 
-from .._base import (
-    TRIM,
-    BagRanker,
-    Kernel,
-    LearningRanker,
-    shared_docs,
-    with_parameters,
-)
+from .._base import TRIM, BagRanker, LearningRanker, shared_docs, with_parameters
 from .._core.data import Features, semi_supervised_terms
 from .._core.losses import Loss
 from .._core.types import Array
@@ -75,19 +68,6 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
     supervised_weight: float = 0.9
     max_rounds: int = 4
     loss: str | Loss = "auto"
-    penalty: str = "adaptive"
-    alpha: float | str = "auto"
-    damp_outliers: bool | str = "auto"
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     def _learn(self, features: Features, labeled: Any) -> tuple[Array, Array]:
         terms = semi_supervised_terms(len(labeled.sets), self.supervised_weight)

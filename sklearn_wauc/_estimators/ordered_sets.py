@@ -1,12 +1,9 @@
 """UmAUC: ranking from unlabeled sets whose shares of positives are ordered."""
 
-from typing import Any
-
 from numpy.typing import ArrayLike
 
 from .._base import (
     NO_ORDER,
-    Kernel,
     LearningRanker,
     SetRanker,
     midpoint_intercept,
@@ -79,19 +76,6 @@ class UmAUC(SetRanker, LearningRanker):
     order: ArrayLike | None = None
     pairing: str = "cuts"
     loss: str | Loss = "auto"
-    penalty: str = "adaptive"
-    alpha: float | str = "auto"
-    damp_outliers: bool | str = "auto"
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         supervision = OrderedSets(labeled.sets, self.pairing)

@@ -1,16 +1,8 @@
 """PartialAUC: training for the top of the ranking."""
 
 from dataclasses import replace
-from typing import Any
 
-from .._base import (
-    SHARE,
-    BoxRanker,
-    Kernel,
-    LearningRanker,
-    shared_docs,
-    with_parameters,
-)
+from .._base import SHARE, BoxRanker, LearningRanker, shared_docs, with_parameters
 from .._core.curves import Box
 from .._core.data import Features, RowSet, as_counts
 from .._core.linear import (
@@ -87,19 +79,7 @@ class PartialAUC(BoxRanker, LearningRanker):
     weighting: str = "hard"
     sharpness: float | str = "auto"
     unlabeled_prior: float | None = None
-    penalty: str = "adaptive"
-    alpha: float | str = "auto"
-    damp_outliers: bool | str = "auto"
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
     tol: float = 1e-3
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         box = Box(

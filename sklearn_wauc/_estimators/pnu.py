@@ -1,15 +1,13 @@
 """PNU-AUC: the semi-supervised comparator that needs the class prior."""
 
 from numbers import Real
-from typing import Any
 
 import numpy as np
 
 from .._base import (
     AUTO,
     BinaryRanker,
-    Kernel,
-    KernelRanker,
+    IterativeKernelRanker,
     shared_docs,
     with_parameters,
 )
@@ -25,7 +23,7 @@ from .._utils.warn import warn
 
 @shared_docs
 @with_parameters
-class PNUAUC(KernelRanker, BinaryRanker):
+class PNUAUC(IterativeKernelRanker, BinaryRanker):
     """Maximise AUC with a risk that is corrected by the class prior.
 
     With ``R`` as for :class:`SAMULT` and ``p`` the `unlabeled_prior`, it minimises
@@ -82,16 +80,6 @@ class PNUAUC(KernelRanker, BinaryRanker):
     unlabeled_prior: float | str = "auto"
     eta: float = 0.1
     alpha: float | str = "auto"
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         ridge = Ridge(features, labeled.sets)

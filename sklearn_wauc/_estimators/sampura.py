@@ -1,14 +1,11 @@
 """SAMPURA: an ensemble over random halves of the unlabeled rows."""
 
-from typing import Any
-
 import numpy as np
 
 from .._base import (
     COUNT,
     BinaryRanker,
-    Kernel,
-    KernelRanker,
+    IterativeKernelRanker,
     seeded_generator,
     shared_docs,
     with_parameters,
@@ -32,7 +29,7 @@ _ALPHA_FACTOR = 8
 
 @shared_docs
 @with_parameters
-class SAMPURA(KernelRanker, BinaryRanker):
+class SAMPURA(IterativeKernelRanker, BinaryRanker):
     """Average square-loss rankers that each guess at the unlabeled rows at random.
 
     Each member splits U into halves U+ and U-, and minimises::
@@ -85,16 +82,7 @@ class SAMPURA(KernelRanker, BinaryRanker):
 
     n_estimators: int = 20
     alpha: float | str = "auto"
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
     tol: float = 1e-10
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"

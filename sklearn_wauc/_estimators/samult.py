@@ -8,8 +8,7 @@ from sklearn.utils.metaestimators import available_if
 
 from .._base import (
     BinaryRanker,
-    Kernel,
-    KernelRanker,
+    IterativeKernelRanker,
     check_features,
     shared_docs,
     with_parameters,
@@ -37,7 +36,7 @@ def _is_linear(estimator: "SAMULT") -> bool:
 
 @shared_docs
 @with_parameters
-class SAMULT(KernelRanker, BinaryRanker):
+class SAMULT(IterativeKernelRanker, BinaryRanker):
     """Maximise AUC in closed form from positive, negative and unlabeled rows.
 
     With ``R(A, B)`` the mean of ``(1 - f(a) + f(b)) ** 2`` over all pairs of rows
@@ -84,16 +83,6 @@ class SAMULT(KernelRanker, BinaryRanker):
     alpha: float | str = "auto"
     supervised_weight: float = 0.9
     half_life: float | None = None
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     @available_if(_is_linear)
     @shared_docs

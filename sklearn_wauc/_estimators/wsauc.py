@@ -1,13 +1,10 @@
 """WSAUC: one estimator for clean, noisy, positive-only and partly labelled data."""
 
-from typing import Any
-
 from .._base import (
     AUTO,
     SHARE,
     TRIM,
     BinaryRanker,
-    Kernel,
     LearningRanker,
     shared_docs,
     with_parameters,
@@ -100,19 +97,6 @@ class WSAUC(LearningRanker, BinaryRanker):
     supervised_weight: float | str = "auto"
     max_rounds: int = 4
     loss: str | Loss = "auto"
-    penalty: str = "adaptive"
-    alpha: float | str = "auto"
-    damp_outliers: bool | str = "auto"
-    kernel: Kernel = "linear"
-    gamma: float | str = "scale"
-    degree: int = 3
-    coef0: float = 1.0
-    n_components: int | str | None = "auto"
-    max_iter: int = 1000
-    tol: float = 1e-4
-    n_jobs: int | None = None
-    random_state: Any = None
-    verbose: int = 0
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         shares = given_shares(self, labeled.codes)

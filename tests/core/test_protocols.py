@@ -40,7 +40,7 @@ class ForestLearner(Learner):
             pulls[rows.rows] += pull * rows.shares
         used = weights > 0
         forest = RandomForestRegressor(
-            30, min_samples_leaf=10, max_features=1, oob_score=True, random_state=0
+            40, min_samples_leaf=10, max_features=1, oob_score=True, random_state=0
         )
         forest.fit(self.X[used], pulls[used] / weights[used], weights[used])
         scores = forest.predict(self.X)

@@ -5,7 +5,10 @@ from sklearn.model_selection import GridSearchCV
 from sklearn_wauc import (
     SAMULT,
 )
+from sklearn_wauc.datasets import make_gaussian_ranking
 from sklearn_wauc.model_selection import one_standard_error
+
+X, y = make_gaussian_ranking(10_000, 3, positive_share=0.3, random_state=0)
 
 
 @pytest.mark.parametrize(("name", "chosen"), [("m__alpha", 2), ("C", 0)])

@@ -15,8 +15,14 @@ from sklearn_wauc import (
     plotting,
 )
 from sklearn_wauc.datasets import (
+    flip_labels,
+    hide_labels,
     make_bags,
+    make_gaussian_ranking,
 )
+
+X, y = make_gaussian_ranking(10_000, 3, positive_share=0.3, random_state=0)
+TEST, TRUTH = make_gaussian_ranking(40_000, 3, positive_share=0.3, random_state=1)
 
 
 @pytest.fixture
@@ -28,7 +34,11 @@ def ax():
 
 def test_roc_display_recovers_the_true_curve(ax):
     shown = plotting.WeakRocDisplay.from_predictions(
-        WEAK["PU"][0], X.sum(axis=1), unlabeled_prior=2500 / 9500, max_fpr=0.2, ax=ax
+        hide_labels(y, keep=(1 / 6, 0), random_state=0),
+        X.sum(axis=1),
+        unlabeled_prior=2500 / 9500,
+        max_fpr=0.2,
+        ax=ax,
     )
     true = np.interp(shown.fpr, *roc_curve(TRUTH, TEST.sum(axis=1))[:2])
     assert_allclose(shown.tpr[40:], true[40:], atol=0.05)
@@ -37,7 +47,7 @@ def test_roc_display_recovers_the_true_curve(ax):
 
 
 def test_score_display_marks_what_was_trimmed(ax):
-    weak = WEAK["flipped"][0]
+    weak = flip_labels(y, rate=0.2, random_state=0)
     model = WSAUC(trim_positive=0.3, trim_negative=0.1).fit(X, weak)
     shown = plotting.ScoreDistributionDisplay.from_estimator(model, X, weak, ax=ax)
     assert_allclose([part.sum() for part in shown.trimmed.values()], [0.1, 0.3])
@@ -61,7 +71,7 @@ def test_displays_agree_with_their_estimator(ax):
     roc = plotting.WeakRocDisplay.from_estimator(model, rows, bags, ax=ax)
     assert roc.auc.estimate == pytest.approx(model.score(rows, bags))
 
-    weak = WEAK["PU"][0]
+    weak = hide_labels(y, keep=(1 / 6, 0), random_state=0)
     untrimmed = PNUAUC(unlabeled_prior=0.3).fit(X, weak)
     found = plotting.ScoreDistributionDisplay.from_estimator(untrimmed, X, weak, ax=ax)
     assert not found.trimmed["unlabeled"].any()
