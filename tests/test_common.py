@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from oracles import make_problem
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
@@ -207,22 +208,49 @@ def test_single_precision(model):
     assert_allclose(scores(model, X.astype("f"), y), scores(model, X, y), atol=1e-4)
 
 
-AWKWARD = {
-    "constant column": lambda X, y: (np.c_[X, np.full(len(X), 0.1)], y),
-    "all constant": lambda X, y: (np.full_like(X, 0.1), y),
-    "duplicate column": lambda X, y: (np.c_[X, X[:, 0]], y),
-    "collinear": lambda X, y: (np.c_[X, X.sum(axis=1)], y),
-    "wider than long": lambda X, y: make_problem(0, n=9, d=40),
-    "one-row sets": lambda X, y: make_problem(0, n=3),
-    "one positive": lambda X, y: (X, np.r_[1, np.zeros(len(y) - 1)]),
-    "tiny units": lambda X, y: (X * 1e-30, y),
-    "huge units": lambda X, y: (X * 1e30, y),
+HARMLESS = {
+    "constant column": lambda X: np.c_[X, np.full(len(X), 0.1)],
+    "duplicate column": lambda X: np.c_[X, X[:, 0]],
+    "collinear": lambda X: np.c_[X, X.sum(axis=1)],
+    "tiny units": lambda X: X * 1e-30,
+    "huge units": lambda X: X * 1e30,
 }
 
 
-@pytest.mark.parametrize("kind", AWKWARD)
-def test_awkward_data_gives_finite_scores(model, kind):
-    assert np.isfinite(scores(model, *AWKWARD[kind](*make_problem(0)))).all()
+@pytest.mark.parametrize("kind", HARMLESS)
+def test_awkward_columns_rank_as_well_as_plain_ones(model, kind):
+    X, y = make_problem(0, n=120)
+    plain, awkward = (
+        roc_auc_score(y[y != 0], scores(model, rows, y)[y != 0])
+        for rows in (X, HARMLESS[kind](X))
+    )
+    assert plain > 0.85
+    # Not equal, since a change of columns or units also changes the penalty.
+    assert awkward == pytest.approx(plain, abs=0.02)
+
+
+def test_constant_rows_get_equal_scores(model):
+    X, y = make_problem(0)
+    found = scores(model, np.full_like(X, 0.1), y)
+    assert np.isfinite(found).all()
+    assert_allclose(found, found[0], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("n", "d"), [(9, 40), (3, 4)], ids=["wider than long", "one-row sets"]
+)
+def test_fewer_rows_than_columns_are_put_in_order(model, n, d):
+    X, y = make_problem(0, n=n, d=d)
+    found = scores(model, X, y)
+    assert np.isfinite(found).all()
+    assert found[y > 0].min() > found[y < 0].max()
+
+
+def test_one_positive_ranks_above_most_rows(model):
+    X, _ = make_problem(0)
+    # It lies at the edge: no line can lift a row from the middle of the others.
+    y = np.arange(len(X)) == X.sum(axis=1).argmax()
+    assert roc_auc_score(y, scores(model, X, y.astype(int))) > 0.9
 
 
 def spoil(values, value):
