@@ -61,7 +61,7 @@ def _reweighted_rounds(
     fits, floor = [first], None
     while len(fits) <= max_rounds:
         comparison = supervision.reweight(learner.sets, fits[-1])
-        if comparison is None or not all(map(len, comparison.sets)):
+        if comparison is None:
             break
         report(f"trimming round {len(fits)}")
         floor = floor or auc(first.held_out, high, low) - _TOLERATED_FALL * error
