@@ -7,6 +7,8 @@ from . import _names as _names  # lets the pickles of earlier releases open
 
 if TYPE_CHECKING:
     from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
+    from ._estimators.auto import AutoAUC as AutoAUC
+    from ._estimators.boosted import BoostedAUC as BoostedAUC
     from ._estimators.calibrated import CalibratedRanker as CalibratedRanker
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
     from ._estimators.online import OAM as OAM
@@ -30,6 +32,8 @@ __version__ = "0.1.0"
 
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
+    "AutoAUC": "_estimators.auto",
+    "BoostedAUC": "_estimators.boosted",
     "MultiInstanceAUC": "_estimators.multi_instance",
     "OAM": "_estimators.online",
     "OnePassAUC": "_estimators.online",
@@ -58,6 +62,7 @@ _MODULES = (
     "model_selection",
     "persistence",
     "plotting",
+    "preprocessing",
     "recommendation",
 )
 # Left out of __all__, because importing one needs its extra.

@@ -34,6 +34,8 @@ _TRUSTED = {
     "RowSola": "_core.streams.saddle.RowSola",
     "Spam": "_core.streams.saddle.Spam",
     "AdversarialAUC": "_estimators.adversarial.AdversarialAUC",
+    "AutoAUC": "_estimators.auto.AutoAUC",
+    "BoostedAUC": "_estimators.boosted.BoostedAUC",
     "CalibratedRanker": "_estimators.calibrated.CalibratedRanker",
     "MultiInstanceAUC": "_estimators.multi_instance.MultiInstanceAUC",
     "OAM": "_estimators.online.OAM",
@@ -49,7 +51,6 @@ _TRUSTED = {
     "SFCML": "_estimators.sfcml.SFCML",
     "WSAUC": "_estimators.wsauc.WSAUC",
     "StreamLabels": "_labels.streams.StreamLabels _stream_labels.StreamLabels",
-    "Format1TableEncoder": "cli._encoder.TableEncoder",
     "weak_auc_score": "metrics._auc.weak_auc_score",
     "bag_auc_score": "metrics._bags.bag_auc_score",
     "partial_auc_score": "metrics._partial.partial_auc_score",
@@ -59,6 +60,10 @@ _TRUSTED = {
     "one_standard_error": "model_selection._refit.one_standard_error",
     "BagKFold": "model_selection._splitters.BagKFold",
     "SetKFold": "model_selection._splitters.SetKFold",
+    "TableEncoder": "preprocessing._encoder.TableEncoder",
+    "Format1TableEncoder": (
+        "preprocessing._format1.Format1TableEncoder cli._encoder.TableEncoder"
+    ),
 }
 _NAMES = _TRUSTED | {
     "encode_bags": "_labels.bags.encode_bags _bag_labels.encode_bags",

@@ -23,6 +23,7 @@ import pandas as pd
 import skops.io
 from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
+from tables import make_table
 
 import sklearn_wauc as wauc
 from sklearn_wauc import metrics, model_selection
@@ -125,9 +126,27 @@ def networks():
     return found | {"sampler": neural.SetBatchSampler(y, 30, random_state=0)}
 
 
+def blends():
+    """Every member of AutoAUC, and every part of an encoded table."""
+    table, labels = make_table(40)
+    members = [
+        "linear",
+        "additive",
+        "kernel",
+        "forest",
+        "boosted",
+        "wide",
+        wauc.SAMULT(),
+    ]
+    return {
+        "raw table": wauc.AutoAUC(members=members, cv=2).fit(table, labels),
+        "boosted": wauc.BoostedAUC(n_estimators=5).fit(X, y),
+    }
+
+
 RECIPES = {
     recipe.__name__: recipe
-    for recipe in (models, streams, parts, untrusted, references, networks)
+    for recipe in (models, streams, parts, untrusted, references, networks, blends)
 }
 
 
@@ -142,6 +161,7 @@ def outcome(name, item, contents):
         return item.__name__
     if hasattr(item, "decision_function"):
         rows = TABLE if isinstance(item, Pipeline) else X
+        rows = make_table(5, seed=1)[0] if name == "raw table" else rows
         scores = [item.decision_function(rows[:5])]
         if hasattr(item, "partial_fit"):
             scores.append(item.partial_fit(X, y).decision_function(X[:5]))

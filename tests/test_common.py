@@ -13,6 +13,7 @@ from oracles import make_problem
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.metrics import roc_auc_score
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import (
     check_dataframe_column_names_consistency,
     parametrize_with_checks,
@@ -30,8 +31,9 @@ ALL = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimato
 CLASSES = [cls for cls in ALL if issubclass(cls, BaseRanker)]
 
 STREAMS = [cls for cls in CLASSES if issubclass(cls, StreamRanker)]
-# Folds, too, follow the order of the rows.
-ORDER_FREE = [c for c in CLASSES if c not in STREAMS and "cv" not in c().get_params()]
+# The folds of CalibratedRanker, too, follow the order of the rows.
+BY_ORDER = [*STREAMS, sklearn_wauc.CalibratedRanker]
+ORDER_FREE = [cls for cls in CLASSES if cls not in BY_ORDER]
 
 
 def seeded(cls):
@@ -219,9 +221,10 @@ HARMLESS = {
 
 @pytest.mark.parametrize("kind", HARMLESS)
 def test_awkward_columns_rank_as_well_as_plain_ones(model, kind):
-    X, y = make_problem(0, n=120)
+    X, y = make_problem(0, n=900)
+    new = (np.arange(900) >= 300) & (y != 0)
     plain, awkward = (
-        roc_auc_score(y[y != 0], scores(model, rows, y)[y != 0])
+        roc_auc_score(y[new], scores(model, rows[:300], y[:300], rows[new]))
         for rows in (X, HARMLESS[kind](X))
     )
     assert plain > 0.85
@@ -276,6 +279,10 @@ BAD = {
 
 @pytest.mark.parametrize("message", BAD)
 def test_bad_input_is_explained_and_the_model_kept(model, message):
+    if get_tags(model).input_tags.allow_nan and re.match("NaN|overflow", message):
+        pytest.skip("It takes gaps and any scale, as its own tests show.")
+    if isinstance(model, sklearn_wauc.AutoAUC) and message == "OneHotEncoder":
+        pytest.skip("It takes text.")
     model.fit(*make_problem(0, d=3))
     before = pickle.dumps(model)
     with pytest.raises(ValueError, match=message):

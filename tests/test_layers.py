@@ -15,13 +15,13 @@ ROOT = Path(sklearn_wauc.__file__).parent
 LAYERS = [
     "_core.types _names",
     "_core.data",
-    "_core.protocols _core.losses _core.curves",
+    "_core.protocols _core.losses _core.curves _core.trees",
     "_core.linear _core.weak _core.streams _core.recommendation",
     "_utils exceptions losses",
     "_labels",
     "metrics",
     "_base",
-    "datasets model_selection recommendation",
+    "_members datasets model_selection preprocessing recommendation",
     "_estimators",
     "__init__",
     "persistence plotting neural distributed",
@@ -31,6 +31,8 @@ LAYERS = [
 LEVEL = {name: level for level, row in enumerate(LAYERS) for name in row.split()}
 EXTRAS = {
     "cli": {"matplotlib", "openpyxl", "pyarrow", "tqdm"},
+    "_members": {"lightgbm"},
+    "datasets": {"pandas"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
     "neural": {"torch"},
@@ -43,6 +45,7 @@ OTHER_DOORS = (
     "_estimators.",
     "metrics._shared",
     "persistence._archive",
+    "preprocessing._shared",
     "recommendation._",
 )
 MODULES = {
@@ -111,22 +114,25 @@ WITHOUT_EXTRAS = """
 import sys, sklearn_wauc
 assert "sklearn" not in sys.modules
 
+ABSENT = "dask lightgbm matplotlib openpyxl pandas pyarrow skops torch tqdm"
+
 class Absent:
     def find_spec(name, *_):
-        if name in "dask matplotlib openpyxl pandas pyarrow skops torch tqdm".split():
+        if name in ABSENT.split():
             raise ModuleNotFoundError(name=name)
 
 sys.meta_path.insert(0, Absent)
 from sklearn_wauc import *
 from sklearn_wauc.cli import _demo, main
 X, y = datasets.make_gaussian_ranking(100)
-model = WSAUC().fit(X, y)
+model = AutoAUC().fit(X, y)
 main(["score", "model", "data"])
 for job in (
     lambda: persistence.load_model("model"),
     lambda: plotting.WeakRocDisplay.from_estimator(model, X, y),
     lambda: sklearn_wauc.distributed,
     lambda: sklearn_wauc.neural,
+    lambda: BoostedAUC().fit(X, y),
 ):
     try:
         job()
@@ -139,5 +145,7 @@ def test_without_the_extras_the_rest_works_and_each_is_named():
     done = subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS], capture_output=True)
     lines = done.stderr.decode().splitlines()
     assert done.returncode == 0, lines
-    for line, extra in zip(lines, ["cli", "cli", "plot", "dask", "torch"], strict=True):
+    for line, extra in zip(
+        lines, ["cli", "cli", "plot", "dask", "torch", "trees"], strict=True
+    ):
         assert f"Install the extra '{extra}'" in line

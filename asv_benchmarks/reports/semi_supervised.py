@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from sklearn_wauc import PNUAUC, SAMPURA, SAMULTCV, WSAUC
+from sklearn_wauc import PNUAUC, SAMPURA, SAMULTCV, WSAUC, BoostedAUC
 from sklearn_wauc.datasets import hide_labels
 
 from . import common
@@ -53,6 +54,7 @@ def trial(name, X, y, seed):
         supervised_weights=[1, 0.8, 0.5], max_pairs=5000, random_state=seed
     )
     svm = WSAUC(loss="hinge", penalty="l2", unlabeled_prior=None, tol=1e-2)
+    stumps = BoostedAUC(num_leaves=2, learning_rate=0.2, random_state=seed)
     # The thesis gives the prior-dependent methods the true prior.
     prior, pu_prior = np.mean(y[~known] > 0), np.mean(y[positives == 0] > 0)
     fits = {
@@ -64,6 +66,8 @@ def trial(name, X, y, seed):
         "PU-RSVM": lambda: svm.fit(X, positives),
         "PU-AUC": lambda: PNUAUC(unlabeled_prior=pu_prior).fit(X, positives),
         "SAMULT P+U": lambda: tuned.fit(X, positives),
+        "RankBoost": lambda: stumps.fit(X[known], weak[known]),
+        "SSRankBoost": lambda: clone(stumps).set_params(n_neighbors=2).fit(X, weak),
     }
     for method, fit in fits.items():
         auc = roc_auc_score(truth, fit().decision_function(test))
@@ -83,7 +87,9 @@ if __name__ == "__main__":
     for table in ours, theirs:
         table.loc["mean"] = table.mean()
         table.loc["mean of starred"] = table[table.index.isin(MATCHING)].mean()
-    both = common.beside(ours, theirs)
-    both.index = [f"{name} \\*" if name in MATCHING else name for name in both.index]
+    both = common.beside(ours[theirs.columns], theirs)
+    starred = [f"{name} \\*" if name in MATCHING else name for name in both.index]
+    both.index = ours.index = starred
     common.print_table(both.iloc[:, :5])
-    common.print_table(both.iloc[:, 5:])
+    common.print_table(both.iloc[:, 5:8])
+    common.print_table(ours[["RankBoost"]].join(both["SSRankBoost"]))

@@ -48,6 +48,15 @@ _TEXT = {
         -------
         float
             Greater is better.""",
+    "labels": """
+        y : array-like of shape (n_samples,)
+            +1 for positive, -1 for negative and 0 for unlabeled; or any two
+            values, of which the greater is positive.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A weight of k counts as k copies of the row.""",
+    "groups": """
+        groups : array-like of shape (n_samples,), default=None
+            Rows with the same value, such as one customer's, stay in one fold.""",
     "rows": """
         Parameters
         ----------

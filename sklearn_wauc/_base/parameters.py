@@ -43,6 +43,7 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "early_stopping": ["boolean"],
     "validation_fraction": [Interval(Real, 0, 1, closed="neither")],
     "n_iter_no_change": [COUNT],
+    "cv": ["cv_object"],
     "random_state": ["random_state"],
     "max_iter": [COUNT],
     "tol": [POSITIVE_NUMBER],

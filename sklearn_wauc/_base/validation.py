@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_random_state
+from sklearn.utils import check_array, check_random_state, get_tags
 from sklearn.utils.validation import validate_data
 
 from .._core.data import Features, block_length, slices
@@ -38,18 +38,30 @@ def check_features(
         else:
             raise
         raise ValueError(f"{str(error).rstrip('.')}. {fix}") from None
+    features = _wrapped(X, getattr(estimator, "n_jobs", None))
+    if finite:
+        check_finite(estimator, features, get_tags(estimator).input_tags.allow_nan)
+    return features
+
+
+def as_features(X: Any, n_jobs: int | None) -> Features:
+    """`check_features` for a matrix that is not the estimator's own input."""
+    floats = [np.float64, np.float32]
+    return _wrapped(
+        check_array(X, "csr", dtype=floats, ensure_all_finite=False), n_jobs
+    )
+
+
+def _wrapped(X: Any, n_jobs: int | None) -> Features:
     if sparse.issparse(X):
         X = sparse.csr_array(X)
         if not X.has_canonical_format:
             X = X.copy()
             X.sum_duplicates()
-    features = Features(X, getattr(estimator, "n_jobs", None))
-    if finite:
-        check_finite(estimator, features)
-    return features
+    return Features(X, n_jobs)
 
 
-def check_finite(estimator: Any, features: Features) -> None:
+def check_finite(estimator: Any, features: Features, allow_nan: bool = False) -> None:
     """Refuse NaN and infinity, saying where they are."""
     with np.errstate(over="ignore", invalid="ignore"):
         if np.isfinite(features.total()):
@@ -58,7 +70,8 @@ def check_finite(estimator: Any, features: Features) -> None:
     step = X.shape[0] if sparse.issparse(X) else block_length(X.shape[1])
     for rows in slices(X.shape[0], step):
         block = sparse.coo_array(X[rows])
-        for entry in np.flatnonzero(~np.isfinite(block.data))[:1]:
+        refused = np.isinf(block.data) if allow_nan else ~np.isfinite(block.data)
+        for entry in np.flatnonzero(refused)[:1]:
             column = int(block.col[entry])
             cause, fix = (
                 ("NaN", "Fill in missing values, for example with SimpleImputer")

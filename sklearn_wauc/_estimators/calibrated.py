@@ -12,13 +12,16 @@ from sklearn.base import MetaEstimatorMixin, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 from .._base import (
     AUTO,
     POSITIVE_NUMBER,
     SHARE,
     BinaryRanker,
+    fit_names,
+    ranking_scores,
+    rows_to_fit,
     shared_docs,
     with_parameters,
 )
@@ -37,7 +40,7 @@ from .._labels import (
     read_labels,
     refuse_lazy,
 )
-from .._utils.sklearn_private import HasMethods, Interval, StrOptions
+from .._utils.sklearn_private import HasMethods, Interval, StrOptions, take
 from .._utils.warn import warn
 from ..metrics import estimate_prior
 from ..metrics._shared import corrected_auc
@@ -56,7 +59,8 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     Parameters
     ----------
     estimator : estimator, default=None
-        A binary ranker with ``decision_function``; by default :class:`WSAUC`.
+        A ranker of this package or any classifier; by default :class:`WSAUC`. Of
+        three label codes, a classifier is fitted on the labelled rows.
     unlabeled_prior : float in [0, 1], "auto" or None, default=None
         The share of positives among the unlabeled rows, which is needed if they
         stand in for one of the classes. ``"auto"`` estimates it, roughly.
@@ -104,7 +108,11 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     """
 
     _constraints = {
-        "estimator": [HasMethods(["decision_function"]), None],
+        "estimator": [
+            HasMethods("decision_function"),
+            HasMethods("predict_proba"),
+            None,
+        ],
         "unlabeled_prior": [AUTO, SHARE, None],
         "contamination": ["array-like", Real, None],
         "base_rate": [Interval(Real, 0, 1, closed="neither"), None],
@@ -192,7 +200,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             Above zero where `predict` says positive.
         """
         check_is_fitted(self)
-        return self.estimator_.decision_function(X) - self.threshold_
+        return ranking_scores(self.estimator_, X) - self.threshold_
 
     @shared_docs
     def predict_proba(self, X: Matrix) -> Array:
@@ -206,7 +214,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             They do not depend on `rule`.
         """
         check_is_fitted(self)
-        odds = self._slope_ * self.estimator_.decision_function(X) + self._offset_
+        odds = self._slope_ * ranking_scores(self.estimator_, X) + self._offset_
         return np.c_[expit(-odds), expit(odds)]
 
     def _ranker(self) -> Any:
@@ -234,18 +242,24 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             check_is_fitted(ranker)
             check_test_labels(ranker, labeled.labels)
             self.estimator_ = ranker
-            return ranker.decision_function(X)
+            return ranking_scores(ranker, X)
         params = (
-            {} if weights is None else dict.fromkeys(_weight_names(ranker), weights)
+            {}
+            if weights is None
+            else dict.fromkeys(fit_names(ranker) or ["sample_weight"], weights)
         )
-        self.estimator_ = clone(ranker).fit(X, y, **params)
+        if (known := rows_to_fit(ranker, y)) is None:
+            self.estimator_ = clone(ranker).fit(X, y, **params)
+        else:
+            own = {name: value[known] for name, value in params.items()}
+            self.estimator_ = clone(ranker).fit(take(X, known), y[known], **own)
         if cv is None or isinstance(cv, Integral):
             if min(len(labeled.sets[0]), len(labeled.sets[-1])) < 2:
                 warn(
                     "A set has only one distinct row, so none can be held out and the "
                     "probabilities are overconfident. Label more rows."
                 )
-                return self.estimator_.decision_function(X)
+                return ranking_scores(self.estimator_, X)
             # Each set's rows are dealt in turn, so every fit sees both outer sets.
             n_folds, fold = int(cv or 5), np.zeros(labeled.n_rows, dtype=int)
             for rows in labeled.sets:
@@ -301,20 +315,3 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(self._ranker()).input_tags
         return tags
-
-
-def _weight_names(estimator: Any) -> list[str]:
-    """What ``fit`` calls the weights: a pipeline has a name for each step."""
-    if not hasattr(estimator, "steps"):
-        return ["sample_weight"]
-    *earlier, last = estimator.steps
-    weighted = [
-        (name, step)
-        for name, step in earlier
-        if has_fit_parameter(step, "sample_weight")
-    ]
-    return [
-        f"{name}__{own}"
-        for name, step in (*weighted, last)
-        for own in _weight_names(step)
-    ]

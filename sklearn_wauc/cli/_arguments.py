@@ -161,5 +161,5 @@ def parser() -> argparse.ArgumentParser:
     _add_fit(add("fit", "train a model, cross-validate it and save it"))
     _add_score(add("score", "score rows: the higher, the more likely positive"))
     _add_evaluate(add("evaluate", "measure a model's AUC on labelled rows"))
-    add("demo", "compare with logistic regression on real data with weakened labels")
+    add("demo", "compare AutoAUC with tree models on a raw table with weakened labels")
     return top

@@ -4,48 +4,38 @@ from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-from sklearn.datasets import load_breast_cancer
-from sklearn.model_selection import StratifiedShuffleSplit
-from sklearn.preprocessing import StandardScaler
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
-from .. import WSAUC, encode_labels
+from .. import AutoAUC
 from .._core.types import Array
-from ..datasets import flip_labels, hide_labels
+from ..datasets import flip_labels, hide_labels, make_claims
 from ..metrics import weak_auc_score
-from ._baseline import fit_logistic
+from ..preprocessing import TableEncoder
 
-_SPLITS = 10
+_ROWS = 2000
 _SETTINGS: dict[str, Callable[..., Array]] = {
     "10% labelled": partial(hide_labels, keep=0.1),
     "30% of positives only": partial(hide_labels, keep=(0.3, 0)),
-    "30% of labels flipped": partial(flip_labels, rate=0.3),
+    "20% of labels flipped": partial(flip_labels, rate=0.2),
     "clean": partial(hide_labels, keep=1),
 }
 
 
-def _true_aucs(X: Array, truth: Array, weaken: Callable[..., Array]) -> Array:
-    aucs = []
-    splits = StratifiedShuffleSplit(_SPLITS, test_size=0.3, random_state=0)
-    for seed, (train, test) in enumerate(splits.split(X, truth)):
-        scaled = StandardScaler().fit(X[train]).transform(X)
-        y = weaken(truth[train], random_state=seed)
-        models = (
-            WSAUC().fit(scaled[train], y),
-            fit_logistic(scaled[train], y, tune=False),
-            fit_logistic(scaled[train], y),
-        )
-        scores = (model.decision_function(scaled[test]) for model in models)
-        aucs.append([weak_auc_score(truth[test], own) for own in scores])
-    return np.mean(aucs, axis=0)
-
-
 def run(options: Namespace) -> None:
-    X, diagnosis = load_breast_cancer(return_X_y=True)
-    truth = encode_labels(diagnosis, positive=0, negative=1)  # 0 is malignant
-    print(f"Ranking {len(X)} breast tumours (Wisconsin data) from weakened labels.")
-    print(f"True AUC on test rows, the mean of {_SPLITS} splits:\n")
-    print(f"{'training labels':<24}{'WSAUC':>8}{'logistic':>12}{'logistic, tuned':>18}")
+    table, truth = make_claims(_ROWS, random_state=0)
+    test, test_truth = make_claims(_ROWS, random_state=1)
+    encoder = TableEncoder(sparse_output=False).fit(table)
+    X, X_test = encoder.transform(table), encoder.transform(test)
+    print(f"Ranking {_ROWS:,} simulated insurance claims, whose rows look like this:")
+    print(*table[:2].tolist(), sep="\n")
+    print("\nTrue AUC on new claims, with no model tuned:\n")
+    print(f"{'training labels':<24} AutoAUC   random forest   boosted trees")
     for name, weaken in _SETTINGS.items():
-        ours, plain, tuned = _true_aucs(X, truth, weaken)
-        print(f"{name:<24}{ours:>8.3f}{plain:>12.3f}{tuned:>18.3f}", flush=True)
+        y = weaken(truth, random_state=0)
+        scores = [AutoAUC().fit(table, y).decision_function(test)]
+        known = (y == y.min()) | (y == y.max())
+        for kind in RandomForestClassifier, HistGradientBoostingClassifier:
+            trees = kind(random_state=0).fit(X[known], y[known])
+            scores.append(trees.predict_proba(X_test)[:, 1])
+        ours, forest, boosted = (weak_auc_score(test_truth, own) for own in scores)
+        print(f"{name:<24}{ours:>8.3f}{forest:>16.3f}{boosted:>16.3f}", flush=True)

@@ -11,9 +11,9 @@ from sklearn.pipeline import Pipeline
 
 from .._utils.files import replacing
 from ..persistence._archive import pack
+from ..preprocessing import TableEncoder
 from ._columns import DATE, EMPTY, IDENTIFIER, NUMBER, TEXT, FeatureReader, kind_of
 from ._cross_validation import cross_validated
-from ._encoder import TableEncoder
 from ._reading import open_table
 from ._table import Chunk, Table
 from ._targets import Target, describe, read_target, sizes, two_sides
@@ -51,7 +51,7 @@ def run(options: Namespace) -> None:
             )
         columns = _columns(table, rows, kinds)
         X = _features(table, rows, columns, options.decimal)
-        encoder = TableEncoder(numbers=columns[NUMBER], texts=columns[TEXT])
+        encoder = TableEncoder(numbers=columns[NUMBER], categories=columns[TEXT])
         model = Pipeline([("encoder", encoder), ("ranker", ranker)]).fit(X, y)
         report = [describe(target, y), *_describe_columns(columns, encoder)]
         if options.folds > 1:
@@ -133,14 +133,15 @@ def _features(
 def _describe_columns(
     columns: dict[str, list[str]], encoder: TableEncoder
 ) -> list[str]:
+    outputs = set(encoder.get_feature_names_out())
     shown = columns | {
         NUMBER: [
-            f"{name} (with gaps)" if gaps else name
-            for name, gaps in zip(encoder.numbers, encoder.flagged_, strict=True)
+            f"{name} (with gaps)" if f"{name} (gap)" in outputs else name
+            for name in columns[NUMBER]
         ],
         TEXT: [
             f"{name} ({len(values)} values)"
-            for name, values in zip(encoder.texts, encoder.categories_, strict=True)
+            for name, values in encoder.categories_.items()
         ],
     }
     lines = []

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from .._core.types import Array
 from ..persistence._archive import read
+from ..preprocessing import TableEncoder
+from ..preprocessing._shared import category_codes, from_arrow
 from ._columns import EMPTY, NUMBER, TEXT, FeatureReader, kind_of
-from ._encoder import TableEncoder
 from ._messages import say
 from ._table import Chunk, Table, is_numeric
 from ._targets import Target
@@ -29,7 +30,7 @@ class SavedModel:
         self._encoder = steps[0] if isinstance(steps[0], TableEncoder) else None
         self._alone = len(steps) == 1 and not hasattr(self.model, "best_estimator_")
         if self._encoder is not None:
-            self.features = self._encoder.numbers + self._encoder.texts
+            self.features = list(self._encoder.kinds_)
         else:
             self.features = list(getattr(self.model, "feature_names_in_", []))
         if not (self.features and hasattr(self.model, "decision_function")):
@@ -48,17 +49,24 @@ class SavedModel:
             if self._encoder is None:
                 model, X = self.model, X.to_pandas().replace("", np.nan)
             else:
-                model, (X, new) = self.model[1:], self._encoder._encode(X)
-                unseen = unseen + new
+                model, unseen = self.model, unseen + self._unseen(X)
             yield chunk, model.decision_function(X)
         if self._encoder is not None and unseen.any():
-            counts = zip(self._encoder.texts, unseen, strict=True)
+            counts = zip(self._encoder.categories_, unseen, strict=True)
             listed = ", ".join(f"{name} ({n:,})" for name, n in counts if n)
             say("note", f"rows with a category that fitting did not see: {listed}.")
 
+    def _unseen(self, X: Any) -> Array:
+        """For each column of categories, its rows in one that fitting lacked."""
+        found = [
+            category_codes({"keys": keys}, from_arrow(X[name].combine_chunks(), name))
+            for name, keys in self._encoder.categories_.items()  # type: ignore[union-attr]
+        ]
+        return np.array([int(np.sum(codes < 0)) for codes in found] or [0])
+
     def _kinds(self, table: Table, chunk: Chunk) -> dict[str, str]:
         if self._encoder is not None:
-            numbers = set(self._encoder.numbers)
+            numbers = {n for n, kind in self._encoder.kinds_.items() if kind == NUMBER}
         elif self._alone:
             numbers = set(self.features)
         else:  # a user's pipeline does not say, so go by the first rows

@@ -6,18 +6,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ._spelling import MISSING_NUMBER
+from ..preprocessing._shared import MISSING_NUMBER, number_pattern
 from ._table import Chunk, Table, as_text, first_true, is_numeric, is_text
 
-
-def _pattern(mark: str, other: str) -> str:
-    gap = f"[{other} '\u2019]"
-    # In threes, or India's twos and a three.
-    grouped = rf"[1-9]\d{{0,2}}({gap}\d{{3}})+|[1-9]\d?({gap}\d\d)+{gap}\d{{3}}"
-    return rf"[+-]?((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
-
-
-_PATTERNS = {"point": _pattern(".", ","), "comma": _pattern(",", ".")}
+_PATTERNS = {"point": number_pattern(".", ","), "comma": number_pattern(",", ".")}
 _ANY = f"({_PATTERNS['point']}|{_PATTERNS['comma']})"
 _SIGNS = r"[$\x{20ac}\x{a3}\x{a5}%() -]*"
 # Also amounts, percentages and infinity: they are refused, but they are not words.

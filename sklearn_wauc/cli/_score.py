@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..preprocessing._shared import name_key
 from ._model import SavedModel
 from ._reading import open_table
-from ._spelling import name_key
 from ._table import Table, as_text, is_text
 from ._writing import refuse_overwriting, writer_for
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._core.types import Array
+from ..preprocessing._shared import find_columns, name_key
 from ._messages import quoted
-from ._spelling import find_columns, name_key
 
 MOST_COLUMNS = 5_000
 LONGEST_CELL = 100_000

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from .._core.types import Array
 from .._labels import SET_NAMES, UNLABELED, show_values
+from ..preprocessing._shared import MISSING, value_key
 from ._numbers import NumberReader
-from ._spelling import MISSING, value_key
 from ._table import Chunk, Table, as_text
 
 

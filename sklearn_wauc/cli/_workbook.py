@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from .._labels import show_values
-from ._spelling import folded
+from ..preprocessing._shared import folded
 from ._table import HEADER_WITHIN, Row, Table, column_names, find_header, gathered
 
 

@@ -1,5 +1,6 @@
 """Seeded ways to weaken true labels, and synthetic problems."""
 
+from ._claims import make_claims
 from ._groups import make_bags, make_sets
 from ._synthetic import make_gaussian_ranking
 from ._weaken import flip_labels, hide_labels
@@ -8,6 +9,7 @@ __all__ = [
     "flip_labels",
     "hide_labels",
     "make_bags",
+    "make_claims",
     "make_gaussian_ranking",
     "make_sets",
 ]

@@ -8,6 +8,7 @@ from sklearn.base import is_classifier
 from sklearn.model_selection import check_cv, cross_validate
 from sklearn.utils import get_tags, indexable
 
+from .._base import ranking_scores, rows_to_fit
 from .._core.types import Array, Matrix
 from .._utils.sklearn_private import take
 
@@ -35,7 +36,9 @@ def cross_val_decision(
     Parameters
     ----------
     estimator : estimator
-        Anything with ``fit`` and ``decision_function``. It is cloned.
+        A ranker of this package or any classifier, which is cloned. One with only
+        ``predict_proba`` gives log odds. Of three label codes, a classifier is fitted
+        on the labelled rows.
     X : {array-like, sparse matrix} of shape (n_samples, n_features)
         The rows.
     y : array-like of shape (n_samples,)
@@ -76,6 +79,8 @@ def cross_val_decision(
             "cross_val_decision needs every row in exactly one test fold. Use a "
             "splitter such as StratifiedKFold for cv."
         )
+    if (known := rows_to_fit(estimator, y)) is not None:
+        splits = [(np.intersect1d(np.arange(n_rows)[a], known), b) for a, b in splits]
     models = cross_validate(
         estimator,
         X,
@@ -93,5 +98,5 @@ def cross_val_decision(
         rows = take(X, test)
         if get_tags(estimator).input_tags.pairwise:
             rows = take(rows, train, axis=1)
-        parts.append(model.decision_function(rows))
+        parts.append(ranking_scores(model, rows))
     return np.concatenate(parts)[tested.argsort()]

@@ -140,7 +140,7 @@ def test_mistake_is_one_line_and_keeps_the_earlier_model(fit, words, message):
     assert sorted(path.name for path in Path().iterdir()) == ["claims.csv", "new"]
 
 
-def test_too_many_categories(fit, claims):
+def test_many_categories(cli, fit, claims):
     table = pd.concat([claims] * 20).assign(town=[f"t{k // 2}" for k in range(2400)])
     table.to_csv("claims.csv", index=False)
-    assert "1,200 categories, and the limit is 1,000" in fit().error
+    assert "town (1200 values)" in fit("--method", "samult").out

@@ -150,6 +150,7 @@ def test_model_saved_from_python(cli, claims):
 
 
 def test_demo(cli, monkeypatch):
-    monkeypatch.setattr(_demo, "_SPLITS", 1)
+    monkeypatch.setattr(_demo, "_ROWS", 600)
     aucs = [line.split()[-3:] for line in cli("demo").out.splitlines()[-4:]]
-    assert np.array(aucs, dtype=float).min() > 0.85
+    ours, *trees = np.array(aucs, dtype=float).mean(axis=0)
+    assert ours > max(0.7, *trees)

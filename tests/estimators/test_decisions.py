@@ -108,8 +108,8 @@ def test_weights_reach_every_step_of_a_pipeline(routing):
 
 
 def test_ranker_must_understand_the_labels():
-    with pytest.raises(ValueError, match="three classes"):
-        CalibratedRanker(LogisticRegression()).fit(X, WEAK["few"][0])
+    inner = CalibratedRanker(LogisticRegression()).fit(X, WEAK["few"][0]).estimator_
+    assert inner.classes_.tolist() == [-1, 1]
     with pytest.raises(ValueError, match="fitted on"):
         CalibratedRanker(SAMULT().fit(X, y), cv="prefit").fit(
             X, np.where(y > 0, "a", "b")

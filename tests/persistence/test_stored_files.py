@@ -28,7 +28,9 @@ def test_stored_file_computes_what_it_did(path):
         pytest.skip("Networks need torch.")
     found, expected = outcomes(path), json.loads(record_of(path).read_text())
     assert found.keys() == expected.keys()
-    tolerance = 1e-5 if path.stem == "networks" else 1e-9
+    tolerance = (
+        1e-5 if path.stem in ("networks", "blends") else 1e-9
+    )  # single precision
     for name, value in expected.items():
         if isinstance(value, str):
             assert found[name] == value

@@ -1,8 +1,10 @@
 """Pair counting by sorting. A tie counts as half a win."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from ..data import RowSet
+from ..data import RowSet, Terms
 from ..types import Array
 
 
@@ -33,3 +35,12 @@ def auc(scores: Array, higher: RowSet, lower: RowSet) -> float:
     ranked, shares = sort_scores(scores, higher)
     wins = placements(ranked, *sort_scores(scores, lower))
     return float(np.average(wins, weights=shares))
+
+
+def auc_of_terms(scores: Array, sets: Sequence[RowSet], terms: Terms) -> float:
+    """The weighted mean of the terms' AUCs; NaN if no term has rows on both sides."""
+    found = [
+        (auc(scores, sets[a], sets[b]), z) for z, a, b in terms if sets[a] and sets[b]
+    ]
+    aucs, weights = np.transpose(found or [(np.nan, 1.0)])
+    return float(np.average(aucs, weights=weights))

@@ -41,6 +41,7 @@ class Features:
     n_jobs: int | None = None
     basis: Array | None = None
     from_kernel: bool = False
+    widest_direct: int = DIRECT_LIMIT
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -54,7 +55,7 @@ class Features:
     @property
     def is_wide(self) -> bool:
         """Whether d x d matrices are too large. Landmarks never count as too many."""
-        return self.shape[1] > DIRECT_LIMIT and not self.from_kernel
+        return self.shape[1] > self.widest_direct and not self.from_kernel
 
     @property
     def is_narrow_input(self) -> bool:

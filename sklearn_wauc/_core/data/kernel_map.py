@@ -1,7 +1,8 @@
 """The feature map of a kernel: exact if all rows are landmarks, else Nystroem's."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ class KernelRows:
     X: Matrix
     kernel: Callable[[Matrix], Array]
     n_landmarks: int
-    dtype = np.dtype(float)
+    dtype: Any = field(default=np.dtype(float))
 
     @property
     def shape(self) -> tuple[int, int]:

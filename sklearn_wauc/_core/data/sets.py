@@ -116,6 +116,11 @@ class Terms:
         for higher, lower in np.argwhere(self.weights):
             yield self.weights[higher, lower], higher, lower
 
+    @property
+    def main(self) -> "Terms":
+        """Without the terms of little weight, such as those with U beside P and N."""
+        return Terms(self.weights * (self.weights > self.weights.max() / 5))
+
     @cached_property
     def spread(self) -> Array:
         """For each set, the summed weight of the terms that it is in."""

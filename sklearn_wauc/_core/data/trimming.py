@@ -34,3 +34,14 @@ def keep_bottom(rows: RowSet, scores: Array, share: float) -> RowSet:
     """The lowest-scored ``share`` of a set."""
     own = -scores[rows.rows].astype(float)
     return rows.scaled(top_fractions(own, rows.weights, share))
+
+
+def weighted_quantiles(values: Array, weights: Array, shares: Array) -> Array:
+    """As the quantiles of the values repeated: on a step, midway between its two."""
+    order = values.argsort()
+    running = weights[order].cumsum()
+    lower, upper = (
+        values[order[running[:-1].searchsorted((shares + nudge) * running[-1])]]
+        for nudge in (-1e-12, 1e-12)
+    )
+    return lower / 2 + upper / 2

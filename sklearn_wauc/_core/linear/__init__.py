@@ -9,7 +9,7 @@ from .many_sets import Collapsed, chance_of_no_order, collapse_means
 from .partial import SQUASH, hard_risk, minimise_partial_risk, sharpnesses
 from .partial import weighted_risk
 from .ridge import Ridge
-from .ridge_direct import HeldOut, RidgeSolution
+from .ridge_direct import DirectRidge, HeldOut, RidgeSolution
 from .ridge_path import auto_alpha, noise_alpha
 from .sampura import MEMBER_TERMS, MemberSystems, draw_partitions, member_sets
 from .worst_case import Attack, minimise_worst_case

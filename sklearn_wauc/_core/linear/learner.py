@@ -69,12 +69,13 @@ class LinearLearner(Learner):
         sets: Sequence[RowSet],
         settings: LinearSettings,
         fixed_terms: Terms | None = None,
+        dual: bool | None = None,
     ) -> None:
         self.sets, self.settings = as_counts(sets), settings
         self._n_iter, self._converged = 0, True
         if settings.damp and features.is_narrow_input:
             self.sets = damp_outliers(features, self.sets)
-        self.ridge = Ridge(features, self.sets, adaptive=settings.adaptive)
+        self.ridge = Ridge(features, self.sets, adaptive=settings.adaptive, dual=dual)
         self.collapsed = pooled = None
         if fixed_terms is not None and not self.ridge.space.is_wide:
             self.collapsed = collapse(self.ridge.space, self.sets, fixed_terms)

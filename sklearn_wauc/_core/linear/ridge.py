@@ -89,7 +89,9 @@ class Ridge:
         pooled = pooled or pool_moments(self.moments_of(self.sets))
         if self.space.is_wide:
             return WideRidge(self.space, pooled, alpha, self._scales, stopping)
-        return DirectRidge(self.space, pooled, alpha, self._adaptive)
+        return DirectRidge(
+            self.space, pooled, alpha, self._adaptive, self.features.is_wide
+        )
 
     def least_curvature(self, terms: Terms) -> float:
         """The smallest eigenvalue of the unpenalised Hessian."""

@@ -13,6 +13,7 @@ from .iterative import Solution
 from .ridge_path import RidgePath
 
 _LOG_STEPS = np.arange(-9, 6.1, 0.5)
+_LEAST_DUAL_STEP = 0.0
 _PRIOR_MEAN, _PRIOR_VARIANCE = 1.5, 4.0
 _SMALL_LEVERAGE = 0.01
 
@@ -100,10 +101,15 @@ class DirectRidge:
     """Fits from d x d moments. ``pooled`` covers all rows, labelled or not."""
 
     def __init__(
-        self, features: Features, pooled: Moments, alpha: float | None, adaptive: bool
+        self,
+        features: Features,
+        pooled: Moments,
+        alpha: float | None,
+        adaptive: bool,
+        is_dual: bool = False,
     ) -> None:
         self.features, self.pooled, self.alpha = features, pooled, alpha
-        self._root = None
+        self._root, self._is_dual = None, is_dual
         if adaptive:
             self._deviations = deviations_of(pooled)
             correlation = pooled.project(1 / self._deviations).covariance
@@ -120,7 +126,7 @@ class DirectRidge:
             pooled, own = pooled.project(basis), [m.project(basis) for m in moments]
         path, gaps = RidgePath(own, terms), mean_gaps(own)
         if self.alpha is None:
-            alpha, gains = _average_over_alpha(path, pooled.covariance)
+            alpha, gains = _average_over_alpha(path, pooled.covariance, self._is_dual)
             coef = path.vectors @ (gains * path.target)
             scale = scale_to_risk(coef, path.within, gaps, terms)
             coef, gains = scale * coef, scale * gains
@@ -147,18 +153,23 @@ class DirectRidge:
         )
 
 
-def _average_over_alpha(path: RidgePath, covariance: Array) -> tuple[float, Array]:
+def _average_over_alpha(
+    path: RidgePath, covariance: Array, is_dual: bool
+) -> tuple[float, Array]:
     """The typical alpha, and the factors that turn ``path.target`` into the average.
 
     Each solution is scaled to unit score variance, and weighted by a broad prior
     times how well it would separate held-out rows. That beats the single best.
     """
     noise = sampling_noise(path.moments)
-    alphas = 2 * (np.trace(covariance) or 1.0) * noise * np.exp(_LOG_STEPS)
+    # With more columns than rows, a small alpha fits the labels exactly. If rows
+    # differ in leverage, as texts do, the held-out estimate mistakes that for skill.
+    steps = _LOG_STEPS[_LOG_STEPS >= _LEAST_DUAL_STEP] if is_dual else _LOG_STEPS
+    alphas = 2 * (np.trace(covariance) or 1.0) * noise * np.exp(steps)
     separation = np.maximum(path.held_out_separation(alphas), 0)
     weights = softmax(
         4 * np.log1p(separation**2 / 2) / noise
-        - (_LOG_STEPS - _PRIOR_MEAN) ** 2 / (2 * _PRIOR_VARIANCE)
+        - (steps - _PRIOR_MEAN) ** 2 / (2 * _PRIOR_VARIANCE)
     )
     coefs = path.vectors @ path.directions(alphas)
     variances = np.einsum("ij,ij->j", coefs, covariance @ coefs)

@@ -5,3 +5,4 @@ from .labels import RowLabels, Share, class_part, purified, split_terms
 from .mixture import Mixture, fit_mixture
 from .ordered_sets import OrderedSets, ordered_auc, ordered_terms
 from .rounds import train
+from .blending import blend_weights

@@ -12,6 +12,7 @@ MISSING = frozenset(
 )
 # Among numbers these can mean nothing else; among words they may be categories.
 MISSING_NUMBER = MISSING | {"none", "missing", ".", "-", "--", "\u2013", "\u2014"}
+TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 def folded(text: str) -> str:
@@ -24,6 +25,11 @@ def value_key(text: str | None) -> str:
     key = folded(text or "")
     whole = re.fullmatch(r"(?:\+|(-))?(0|[1-9]\d*)(?:[.,]00?)?", key)
     return key if whole is None else (whole[1] or "") + whole[2]
+
+
+def loose_key(key: str) -> str:
+    """A `value_key` as it comes back from a file that kept only its number or truth."""
+    return TRUTHS.get(key) or re.sub(r"^0+(?=\d+$)", "", key)
 
 
 def name_key(name: str) -> str:

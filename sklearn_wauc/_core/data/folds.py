@@ -1,0 +1,36 @@
+"""Folds that keep the copies of a row, and the rows of a group, together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ..types import Array
+
+
+def linked_units(keys: Sequence[Array]) -> Array:
+    """Number the rows, with one number for all that any of the keys links."""
+    numbers = [np.unique(key, return_inverse=True)[1] for key in keys]
+    if len(numbers) == 1:
+        return numbers[0]
+    starts = np.cumsum([0, *(own.max() + 1 for own in numbers)])
+    linked = np.concatenate([own + k for own, k in zip(numbers, starts, strict=False)])
+    edges = np.ones(len(linked)), (np.tile(numbers[0], len(numbers)), linked)
+    graph = sparse.coo_array(edges, shape=(starts[-1], starts[-1]))
+    return connected_components(graph, directed=False)[1][numbers[0]]
+
+
+def deal_folds(units: Array, strata: Array, n_folds: int) -> Array:
+    """Each row's fold. Units are dealt in turn, in the order of their first rows.
+
+    A unit counts for the rarest of its rows' strata, so every fold gets its share.
+    """
+    _, first, unit_of_row = np.unique(units, return_index=True, return_inverse=True)
+    _, strata, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    rarity = np.argsort(sizes, kind="stable").argsort()[strata]
+    rarest = np.full(len(first), len(sizes))
+    np.minimum.at(rarest, unit_of_row, rarity)
+    folds = np.empty(len(first), dtype=int)
+    folds[np.lexsort([first, rarest])] = np.arange(len(first)) % n_folds
+    return folds[unit_of_row]

@@ -1,0 +1,51 @@
+"""Weights for a blend of scorers, from their held-out scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from ..data import RowSet, Terms
+from ..types import Array
+
+_DRAWS = 1000
+_CONCENTRATION = 0.6  # under 1: a blend of a few members is likelier than one of all
+_TRUST = 3.0
+
+
+def blend_weights(
+    scores: Array, sets: Sequence[RowSet], terms: Terms, favour: Array
+) -> Array:
+    """Weights that sum to 1, for standardised scores with a row for each member.
+
+    Held-out scores are too noisy to pick the best blend. So many are averaged, each by
+    how likely it makes the labels. Few labels then give weights near ``favour``.
+    """
+    n_members = len(scores)
+    random = np.random.default_rng(0)
+    draws = random.dirichlet(
+        np.full(n_members, _CONCENTRATION), _DRAWS // n_members + 1
+    )
+    # In every rotation, so that no member is favoured.
+    blends = np.concatenate([np.roll(draws, k, axis=1) for k in range(n_members)])
+    blends = np.r_[blends, np.eye(n_members)] * favour
+    blends /= blends.sum(axis=1, keepdims=True)
+    evidence = np.zeros(len(blends))
+    for _, higher, lower in terms.main:
+        A, B = sets[higher], sets[lower]
+        if A and B:
+            size = 1 / (1 / A.mass.sum() + 1 / B.mass.sum())
+            squared = _separations(scores, blends, A, B) ** 2
+            evidence += _TRUST * size * np.log1p(squared / 2)
+    return softmax(evidence) @ blends
+
+
+def _separations(scores: Array, blends: Array, higher: RowSet, lower: RowSet) -> Array:
+    """Each blend's gap between the sets' means, in deviations of a pair's margin."""
+    means, covariance = [], 1e-9 * np.eye(len(scores))
+    for rows in higher, lower:
+        means.append(scores[:, rows.rows] @ rows.shares)
+        centred = scores[:, rows.rows] - means[-1][:, None]
+        covariance += centred * rows.shares @ centred.T
+    gaps = np.maximum(blends @ (means[0] - means[1]), 0)
+    return gaps / np.sqrt(np.einsum("ij,jk,ik->i", blends, covariance, blends))

@@ -1,0 +1,212 @@
+"""BoostedAUC: LightGBM's trees on the pair losses."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.neighbors import NearestNeighbors
+
+from .._base import (
+    AUTO,
+    COUNT,
+    POSITIVE_NUMBER,
+    midpoint_intercept,
+    seeded_generator,
+    shared_docs,
+    with_parameters,
+)
+from .._core.curves import auc_of_terms
+from .._core.data import Features, RowSet, Terms, thread_count
+from .._core.losses import LOSSES, Loss, get_loss
+from .._core.protocols import Comparison
+from .._core.types import Array, Matrix
+from .._labels import check_same_length, check_weights, classes_of, read_labels
+from .._members import (
+    PairBooster,
+    Problem,
+    Progress,
+    check_trees,
+    sample_rows,
+    score_trees,
+)
+from .._utils.sklearn_private import Interval, StrOptions
+from .folded import FoldedRanker, kinds_of, warn_of_swapped_codes
+
+_TREES_PER_STAGE, _MOST_STAGES = 15, 200
+
+
+@shared_docs
+@with_parameters
+class BoostedAUC(FoldedRanker):
+    """Boosted trees that minimise a loss on pairs. Fitting needs the extra ``trees``.
+
+    With the exponential loss its objective is RankBoost's, and with `n_neighbors` too,
+    SSRankBoost's. X holds numbers, which may be NaN.
+
+    Parameters
+    ----------
+    loss : str or Loss, default="exponential"
+        Any loss of :func:`~sklearn_wauc.losses.get_loss`, or your own.
+    n_estimators : int or "auto", default="auto"
+        The number of trees. ``"auto"`` stops, by 3,000, when the AUC on held-out
+        folds stops rising, and then fits all rows.
+    learning_rate : float, default=0.03
+        The factor on each tree.
+    num_leaves : int, default=8
+        The most leaves of a tree; 2 gives RankBoost's stumps.
+    supervised_weight : float in [0, 1], default=0.9
+        The weight of ranking positives over negatives. The rest goes to the terms
+        with unlabeled rows. It has no effect unless all three sets are present.
+    n_neighbors : int, default=0
+        If positive, each labelled row lends its label to this many unlabeled rows,
+        the nearest by their columns' normal scores. Those are then ranked among
+        themselves, and the other unlabeled rows not at all.
+    cv : int, splitter or iterable of splits, default=4
+        The folds for ``n_estimators="auto"``, as for :class:`AutoAUC`.
+    n_jobs : int, default=None
+        LightGBM's threads. ``None`` takes as many as BLAS may use.
+    random_state : int, RandomState or None, default=0
+        Seeds the folds, and the columns that each split may use.
+    $verbose
+
+    Attributes
+    ----------
+    n_estimators_ : int
+        The number of trees.
+    held_out_auc_ : float
+        The weak AUC on the folds; NaN if there were none.
+    intercept_ : ndarray of shape (1,)
+        Puts zero midway between the highest and lowest sets' mean scores.
+    classes_ : ndarray of shape (2,)
+        The labels of the lowest and the highest set.
+    n_features_in_ : int
+        The number of columns seen in fitting.
+    feature_names_in_ : ndarray of shape (n_features,)
+        Their names, if X had text names.
+
+    References
+    ----------
+    Y. Freund, R. Iyer, R. Schapire and Y. Singer, "An Efficient Boosting Algorithm
+    for Combining Preferences", JMLR, 2003.
+
+    M. Amini, T. Truong and C. Goutte, "A Boosting Algorithm for Learning Bipartite
+    Ranking Functions with Partially Labeled Data", SIGIR, 2008.
+    """
+
+    _constraints = {
+        "loss": [StrOptions(set(LOSSES)), Loss],
+        "n_estimators": [AUTO, COUNT],
+        "learning_rate": [POSITIVE_NUMBER],
+        "num_leaves": [Interval(Integral, 2, 131_072, closed="both")],
+        "n_neighbors": [Interval(Integral, 0, None, closed="left")],
+    }
+
+    loss: str | Loss = "exponential"
+    n_estimators: int | str = "auto"
+    learning_rate: float = 0.03
+    num_leaves: int = 8
+    supervised_weight: float = 0.9
+    n_neighbors: int = 0
+    cv: Any = 4
+    n_jobs: int | None = None
+    random_state: Any = 0
+    verbose: int = 0
+
+    @shared_docs
+    def fit(
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Learn to rank the rows. If that fails, an earlier model is kept.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        $labels
+        $groups
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        with self._transaction(afresh=True):
+            features = self._features(X, reset=True)
+            labeled = read_labels(y, sample_weight)
+            check_same_length("X", features.shape[0], labeled.n_rows)
+            labeled.require_two()
+            self.classes_ = classes_of(labeled.labels)
+            random, kinds = seeded_generator(self.random_state), kinds_of(labeled)
+            given = check_weights(sample_weight, labeled.n_rows)
+            rows, weights = sample_rows(kinds, given, labeled.n_rows, random)
+            kept = (
+                features if len(rows) == len(kinds) else Features(features.take(rows))
+            )
+            problem = self._problem(kept, rows, weights, (X, kinds, groups), random)
+            warn_of_swapped_codes(problem, labeled)
+            seed = int(random.integers(2**30))
+            self.held_out_auc_ = float("nan")
+            count: Any = self.n_estimators
+            self.n_estimators_ = (
+                self._search(problem, seed) if count == "auto" else count
+            )
+            booster = self._booster(problem, problem.whole, seed)
+            booster.grow(self.n_estimators_)
+            self._model_ = booster.model()
+            scores = score_trees(self._model_, features.source)
+            means = np.array([own.mean(scores) for own in labeled.outer])
+            self.intercept_ = midpoint_intercept(means)
+        return self
+
+    def _scores(self, features: Features) -> Array:
+        return score_trees(self._model_, features.source) + self.intercept_[0]
+
+    def _search(self, problem: Problem, seed: int) -> int:
+        parts = [problem.part(train) for train, _ in problem.folds]
+        boosters = [self._booster(problem, part, seed) for part in parts]
+        progress = Progress(problem)
+        for stage in range(1, _MOST_STAGES + 1):
+            self._report(f"{stage * _TREES_PER_STAGE} trees in each fold")
+            if not progress.record([own.grow(_TREES_PER_STAGE) for own in boosters]):
+                break
+        tested = problem.part(problem.is_tested)
+        self.held_out_auc_ = auc_of_terms(
+            progress.held_out(), tested.sets, tested.terms.main
+        )
+        return progress.best() * _TREES_PER_STAGE
+
+    def _booster(self, problem: Problem, part: Comparison, seed: int) -> PairBooster:
+        if self.n_neighbors and len(part.sets) == 3 and all(part.sets):
+            part = self._with_lent_labels(problem.views.normal, *part.sets)
+        settings = {
+            "learning_rate": self.learning_rate,
+            "num_leaves": self.num_leaves,
+            "num_threads": thread_count(self.n_jobs),
+            "seed": seed,
+        }
+        return PairBooster(problem.views.X, part, get_loss(self.loss), settings)
+
+    def _with_lent_labels(
+        self, X: Array, negatives: RowSet, unlabeled: RowSet, positives: RowSet
+    ) -> Comparison:
+        count = min(self.n_neighbors, len(unlabeled))
+        search = NearestNeighbors(n_neighbors=count).fit(X[unlabeled.rows])
+        sets = [negatives, positives]
+        for lenders in negatives, positives:
+            mass = search.kneighbors_graph(X[lenders.rows]).T @ lenders.mass
+            sets.append(RowSet(unlabeled.rows, mass)[mass > 0])
+        weight = self.supervised_weight
+        return Comparison(sets, Terms.of(4, [(weight, 1, 0), (1 - weight, 3, 2)]))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if model := state.get("_model_"):
+            check_trees(model["trees"], len(model["used"]))
+            if ((model["used"] < 0) | (model["used"] >= self.n_features_in_)).any():
+                raise ValueError("a tree asks for a column that is out of range")

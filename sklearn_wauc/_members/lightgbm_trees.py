@@ -1,0 +1,146 @@
+"""LightGBM's trees on a pair loss, kept as arrays that need no LightGBM to score."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.data import slices
+from .._core.losses import ExponentialLoss, Loss, risk_of_scores
+from .._core.protocols import Comparison
+from .._core.types import Array, Matrix
+from .._utils.extras import needs_extra
+from .base import Model
+from .stored_trees import TreeApplier, store_trees
+
+
+class PairBooster:
+    """Boosts on some of X's rows, and keeps the scores of all."""
+
+    def __init__(
+        self, X: Matrix, part: Comparison, loss: Loss, settings: dict[str, Any]
+    ) -> None:
+        with needs_extra("trees", "BoostedAUC"):
+            import lightgbm
+        sets, terms = part
+        used = [rows for rows, z in zip(sets, terms.spread, strict=True) if z]
+        self._rows = np.unique(np.concatenate([own.rows for own in used]))
+        self._X = sparse.csr_matrix(X) if sparse.issparse(X) else X
+        self._part, self._loss = part, loss
+        # In units of rows, the penalty on a leaf means the same for any size of set.
+        self._size = (
+            2 / np.mean([1 / own.mass.sum() for own in used]) / terms.weights.sum()
+        )
+        self._mass = np.zeros(X.shape[0])
+        for rows, spread in zip(sets, terms.spread, strict=True):
+            self._mass[rows.rows] += spread * rows.shares if spread else 0
+        settings = settings | {
+            "objective": "none",
+            "verbose": -1,
+            "deterministic": True,
+            "force_col_wise": True,
+            "feature_pre_filter": False,
+            "min_data_in_bin": 1,
+            "min_data_in_leaf": int(np.clip(len(self._rows) // 40, 1, 20)),
+            "lambda_l2": min(20.0, self._size / 10),
+            "feature_fraction_bynode": 0.5,
+        }
+        data = lightgbm.Dataset(self._X[self._rows], params=settings).construct()
+        self._can_split = any(data.feature_num_bin(k) > 1 for k in range(X.shape[1]))
+        self._booster = lightgbm.Booster(settings, data)
+        self._threads = settings["num_threads"]
+        self.scores = np.zeros(X.shape[0])
+
+    def grow(self, count: int) -> Array:
+        """Add trees, and return the scores."""
+        before = self._booster.current_iteration()
+        for _ in range(count * self._can_split):
+            self._booster.update(fobj=self._slopes)
+        if self._booster.current_iteration() > before:
+            self.scores = self.scores + self._booster.predict(
+                self._X,
+                start_iteration=before,
+                raw_score=True,
+                num_threads=self._threads,
+            )
+        return self.scores
+
+    def _slopes(self, own: Array, _: Any) -> tuple[Array, Array]:
+        scores = np.zeros(len(self._mass))
+        scores[self._rows] = own
+        risk, gradient = risk_of_scores(scores, *self._part, self._loss)
+        curvature = self._mass
+        if isinstance(self._loss, ExponentialLoss):
+            # That of the risk's logarithm, whose steps do not shrink as it falls.
+            gradient /= max(risk / self._part.terms.weights.sum(), 1e-100)
+            curvature = np.abs(gradient) + 0.05 * self._mass
+        return self._size * gradient[self._rows], self._size * curvature[self._rows]
+
+    def model(self) -> Model:
+        """Thresholds become ranks, which single precision holds exactly."""
+        trees: list[list[Any]] = []
+        for tree in self._booster.dump_model()["tree_info"]:
+            trees.append(_flattened(tree["tree_structure"]))
+        trees = trees or [[(-1, 0.0, 0, False)]]
+        nodes = [node for tree in trees for node in tree]
+        columns, values = (
+            np.array([n[0] for n in nodes]),
+            np.array([n[1] for n in nodes]),
+        )
+        used = np.unique(columns[columns >= 0])
+        with np.errstate(over="ignore"):  # in thresholds, which are replaced below
+            stored = store_trees([list(zip(*tree, strict=True)) for tree in trees])
+        cuts = []
+        for number, column in enumerate(used):
+            own, ranks = np.unique(values[columns == column], return_inverse=True)
+            stored["columns"][columns == column] = number
+            stored["values"][columns == column] = ranks
+            cuts.append(own)
+        starts = np.cumsum([0, *map(len, cuts)])
+        return {
+            "trees": stored,
+            "used": used,
+            "starts": starts,
+            "cuts": np.concatenate([[], *cuts]),
+        }
+
+
+def _flattened(root: dict[str, Any]) -> list[Any]:
+    nodes: list[Any] = []
+    waiting: list[tuple[dict[str, Any], int | None]] = [(root, None)]
+    while waiting:
+        node, parent = waiting.pop()
+        if parent is not None:
+            nodes[parent][2] = len(nodes) - parent
+        if "leaf_value" in node:
+            nodes.append([-1, node["leaf_value"], 0, False])
+            continue
+        # A column that had no gaps in training has its gaps read as zeros.
+        had_gaps, cut = node["missing_type"] == "NaN", node["threshold"]
+        waiting += [(node["right_child"], len(nodes)), (node["left_child"], None)]
+        nodes.append(
+            [
+                node["split_feature"],
+                cut,
+                0,
+                node["default_left"] if had_gaps else cut >= 0,
+            ]
+        )
+    return nodes
+
+
+def score_trees(model: Model, X: Matrix) -> Array:
+    """The scores of a `PairBooster.model`."""
+    used, scores = model["used"], np.zeros(X.shape[0])
+    apply = TreeApplier(model["trees"], max(len(used), 1))
+    cuts = np.split(model["cuts"], model["starts"][1:-1])
+    for rows in slices(X.shape[0], max(2**21 // max(len(used), 1), 1)):
+        block = X[rows][:, used]
+        block = block.toarray() if sparse.issparse(block) else block
+        ranks = np.zeros((len(block), max(len(used), 1)), np.float32)
+        for k, values in enumerate(block.T):
+            ranks[:, k] = np.where(
+                np.isnan(values), np.nan, cuts[k].searchsorted(values)
+            )
+        scores[rows] = apply(ranks)
+    return scores

@@ -1,0 +1,49 @@
+"""When to stop boosting, from the folds' held-out scores."""
+
+import numpy as np
+
+from .._core.curves import auc_of_terms
+from .._core.types import Array
+from .problem import Problem
+
+_LEAST_STAGES, _PATIENCE = 3, 3
+_LEAST_RISE = 1e-4
+
+
+class Progress:
+    """The held-out scores after each stage of a few trees."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._problem = problem
+        self._tests = [problem.part(test) for _, test in problem.folds]
+        self._stages: list[list[Array]] = []
+        self._aucs: list[list[float]] = []
+
+    def record(self, scores: list[Array]) -> bool:
+        """Note each fold's scores of all rows, and say whether to go on."""
+        tests = (test for _, test in self._problem.folds)
+        self._stages.append(
+            [own[test] for own, test in zip(scores, tests, strict=True)]
+        )
+        pairs = zip(scores, self._tests, strict=True)
+        self._aucs.append(
+            [auc_of_terms(own, sets, terms.main) for own, (sets, terms) in pairs]
+        )
+        return len(self._stages) < self.best() + _PATIENCE
+
+    def best(self, without: int | None = None) -> int:
+        """How many stages rank best, perhaps without a fold's say."""
+        aucs = np.nan_to_num(self._aucs)
+        aucs = aucs if without is None else np.delete(aucs, without, axis=1)
+        means, best = aucs.sum(axis=1) / max(aucs.shape[1], 1), 0
+        for stage, mean in enumerate(means):
+            if stage < _LEAST_STAGES or mean > means[best] + _LEAST_RISE:
+                best = stage
+        return best + 1
+
+    def held_out(self) -> Array:
+        """Each fold's scores at the stage that the other folds choose."""
+        folds = range(len(self._tests))
+        return self._problem.held_out(
+            [self._stages[self.best(k) - 1][k] for k in folds]
+        )

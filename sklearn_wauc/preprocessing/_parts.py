@@ -1,0 +1,173 @@
+"""The parts of an encoded table. Each is plain data, which outlives any library.
+
+A part has a "feature" and the "columns" that it is made from. `MEASURES` give one
+number for each row, and the others a sparse block.
+"""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.data import weighted_quantiles
+from .._core.types import Array, Matrix
+from ._columns import Column
+from ._kinds import CATEGORY, DATE, MIXED, NUMBER, TEXT
+from ._spelling import loose_key
+from ._text import ANALYSERS, fit_ngrams, ngram_weights
+
+Part = dict[str, Any]
+
+_DAY = 86_400
+_CALENDAR = "month", "day", "weekday", "hour"
+MEASURES = "value", "gap", "time", *_CALENDAR, "days since", "frequency", "length"
+_FEW_CATEGORIES, _MOST_CATEGORIES = 30, 5000
+_MOST_DATES_COMPARED = 5
+
+
+def fit_parts(
+    kinds: Mapping[str, str],
+    columns: Mapping[str, Column],
+    values: Mapping[str, Array],
+    weights: Array,
+) -> list[Part]:
+    """The parts, measures first. ``values`` has the columns of numbers and dates."""
+    parts: list[Part] = []
+    for name, kind in kinds.items():
+        parts += _parts_of(kind, columns[name], values.get(name), weights)
+    dates = [name for name, kind in kinds.items() if kind == DATE]
+    for pair in combinations(dates[:_MOST_DATES_COMPARED], 2):
+        parts.append({"feature": "days since", "columns": list(pair)})
+    kept = []
+    for part in parts:
+        if part["feature"] in MEASURES and part["feature"] != "gap":
+            part |= _scaling(_measure(part, columns, values), weights)
+            if not part.pop("varies") and part["feature"] not in ("value", "time"):
+                continue
+        kept.append(part)
+    order = ["value", "gap", *MEASURES[2:], "category", *ANALYSERS]
+    return sorted(kept, key=lambda part: order.index(part["feature"]))
+
+
+def _parts_of(kind: str, column: Column, values: Any, weights: Array) -> Iterator[Part]:
+    def part(feature: str, **state: Any) -> Part:
+        return {"feature": feature, "columns": [column.name], **state}
+
+    if kind in (NUMBER, MIXED, DATE):
+        yield from map(part, ["time", *_CALENDAR] if kind == DATE else ["value"])
+        if np.isnan(values).any():
+            yield part("gap")
+    if kind in (NUMBER, DATE):
+        return
+    spelt, places = column.keys
+    totals: dict[str, float] = {}
+    for key, count in zip(spelt, np.bincount(places, weights, len(spelt)), strict=True):
+        totals[key] = totals.get(key, 0) + count
+    keys = sorted(key for key, count in totals.items() if count)
+    counts = np.array([totals[key] for key in keys])
+    if kind == TEXT:
+        yield part("length")
+        for unit in ANALYSERS:
+            if state := fit_ngrams(unit, keys, counts):
+                yield part(unit, **state)
+        return
+    if len(keys) > _FEW_CATEGORIES:
+        # A value that only one row has cannot teach anything but that it is rare.
+        kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
+        kept = kept[counts[kept] > 1.5]
+        keys, counts = [keys[k] for k in kept], counts[kept]
+        if kind == CATEGORY:
+            yield part("frequency", keys=np.array(keys, dtype=str), counts=counts)
+    yield part("category", keys=np.array(keys, dtype=str))
+
+
+def _scaling(values: Array, weights: Array) -> Part:
+    """The median, mean and deviation. A wild value counts as only a large one."""
+    present = ~np.isnan(values)
+    if not present.any():
+        return {"fill": 0.0, "centre": 0.0, "scale": 1.0, "varies": False}
+    own, mass = values[present], weights[present]
+    low, median, high = weighted_quantiles(own, mass, np.array([0.05, 0.5, 0.95]))
+    reach = 100 * (high - low) or np.inf
+    offsets = np.clip(np.where(present, values - median, 0), -reach, reach)
+    unit = np.abs(offsets).max() or 1.0  # so that no square overflows
+    mean = np.average(offsets / unit, weights=weights)
+    scale = unit * np.sqrt(np.average((offsets / unit - mean) ** 2, weights=weights))
+    found = {"fill": median, "centre": median + unit * mean, "scale": scale or 1.0}
+    return {name: float(value) for name, value in found.items()} | {"varies": scale > 0}
+
+
+def _measure(
+    part: Part, columns: Mapping[str, Column], values: Mapping[str, Array]
+) -> Array:
+    feature, name = part["feature"], part["columns"][0]
+    if feature == "frequency":
+        return np.log(np.r_[part["counts"], 1][category_codes(part, columns[name])])
+    if feature == "length":
+        keys, places = columns[name].keys
+        return np.log1p(list(map(len, keys)))[places]
+    own = values[name]
+    if feature == "days since":
+        return (values[part["columns"][1]] - own) / _DAY
+    if feature in ("month", "day"):
+        days = np.nan_to_num(own // _DAY).astype(np.int64).astype("M8[D]")
+        months = days.astype("M8[M]")
+        found = days - months if feature == "day" else months.astype(int) % 12
+        return np.where(np.isnan(own), np.nan, found.astype(float) + 1)
+    if feature == "weekday":
+        return (own // _DAY + 3) % 7
+    return own % _DAY / 3600 if feature == "hour" else own
+
+
+def measure(
+    part: Part, columns: Mapping[str, Column], values: Mapping[str, Array]
+) -> Array:
+    """A measure's column of the matrix."""
+    own = _measure(part, columns, values)
+    if part["feature"] == "gap":
+        return np.isnan(own)
+    return (np.where(np.isnan(own), part["fill"], own) - part["centre"]) / part["scale"]
+
+
+def category_codes(part: Part, column: Column) -> Array:
+    """Each row's place among the part's categories; -1 if it is none of them."""
+    code_of = {key: code for code, key in enumerate(part["keys"].tolist())}
+    keys, places = column.keys
+    codes = np.array([code_of.get(key, -1) for key in keys], dtype=np.int32)
+    if (unknown := np.flatnonzero(codes < 0)).size:
+        loose = {loose_key(key): code for key, code in code_of.items()}
+        codes[unknown] = [loose.get(loose_key(keys[k]), -1) for k in unknown]
+    return codes[places]
+
+
+def block(part: Part, column: Column) -> Matrix:
+    """The sparse columns of a part that is no measure."""
+    if part["feature"] in ANALYSERS:
+        keys, places = column.keys
+        return ngram_weights(part["feature"], keys, part["ngrams"], part["idf"])[places]
+    codes = category_codes(part, column)
+    known = codes >= 0
+    starts = np.r_[0, known.cumsum()].astype(np.int32)
+    shape = len(codes), len(part["keys"])
+    return sparse.csr_array((np.ones(starts[-1]), codes[known], starts), shape)
+
+
+def output_names(part: Part, names: Mapping[str, str]) -> list[str]:
+    """The names of a part's columns, where ``names`` renames the table's."""
+    feature, own = part["feature"], [names[name] for name in part["columns"]]
+    if feature == "category":
+        return [f"{own[0]}={key}" for key in part["keys"]]
+    if feature in ANALYSERS:
+        return [f"{own[0]} {feature} {text!r}" for text in part["ngrams"].split("\n")]
+    if feature == "days since":
+        return [f"{own[1]} (days since {own[0]})"]
+    return [own[0] if feature == "value" else f"{own[0]} ({feature})"]
+
+
+def width_of(part: Part) -> int:
+    """How many columns a part has."""
+    if part["feature"] in MEASURES:
+        return 1
+    return len(part["idf" if part["feature"] in ANALYSERS else "keys"])
