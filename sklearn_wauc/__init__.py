@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ._labels.bags import encode_bags as encode_bags
     from ._labels.bags import stack_bags as stack_bags
     from ._labels.codes import encode_labels as encode_labels
+    from .exceptions import BiasedLabelsWarning as BiasedLabelsWarning
     from .exceptions import LabelConventionWarning as LabelConventionWarning
 
 __version__ = "0.1.0"
@@ -49,6 +50,7 @@ _HOMES = {
     "SFCML": "_estimators.sfcml",
     "UmAUC": "_estimators.ordered_sets",
     "WSAUC": "_estimators.wsauc",
+    "BiasedLabelsWarning": "exceptions",
     "LabelConventionWarning": "exceptions",
     "encode_bags": "_labels.bags",
     "stack_bags": "_labels.bags",
@@ -64,6 +66,7 @@ _MODULES = (
     "plotting",
     "preprocessing",
     "recommendation",
+    "review",
 )
 # Left out of __all__, because importing one needs its extra.
 _EXTRAS = ("distributed", "neural")

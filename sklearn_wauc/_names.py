@@ -55,6 +55,7 @@ _TRUSTED = {
     "bag_auc_score": "metrics._bags.bag_auc_score",
     "partial_auc_score": "metrics._partial.partial_auc_score",
     "reversed_partial_auc_score": "metrics._partial.reversed_partial_auc_score",
+    "weak_average_precision_score": "metrics._precision.weak_average_precision_score",
     "RankingScorer": "metrics._scorer._RankingScorer",
     "set_auc_score": "metrics._sets.set_auc_score",
     "one_standard_error": "model_selection._refit.one_standard_error",

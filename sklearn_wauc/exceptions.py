@@ -1,6 +1,6 @@
 """Warnings that can be filtered by class."""
 
-__all__ = ["LabelConventionWarning"]
+__all__ = ["BiasedLabelsWarning", "LabelConventionWarning"]
 
 
 class LabelConventionWarning(UserWarning):
@@ -8,4 +8,12 @@ class LabelConventionWarning(UserWarning):
 
     That is the code of :mod:`sklearn.semi_supervised`. Here -1 is negative and
     0 is unlabeled.
+    """
+
+
+class BiasedLabelsWarning(UserWarning):
+    """The negatives seem to come from checking the rows that a model ranked highest.
+
+    They then look more positive than the positives do, which inverts a model that
+    takes them for a random sample. Mark such rows with ``fit(X, y, reviewed=mask)``.
     """

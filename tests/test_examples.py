@@ -96,3 +96,9 @@ def check_trimming(example):
     assert gains[0] == pytest.approx(0, abs=1e-9)
     assert gains[-1] > 0.008
     assert gains[-2:].mean() > gains[1:3].mean() > 0
+
+
+def check_review_loop(example):
+    assert example.aucs[-1] > example.aucs[0]
+    hidden = np.sum(example.truth[example.y == 0] > 0)
+    assert example.result.hidden_positives.estimate == pytest.approx(hidden, rel=0.5)

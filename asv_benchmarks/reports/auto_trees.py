@@ -4,7 +4,6 @@ from pathlib import Path
 from time import process_time
 
 from sklearn.metrics import roc_auc_score
-from threadpoolctl import threadpool_limits
 
 from sklearn_wauc import WSAUC, AutoAUC
 from sklearn_wauc.persistence._archive import pack
@@ -12,13 +11,12 @@ from sklearn_wauc.persistence._archive import pack
 from . import common, raw_tables
 
 
-@threadpool_limits.wrap(1)
 def trial(folder, name, setting, seed):
     train, test, truth, test_truth = raw_tables.split(folder, name, seed)
     y = raw_tables.weaken(truth, setting, seed)
     X, X_test = raw_tables.encoded(train, test)
     start = process_time()
-    ours = AutoAUC(random_state=seed).fit(train, y)
+    ours = AutoAUC(n_jobs=1, random_state=seed).fit(train, y)
     middle = process_time()
     trees = raw_tables.tuned_trees(X, y, seed)
     end = process_time()

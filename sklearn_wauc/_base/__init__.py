@@ -11,5 +11,5 @@ from .parameters import with_parameters
 from .partial import BoxRanker
 from .streams import StreamRanker
 from .validation import check_features, check_finite, random_generator, seeded_generator
-from .wrapped import fit_names, ranking_scores, rows_to_fit, takes_codes
+from .wrapped import params_for, requests_of, ranking_scores, rows_to_fit, takes_codes
 from .validation import as_features

@@ -16,9 +16,9 @@ from .._labels import (
     check_test_labels,
     codes_of,
     group_by_label,
+    labels_to_score,
     number_bags,
     read_bags,
-    warn_if_swapped,
 )
 from .._utils.warn import warn
 from ..metrics import bag_scores
@@ -77,6 +77,8 @@ class BagRanker(BinaryRanker):
         """
         scores, bags = self.decision_function(X), read_bags(y)
         check_test_labels(self, bags.labels)
+        if labels_to_score(self, y) is None:
+            return float("nan")
         auc = bag_auc(bags, scores, self.pooling, sample_weight)
         self._warn_if_split(_fingerprints(bags, scores))
         return auc
@@ -91,7 +93,7 @@ class BagRanker(BinaryRanker):
         firsts = np.unique(bags.bag_of_row, return_index=True)[1]
         sets = [rows[np.isin(rows.rows, firsts)] for rows in labeled.sets]
         if all(map(len, sets)):
-            warn_if_swapped(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+            self._screened(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
         sets = labeled.sets
         if self.balance_bags and bags.ids is not None:
             sets = balanced(sets, bags.bag_of_row)

@@ -54,6 +54,21 @@ _TEXT = {
             values, of which the greater is positive.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.""",
+    "reviewed": """
+        reviewed : array-like of bool of shape (n_samples,), default=None
+            True for rows that were labelled because a score picked them. They are
+            compared only with each other, and otherwise count as unlabeled.""",
+    "prior_attributes": """
+        unlabeled_prior_interval_ : (float, float) or None
+            A 95% interval of an estimated prior. It assumes that the labelled rows
+            are a random sample of their class; an audit needs no such assumption.""",
+    "bags": """
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        bags : array-like of shape (n_samples,) or (n_samples, 2)
+            Their bag ids, or a y of [bag label, bag id].""",
     "groups": """
         groups : array-like of shape (n_samples,), default=None
             Rows with the same value, such as one customer's, stay in one fold.""",

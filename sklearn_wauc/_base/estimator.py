@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, is_classifier
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -16,11 +17,15 @@ from .._core.linear import Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
     LabeledSets,
+    before_review,
     check_same_length,
-    classes_of,
+    labels_to_score,
+    looks_picked,
+    pool_negatives,
     read_labels,
-    read_test_labels,
+    summary_of,
     warn_if_swapped,
+    warn_of_picked,
 )
 from .._utils.sklearn_private import validate_parameter_constraints
 from .._utils.warn import warn
@@ -85,12 +90,21 @@ class BaseRanker(Estimator):
         self
             The fitted estimator.
         """
+        return self._fit_checked(X, y, sample_weight)
+
+    def _fit_checked(
+        self, X: Matrix, y: Any, weights: Any, reviewed: Any = None
+    ) -> Self:
         with self._transaction(afresh=True):
-            scan = sample_weight is not None or not self._takes_all_moments()
+            scan = weights is not None or not self._takes_all_moments()
             features = self._features(X, reset=True, finite=scan)
             try:
-                labeled = self._read_labels(features, y, sample_weight).require_two()
-                self.classes_ = self._classes(labeled)
+                if reviewed is None:
+                    labeled = self._read_labels(features, y, weights).require_two()
+                else:
+                    labeled = before_review(read_labels(y, weights), reviewed)
+                    check_same_length("X", features.shape[0], labeled.n_rows)
+                self._note_labels(labeled.require_two())
                 self._fit(features, labeled)
             except NotFiniteError:
                 check_finite(self, features)
@@ -144,13 +158,34 @@ class BaseRanker(Estimator):
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
         labeled = read_labels(y, weights)
         check_same_length("X", features.shape[0], labeled.n_rows)
-        if len(labeled.sets) == 3:
-            self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
-            warn_if_swapped(features, labeled, self._code_tests_)
+        return self._screened(features, labeled)
+
+    def _screened(self, features: Features, labeled: LabeledSets) -> LabeledSets:
+        """Warn of labels that look picked or swapped, and mend what can be."""
+        if len(labeled.sets) < 3:
+            return labeled
+        if looks_picked(features, labeled):
+            warn_of_picked(pools := self._pools_picked_negatives())
+            return (
+                pool_negatives(labeled)
+                if pools
+                else replace(labeled, looks_picked=True)
+            )
+        self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
+        warn_if_swapped(features, labeled, self._code_tests_)
         return labeled
 
+    def _pools_picked_negatives(self) -> bool:
+        """Whether the parameters leave it free to take the negatives as unlabeled."""
+        return False
+
+    def _note_labels(self, labeled: LabeledSets) -> None:
+        self.classes_ = self._classes(labeled)
+        if is_classifier(self):
+            self._ranked_ = summary_of(labeled)
+
     def _classes(self, labeled: LabeledSets) -> Array:
-        return classes_of(labeled.labels)
+        return labeled.classes
 
     def _set_coef(self, coef: Array, set_means: Array) -> None:
         self.coef_, self.intercept_ = coef[None, :], midpoint_intercept(set_means)
@@ -196,17 +231,38 @@ class BinaryRanker(ClassifierMixin, BaseRanker):
 
     @shared_docs
     def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
     ) -> float:
         """Return the AUC that fits the labels, not the accuracy.
 
         It is :func:`~sklearn_wauc.metrics.weak_auc_score` of `decision_function`.
 
-        $score
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The test rows.
+        $labels
+        reviewed : array-like of bool of shape (n_samples,), default=None
+            Rows whose labels came from a review, and so count as unlabeled. Without
+            it, a model fitted on such labels ranks positives against all other rows.
+
+        Returns
+        -------
+        float
+            Greater is better. It is NaN, with a warning, if y lacks a fitted class.
         """
         scores = self.decision_function(X)
-        read_test_labels(self, y)
-        return weak_auc_score(y, scores, sample_weight=sample_weight)
+        if (y := labels_to_score(self, y, reviewed is not None)) is None:
+            return float("nan")
+        return self._auc(y, scores, sample_weight, reviewed)
+
+    def _auc(self, y: Any, scores: Array, weights: Any, reviewed: Any) -> float:
+        return weak_auc_score(y, scores, sample_weight=weights, reviewed=reviewed)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

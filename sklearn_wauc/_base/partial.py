@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from .._core.types import Matrix
-from .._labels import prior_for
+from .._labels import labels_to_score, prior_for
 from ..metrics import partial_auc_score
 from .docstrings import shared_docs
 from .estimator import BinaryRanker
@@ -24,6 +24,8 @@ class BoxRanker(BinaryRanker):
 
         $score
         """
+        if (y := labels_to_score(self, y)) is None:
+            return float("nan")
         return partial_auc_score(
             y,
             self.decision_function(X),

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.data import Features, NotFiniteError
 from .._core.streams import Chunk, Feed, OnlineLearner, Settings
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, StreamLabels
+from .._labels import LabeledSets, StreamLabels, means_look_picked, warn_of_picked
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 from .validation import check_features
@@ -44,11 +44,25 @@ class StreamRanker(BinaryRanker):
         chunk = None if sample_weight is not None else self._plain_row(X, y, classes)
         if chunk is not None:
             self._feed_ = self._feed_.extend(chunk, self._order_, self._report)
+            if np.asarray(y)[0] == -1:
+                self._check_for_picked()
             return self
         with self._transaction():
             features = check_features(self, X, reset=not hasattr(self, "_feed_"))
-            self._take(features, self._read_labels(features, y, sample_weight), classes)
+            labeled = self._read_labels(features, y, sample_weight)
+            self._take(features, labeled, classes)
+            if -1 in labeled.labels.tolist() and not labeled.looks_picked:
+                self._check_for_picked()
         return self
+
+    def _check_for_picked(self) -> None:
+        """Verdicts may come in a chunk of their own, so look at the whole stream."""
+        if len(order := self._order_) == 3:
+            counts = self._feed_.counts[order]
+            if counts[0] < counts[1] / 4:
+                learner = self._feed_.current(order)
+                if means_look_picked(learner.set_means()[order], counts):
+                    warn_of_picked(pooled=False)
 
     @property
     def coef_(self) -> Array:  # type: ignore[override]

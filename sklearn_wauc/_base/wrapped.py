@@ -1,10 +1,18 @@
 """Fitting and scoring with an estimator that a user gave, ours or not."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from scipy.special import logit
+from sklearn import get_config
 from sklearn.base import is_classifier
+from sklearn.utils.metadata_routing import (
+    UNUSED,
+    WARN,
+    MetadataRequest,
+    get_routing_for_object,
+)
 from sklearn.utils.validation import has_fit_parameter
 
 from .._core.types import Array
@@ -38,19 +46,38 @@ def ranking_scores(estimator: Any, X: Any) -> Array:
     return logit(_SUREST + (1 - 2 * _SUREST) * chances)
 
 
-def fit_names(estimator: Any, name: str = "sample_weight") -> list[str]:
-    """What ``fit`` calls a parameter; in a pipeline, for each step that takes it."""
+def params_for(estimator: Any, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The given values that its ``fit`` takes, under the names it has with no routing.
+
+    Each step of a pipeline gets all that it takes, unless it has requested otherwise.
+    """
+    found = {name: value for name, value in given.items() if "__" in name}
+    for prefix, step in _steps(estimator):
+        requests = requests_of(step)
+        for name in {*given, *requests}:
+            request = requests.get(name, True)
+            source = request if isinstance(request, str) else name
+            takes = has_fit_parameter(step, name) or name in requests
+            if request and takes and given.get(source) is not None:
+                found[prefix + name] = given[source]
+    return found
+
+
+def requests_of(estimator: Any) -> dict[str, bool | str]:
+    """What its steps have asked for or declined in ``fit``, if routing is on."""
+    found: dict[str, bool | str] = {}
+    for _, step in _steps(estimator) if get_config()["enable_metadata_routing"] else ():
+        routing = get_routing_for_object(step)
+        requests = routing.fit.requests if isinstance(routing, MetadataRequest) else {}
+        found |= {k: v for k, v in requests.items() if v not in (None, WARN, UNUSED)}
+    return found
+
+
+def _steps(estimator: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
     if hasattr(estimator, "steps"):
-        found = [
-            [f"{step_name}__{own}" for own in fit_names(step, name)]
-            for step_name, step in estimator.steps
-        ]
-        return [own for names in found for own in names] if found[-1] else []
-    is_search = hasattr(estimator, "refit") and hasattr(estimator, "estimator")
-    if is_search:
-        return fit_names(estimator.estimator, name)
-    return (
-        [name]
-        if hasattr(estimator, "fit") and has_fit_parameter(estimator, name)
-        else []
-    )
+        for name, step in estimator.steps:
+            yield from _steps(step, f"{prefix}{name}__")
+    elif hasattr(estimator, "refit") and hasattr(estimator, "estimator"):  # a search
+        yield from _steps(estimator.estimator, prefix)
+    elif hasattr(estimator, "fit"):
+        yield prefix, estimator

@@ -10,7 +10,7 @@ from .._core.linear import Ridge, auto_alpha, minimise_worst_case
 from .._core.losses import get_loss
 from .._core.types import Matrix
 from .._core.weak import purified
-from .._labels import LabeledSets, needed_shares, prior_for
+from .._labels import LabeledSets, labels_to_score, needed_shares, prior_for
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
 from ..metrics import robust_auc_score
@@ -90,6 +90,8 @@ class AdversarialAUC(BinaryRanker):
 
         $score
         """
+        if (y := labels_to_score(self, y)) is None:
+            return float("nan")
         return robust_auc_score(
             self,
             X,

@@ -16,22 +16,21 @@ from .._base import (
     COUNT,
     as_features,
     check_finite,
-    fit_names,
     midpoint_intercept,
+    params_for,
     seeded_generator,
     shared_docs,
     with_parameters,
 )
-from .._core.curves import auc_of_terms
+from .._core.curves import auc, auc_of_terms
 from .._core.data import Features, Views, as_counts, run_tasks, slices
 from .._core.types import Array, Matrix
 from .._core.weak import fit_mixture
 from .._labels import (
+    UNLABELED,
     LabeledSets,
-    check_same_length,
     check_weights,
-    classes_of,
-    read_labels,
+    prior_interval_of,
     suspicion,
 )
 from .._members import (
@@ -45,10 +44,9 @@ from .._members import (
     scorer_of,
 )
 from .._utils.sklearn_private import HasMethods, take
-from ..metrics import weak_auc_score
 from ..preprocessing import TableEncoder
 from ..preprocessing._shared import as_table
-from .folded import FoldedRanker, kinds_of, warn_of_swapped_codes
+from .folded import FoldedRanker, sets_of
 
 _ROWS_AT_ONCE = 16_384
 
@@ -103,6 +101,9 @@ class AutoAUC(FoldedRanker):
     suspicion_ : ndarray of shape (n_samples,)
         For each training row, from its held-out score: the chance that its label
         is wrong or, if unlabeled, that it is positive.
+    unlabeled_prior_ : float or None
+        The estimated share of positives among the unlabeled rows, if there are any.
+    $prior_attributes
     encoder_ : transformer or None
         The fitted encoder.
     n_samples_fit_ : int
@@ -150,6 +151,7 @@ class AutoAUC(FoldedRanker):
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
+        reviewed: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -159,6 +161,7 @@ class AutoAUC(FoldedRanker):
             The training rows, which may hold text, dates and gaps.
         $labels
         $groups
+        $reviewed
 
         Returns
         -------
@@ -167,21 +170,19 @@ class AutoAUC(FoldedRanker):
         """
         with self._transaction(afresh=True):
             X = self._table(X, reset=True)
-            labeled = read_labels(y, sample_weight)
-            check_same_length("X", X.shape[0], labeled.n_rows)
-            self.classes_ = classes_of(labeled.require_two().labels)
-            random, kinds = seeded_generator(self.random_state), kinds_of(labeled)
-            given = check_weights(sample_weight, labeled.n_rows)
+            n_rows, random = X.shape[0], seeded_generator(self.random_state)
+            kinds = self._read_kinds(n_rows, y, sample_weight, reviewed)
+            given = check_weights(sample_weight, n_rows)
             rows, weights = sample_rows(kinds, given, self.max_samples, random)
             self.n_samples_fit_ = len(rows)
-            self._report(f"encoding {len(rows):,} of {labeled.n_rows:,} rows")
-            sample = X if len(rows) == labeled.n_rows else take(X, rows)
+            self._report(f"encoding {len(rows):,} of {n_rows:,} rows")
+            sample = X if len(rows) == n_rows else take(X, rows)
             features = self._fit_encoder(sample, weights)
             problem = self._problem(features, rows, weights, (X, kinds, groups), random)
             del features, sample
-            warn_of_swapped_codes(problem, labeled)
-            held_out = self._fit_members(problem, labeled, int(random.integers(2**30)))
-            self._judge(X, rows, held_out[problem.places], labeled, (y, given))
+            labeled = sets_of(kinds, given)
+            held_out = self._fit_members(problem, int(random.integers(2**30)))
+            self._judge(X, rows, held_out[problem.places], labeled)
         return self
 
     @shared_docs
@@ -219,10 +220,11 @@ class AutoAUC(FoldedRanker):
             self.encoder_ = TableEncoder()
         if self.encoder_ is None:
             return self._matrix(X)
-        names = [] if (weights == 1).all() else fit_names(self.encoder_)
+        given = {} if (weights == 1).all() else {"sample_weight": weights}
+        params = params_for(self.encoder_, given)
         with config_context(enable_metadata_routing=False, transform_output="default"):
             # No y: an encoder that learnt the labels would leak them into the folds.
-            self.encoder_.fit(X, **dict.fromkeys(names, weights))
+            self.encoder_.fit(X, **params)
             return self._matrix(self.encoder_.transform(X))
 
     def _matrix(self, X: Matrix) -> Features:
@@ -249,9 +251,12 @@ class AutoAUC(FoldedRanker):
                 )
         return chosen
 
-    def _fit_members(self, problem: Problem, labeled: LabeledSets, seed: int) -> Array:
+    def _fit_members(self, problem: Problem, seed: int) -> Array:
         """The distinct rows' held-out scores."""
-        members = self._chosen_members(problem, np.array(labeled.codes)[problem.kinds])
+        labeled, codes = sets_of(problem.kinds, None), np.zeros(len(problem.kinds), int)
+        for code, rows in zip(labeled.codes, labeled.sets, strict=True):
+            codes[rows.rows] = code
+        members = self._chosen_members(problem, codes)
         blend = fit_blend(problem, members, seed, self.n_jobs, self._report)
         self.members_ = [own.get("estimator", own["member"]) for own in blend.models]
         self.weights_, self._quantiles_ = blend.weights, problem.views.quantiles
@@ -272,7 +277,6 @@ class AutoAUC(FoldedRanker):
         rows: Array,
         held_out: Array,
         labeled: LabeledSets,
-        given: tuple[Any, Array | None],
     ) -> None:
         """Set the intercept, and all that comes from held-out scores."""
         self._report("scoring the training rows")
@@ -285,15 +289,18 @@ class AutoAUC(FoldedRanker):
         self.held_out_scores_ += self.intercept_[0]
         is_tested = ~np.isnan(self.held_out_scores_)
         scores = np.where(is_tested, self.held_out_scores_, scores + self.intercept_[0])
-        weights = is_tested if given[1] is None else is_tested * given[1]
-        self.held_out_auc_ = float("nan")
-        if all(is_tested[own.rows].any() for own in labeled.outer):
-            self.held_out_auc_ = weak_auc_score(given[0], scores, sample_weight=weights)
+        low, high = (own[is_tested[own.rows]] for own in labeled.outer)
+        self.held_out_auc_ = auc(scores, high, low) if low and high else float("nan")
         self._report(f"held-out AUC {self.held_out_auc_:.4f}")
         sets = as_counts(labeled.sets)
-        self.suspicion_ = suspicion(
-            labeled, fit_mixture(scores, sets, ["auto"] * len(sets))
-        )
+        mixture = fit_mixture(scores, sets, ["auto"] * len(sets))
+        self.suspicion_ = suspicion(labeled, mixture)
+        self.unlabeled_prior_: float | None = None
+        self.unlabeled_prior_interval_: tuple[float, float] | None = None
+        if UNLABELED in labeled.codes:
+            found = prior_interval_of(labeled, sets, scores)
+            self.unlabeled_prior_ = found.estimate
+            self.unlabeled_prior_interval_ = found.low, found.high
 
     def _blend(self, X: Any) -> Array:
         scorers = [(own["weight"], scorer_of(own)) for own in self._models_]

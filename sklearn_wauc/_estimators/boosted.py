@@ -11,6 +11,7 @@ from .._base import (
     AUTO,
     COUNT,
     POSITIVE_NUMBER,
+    SHARE,
     midpoint_intercept,
     seeded_generator,
     shared_docs,
@@ -21,7 +22,7 @@ from .._core.data import Features, RowSet, Terms, thread_count
 from .._core.losses import LOSSES, Loss, get_loss
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
-from .._labels import check_same_length, check_weights, classes_of, read_labels
+from .._labels import check_weights
 from .._members import (
     PairBooster,
     Problem,
@@ -31,7 +32,7 @@ from .._members import (
     score_trees,
 )
 from .._utils.sklearn_private import Interval, StrOptions
-from .folded import FoldedRanker, kinds_of, warn_of_swapped_codes
+from .folded import FoldedRanker, sets_of
 
 _TREES_PER_STAGE, _MOST_STAGES = 15, 200
 
@@ -55,9 +56,10 @@ class BoostedAUC(FoldedRanker):
         The factor on each tree.
     num_leaves : int, default=8
         The most leaves of a tree; 2 gives RankBoost's stumps.
-    supervised_weight : float in [0, 1], default=0.9
+    supervised_weight : float in [0, 1] or "auto", default="auto"
         The weight of ranking positives over negatives. The rest goes to the terms
         with unlabeled rows. It has no effect unless all three sets are present.
+        ``"auto"`` is 0.9, but takes negatives that look picked as unlabeled.
     n_neighbors : int, default=0
         If positive, each labelled row lends its label to this many unlabeled rows,
         the nearest by their columns' normal scores. Those are then ranked among
@@ -96,6 +98,7 @@ class BoostedAUC(FoldedRanker):
 
     _constraints = {
         "loss": [StrOptions(set(LOSSES)), Loss],
+        "supervised_weight": [AUTO, SHARE],
         "n_estimators": [AUTO, COUNT],
         "learning_rate": [POSITIVE_NUMBER],
         "num_leaves": [Interval(Integral, 2, 131_072, closed="both")],
@@ -106,7 +109,7 @@ class BoostedAUC(FoldedRanker):
     n_estimators: int | str = "auto"
     learning_rate: float = 0.03
     num_leaves: int = 8
-    supervised_weight: float = 0.9
+    supervised_weight: float | str = "auto"
     n_neighbors: int = 0
     cv: Any = 4
     n_jobs: int | None = None
@@ -121,6 +124,7 @@ class BoostedAUC(FoldedRanker):
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
+        reviewed: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -130,6 +134,7 @@ class BoostedAUC(FoldedRanker):
             The training rows.
         $labels
         $groups
+        $reviewed
 
         Returns
         -------
@@ -138,18 +143,15 @@ class BoostedAUC(FoldedRanker):
         """
         with self._transaction(afresh=True):
             features = self._features(X, reset=True)
-            labeled = read_labels(y, sample_weight)
-            check_same_length("X", features.shape[0], labeled.n_rows)
-            labeled.require_two()
-            self.classes_ = classes_of(labeled.labels)
-            random, kinds = seeded_generator(self.random_state), kinds_of(labeled)
-            given = check_weights(sample_weight, labeled.n_rows)
-            rows, weights = sample_rows(kinds, given, labeled.n_rows, random)
+            n_rows, random = features.shape[0], seeded_generator(self.random_state)
+            kinds = self._read_kinds(n_rows, y, sample_weight, reviewed)
+            given = check_weights(sample_weight, n_rows)
+            rows, weights = sample_rows(kinds, given, n_rows, random)
             kept = (
                 features if len(rows) == len(kinds) else Features(features.take(rows))
             )
             problem = self._problem(kept, rows, weights, (X, kinds, groups), random)
-            warn_of_swapped_codes(problem, labeled)
+            labeled = sets_of(kinds, given)
             seed = int(random.integers(2**30))
             self.held_out_auc_ = float("nan")
             count: Any = self.n_estimators
@@ -163,6 +165,14 @@ class BoostedAUC(FoldedRanker):
             means = np.array([own.mean(scores) for own in labeled.outer])
             self.intercept_ = midpoint_intercept(means)
         return self
+
+    def _supervised_weight(self) -> float:
+        return (
+            0.9 if self.supervised_weight == "auto" else float(self.supervised_weight)
+        )
+
+    def _pools_picked_negatives(self) -> bool:
+        return self.supervised_weight == "auto"
 
     def _scores(self, features: Features) -> Array:
         return score_trees(self._model_, features.source) + self.intercept_[0]
@@ -201,7 +211,7 @@ class BoostedAUC(FoldedRanker):
         for lenders in negatives, positives:
             mass = search.kneighbors_graph(X[lenders.rows]).T @ lenders.mass
             sets.append(RowSet(unlabeled.rows, mass)[mass > 0])
-        weight = self.supervised_weight
+        weight = self._supervised_weight()
         return Comparison(sets, Terms.of(4, [(weight, 1, 0), (1 - weight, 3, 2)]))
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -1,16 +1,14 @@
 """CalibratedRanker: probabilities and a threshold from weak labels."""
 
-from dataclasses import field
+from dataclasses import field, replace
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
-from sklearn import config_context
-from sklearn.base import MetaEstimatorMixin, clone
+from sklearn.base import MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -19,32 +17,40 @@ from .._base import (
     POSITIVE_NUMBER,
     SHARE,
     BinaryRanker,
-    fit_names,
     ranking_scores,
-    rows_to_fit,
+    requests_of,
     shared_docs,
+    takes_codes,
     with_parameters,
 )
-from .._core.curves import auc, cuts_between, fit_log_ratio, share_above
-from .._core.data import RowSet, as_counts, join
+from .._core.curves import auc, budget_cut, cut_for, fit_log_ratio, true_class_rates
+from .._core.data import RowSet, as_counts, join, tamed
 from .._core.types import Array, Matrix
 from .._labels import (
     UNLABELED,
+    Bags,
     LabeledSets,
+    before_review,
     check_same_length,
     check_test_labels,
     check_weights,
-    classes_of,
-    distinct_labels,
+    group_by_label,
+    last_step,
     needed_shares,
-    read_labels,
+    pool_negatives,
+    prior_before_review,
+    prior_interval_of,
+    read_bags,
     refuse_lazy,
+    scores_look_picked,
+    warn_of_picked,
 )
-from .._utils.sklearn_private import HasMethods, Interval, StrOptions, take
+from .._utils.sklearn_private import HasMethods, Interval, StrOptions
 from .._utils.warn import warn
-from ..metrics import estimate_prior
-from ..metrics._shared import corrected_auc
-from ..model_selection import cross_val_decision
+from ..metrics import bag_auc_score, bag_scores
+from ..metrics._shared import by_bag, corrected_auc
+from .held_out import held_out_or_final, task_for
+from .multi_instance import MultiInstanceAUC
 from .wsauc import WSAUC
 
 
@@ -59,11 +65,13 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     Parameters
     ----------
     estimator : estimator, default=None
-        A ranker of this package or any classifier; by default :class:`WSAUC`. Of
-        three label codes, a classifier is fitted on the labelled rows.
+        A ranker of this package or any classifier; by default :class:`WSAUC`, or
+        :class:`MultiInstanceAUC` for bags. Of three label codes, a classifier is
+        fitted on the labelled rows.
     unlabeled_prior : float in [0, 1], "auto" or None, default=None
         The share of positives among the unlabeled rows, which is needed if they
-        stand in for one of the classes. ``"auto"`` estimates it, roughly.
+        stand in for one of the classes. ``"auto"`` takes the ranker's own
+        estimate, or else that of :func:`~sklearn_wauc.metrics.prior_interval`.
     contamination : (float, float), default=None
         The share of wrong labels within the rows labelled positive, and negative.
     base_rate : float in (0, 1), default=None
@@ -74,10 +82,12 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         rate, or so that a given part of the rows is flagged.
     target : float or int, default=None
         That probability (0.5), rate (0.05) or share of rows (0.01). A whole-number
-        budget is a count: out of as many new rows, at the `base_rate`, as `fit` had.
+        budget is a count, out of as many rows as `fit` had. They are taken to be like
+        those rows, unless you give a `base_rate`.
     cv : int, splitter, iterable of splits or "prefit", default=5
-        The folds for held-out scores. With ``"prefit"``, or a ``FrozenEstimator``,
-        the estimator is already fitted, and `fit` must be given other rows.
+        The folds for held-out scores. A number of them keeps bags, groups and the
+        copies of a row whole. With ``"prefit"``, or a ``FrozenEstimator``, the
+        estimator is already fitted, and `fit` must be given other rows.
     n_jobs : int, default=None
         The number of folds to fit at once.
 
@@ -89,6 +99,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         The cut, on the ranker's scores. `decision_function` is those less this.
     unlabeled_prior_ : float or None
         The prior used.
+    $prior_attributes
     base_rate_ : float
         The base rate used.
     classes_ : ndarray of shape (2,)
@@ -130,8 +141,20 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     cv: Any = 5
     n_jobs: int | None = None
 
+    __metadata_request__fit = {"groups": True, "reviewed": True}
+    __metadata_request__score = {"reviewed": True}
+    _pooling_: str | None = None
+
+    @shared_docs
     def fit(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        groups: ArrayLike | None = None,
+        reviewed: ArrayLike | None = None,
+        **params: Any,
     ) -> Self:
         """Fit the ranker, then its probabilities and threshold.
 
@@ -139,10 +162,15 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         ----------
         X : array-like of shape (n_samples, n_features)
             Whatever the ranker takes.
-        y : array-like of shape (n_samples,)
-            +1 for positive, -1 for negative and 0 for unlabeled; or any two values.
+        y : array-like of shape (n_samples,) or (n_samples, 2)
+            +1 for positive, -1 for negative and 0 for unlabeled; any two values; or
+            [bag label, bag id], in which case it is the bags that are calibrated.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
+        $groups
+        $reviewed
+        **params
+            Further arguments of the ranker's ``fit``.
 
         Returns
         -------
@@ -151,41 +179,24 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         """
         with self._transaction(afresh=True):
             refuse_lazy(X, "X")
-            labels, ranks = distinct_labels(y)
-            y = labels[ranks]
-            labeled = read_labels(y, sample_weight).require_two()
-            weights = check_weights(sample_weight, labeled.n_rows)
-            sets = as_counts(labeled.sets)
-            target = self._target(sum(rows.mass.sum() for rows in sets))
-            with config_context(enable_metadata_routing=False):  # we route the weights
-                scores = self._held_out(X, y, labeled, weights)
-            if np.ndim(scores) != 1:
-                raise ValueError(
-                    f"{type(self.estimator_).__name__} takes the three label codes for "
-                    "three classes. Use a ranker of sklearn_wauc, or two codes."
-                )
-            check_same_length("X", len(scores), labeled.n_rows)
-            self.classes_ = classes_of(labeled.labels)
+            bags = read_bags(y)
+            ranks = bags.label_of_bag[bags.bag_of_row]
+            plain = group_by_label(bags.labels, ranks, sample_weight).require_two()
+            weights = check_weights(sample_weight, plain.n_rows)
+            given = {"sample_weight": weights, "groups": groups, "reviewed": reviewed}
+            labeled = before_review(plain, reviewed).require_two()
+            labeled, final, held_out = self._fit_ranker(
+                X, bags, labeled, given | params
+            )
+            self._note_labels(labeled)
             for name in "n_features_in_", "feature_names_in_":
                 if hasattr(self.estimator_, name):
                     setattr(self, name, getattr(self.estimator_, name))
-            prior: Any = self.unlabeled_prior
-            if prior == "auto":
-                mixed = UNLABELED in labeled.codes
-                prior = (
-                    estimate_prior(y, scores, sample_weight=weights) if mixed else None
-                )
-            self.unlabeled_prior_ = prior
-            purity = needed_shares(labeled, prior, self.contamination)
-            corrected_auc(
-                auc(scores, labeled.sets[-1], labeled.sets[0]),
-                purity[0] - purity[1],
-                labeled,
-            )
-            self._calibrate(
-                scores, sets, purity, prior if UNLABELED in labeled.codes else None
-            )
-            self.threshold_ = self._threshold(scores, sets[-1], sets[0], purity, target)
+            if bags.ids is not None:
+                self._pooling_ = getattr(last_step(self.estimator_), "pooling", "max")
+                both = [final, np.nan_to_num(held_out, nan=np.inf)]
+                labeled, (final, held_out) = by_bag(bags, both, self._pooling_, weights)
+            self._calibrate(labeled, final, held_out)
         return self
 
     @shared_docs
@@ -217,8 +228,64 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         odds = self._slope_ * ranking_scores(self.estimator_, X) + self._offset_
         return np.c_[expit(-odds), expit(odds)]
 
-    def _ranker(self) -> Any:
-        return WSAUC() if self.estimator is None else self.estimator
+    @shared_docs
+    def bag_predict_proba(self, X: Matrix, bags: ArrayLike) -> Array:
+        """Return each bag's probabilities, if the model was fitted on bags.
+
+        $bags
+
+        Returns
+        -------
+        ndarray of shape (n_bags, 2)
+            In the order in which the bags first appear.
+        """
+        odds = self._slope_ * (self._pooled(X, bags) + self.threshold_) + self._offset_
+        return np.c_[expit(-odds), expit(odds)]
+
+    @shared_docs
+    def bag_predict(self, X: Matrix, bags: ArrayLike) -> Array:
+        """Return each bag's label by the `rule`, if the model was fitted on bags.
+
+        $bags
+
+        Returns
+        -------
+        ndarray of shape (n_bags,)
+            In the order in which the bags first appear.
+        """
+        return self.classes_[(self._pooled(X, bags) > 0).astype(int)]
+
+    def get_metadata_routing(self) -> Any:
+        """Request what this estimator takes, and what its ranker has requested.
+
+        Returns
+        -------
+        MetadataRequest
+            The requests.
+        """
+        routing = super().get_metadata_routing()
+        for name, request in requests_of(self._ranker()).items():
+            name = request if isinstance(request, str) else name
+            if routing.fit.requests.get(name) is None:
+                routing.fit.add_request(param=name, alias=bool(request))
+        return routing
+
+    def _pooled(self, X: Matrix, bags: ArrayLike) -> Array:
+        scores = self.decision_function(X)
+        if self._pooling_ is None:
+            raise ValueError(
+                "This model was fitted on rows. Fit it on encode_bags(...)."
+            )
+        return bag_scores(scores, bags, pooling=self._pooling_)
+
+    def _auc(self, y: Any, scores: Array, weights: Any, reviewed: Any) -> float:
+        if self._pooling_ is None:
+            return super()._auc(y, scores, weights, reviewed)
+        return bag_auc_score(y, scores, pooling=self._pooling_, sample_weight=weights)
+
+    def _ranker(self, has_bags: bool = False) -> Any:
+        default = MultiInstanceAUC if has_bags else WSAUC
+        return default() if self.estimator is None else self.estimator
 
     def _target(self, n_rows: float) -> float:
         if self.target is None:
@@ -232,84 +299,98 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             )
         return self.target
 
-    def _held_out(
-        self, X: Matrix, y: Array, labeled: LabeledSets, weights: Array | None
-    ) -> Array:
-        ranker, cv = self._ranker(), self.cv
-        if (isinstance(cv, str) and cv == "prefit") or isinstance(
-            ranker, FrozenEstimator
-        ):
+    def _fit_ranker(
+        self, X: Matrix, bags: Bags, labeled: LabeledSets, given: dict[str, Any]
+    ) -> tuple[LabeledSets, Array, Array]:
+        """The labels to go by, the fitted ranker's scores, and held-out ones."""
+        ranker, groups = self._ranker(bags.ids is not None), given["groups"]
+        self._target(1)
+        is_prefit = isinstance(self.cv, str) or isinstance(ranker, FrozenEstimator)
+        if is_prefit:
             check_is_fitted(ranker)
-            check_test_labels(ranker, labeled.labels)
+            check_test_labels(ranker, bags.labels)
             self.estimator_ = ranker
-            return ranking_scores(ranker, X)
-        params = (
-            {}
-            if weights is None
-            else dict.fromkeys(fit_names(ranker) or ["sample_weight"], weights)
-        )
-        if (known := rows_to_fit(ranker, y)) is None:
-            self.estimator_ = clone(ranker).fit(X, y, **params)
         else:
-            own = {name: value[known] for name, value in params.items()}
-            self.estimator_ = clone(ranker).fit(take(X, known), y[known], **own)
-        if cv is None or isinstance(cv, Integral):
-            if min(len(labeled.sets[0]), len(labeled.sets[-1])) < 2:
-                warn(
-                    "A set has only one distinct row, so none can be held out and the "
-                    "probabilities are overconfident. Label more rows."
-                )
-                return ranking_scores(self.estimator_, X)
-            # Each set's rows are dealt in turn, so every fit sees both outer sets.
-            n_folds, fold = int(cv or 5), np.zeros(labeled.n_rows, dtype=int)
-            for rows in labeled.sets:
-                fold[rows.rows] = np.arange(len(rows)) % n_folds
-            cv = PredefinedSplit(fold)
-        return cross_val_decision(
-            ranker, X, y, cv=cv, n_jobs=self.n_jobs, params=params
-        )
+            task = task_for(ranker, X, bags, labeled, given)
+            self.estimator_ = task.fit()
+        final = ranking_scores(self.estimator_, X)
+        if np.ndim(final) != 1:
+            raise ValueError(
+                f"{type(self.estimator_).__name__} takes the three label codes for "
+                "three classes. Fit it on the labelled rows alone."
+            )
+        check_same_length("X", len(final), labeled.n_rows)
+        if bags.ids is not None:
+            groups = bags.bag_of_row if groups is None else groups
+        elif len(labeled.sets) == 3 and labeled.verdicts is None:
+            ranked = getattr(last_step(self.estimator_), "_ranked_", {})
+            if ranked.get("has_picked"):
+                labeled = pool_negatives(labeled)
+                if not is_prefit and not ranked["shares"][0]:
+                    task = replace(task, y=np.maximum(task.y, 0))
+        if is_prefit:
+            return labeled, final, final
+        held_out = held_out_or_final(task, self.cv, labeled, groups, final, self.n_jobs)
+        if not takes_codes(ranker) and scores_look_picked(held_out, labeled):
+            warn_of_picked(pooled=False)
+        return labeled, final, held_out
 
-    def _calibrate(
-        self,
-        scores: Array,
-        sets: list[RowSet],
-        purity: tuple[float, float],
-        prior: float | None,
-    ) -> None:
+    def _calibrate(self, labeled: LabeledSets, final: Array, held_out: Array) -> None:
+        everyone, is_tested = as_counts(labeled.sets), np.isfinite(held_out)
+        sets = [rows[is_tested[rows.rows]] for rows in everyone]
+        held_out = np.where(is_tested, held_out, final)
+        scores = tamed(held_out, sets)
+        prior = self._choose_prior(labeled, everyone, scores)
+        purity = needed_shares(labeled, prior, self.contamination)
+        corrected_auc(auc(scores, sets[-1], sets[0]), purity[0] - purity[1], labeled)
         used, shares = [sets[0], sets[-1]], [purity[1], purity[0]]
-        rate = np.average(shares, weights=[rows.mass.sum() for rows in used])
-        if prior is not None and 0 < prior < 1:
-            rate = prior
-        if prior is not None and len(sets) == 3:
-            used, shares = [*used, sets[1]], [*shares, prior]
+        rate = np.average(shares, weights=[everyone[k].mass.sum() for k in (0, -1)])
+        if prior is not None and UNLABELED in labeled.codes:
+            prior = prior_before_review(labeled, prior)
+            rate = prior if 0 < prior < 1 else rate
+            if len(sets) == 3:
+                used, shares = [*used, sets[1]], [*shares, prior]
         self.base_rate_ = float(self.base_rate or rate)
         self._slope_, offset = fit_log_ratio(scores, used, shares)
         self._offset_ = offset + logit(self.base_rate_)
-
-    def _threshold(
-        self,
-        scores: Array,
-        higher: RowSet,
-        lower: RowSet,
-        purity: tuple[float, float],
-        target: float,
-    ) -> float:
+        rows = join(everyone)
+        target = self._target(rows.mass.sum())
         if self.rule == "probability":
-            return float(logit(target) - self._offset_) / max(self._slope_, 1e-100)
-        cuts = cuts_between(scores[np.r_[higher.rows, lower.rows]])
-        # Counting each row by its chance of either class is exact for pure sets, and
-        # far steadier for mixed ones than subtracting one set's rates from the other's.
-        log_ratios = self._slope_ * scores + self._offset_ - logit(self.base_rate_)
-        both = join([higher, lower])
-        odds = log_ratios[both.rows] + logit(purity).repeat([len(higher), len(lower)])
-        fpr, tpr = (
-            share_above(scores, both.scaled(expit(k * odds)), cuts) for k in (-1, 1)
-        )
+            cut = (logit(target) - self._offset_) / max(self._slope_, 1e-100)
+            self.threshold_ = float(cut)
+            return
+        log_ratios = self._slope_ * scores + offset
+        cuts, fpr, tpr = true_class_rates(scores, log_ratios, used[:2], shares[:2])
         flagged = self.base_rate_ * tpr + (1 - self.base_rate_) * fpr
         if self.rule == "f1":
-            return float(cuts[np.argmax(tpr / (self.base_rate_ + flagged))])
+            self.threshold_ = float(cuts[np.argmax(tpr / (self.base_rate_ + flagged))])
+            return
         rates = fpr if self.rule == "fpr" else flagged
-        return float(cuts[np.sum(rates <= target + 1e-12) - 1])
+        self.threshold_, reached = cut_for(cuts, rates, target)
+        if self.rule == "budget" and self.base_rate is None:
+            self.threshold_, reached = budget_cut(final, held_out, rows, target)
+        if self.rule == "budget" and reached < 0.9 * target - 1 / len(rows):
+            warn(
+                f"The budget is {target:.2%} of the rows, but only {reached:.2%} are "
+                "flagged: the next rows have tied scores, and all of them would exceed "
+                "it. To take an exact number, sort decision_function."
+            )
+
+    def _choose_prior(
+        self, labeled: LabeledSets, sets: list[RowSet], held_out: Array
+    ) -> float | None:
+        prior: Any = self.unlabeled_prior
+        self.unlabeled_prior_interval_: tuple[float, ...] | None = None
+        if prior == "auto":
+            prior, ranker = None, last_step(self.estimator_)
+            is_own = self.cv != "prefit" and not isinstance(ranker, FrozenEstimator)
+            if is_own and (ends := getattr(ranker, "unlabeled_prior_interval_", None)):
+                prior, self.unlabeled_prior_interval_ = ranker.unlabeled_prior_, ends
+            elif UNLABELED in labeled.codes:
+                found = prior_interval_of(labeled, sets, held_out)
+                prior, self.unlabeled_prior_interval_ = found.estimate, found[1:]
+        self.unlabeled_prior_ = prior
+        return prior
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

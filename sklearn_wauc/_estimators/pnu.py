@@ -15,8 +15,7 @@ from .._core.data import Features, Terms, mean_scores, row_counts, semi_supervis
 from .._core.linear import LinearSettings, Ridge, auto_alpha, learner_for
 from .._core.losses import get_loss
 from .._core.types import Array
-from .._core.weak import fit_mixture
-from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, LabeledSets
+from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, LabeledSets, prior_interval_of
 from .._utils.sklearn_private import Interval
 from .._utils.warn import warn
 
@@ -104,8 +103,8 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
         )
         learner = learner_for(features, labeled.sets, settings)
         fit = learner.fit(learner.sets, semi_supervised_terms(len(labeled.sets)))
-        shares = fit_mixture(fit.held_out, learner.sets, labeled.known_shares).shares
-        return float(np.clip(shares[labeled.codes.index(UNLABELED)], 0.01, 0.99))
+        found = prior_interval_of(labeled, learner.sets, fit.held_out)
+        return float(np.clip(found.estimate, 0.01, 0.99))
 
     def _terms(self, codes: list[int], counts: Array, prior: float) -> Terms:
         eta = self.eta if len(codes) == 3 else 1 if POSITIVE in codes else -1

@@ -20,12 +20,13 @@ from .._core.data import (
     Terms,
     mean_scores,
     require_memory,
+    row_counts,
     semi_supervised_terms,
 )
 from .._core.linear import Ridge, Solution, auto_alpha, solve_moments
 from .._core.streams import History, faded
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, StreamLabels
+from .._labels import LabeledSets, StreamLabels, means_look_picked, warn_of_picked
 
 
 def _is_linear(estimator: "SAMULT") -> bool:
@@ -114,7 +115,18 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
                 )
             chunk = self._read_labels(features, y, sample_weight)
             self._set_coef(*self._absorb(features, chunk, classes))
+            if -1 in chunk.labels.tolist() and not chunk.looks_picked:
+                self._check_for_picked()
         return self
+
+    def _check_for_picked(self) -> None:
+        """Verdicts may come in a chunk of their own, so look at the whole stream."""
+        if len(moments := self._history_.moments(self._labels_.seen.tolist())) == 3:
+            variances = moments[1].variances
+            units = np.where(variances > 0, variances, np.inf) ** -0.5
+            means = np.array([own.mean * units for own in moments])
+            if means_look_picked(means, row_counts([own.size for own in moments])):
+                warn_of_picked(pooled=False)
 
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"

@@ -1,5 +1,10 @@
 """WSAUC: one estimator for clean, noisy, positive-only and partly labelled data."""
 
+from numbers import Real
+from typing import Self, cast
+
+from numpy.typing import ArrayLike
+
 from .._base import (
     AUTO,
     SHARE,
@@ -11,9 +16,18 @@ from .._base import (
 )
 from .._core.data import Features
 from .._core.losses import Loss
-from .._core.types import Array
-from .._core.weak import RowLabels, train
-from .._labels import LabeledSets, given_shares, suspicion, trimmed_shares
+from .._core.protocols import Supervision
+from .._core.types import Array, Matrix
+from .._core.weak import ReviewedLabels, RowLabels, train
+from .._labels import (
+    UNLABELED,
+    LabeledSets,
+    given_shares,
+    prior_before_review,
+    prior_interval_of,
+    suspicion,
+    trimmed_shares,
+)
 
 
 @shared_docs
@@ -57,7 +71,9 @@ class WSAUC(LearningRanker, BinaryRanker):
         The shares trimmed. An estimate is zero without clear evidence, and may be
         off by 0.1 or more where the classes overlap.
     unlabeled_prior_ : float or None
-        The prior, given or (as roughly) estimated; ``None`` if none applies.
+        The prior, given or estimated by :func:`~sklearn_wauc.metrics.prior_interval`
+        from held-out scores; ``None`` if none applies.
+    $prior_attributes
     supervised_weight_ : float or None
         The weight used; ``None`` if the unlabeled rows joined the other sets.
     suspicion_ : ndarray of shape (n_samples,)
@@ -98,22 +114,67 @@ class WSAUC(LearningRanker, BinaryRanker):
     max_rounds: int = 4
     loss: str | Loss = "auto"
 
+    __metadata_request__fit = __metadata_request__score = {"reviewed": True}
+
+    @shared_docs
+    def fit(
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
+    ) -> Self:
+        """Learn to rank the rows. If that fails, an earlier model is kept.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        $labels
+        $reviewed
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        return self._fit_checked(X, y, sample_weight, reviewed)
+
+    def _pools_picked_negatives(self) -> bool:
+        return self.supervised_weight == self.trim_negative == "auto"
+
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         shares = given_shares(self, labeled.codes)
+        is_given = isinstance(self.unlabeled_prior, Real) and UNLABELED in labeled.codes
+        if is_given:
+            prior = prior_before_review(labeled, cast(float, self.unlabeled_prior))
+            shares[labeled.codes.index(UNLABELED)] = float(prior)
         self.supervised_weight_: float | None = None
         if self.supervised_weight != "auto":
             self.supervised_weight_ = float(self.supervised_weight)
         elif self.unlabeled_prior is None or len(shares) == 2:
             self.supervised_weight_ = 0.9 if len(shares) == 3 else 1.0
-        supervision = RowLabels(labeled.sets, shares, self.supervised_weight_)
+        earlier = RowLabels(labeled.sets, shares, self.supervised_weight_)
+        supervision: Supervision = earlier
+        if labeled.verdicts and all(labeled.verdicts):
+            supervision = ReviewedLabels(earlier, *labeled.verdicts)
         learner = self._learner(features, supervision)
         training = train(supervision, learner, self.max_rounds, self._report)
         self.n_rounds_ = training.n_rounds
-        mixture = supervision.mixture(learner.sets, training.reweighted)
+        sets = [*learner.sets[: len(shares) - 1], learner.sets[-1]]
+        mixture = earlier.mixture(sets, training.reweighted)
         self.suspicion_ = suspicion(labeled, mixture)
-        trusted = bool(
-            training.reweighted and supervision.first_mixture.shows_wrong_labels
-        )
+        trusted = bool(training.reweighted and earlier.first_mixture.shows_wrong_labels)
         found = trimmed_shares(labeled.codes, shares, mixture, trusted)
         self.trim_positive_, self.trim_negative_, self.unlabeled_prior_ = found
+        self.unlabeled_prior_interval_: tuple[float, float] | None = None
+        if is_given:
+            self.unlabeled_prior_ = float(cast(float, self.unlabeled_prior))
+        elif self.unlabeled_prior_ is not None:
+            held_out = (training.reweighted or earlier.first).held_out
+            self.unlabeled_prior_, low, high = prior_interval_of(
+                labeled, sets, held_out
+            )
+            self.unlabeled_prior_interval_ = low, high
         return self._model(training.model, features, labeled.outer)

@@ -13,3 +13,10 @@ from .shares import UNUSED_PRIOR, given_shares, needed_shares, positive_shares
 from .shares import suspicion, trimmed_shares, warn_of_missing_prior
 from .streams import StreamLabels
 from .values import as_array, factorize, show_values
+from .picked import looks_picked, means_look_picked, warn_of_picked
+from .reviewed import before_review, check_reviewed, pool_negatives
+from .reviewed import prior_after_review, prior_before_review
+from .scoring import labels_to_score, last_step, summary_of
+from .shares import Interval, prior_interval_of
+from .codes import are_codes
+from .picked import scores_look_picked

@@ -1,7 +1,7 @@
 """Reading y: +1 is positive, -1 negative and 0 unlabeled."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -118,6 +118,17 @@ class LabeledSets:
     labels: Array
     sets: list[RowSet]
     n_rows: int
+    #: The rows that a review refuted and confirmed. In ``sets`` they are unlabeled.
+    verdicts: tuple[RowSet, RowSet] | None = field(default=None, kw_only=True)
+    #: Whether the negatives look picked by a score, though not marked as reviewed.
+    looks_picked: bool = field(default=False, kw_only=True)
+    #: The distinct labels in y, where ``labels`` leaves out those of verdicts.
+    all_labels: Array | None = field(default=None, kw_only=True)
+
+    @property
+    def classes(self) -> Array:
+        """What ``predict`` can return."""
+        return classes_of(self.labels if self.all_labels is None else self.all_labels)
 
     @property
     def codes(self) -> list[int]:

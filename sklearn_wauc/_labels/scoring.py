@@ -4,10 +4,19 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.exceptions import UndefinedMetricWarning
 
 from .._core.types import Array
+from .._utils.warn import warn
 from .bags import columns_of
-from .codes import UNLABELED, are_codes, distinct_labels
+from .codes import (
+    NEGATIVE,
+    POSITIVE,
+    UNLABELED,
+    LabeledSets,
+    are_codes,
+    distinct_labels,
+)
 from .values import show_values
 
 
@@ -50,3 +59,53 @@ def prior_for(estimator: Any, y: Any) -> float | None:
     labels = read_test_labels(estimator, y)
     mixed = are_codes(labels) and UNLABELED in labels
     return estimator.unlabeled_prior if mixed else None
+
+
+def last_step(estimator: Any) -> Any:
+    """The model inside any pipelines and fitted searches."""
+    if hasattr(estimator, "best_estimator_"):
+        return last_step(estimator.best_estimator_)
+    return last_step(estimator[-1]) if hasattr(estimator, "steps") else estimator
+
+
+def summary_of(labeled: LabeledSets) -> dict[str, Any]:
+    """What a model keeps of its labels, as ``_ranked_``, for `labels_to_score`."""
+    sizes = dict(zip(labeled.codes, map(len, labeled.sets), strict=True))
+    return {
+        "shares": [sizes.get(code, 0) / labeled.n_rows for code in (-1, 0, 1)],
+        "has_picked": labeled.looks_picked or labeled.verdicts is not None,
+    }
+
+
+def labels_to_score(estimator: Any, y: Any, is_marked: bool = False) -> Any:
+    """y, so that a score keeps to the sets that were fitted; ``None`` if it cannot.
+
+    Picked negatives would reward an inverted model, so unless they are marked they
+    count as unlabeled. A fold that lacks an outer set would be measured on other sets.
+    """
+    labels = read_test_labels(estimator, y)
+    ranked = getattr(last_step(estimator), "_ranked_", None)
+    if ranked is None or not (len(labels) > 1 and are_codes(labels) and 0 in labels):
+        return y
+    negative, _, positive = ranked["shares"]
+    codes = np.asarray(columns_of(y)[0]).astype(int)
+    if len(labels) == 3:
+        is_stray = not negative and np.sum(codes == NEGATIVE) < 5
+        pools = (ranked["has_picked"] and not is_marked) or is_stray
+        return np.maximum(codes, 0) if pools and np.ndim(y) == 1 else y
+    lacks = "positives" if POSITIVE not in labels and positive else None
+    # 0 and 1 may instead be true labels, with many more ones than a fold has.
+    if (
+        NEGATIVE not in labels
+        and 0 < negative * len(codes) < 10
+        and all(ranked["shares"])
+    ):
+        is_like_a_fold = codes.sum() < 2 * positive * len(codes) + 3
+        lacks = "negatives" if is_like_a_fold and not ranked["has_picked"] else None
+    if lacks:
+        warn(
+            f"The model was fitted to rank {lacks}, but these rows have none, so its "
+            "score is undefined. Use fewer, stratified folds, or label more rows.",
+            UndefinedMetricWarning,
+        )
+    return None if lacks else y

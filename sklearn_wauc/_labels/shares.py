@@ -1,20 +1,38 @@
 """Each set's share of true positives, as far as the user's arguments say."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from .._core.data import RowSet
 from .._core.types import Array
-from .._core.weak import Mixture, Share
+from .._core.weak import Mixture, Share, share_interval
 from .._utils.warn import warn
 from .checks import check_share, check_share_pair
 from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
+from .reviewed import prior_after_review, prior_before_review
 
 UNUSED_PRIOR = (
     "unlabeled_prior has no effect, because y has no unlabeled rows. Code them as the "
     "number 0, for example with encode_labels."
 )
+
+
+class Interval(NamedTuple):
+    """An estimate, and the ends of its interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+def prior_interval_of(
+    labeled: LabeledSets, sets: list[RowSet], held_out: Array, confidence: float = 0.95
+) -> Interval:
+    """The share of positives among the rows coded 0. ``sets`` index ``held_out``."""
+    found = share_interval(held_out, sets, labeled.known_shares, confidence)
+    return Interval(*prior_after_review(labeled, found).tolist())
 
 
 def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
@@ -46,6 +64,7 @@ def positive_shares(
         higher -= wrong_positives
     if unlabeled_prior is not None:
         prior = check_share(unlabeled_prior, "unlabeled_prior")
+        prior = prior_before_review(labeled, prior)
         if labeled.codes[0] == UNLABELED:
             lower = _unlabeled_share(prior, lower, 0)
         elif labeled.codes[-1] == UNLABELED:
@@ -147,4 +166,6 @@ def suspicion(labeled: LabeledSets, mixture: Mixture) -> Array:
     for index, (code, rows) in enumerate(zip(labeled.codes, labeled.sets, strict=True)):
         odds = mixture.log_odds(index, rows)
         chances[rows.rows] = expit(-odds if code == POSITIVE else odds)
+    for rows in labeled.verdicts or ():
+        chances[rows.rows] = 0
     return chances

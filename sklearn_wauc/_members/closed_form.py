@@ -13,7 +13,6 @@ from .._core.data import (
     KernelRows,
     Moments,
     RowSet,
-    Terms,
     Views,
     choose_landmarks,
     mean_noise,
@@ -37,8 +36,8 @@ _LONGEST_ROW = 2000  # squared distances then stay whole numbers in single preci
 
 def _without_empty_sets(part: Comparison) -> Comparison:
     kept = [k for k, rows in enumerate(part.sets) if rows]
-    weights = part.terms.weights[np.ix_(kept, kept)]
-    return Comparison([part.sets[k] for k in kept], Terms(weights))
+    terms = part.terms.changed(lambda weights: weights[np.ix_(kept, kept)])
+    return Comparison([part.sets[k] for k in kept], terms)
 
 
 def _solve(

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
 
-from .._base import fit_names, ranking_scores, takes_codes
+from .._base import params_for, ranking_scores, takes_codes
 from .._core.data import join
 from .._core.protocols import Comparison
 from .base import Member, Model, Scorer, two_classes
@@ -38,10 +38,12 @@ class Foreign(Member):
             y[known.rows] = is_high
             if not type(estimator).__module__.startswith("sklearn.semi_supervised"):
                 rows = known
-        numbers, params = rows.rows, dict.fromkeys(fit_names(estimator), rows.mass)
+        numbers, params = rows.rows, params_for(estimator, {"sample_weight": rows.mass})
+        last = estimator.steps[-1][0] if hasattr(estimator, "steps") else ""
         if (rows.mass == 1).all():
             params = {}
-        elif not params:
+        elif not any(name.startswith(last) for name in params):
+            params = {}
             numbers = numbers.repeat(np.maximum(rows.mass.round(), 1).astype(int))
         with config_context(enable_metadata_routing=False):
             estimator.fit(problem.views.X[numbers], y[numbers], **params)

@@ -17,6 +17,7 @@ from .._core.data import (
     RowSet,
     Terms,
     Views,
+    are_common,
     as_counts,
     deal_folds,
     fit_quantiles,
@@ -26,8 +27,6 @@ from .._core.data import (
 )
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
-
-_COMMON_ROWS, _COMMON_SHARE = 50, 0.01
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,9 @@ class Problem:
         """The sets' rows in a mask, with the terms that still have both their sets."""
         sets = [rows[mask[rows.rows]] for rows in self.sets]
         present = np.array([len(rows) > 0 for rows in sets])
-        return Comparison(sets, Terms(self.terms.weights * np.outer(present, present)))
+        return Comparison(
+            sets, self.terms.changed(lambda z: z * np.outer(present, present))
+        )
 
     def held_out(self, by_fold: list[Array]) -> Array:
         """Each row's mean score over the folds that test it; 0 if none does."""
@@ -126,7 +127,7 @@ def build_problem(
         fold = deal_folds(units, kinds[first], int(cv))
         if is_whole and groups is None:
             rows = np.flatnonzero(
-                _are_common(units, np.bincount(places, weights))[places]
+                are_common(units, np.bincount(places, weights))[places]
             )
             rows = rows[np.argsort(places[rows], kind="stable")]
             keys = places * int(cv) + fold[places]
@@ -142,21 +143,9 @@ def build_problem(
         views, has_others, kinds[first], as_counts(sets), terms, [], places
     )
     for train, test in folds:
-        if (
-            test.any()
-            and (problem.part(train).terms.weights * terms.main.weights).any()
-        ):
+        if test.any() and problem.part(train).terms.main.weights[-1, 0]:
             problem.folds.append((train, test))
     return problem
-
-
-def _are_common(units: Array, mass: Array) -> Array:
-    """Which distinct rows have values that very many rows share, under two labels.
-
-    Those are no copies: the table is just coarse, and every fold must see its cells.
-    """
-    totals, n_labels = np.bincount(units, mass)[units], np.bincount(units)[units]
-    return (totals >= max(_COMMON_ROWS, _COMMON_SHARE * mass.sum())) & (n_labels > 1)
 
 
 def _masks(

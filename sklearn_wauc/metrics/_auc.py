@@ -5,7 +5,13 @@ from numpy.typing import ArrayLike
 
 from .._core.curves import auc
 from .._core.data import Size, row_counts
-from .._labels import LabeledSets, check_scores, positive_shares, read_labels
+from .._labels import (
+    LabeledSets,
+    before_review,
+    check_scores,
+    positive_shares,
+    read_labels,
+)
 from .._utils.warn import warn
 
 
@@ -16,6 +22,7 @@ def weak_auc_score(
     unlabeled_prior: float | None = None,
     contamination: tuple[float, float] | None = None,
     sample_weight: ArrayLike | None = None,
+    reviewed: ArrayLike | None = None,
 ) -> float:
     """AUC of positives over negatives, or else of the two sets that are present.
 
@@ -39,6 +46,9 @@ def weak_auc_score(
         for a set that is absent, and `unlabeled_prior` must not contradict that.
     sample_weight : array-like of shape (n_samples,), default=None
         A weight of k counts as k copies of the row.
+    reviewed : array-like of bool of shape (n_samples,), default=None
+        Rows that were labelled because a score picked them. They count as unlabeled,
+        since ranking them as a random sample would reward an inverted model.
 
     Returns
     -------
@@ -55,7 +65,7 @@ def weak_auc_score(
     >>> weak_auc_score(y, scores, unlabeled_prior=0.25)
     1.0
     """
-    labeled = read_labels(y, sample_weight).require_two()
+    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
     higher, lower = labeled.sets[-1], labeled.sets[0]
     observed = auc(check_scores(scores, labeled.n_rows), higher, lower)
     gap = np.subtract(*positive_shares(labeled, unlabeled_prior, contamination))

@@ -9,7 +9,13 @@ from scipy.special import ndtr, ndtri
 from .._core.curves import delong_variance, row_aucs, score_interval
 from .._core.data import RowSet, as_counts
 from .._core.types import Array
-from .._labels import LabeledSets, check_share, positive_shares, read_bags
+from .._labels import (
+    LabeledSets,
+    before_review,
+    check_share,
+    positive_shares,
+    read_bags,
+)
 from ._auc import corrected_auc
 from ._bags import by_bag
 
@@ -65,6 +71,7 @@ def auc_interval(
     confidence: float = 0.95,
     method: str = "score",
     pooling: str = "max",
+    reviewed: ArrayLike | None = None,
 ) -> AUCInterval:
     """:func:`weak_auc_score` with a confidence interval.
 
@@ -89,6 +96,9 @@ def auc_interval(
         ``"score"`` mends that, and agrees with it when rows are many.
     pooling : {"max", "mean"}, default="max"
         How a bag is scored.
+    reviewed : array-like of bool of shape (n_samples,), default=None
+        Rows that were labelled because a score picked them. They count as unlabeled,
+        since ranking them as a random sample would reward an inverted model.
 
     Returns
     -------
@@ -106,6 +116,7 @@ def auc_interval(
     if method not in ("score", "delong"):
         raise ValueError(f"method must be 'score' or 'delong'; got {method!r}.")
     labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
+    labeled = before_review(labeled, reviewed)
     return interval(labeled, values, unlabeled_prior, contamination, confidence, method)
 
 
@@ -142,6 +153,7 @@ def compare_auc(
     sample_weight: ArrayLike | None = None,
     confidence: float = 0.95,
     pooling: str = "max",
+    reviewed: ArrayLike | None = None,
 ) -> AUCComparison:
     """DeLong's paired test of two models' AUCs on the same rows.
 
@@ -153,7 +165,7 @@ def compare_auc(
         As for :func:`auc_interval`.
     scores_a, scores_b : array-like of shape (n_samples,)
         The two models' scores.
-    unlabeled_prior, contamination, sample_weight, confidence, pooling
+    unlabeled_prior, contamination, sample_weight, confidence, pooling, reviewed
         As for :func:`auc_interval`.
 
     Returns
@@ -170,6 +182,7 @@ def compare_auc(
     True
     """
     labeled, both = by_bag(read_bags(y), [scores_a, scores_b], pooling, sample_weight)
+    labeled = before_review(labeled, reviewed)
     higher, lower, z = _sides(labeled, confidence)
     a, b = (row_aucs(values, higher, lower) for values in both)
     steps = a[0] - b[0], a[1] - b[1]

@@ -4,7 +4,13 @@ from numpy.typing import ArrayLike
 
 from .._core.curves import Box, auc
 from .._core.data import keep_bottom, keep_top
-from .._labels import check_scores, check_share, needed_shares, read_labels
+from .._labels import (
+    before_review,
+    check_scores,
+    check_share,
+    needed_shares,
+    read_labels,
+)
 from ._auc import warn_if_impossible
 
 
@@ -17,6 +23,7 @@ def partial_auc_score(
     normalize: str = "box",
     unlabeled_prior: float | None = None,
     sample_weight: ArrayLike | None = None,
+    reviewed: ArrayLike | None = None,
 ) -> float:
     """The area under the ROC curve where FPR <= `max_fpr` and TPR >= `min_tpr`.
 
@@ -39,6 +46,9 @@ def partial_auc_score(
         one of the classes.
     sample_weight : array-like of shape (n_samples,), default=None
         A weight of k counts as k copies of the row.
+    reviewed : array-like of bool of shape (n_samples,), default=None
+        Rows that were labelled because a score picked them. They count as unlabeled,
+        since ranking them as a random sample would reward an inverted model.
 
     Returns
     -------
@@ -60,7 +70,7 @@ def partial_auc_score(
         )
     if normalize == "mcclish" and min_tpr:
         raise ValueError("normalize='mcclish' needs min_tpr=0. Use 'box' instead.")
-    labeled = read_labels(y, sample_weight).require_two()
+    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
     purity = needed_shares(labeled, unlabeled_prior)
     area = Box(max_fpr, min_tpr, purity).area(
         check_scores(scores, labeled.n_rows), labeled.sets[-1], labeled.sets[0]

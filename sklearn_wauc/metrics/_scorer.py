@@ -4,7 +4,9 @@ from collections.abc import Callable
 from inspect import signature
 from typing import Any
 
-from .._labels import read_test_labels
+from sklearn import config_context
+
+from .._labels import labels_to_score
 from .._utils.sklearn_private import Scorer
 from ._auc import weak_auc_score
 from ._sets import set_auc_score
@@ -22,7 +24,11 @@ class _RankingScorer(Scorer):
             scores = estimator.predict_proba(X)
             scores = scores[:, 1] if scores.shape[1] == 2 else scores
         if self._score_func is not set_auc_score:
-            read_test_labels(estimator, y_true)
+            y_true = labels_to_score(
+                estimator, y_true, extra.get("reviewed") is not None
+            )
+            if y_true is None:
+                return float("nan")
         return self._score_func(y_true, scores, **{**self._kwargs, **extra})
 
 
@@ -62,4 +68,8 @@ def make_auc_scorer(
             f"Cannot call {getattr(metric, '__name__', metric)!r} as metric(y, scores, "
             f"**options): {error}. Pass a metric function and its own options."
         ) from None
-    return _RankingScorer(metric, 1, options, "decision_function")
+    scorer = _RankingScorer(metric, 1, options, ("decision_function", "predict_proba"))
+    if "reviewed" in signature(metric).parameters and "reviewed" not in options:
+        with config_context(enable_metadata_routing=True):
+            scorer.set_score_request(reviewed=True)
+    return scorer

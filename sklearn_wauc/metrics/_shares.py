@@ -4,24 +4,31 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.data import as_counts
-from .._core.weak import fit_mixture
 from .._labels import (
     UNLABELED,
+    Interval,
+    before_review,
     check_scores,
     check_share,
     check_share_pair,
+    prior_interval_of,
     read_labels,
 )
 
 
-def estimate_prior(
-    y: ArrayLike, scores: ArrayLike, *, sample_weight: ArrayLike | None = None
-) -> float:
-    """Estimate the share of positives among the unlabeled rows, as WSAUC does.
+def prior_interval(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    reviewed: ArrayLike | None = None,
+    confidence: float = 0.95,
+) -> Interval:
+    """Estimate the share of positives among the unlabeled rows, with an interval.
 
-    It fits two Gaussians to the scores. Where the classes overlap, negatives that
-    look positive cannot be told from positives, so take it as an upper bound. With
-    skewed scores it can be off by 0.1 or more, in either direction.
+    It assumes that the labelled rows are a random sample of their class, and that the
+    log odds of the true class are a line in the score. Where the classes overlap, the
+    interval is wide. :func:`~sklearn_wauc.review.audit` needs neither assumption.
 
     Parameters
     ----------
@@ -32,22 +39,49 @@ def estimate_prior(
         :func:`~sklearn_wauc.model_selection.cross_val_decision`.
     sample_weight : array-like of shape (n_samples,), default=None
         A weight of k counts as k copies of the row.
+    reviewed : array-like of bool of shape (n_samples,), default=None
+        Rows that were labelled because a score picked them. They count as unlabeled,
+        since ranking them as a random sample would reward an inverted model.
+    confidence : float, default=0.95
+        The chance that the interval covers the share.
 
     Returns
     -------
-    float
-        The share.
+    Interval
+        The named tuple ``(estimate, low, high)``.
     """
-    labeled = read_labels(y, sample_weight).require_two()
+    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
     if UNLABELED not in labeled.codes:
         raise ValueError("y has no unlabeled rows. Code them as the number 0.")
     values = check_scores(scores, labeled.n_rows).astype(float)
     if np.isinf(values).any():
         raise ValueError("scores contains infinity. Pass finite scores.")
-    known = labeled.known_shares
-    return float(
-        fit_mixture(values, as_counts(labeled.sets), known).shares[known.index(None)]
+    sets = as_counts(labeled.sets)
+    return prior_interval_of(
+        labeled, sets, values, check_share(confidence, "confidence")
     )
+
+
+def estimate_prior(
+    y: ArrayLike,
+    scores: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    reviewed: ArrayLike | None = None,
+) -> float:
+    """The estimate of :func:`prior_interval` alone.
+
+    Parameters
+    ----------
+    y, scores, sample_weight, reviewed
+        As for :func:`prior_interval`.
+
+    Returns
+    -------
+    float
+        The share of positives among the unlabeled rows.
+    """
+    return prior_interval(y, scores, sample_weight=sample_weight, reviewed=reviewed)[0]
 
 
 def contamination_from_flips(

@@ -1,5 +1,6 @@
 """A held-out score for every row."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from sklearn.utils import get_tags, indexable
 
 from .._base import ranking_scores, rows_to_fit
 from .._core.types import Array, Matrix
+from .._labels import columns_of, factorize, label_column
 from .._utils.sklearn_private import take
+from ._copies import dealt_splits, units_of
 
 
 def _no_score(*_: Any, **__: Any) -> float:
@@ -44,10 +47,11 @@ def cross_val_decision(
     y : array-like of shape (n_samples,)
         Their labels.
     groups : array-like of shape (n_samples,), default=None
-        For a splitter that keeps groups whole.
+        Rows with the same value stay in one fold, or go to the splitter.
     cv : int, splitter or iterable of splits, default=None
-        Five folds by default, stratified for a classifier. Each row must be in
-        exactly one test fold.
+        Five folds by default, stratified for a classifier. A number of folds keeps
+        bags, groups and the copies of a row whole. With a splitter, each row must be
+        in exactly one test fold.
     n_jobs : int, default=None
         The number of folds to fit at once.
     verbose : int, default=0
@@ -70,8 +74,7 @@ def cross_val_decision(
     (6,)
     """
     X, y, groups = indexable(X, y, groups)
-    splitter = check_cv(cv, y, classifier=is_classifier(estimator))
-    splits = list(splitter.split(X, y, groups))
+    splits = _splits(cv, X, y, groups, is_classifier(estimator))
     n_rows = np.shape(y)[0]
     tested = np.concatenate([np.arange(n_rows)[test] for _, test in splits])
     if not np.array_equal(np.sort(tested), np.arange(n_rows)):
@@ -79,24 +82,40 @@ def cross_val_decision(
             "cross_val_decision needs every row in exactly one test fold. Use a "
             "splitter such as StratifiedKFold for cv."
         )
-    if (known := rows_to_fit(estimator, y)) is not None:
-        splits = [(np.intersect1d(np.arange(n_rows)[a], known), b) for a, b in splits]
-    models = cross_validate(
-        estimator,
-        X,
-        y,
-        cv=splits,
-        scoring=_no_score,
-        n_jobs=n_jobs,
-        verbose=verbose,
-        params=params,
-        return_estimator=True,
-        error_score="raise",
-    )["estimator"]
-    parts = []
-    for model, (train, test) in zip(models, splits, strict=True):
-        rows = take(X, test)
-        if get_tags(estimator).input_tags.pairwise:
-            rows = take(rows, train, axis=1)
-        parts.append(ranking_scores(model, rows))
+    models = fit_folds(
+        estimator, X, y, splits, n_jobs=n_jobs, verbose=verbose, params=params
+    )
+    parts = [
+        ranking_scores(model, rows_for(model, X, test, train))
+        for model, (train, test) in zip(models, splits, strict=True)
+    ]
     return np.concatenate(parts)[tested.argsort()]
+
+
+def _splits(cv: Any, X: Any, y: Any, groups: Any, stratify: bool) -> list[Any]:
+    """scikit-learn's splits, unless a number of folds would part copies or groups."""
+    labels, *bags = columns_of(y)
+    if cv is None or isinstance(cv, Integral):
+        strata = factorize(label_column(labels))[1].astype(int)
+        units = units_of(X, strata, bags[0] if bags and groups is None else groups)
+        if units.max() + 1 < len(units):
+            return dealt_splits(units, strata, check_cv(cv).n_splits)
+        groups = None
+    return list(check_cv(cv, y, classifier=stratify).split(X, y, groups))
+
+
+def fit_folds(
+    estimator: Any, X: Any, y: Any, splits: list[Any], **options: Any
+) -> list[Any]:
+    """A clone fitted on each split. ``options`` are those of cross_validate."""
+    if (known := rows_to_fit(estimator, y)) is not None:
+        every = np.arange(np.shape(y)[0])
+        splits = [(np.intersect1d(every[train], known), test) for train, test in splits]
+    options |= {"scoring": _no_score, "return_estimator": True, "error_score": "raise"}
+    return cross_validate(estimator, X, y, cv=splits, **options)["estimator"]
+
+
+def rows_for(model: Any, X: Any, rows: Array, train: Array) -> Any:
+    """Rows of X as a model that was fitted on ``train`` takes them."""
+    rows = take(X, rows)
+    return take(rows, train, axis=1) if get_tags(model).input_tags.pairwise else rows

@@ -1,7 +1,13 @@
 """Displays in scikit-learn's style. They need the extra ``plot``."""
 
+from ._audit import AuditDisplay
 from ._path import RegularizationPathDisplay
 from ._roc import WeakRocDisplay
 from ._scores import ScoreDistributionDisplay
 
-__all__ = ["RegularizationPathDisplay", "ScoreDistributionDisplay", "WeakRocDisplay"]
+__all__ = [
+    "AuditDisplay",
+    "RegularizationPathDisplay",
+    "ScoreDistributionDisplay",
+    "WeakRocDisplay",
+]

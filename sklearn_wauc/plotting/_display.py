@@ -7,13 +7,6 @@ from .._labels import read_test_labels
 from .._utils.extras import needs_extra
 
 
-def last_step(estimator: Any) -> Any:
-    """The model inside any pipelines and fitted searches."""
-    if hasattr(estimator, "best_estimator_"):
-        return last_step(estimator.best_estimator_)
-    return last_step(estimator[-1]) if hasattr(estimator, "steps") else estimator
-
-
 def scores_of(estimator: Any, X: Matrix, y: Any) -> Array:
     """A fitted model's scores, if it knows what the labels mean."""
     scores = estimator.decision_function(X)

@@ -9,8 +9,9 @@ from sklearn.model_selection import validation_curve
 
 from .._base import BaseRanker
 from .._core.types import Array, Matrix
+from .._labels import last_step
 from ..metrics import auc_interval, make_auc_scorer
-from ._display import Display, last_step
+from ._display import Display
 
 
 class RegularizationPathDisplay(Display):

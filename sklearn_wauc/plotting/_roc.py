@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from .._core.curves import cuts_between, share_above, true_rates
 from .._core.data import as_counts
 from .._core.types import Array, Matrix
-from .._labels import check_share, needed_shares, read_bags
+from .._labels import check_share, last_step, needed_shares, read_bags
 from ..metrics import AUCInterval
 from ..metrics._shared import by_bag, interval
-from ._display import Display, last_step, scores_of
+from ._display import Display, scores_of
 
 _GRID = np.linspace(0, 1, 401)
 _MOST_CUTS, _RESAMPLES = 1000, 400

@@ -14,9 +14,10 @@ from .._labels import (
     UNLABELED,
     check_scores,
     check_share,
+    last_step,
     read_labels,
 )
-from ._display import Display, last_step, scores_of
+from ._display import Display, scores_of
 
 _COLORS = {"positive": "C3", "unlabeled": "C7", "negative": "C0"}
 

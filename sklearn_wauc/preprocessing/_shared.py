@@ -4,7 +4,7 @@ from ._encoder import as_table
 from ._kinds import CATEGORY, DATE, EMPTY, IDENTIFIER, MIXED, NUMBER, TEXT
 from ._numbers import CURRENCY, number_pattern, parse_number
 from ._parts import category_codes
-from ._columns import from_arrow
+from ._columns import column_of, from_arrow
 from ._spelling import (
     MISSING,
     MISSING_NUMBER,

@@ -12,5 +12,6 @@ from .row_space import row_space
 from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows
 from .threads import run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
-from .folds import deal_folds, linked_units
+from .folds import are_common, deal_folds, linked_units
 from .quantiles import BIN_CENTRES, QuantileMap, Views, fit_quantiles
+from .outliers import tamed, typical_means

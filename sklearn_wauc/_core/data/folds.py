@@ -8,6 +8,8 @@ from scipy.sparse.csgraph import connected_components
 
 from ..types import Array
 
+_COMMON_ROWS, _COMMON_SHARE = 50, 0.01
+
 
 def linked_units(keys: Sequence[Array]) -> Array:
     """Number the rows, with one number for all that any of the keys links."""
@@ -34,3 +36,12 @@ def deal_folds(units: Array, strata: Array, n_folds: int) -> Array:
     folds = np.empty(len(first), dtype=int)
     folds[np.lexsort([first, rarest])] = np.arange(len(first)) % n_folds
     return folds[unit_of_row]
+
+
+def are_common(units: Array, mass: Array) -> Array:
+    """Which distinct rows have values that very many rows share, under two labels.
+
+    Those are no copies: the table is just coarse, and every fold must see its cells.
+    """
+    totals, n_labels = np.bincount(units, mass)[units], np.bincount(units)[units]
+    return (totals >= max(_COMMON_ROWS, _COMMON_SHARE * mass.sum())) & (n_labels > 1)

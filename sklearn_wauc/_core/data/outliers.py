@@ -13,6 +13,7 @@ from .sets import RowSet, join
 # real data a heavy tail is often the signal.
 _QUANTILE, _MARGIN = 0.98, 4.0
 _SAMPLE_ENTRIES = 2**18
+_SCORE_SAMPLE, _FEWEST_SCORES, _SCORE_MARGIN = 4000, 10, 2.0
 
 
 def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
@@ -88,3 +89,30 @@ def _sparse_excess(block: Matrix, centre: Array, inverse: Array) -> Array:
     far = np.flatnonzero(np.abs(centre) * inverse > 1)  # where a zero is itself stray
     zeros = np.abs(block[:, far].toarray() - centre[far]) * inverse[far]
     return np.maximum(worst, zeros.max(axis=1, initial=0))
+
+
+def score_limits(scores: Array, rows: RowSet) -> tuple[float, float]:
+    """How far a set's scores reach, but for any that lie wildly beyond its others."""
+    own = scores[rows.rows]
+    least, most = own.min(), own.max()
+    if len(rows) < _FEWEST_SCORES:
+        return least, most
+    step = -(-len(rows) // _SCORE_SAMPLE)
+    ranked = np.sort(own[::step])
+    passed = max(int((1 - _QUANTILE) * len(ranked)), 1)
+    low, high = ranked[passed], ranked[-1 - passed]
+    reach = _SCORE_MARGIN * (high - low) or np.inf
+    return max(least, low - reach), min(most, high + reach)
+
+
+def typical_means(scores: Array, sets: Sequence[RowSet]) -> Array:
+    """Each set's mean score, which a stray row cannot drag away."""
+    return np.array(
+        [own.shares @ scores[own.rows].clip(*score_limits(scores, own)) for own in sets]
+    )
+
+
+def tamed(scores: Array, sets: Sequence[RowSet]) -> Array:
+    """The scores, with stray ones moved in to the sets' `score_limits`."""
+    limits = [score_limits(scores, rows) for rows in sets if rows]
+    return scores.clip(np.min(limits), np.max(limits))

@@ -1,6 +1,6 @@
 """Sets of training rows, and the terms that rank one set above another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -103,6 +103,7 @@ class Terms:
     """
 
     weights: Array
+    main_weights: Array | None = None
 
     @classmethod
     def of(cls, n_sets: int, terms: Sequence[tuple[float, int, int]]) -> "Terms":
@@ -118,8 +119,12 @@ class Terms:
 
     @property
     def main(self) -> "Terms":
-        """Without the terms of little weight, such as those with U beside P and N."""
-        return Terms(self.weights * (self.weights > self.weights.max() / 5))
+        """The terms that a model is judged by: none with U, if P and N are known."""
+        return self if self.main_weights is None else Terms(self.main_weights)
+
+    def changed(self, change: Callable[[Array], Array]) -> "Terms":
+        """Apply one change to the weights of all terms, and of the main ones."""
+        return Terms(change(self.weights), change(self.main.weights))
 
     @cached_property
     def spread(self) -> Array:
@@ -141,4 +146,5 @@ def semi_supervised_terms(n_sets: int, supervised_weight: float = 1.0) -> Terms:
     if n_sets == 2:
         return Terms.of(2, [(1.0, 1, 0)])
     rest = 1 - supervised_weight
-    return Terms.of(3, [(supervised_weight, 2, 0), (rest, 2, 1), (rest, 1, 0)])
+    every = Terms.of(3, [(supervised_weight, 2, 0), (rest, 2, 1), (rest, 1, 0)])
+    return Terms(every.weights, Terms.of(3, [(1.0, 2, 0)]).weights)

@@ -42,6 +42,15 @@ class Feed:
             )
         return Feed(learner, waiting, n_waiting + len(slots) - start)
 
+    @property
+    def counts(self) -> Array:
+        """The rows of each slot, the waiting ones too."""
+        counts = self.learner.running.counts
+        waiting = [
+            np.bincount(slots, minlength=len(counts)) for _, slots, _ in self.waiting
+        ]
+        return sum(waiting, start=counts)
+
     def current(self, order: Sequence[int]) -> OnlineLearner:
         """The learner as it would be if the waiting rows made a block."""
         if not self.waiting:

@@ -6,3 +6,5 @@ from .mixture import Mixture, fit_mixture
 from .ordered_sets import OrderedSets, ordered_auc, ordered_terms
 from .rounds import train
 from .blending import blend_weights
+from .prior import share_interval
+from .reviewed import ReviewedLabels, with_verdicts

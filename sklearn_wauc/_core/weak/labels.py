@@ -35,7 +35,7 @@ class RowLabels(Supervision):
         self.terms = semi_supervised_terms(len(sets), weight)
 
     def start(self, sets: list[RowSet], first: Fit) -> None:
-        self._first = first
+        self.first = first
         self.first_mixture = fit_mixture(first.held_out, sets, self._shares)
         if len(sets) == 3:
             self._guess_weight = _guess_weight(sets, first)
@@ -47,7 +47,7 @@ class RowLabels(Supervision):
 
     def mixture(self, sets: list[RowSet], fit: Fit | None) -> Mixture:
         """How mixed the sets look to a round; by default to the first."""
-        if fit is None or fit is self._first:
+        if fit is None or fit is self.first:
             return self.first_mixture
         return fit_mixture(fit.held_out, sets, self._shares)
 
@@ -56,7 +56,7 @@ class RowLabels(Supervision):
             return None
         mixture = self.mixture(sets, fit)
         # Where the classes overlap, further rounds only confirm their own guesses.
-        if fit is not self._first and mixture.separation < _CLEAR_SEPARATION:
+        if fit is not self.first and mixture.separation < _CLEAR_SEPARATION:
             return None
         return self._split(sets, self._shares, fit.scores, mixture)
 

@@ -9,7 +9,7 @@ from scipy.special import expit, log_expit, logit
 from ..data import RowSet
 from ..types import Array
 
-_GRID = np.linspace(-5, 5, 161)
+GRID = np.linspace(-5, 5, 161)
 _LEAST_EVIDENCE = 2.0  # in log likelihood
 _EM_STEPS = 100
 _TINY = 1e-9
@@ -42,27 +42,21 @@ def fit_mixture(
     scores: Array, sets: Sequence[RowSet], known: Sequence[object]
 ) -> Mixture:
     """Fit by EM to sets `as_counts`, lowest first. Floats in ``known`` fix shares."""
-    low, high = sets[0], sets[-1]
-    middle = (low.mean(scores) + high.mean(scores)) / 2
-    squares = np.square(scores - middle)
-    unit = np.sqrt((low.mean(squares) + high.mean(squares)) / 2)
-    flat = unit <= 1e-12 * abs(middle)
-    scores = np.zeros(len(scores)) if flat else (scores - middle) / unit
-    counts = np.array([_histogram(scores[rows.rows], rows.mass) for rows in sets])
+    scores, counts = histograms(scores, sets)
     sizes = counts.sum(axis=1)
     fixed = np.array([k if isinstance(k, float) else np.nan for k in known])
     shares, slope, offset = np.linspace(0.2, 0.8, len(sets)), 4.0, 0.0
     for _ in range(_EM_STEPS):
         shares = np.clip(np.where(np.isnan(fixed), shares, fixed), _TINY, 1 - _TINY)
-        positive = counts * expit(slope * _GRID + offset + logit(shares)[:, None])
+        positive = counts * expit(slope * GRID + offset + logit(shares)[:, None])
         shares = positive.sum(axis=1) / sizes
         classes = np.array([(counts - positive).sum(axis=0), positive.sum(axis=0)])
-        means = classes @ _GRID / (classes.sum(axis=1) + _TINY)
-        variance = (classes * (_GRID - means[:, None]) ** 2).sum() / sizes.sum() + 1e-3
+        means = classes @ GRID / (classes.sum(axis=1) + _TINY)
+        variance = (classes * (GRID - means[:, None]) ** 2).sum() / sizes.sum() + 1e-3
         slope = max(means[1] - means[0], 0) / variance
         offset = -slope * means.mean()
     shares = np.clip(np.where(np.isnan(fixed), shares, fixed), _TINY, 1 - _TINY)
-    positive = expit(slope * _GRID + offset)
+    positive = expit(slope * GRID + offset)
     lower, higher = (
         sizes[s] * (shares[s] * positive + (1 - shares[s]) * (1 - positive))
         for s in (0, -1)
@@ -72,13 +66,25 @@ def fit_mixture(
     return Mixture(shares, slope * scores + offset, slope * np.sqrt(variance), evidence)
 
 
+def histograms(scores: Array, sets: Sequence[RowSet]) -> tuple[Array, Array]:
+    """Standardised scores, and each set's weight at each point of `GRID`."""
+    low, high = sets[0], sets[-1]
+    middle = (low.mean(scores) + high.mean(scores)) / 2
+    squares = np.square(scores - middle)
+    unit = np.sqrt((low.mean(squares) + high.mean(squares)) / 2)
+    flat = unit <= 1e-12 * abs(middle)
+    scores = np.zeros(len(scores)) if flat else (scores - middle) / unit
+    counts = np.array([_histogram(scores[rows.rows], rows.mass) for rows in sets])
+    return scores, counts
+
+
 def _histogram(scores: Array, weights: Array) -> Array:
     """Weight on the grid, each score shared between its two neighbours."""
-    places = np.interp(scores, _GRID[[0, -1]], [0, len(_GRID) - 1])
-    cells = np.minimum(places.astype(int), len(_GRID) - 2)
+    places = np.interp(scores, GRID[[0, -1]], [0, len(GRID) - 1])
+    cells = np.minimum(places.astype(int), len(GRID) - 2)
     upper = weights * (places - cells)
-    return np.bincount(cells, weights - upper, len(_GRID)) + np.bincount(
-        cells + 1, upper, len(_GRID)
+    return np.bincount(cells, weights - upper, len(GRID)) + np.bincount(
+        cells + 1, upper, len(GRID)
     )
 
 
@@ -88,7 +94,7 @@ def _likelihood(counts: Array, log_odds: Array) -> float:
 
 def _clean_likelihood(counts: Array) -> float:
     """The highest log likelihood if the classes overlap but no label is wrong."""
-    design, totals = np.c_[np.ones(len(_GRID)), _GRID], counts.sum(axis=0)
+    design, totals = np.c_[np.ones(len(GRID)), GRID], counts.sum(axis=0)
     coef, best = np.zeros(2), -np.inf
     for _ in range(20):
         chance = expit(design @ coef)

@@ -1,0 +1,111 @@
+"""Noticing negatives that came from checking the top of a ranked list."""
+
+import numpy as np
+
+from .._core.curves import auc
+from .._core.data import Features, RowSet, pool_moments
+from .._core.types import Array
+from .._utils.warn import warn
+from ..exceptions import BiasedLabelsWarning
+from .codes import LabeledSets
+
+_LEAST_Z = 3.0
+_TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
+_SOUND_AUC = 0.6  # of the positives over the unlabeled rows
+_MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
+_SHRINKAGE = 0.3
+
+
+def looks_picked(features: Features, labeled: LabeledSets) -> bool:
+    """Whether the negatives are no random sample, and would spoil the ranking.
+
+    A line that tells N from U puts P on U's side if labels are random, and on N's if a
+    score picked N. It does so too where only safe-looking rows were ever labelled, and
+    those labels are good. They differ in being many, with all the positives among them.
+    """
+    if len(labeled.sets) < 3:
+        return False
+    n_negative, n_unlabeled, _ = (rows.mass.sum() for rows in labeled.sets)
+    if n_negative >= n_unlabeled or len(labeled.sets[1]) < _ENOUGH_UNLABELED:
+        return False
+    n_rows, width = features.shape
+    per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
+    most = int(np.clip(_MOST_ENTRIES // per_row, 200, _MOST_ROWS))
+    N, U, P = (own.rows[:: -(-len(own) // most)] for own in labeled.sets)
+    picks = N, U[::2], U[1::2], P
+    rows = features.source[np.concatenate(picks)]
+    if not features.is_sparse:  # heavy tails would hide where most rows lie
+        ranked = np.sort(rows[:: -(-len(rows) // 300)], axis=0)
+        tail = len(ranked) // 20
+        low, high = ranked[tail], ranked[-1 - tail]
+        rows = np.where(low < high, rows.clip(low, high), rows)
+    sample = Features(rows, 1)
+    numbers = np.split(np.arange(sample.shape[0]), np.cumsum([*map(len, picks)])[:-1])
+    negatives, _, unseen, positives = sets = list(map(RowSet, numbers))
+    towards_n, ordinary = sample.dot(_directions(sample, sets)).T
+    by_labels, by_n = (auc(own, positives, unseen) for own in (ordinary, towards_n))
+    if (
+        len(N) < _TOO_FEW_NEGATIVES
+        and len(P) >= _ENOUGH_POSITIVES
+        and by_labels < _SOUND_AUC
+    ):
+        return True
+    n_distinct = len(np.unique(towards_n[positives.rows]))  # copies are no evidence
+    if by_n < 0.5 + _LEAST_Z * np.sqrt((1 / n_distinct + 1 / len(unseen)) / 12):
+        return False
+    if n_negative < n_unlabeled / 4:
+        return by_labels < max(_SOUND_AUC, by_n)
+    at_n, at_u, at_p = (own.mean(towards_n) for own in (negatives, unseen, positives))
+    return bool(by_labels < _SOUND_AUC and at_n - at_p > 0.35 * (at_n - at_u))
+
+
+def _directions(sample: Features, sets: list[RowSet]) -> Array:
+    """Columns that tell N from half of U, and P from N."""
+    diagonal = sample.shape[1] > _MOST_CORRELATED
+    moments = [sample.moments(rows, diagonal=diagonal) for rows in sets]
+    pooled = pool_moments(moments)
+    units = np.where(pooled.variances > 0, pooled.variances, np.inf) ** -0.5
+    negative, unlabeled, _, positive = (own.mean * units for own in moments)
+    gaps = np.c_[negative - unlabeled, positive - negative]
+    if not diagonal:
+        correlation = pooled.project(units).covariance
+        gaps = np.linalg.solve(correlation + _SHRINKAGE * np.eye(len(units)), gaps)
+    return gaps * units[:, None]
+
+
+def means_look_picked(means: Array, counts: Array) -> bool:
+    """`looks_picked` for a stream, from the standardised means of N, U and P."""
+    if counts[0] >= counts[1] / 4 or counts[2] < _ENOUGH_POSITIVES:
+        return False
+    towards_n = means[0] - means[1]
+    noise = (towards_n @ towards_n) * (1 / counts[1] + 1 / counts[2])
+    # Stricter, as a stream is tested again and again.
+    return bool((means[2] - means[1]) @ towards_n > 2 * _LEAST_Z * np.sqrt(noise))
+
+
+def scores_look_picked(held_out: Array, labeled: LabeledSets) -> bool:
+    """`looks_picked` from the held-out scores of a model that ranks P over N."""
+    if len(labeled.sets) < 3 or labeled.verdicts:
+        return False
+    N, U, P = (rows[~np.isnan(held_out[rows.rows])] for rows in labeled.sets)
+    if len(N) >= len(U) / 4 or len(P) < _ENOUGH_POSITIVES:
+        return False
+    deviation = np.sqrt((1 / len(P) + 1 / len(U)) / 12)
+    is_inverted = auc(held_out, P, U) < 0.5 - _LEAST_Z * deviation
+    return bool(is_inverted or len(N) < _TOO_FEW_NEGATIVES)
+
+
+def warn_of_picked(pooled: bool) -> None:
+    """``pooled`` says whether the estimator then takes the negatives as unlabeled."""
+    outcome = (
+        "So they are taken as unlabeled here. To learn from the verdicts, pass"
+        if pooled
+        else "This model is likely to rank badly, or upside down. Code those rows 0, "
+        "or fit WSAUC, AutoAUC or BoostedAUC with"
+    )
+    warn(
+        "Ranking the positives over these few negatives would not rank them over the "
+        "unlabeled rows. That happens when the negatives come from checking the rows "
+        f"that a model ranked highest. {outcome} reviewed=, a mask of those rows.",
+        BiasedLabelsWarning,
+    )

@@ -1,0 +1,182 @@
+import warnings
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
+
+import sklearn_wauc as wauc
+from sklearn_wauc import WSAUC, BiasedLabelsWarning, CalibratedRanker
+from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
+from sklearn_wauc.metrics import (
+    auc_interval,
+    make_auc_scorer,
+    prior_interval,
+    weak_auc_score,
+    weak_average_precision_score,
+)
+from sklearn_wauc.model_selection import cross_val_decision
+from sklearn_wauc.review import plan_review
+
+X, TRUTH = make_gaussian_ranking(2000, auc=0.9, positive_share=0.2, random_state=0)
+BEFORE = hide_labels(TRUTH, keep=(0.3, 0), random_state=0)
+SCORES = WSAUC().fit(X, BEFORE).decision_function(X)
+SAFE = [
+    WSAUC(),
+    wauc.AutoAUC(members=["linear", "boosted"]),
+    wauc.BoostedAUC(n_estimators=60),
+    CalibratedRanker(unlabeled_prior=0.12),
+]
+
+
+def reviewed(count):
+    mask = np.isin(np.arange(2000), plan_review(SCORES, BEFORE, count).rows)
+    return np.where(mask, TRUTH, BEFORE), mask
+
+
+Y, MASK = reviewed(100)
+
+
+@pytest.mark.parametrize("model", SAFE)
+def test_defaults_warn_and_stay_sound_and_marks_end_the_warning(model):
+    with pytest.warns(BiasedLabelsWarning, match="taken as unlabeled.*reviewed="):
+        assert clone(model).fit(X, Y).score(X, TRUTH) > 0.86
+    marked = clone(model).fit(X, Y, reviewed=MASK)
+    assert marked.score(X, TRUTH) > 0.86
+    assert marked.classes_.tolist() == [-1, 1]
+
+
+def test_a_single_picked_negative_is_noticed():
+    y = BEFORE.copy()
+    y[np.argmax(SCORES * (TRUTH < 0))] = -1
+    with pytest.warns(BiasedLabelsWarning):
+        assert WSAUC().fit(X, y).score(X, TRUTH) > 0.86
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        *(
+            getattr(wauc, name)()
+            for name in [
+                "SAMULT",
+                "SAMULTCV",
+                "SAMPURA",
+                "PNUAUC",
+                "PartialAUC",
+                "SOLA",
+                "MultiInstanceAUC",
+            ]
+        ),
+        wauc.AdversarialAUC(epsilon=0.01),
+        WSAUC(supervised_weight=0.9),
+        CalibratedRanker(LogisticRegression()),
+    ],
+)
+def test_the_others_warn(model):
+    with pytest.warns(BiasedLabelsWarning, match="upside down.*reviewed="):
+        model.fit(X, Y)
+
+
+@pytest.mark.parametrize("cls", [wauc.SAMULT, wauc.SOLA])
+def test_verdicts_that_arrive_in_their_own_chunk_are_noticed(cls):
+    model = cls().partial_fit(X[~MASK], Y[~MASK])
+    with pytest.warns(BiasedLabelsWarning):
+        model.partial_fit(X[MASK], Y[MASK])
+
+
+@pytest.mark.parametrize("accepted", [0.3, 0.7])
+@pytest.mark.filterwarnings("ignore::sklearn_wauc.LabelConventionWarning")
+def test_reject_inference_is_left_alone(accepted):
+    y = np.where(np.quantile(SCORES, accepted) > SCORES, TRUTH, 0)
+    assert WSAUC().fit(X, y).classes_.tolist() == [-1, 1]  # and there is no warning
+
+
+def test_random_labels_raise_no_warning():
+    for seed in range(30):
+        noise = np.random.default_rng(seed).normal(size=X.shape)
+        y = hide_labels(TRUTH, keep=0.1, random_state=seed)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", wauc.LabelConventionWarning)
+            assert wauc.SAMULT().fit(X if seed % 2 else noise, y).classes_[0] == -1
+
+
+def test_marked_fit_minimises_the_two_terms():
+    """Against least squares on every pair of each term."""
+    rows, y, mask = X[:400, :3], Y[:400], MASK[:400]
+    terms = [((y > 0) & ~mask, (y == 0) | mask), ((y > 0) & mask, y < 0)]
+    sizes = np.array([1 / (1 / a.sum() + 1 / b.sum()) for a, b in terms]) * [1, 0.5]
+    hessian, target = 0.1 * np.eye(3), np.zeros(3)
+    for (a, b), weight in zip(terms, sizes / sizes.sum(), strict=True):
+        pairs = (rows[a][:, None] - rows[b]).reshape(-1, 3)
+        hessian += weight * pairs.T @ pairs / len(pairs)
+        target += weight * pairs.mean(axis=0)
+    model = WSAUC(alpha=0.1, penalty="l2", unlabeled_prior=None)
+    assert_allclose(
+        model.fit(rows, y, reviewed=mask).coef_[0], np.linalg.solve(hessian, target)
+    )
+
+
+def test_a_review_with_no_earlier_labels():
+    assert WSAUC().fit(X, Y * MASK, reviewed=MASK).score(X, TRUTH) > 0.85
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_marks_pass_through_pipelines_and_searches(routing):
+    steps = Pipeline([("scale", StandardScaler()), ("ranker", WSAUC())])
+    params = {"reviewed" if routing else "ranker__reviewed": MASK}
+    with config_context(enable_metadata_routing=routing):
+        for scoring in None, make_auc_scorer():
+            search = GridSearchCV(
+                steps, {"ranker__alpha": [1, 10]}, scoring=scoring, cv=3
+            )
+            assert 0.75 < search.fit(X, Y, **params).best_score_ < 0.95
+        assert (
+            roc_auc_score(TRUTH, cross_val_decision(steps, X, Y, params=params)) > 0.86
+        )
+
+
+def test_a_bare_search_does_not_choose_the_inverted_model():
+    search = GridSearchCV(WSAUC(), {"supervised_weight": [1.0, "auto"]}, cv=3)
+    with pytest.warns(BiasedLabelsWarning):
+        assert search.fit(X, Y).score(X, TRUTH) > 0.86
+
+
+def test_metrics_take_marked_rows_as_unlabeled():
+    expected = weak_auc_score(BEFORE, SCORES)
+    assert weak_auc_score(Y, SCORES, reviewed=MASK) == expected
+    assert auc_interval(Y, SCORES, reviewed=MASK).estimate == pytest.approx(expected)
+    with pytest.raises(ValueError, match="not row numbers"):
+        weak_auc_score(Y, SCORES, reviewed=np.flatnonzero(MASK))
+
+
+def test_average_precision():
+    tied = SCORES.round(1)
+    expected = average_precision_score(TRUTH, tied)
+    assert weak_average_precision_score(TRUTH, tied) == pytest.approx(expected)
+    errors = []
+    for seed in range(20):
+        y = hide_labels(TRUTH, keep=(0.3, 0), random_state=seed)
+        hidden, scores = TRUTH[y == 0] > 0, X.sum(axis=1)
+        found = weak_average_precision_score(y, scores, unlabeled_prior=hidden.mean())
+        errors.append(found - average_precision_score(hidden, scores[y == 0]))
+    assert abs(np.mean(errors)) < 0.05
+
+
+def test_there_is_one_prior_and_its_interval_covers():
+    true = np.mean(TRUTH[BEFORE == 0] > 0)
+    model = WSAUC().fit(X, BEFORE)
+    low, high = model.unlabeled_prior_interval_
+    assert low < true < high < low + 0.25
+    calibrated = CalibratedRanker(unlabeled_prior="auto").fit(X, BEFORE)
+    assert calibrated.unlabeled_prior_ == model.unlabeled_prior_
+    found = prior_interval(BEFORE, SCORES).estimate
+    assert found == pytest.approx(model.unlabeled_prior_, abs=0.03)
+    after = WSAUC().fit(X, Y, reviewed=MASK).unlabeled_prior_
+    assert after == pytest.approx(found - np.mean(Y[MASK] > 0) * 100 / 1880, abs=0.03)
