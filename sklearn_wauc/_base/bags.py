@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.data import Features
+from .._core.data import Features, typical_means
 from .._core.types import Array, Matrix
 from .._core.weak import balanced, top_rows
 from .._labels import (
@@ -22,9 +22,9 @@ from .._labels import (
 )
 from .._utils.warn import warn
 from ..metrics import bag_scores
-from ..metrics._shared import bag_auc
+from ..metrics._shared import bag_auc, by_bag
 from .docstrings import shared_docs
-from .estimator import BinaryRanker
+from .estimator import BinaryRanker, midpoint_intercept
 
 
 class BagRanker(BinaryRanker):
@@ -47,6 +47,22 @@ class BagRanker(BinaryRanker):
             In the order in which the bags first appear.
         """
         return bag_scores(self.decision_function(X), bags, pooling=self.pooling)
+
+    @shared_docs
+    def bag_predict(self, X: Matrix, bags: ArrayLike) -> Array:
+        """Label each bag: zero lies midway between the outer sets' mean bag scores.
+
+        For probabilities, or a cut that allows for rare positives, wrap the model in
+        :class:`CalibratedRanker`.
+
+        $bags
+
+        Returns
+        -------
+        ndarray of shape (n_bags,)
+            In the order in which the bags first appear.
+        """
+        return self.classes_[(self.bag_decision_function(X, bags) > 0).astype(int)]
 
     @shared_docs
     def deciding_rows(self, X: Matrix, bags: ArrayLike) -> Array:
@@ -101,7 +117,16 @@ class BagRanker(BinaryRanker):
 
     def _fit(self, features: Features, labeled: Any) -> None:
         super()._fit(features, labeled)
-        self._seen_ = _fingerprints(labeled.bags, self._scores(features))
+        scores, bags = self._scores(features), labeled.bags
+        if bags.ids is not None:
+            # A bag's highest row would otherwise nearly always lie above zero.
+            weights = np.zeros(len(scores))
+            for rows in labeled.sets:
+                weights[rows.rows] = rows.mass
+            by_label, (pooled,) = by_bag(bags, [scores], self.pooling, weights)
+            shift = midpoint_intercept(typical_means(pooled, by_label.outer))
+            self.intercept_, scores = self.intercept_ + shift, scores + shift
+        self._seen_ = _fingerprints(bags, scores)
 
     def _warn_if_split(self, tested: list[Array] | None) -> None:
         if tested is None or self._seen_ is None:

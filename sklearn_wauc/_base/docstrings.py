@@ -62,6 +62,10 @@ _TEXT = {
         unlabeled_prior_interval_ : (float, float) or None
             A 95% interval of an estimated prior. It assumes that the labelled rows
             are a random sample of their class; an audit needs no such assumption.""",
+    "scales": """
+        column_scales_ : ndarray of shape (n_features,)
+            For a linear model with an automatic penalty: ``alpha_`` applies to the
+            columns times these factors, so that their units do not matter.""",
     "bags": """
         Parameters
         ----------
@@ -121,7 +125,8 @@ _TEXT = {
             two matrices that returns the matrix of their rows' kernels.
         gamma : float, "scale" or "auto", default="scale"
             The kernel's coefficient. ``"scale"`` is ``1 / (n_features * X.var())``
-            and ``"auto"`` is ``1 / n_features``.
+            and ``"auto"`` is ``1 / n_features``. Stray values and large offsets do
+            not count in that variance.
         degree : int, default=3
             The degree of the polynomial kernel.
         coef0 : float, default=1.0

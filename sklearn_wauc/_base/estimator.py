@@ -12,8 +12,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.data import Features, NotFiniteError
-from .._core.linear import Solution, Stopping
+from .._core.data import Features, NotFiniteError, RowSet
+from .._core.linear import Ridge, Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
     LabeledSets,
@@ -186,6 +186,19 @@ class BaseRanker(Estimator):
 
     def _classes(self, labeled: LabeledSets) -> Array:
         return labeled.classes
+
+    def _ridge(
+        self,
+        features: Features,
+        sets: list[RowSet],
+        is_auto: bool,
+        dual: bool | None = None,
+    ) -> Ridge:
+        """The square loss. An automatic penalty applies to standardised columns."""
+        ridge = Ridge(features, sets, dual=dual, standardise=is_auto)
+        if ridge.scales is not None:
+            self.column_scales_ = ridge.scales
+        return ridge
 
     def _set_coef(self, coef: Array, set_means: Array) -> None:
         self.coef_, self.intercept_ = coef[None, :], midpoint_intercept(set_means)

@@ -10,7 +10,14 @@ from scipy import sparse
 from sklearn.metrics import pairwise
 from sklearn.utils import Tags
 
-from .._core.data import Features, RowSet, as_counts, choose_landmarks, pool_moments
+from .._core.data import (
+    Features,
+    RowSet,
+    as_counts,
+    choose_landmarks,
+    pool_moments,
+    without_strays,
+)
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets
 from .estimator import BaseRanker, midpoint_intercept
@@ -129,7 +136,12 @@ class KernelRanker(BaseRanker):
         self.gamma_ = 1 / features.shape[1] if auto else float(self.gamma)
         if self.gamma == "scale":
             pooled = pool_moments([features.moments(s, diagonal=True) for s in sets])
-            self.gamma_ /= float(pooled.variances.mean() + pooled.mean.var()) or 1.0
+            within, between = pooled.variances, pooled.mean.var()
+            if features.is_narrow_input:
+                within = without_strays(within, landmarks.rows)
+            # An offset moves no distance, so it must not set their scale.
+            counted = between if between < 10 * within.mean() else 0
+            self.gamma_ /= float(within.mean() + counted) or 1.0
         return replace(landmarks, options=(self.gamma_, self.degree, self.coef0))
 
     def __sklearn_tags__(self) -> Tags:

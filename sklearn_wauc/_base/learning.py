@@ -2,9 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
-from .._core.data import Features, RowSet
+from .._core.data import Features, RowSet, typical_means
 from .._core.linear import LinearLearner, LinearSettings, learner_for
 from .._core.losses import Loss, get_loss
 from .._core.protocols import Supervision
@@ -45,8 +43,7 @@ class LearningRanker(IterativeKernelRanker):
         solution, self.alpha_ = fit.learner.result(fit.coef), fit.square.alpha
         self._record(solution)
         features, sets = features.restricted_to(sets)
-        scores = features.dot(solution.coef)
-        return solution.coef, np.array([rows.mean(scores) for rows in sets])
+        return solution.coef, typical_means(features.dot(solution.coef), sets)
 
 
 def chosen_loss(ranker: Any, is_narrow_input: bool) -> str | Loss:

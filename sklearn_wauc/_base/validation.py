@@ -1,5 +1,6 @@
 """Checks on X and on seeds. Each error names a cause and a fix."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,12 @@ from sklearn.utils.validation import validate_data
 
 from .._core.data import Features, block_length, slices
 from .._labels import refuse_lazy
+
+_USE_AN_ENCODER = (
+    "Use AutoAUC, which takes a raw table, or first encode X with "
+    "sklearn_wauc.preprocessing.TableEncoder or OneHotEncoder."
+)
+_TINY = 1e-140
 
 
 def check_features(
@@ -21,6 +28,7 @@ def check_features(
 ) -> Features:
     """Return X as floats, dense or CSR, copying only to convert."""
     refuse_lazy(X, "X")
+    _refuse_dates(X)
     try:
         X = validate_data(
             estimator,
@@ -33,15 +41,60 @@ def check_features(
     except ValueError as error:
         if "is expecting" in str(error):
             fix = "Pass the columns used in fitting, or fit again."
-        elif "could not convert string" in str(error):
-            fix = "Encode the text columns of X first, for example with OneHotEncoder."
+        elif re.search(
+            "could not convert string|cannot cast|bytes/strings", str(error), re.I
+        ):
+            fix = f"{_first_text_column(X)} holds text. {_USE_AN_ENCODER}"
         else:
             raise
         raise ValueError(f"{str(error).rstrip('.')}. {fix}") from None
     features = _wrapped(X, getattr(estimator, "n_jobs", None))
+    if reset and not get_tags(estimator).input_tags.allow_nan:
+        _refuse_tiny(features)
     if finite:
         check_finite(estimator, features, get_tags(estimator).input_tags.allow_nan)
     return features
+
+
+def _refuse_dates(X: Any) -> None:
+    """Some libraries would turn dates into numbers, in whatever unit they store."""
+    names, types = list(getattr(X, "columns", ())), list(getattr(X, "dtypes", ()))
+    if isinstance(X, np.ndarray):
+        names, types = [0], [X.dtype]
+    dated = {
+        own
+        for own in {*types}
+        if str(own).lower().startswith(("date", "timest", "period"))
+    }
+    for name, own in zip(names, types, strict=False) if dated else ():
+        if own in dated:
+            raise ValueError(f"Column {name!r} of X holds dates. {_USE_AN_ENCODER}")
+
+
+def _first_text_column(X: Any) -> str:
+    cells = np.asarray(X, dtype=object)
+    names = list(getattr(X, "columns", range(cells.shape[-1])))
+    for name, column in zip(names, np.atleast_2d(cells).T, strict=False):
+        try:
+            column.astype(float)
+        except (ValueError, TypeError):
+            return f"Column {name!r}"
+    return "A column"
+
+
+def _refuse_tiny(features: Features) -> None:
+    """A column whose squares underflow would silently count as constant."""
+    X = features.source
+    if X.dtype != np.float64 or X.ndim != 2:
+        return
+    sample = abs(X[:: -(-X.shape[0] // 100)]).max(axis=0)
+    sizes = np.ravel(sample.toarray() if features.is_sparse else sample)
+    for column in np.flatnonzero((sizes > 0) & (sizes < _TINY))[:20]:
+        if abs(X[:, [column]]).max() < _TINY:
+            raise ValueError(
+                f"Column {column} of X holds only values so small that their squares "
+                "underflow. Rescale them, for example by multiplying with 1e150."
+            )
 
 
 def as_features(X: Any, n_jobs: int | None) -> Features:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .data import Features, RowSet, Terms, join
+from .data import Features, RowSet, Terms, join, tamed
 from .types import Array
 
 
@@ -98,4 +98,4 @@ class Blend:
 def score_deviations(fits: Sequence[Fit], sets: Sequence[RowSet]) -> list[float]:
     """Each fit's standard deviation of scores over all the sets; 1 if it has none."""
     everyone = join(sets)
-    return [everyone.deviation(fit.scores) or 1.0 for fit in fits]
+    return [everyone.deviation(tamed(fit.scores, sets)) or 1.0 for fit in fits]

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import SHARE, BinaryRanker, shared_docs, with_parameters
 from .._core.data import Features, as_counts, mean_scores, semi_supervised_terms
-from .._core.linear import Ridge, auto_alpha, minimise_worst_case
+from .._core.linear import auto_alpha, minimise_worst_case
 from .._core.losses import get_loss
 from .._core.types import Matrix
 from .._core.weak import purified
@@ -50,6 +51,7 @@ class AdversarialAUC(BinaryRanker):
         The epsilon trained for.
     alpha_ : float
         The penalty used.
+    $scales
     $attributes
 
     References
@@ -108,9 +110,12 @@ class AdversarialAUC(BinaryRanker):
         purity = needed_shares(labeled, self.unlabeled_prior)
         terms = semi_supervised_terms(2)
         sets = as_counts(labeled.sets)
-        ridge = Ridge(features, [sets[0], sets[-1]])
-        auto, given = self.alpha == "auto", ridge.moments
-        self.alpha_ = auto_alpha(given, terms) if auto else float(self.alpha)
+        auto = self.alpha == "auto"
+        ridge = self._ridge(features, [sets[0], sets[-1]], auto)
+        given, scales = ridge.moments, ridge.scales if auto else np.ones(1)
+        self.alpha_ = (
+            auto_alpha(ridge.scaled_moments, terms) if auto else float(self.alpha)
+        )
         start = ridge.solve(terms, self.alpha_, self._stopping()).coef
         lower, higher = sets[0], sets[-1]
         low, high = given
@@ -132,7 +137,7 @@ class AdversarialAUC(BinaryRanker):
             higher,
             get_loss(self.loss),
             attack,
-            self.alpha_,
+            self.alpha_ / np.where(scales > 0, scales, 1) ** 2,
             low.variances + high.variances,
             start,
             self._stopping(),

@@ -23,7 +23,7 @@ from .._base import (
     with_parameters,
 )
 from .._core.curves import auc, auc_of_terms
-from .._core.data import Features, Views, as_counts, run_tasks, slices
+from .._core.data import Features, Views, as_counts, run_tasks, slices, typical_means
 from .._core.types import Array, Matrix
 from .._core.weak import fit_mixture
 from .._labels import (
@@ -281,8 +281,7 @@ class AutoAUC(FoldedRanker):
         """Set the intercept, and all that comes from held-out scores."""
         self._report("scoring the training rows")
         scores = self._blend(X)
-        means = np.array([own.mean(scores) for own in labeled.outer])
-        self.intercept_ = midpoint_intercept(means)
+        self.intercept_ = midpoint_intercept(typical_means(scores, labeled.outer))
         # Rows outside the sample were held out already.
         self.held_out_scores_ = scores.copy()
         self.held_out_scores_[rows] = held_out

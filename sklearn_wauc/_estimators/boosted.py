@@ -3,7 +3,6 @@
 from numbers import Integral
 from typing import Any, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.neighbors import NearestNeighbors
 
@@ -18,7 +17,7 @@ from .._base import (
     with_parameters,
 )
 from .._core.curves import auc_of_terms
-from .._core.data import Features, RowSet, Terms, thread_count
+from .._core.data import Features, RowSet, Terms, thread_count, typical_means
 from .._core.losses import LOSSES, Loss, get_loss
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
@@ -162,8 +161,7 @@ class BoostedAUC(FoldedRanker):
             booster.grow(self.n_estimators_)
             self._model_ = booster.model()
             scores = score_trees(self._model_, features.source)
-            means = np.array([own.mean(scores) for own in labeled.outer])
-            self.intercept_ = midpoint_intercept(means)
+            self.intercept_ = midpoint_intercept(typical_means(scores, labeled.outer))
         return self
 
     def _supervised_weight(self) -> float:

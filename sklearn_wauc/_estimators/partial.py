@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from .._base import SHARE, BoxRanker, LearningRanker, shared_docs, with_parameters
 from .._core.curves import Box
-from .._core.data import Features, RowSet, as_counts
+from .._core.data import Features, RowSet
 from .._core.linear import (
     Objective,
     hard_risk,
@@ -88,7 +88,7 @@ class PartialAUC(BoxRanker, LearningRanker):
         supervision = RowLabels(labeled.sets, labeled.known_shares, 1.0)
         learner = self._learner(features, supervision)
         start = learner.fit(learner.sets, supervision.terms)
-        given = as_counts(labeled.sets)
+        given = learner.sets  # in which stray rows are weighed down
         space, (lower, higher) = learner.ridge.space.restricted_to(
             [given[0], given[-1]]
         )

@@ -55,6 +55,7 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
         The prior used; ``None`` if there are no unlabeled rows.
     alpha_ : float
         The penalty used.
+    $scales
     $attributes
     $kernel_attributes
 
@@ -81,7 +82,7 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
     alpha: float | str = "auto"
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
-        ridge = Ridge(features, labeled.sets)
+        ridge = self._ridge(features, labeled.sets, self.alpha == "auto")
         terms = semi_supervised_terms(len(labeled.sets))
         self.unlabeled_prior_: float | None = None
         if UNLABELED in labeled.codes:
@@ -125,7 +126,9 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
     def _alpha(self, ridge: Ridge, terms: Terms) -> float:
         least = ridge.least_curvature(terms) if terms.spread.min() < 0 else np.inf
         if self.alpha == "auto":
-            plain = auto_alpha(ridge.moments, semi_supervised_terms(len(ridge.sets)))
+            plain = auto_alpha(
+                ridge.scaled_moments, semi_supervised_terms(len(ridge.sets))
+            )
             return float(plain * max(terms.spread.max(), 1) + 2 * max(-least, 0))
         if least + float(self.alpha) <= 0:
             raise ValueError(

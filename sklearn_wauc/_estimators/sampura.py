@@ -62,6 +62,7 @@ class SAMPURA(IterativeKernelRanker, BinaryRanker):
         For each member and unlabeled row of positive weight, whether the row is in
         U+; with whole-number weights, what fraction of its copies are. It has no
         columns unless all three sets are present.
+    $scales
     $attributes
     $kernel_attributes
 
@@ -88,11 +89,11 @@ class SAMPURA(IterativeKernelRanker, BinaryRanker):
         return self.kernel == "linear"
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
-        ridge = Ridge(features, labeled.sets)
+        ridge = self._ridge(features, labeled.sets, self.alpha == "auto")
         terms = semi_supervised_terms(len(labeled.sets))
         if self.alpha == "auto":
             factor = _ALPHA_FACTOR if len(labeled.sets) == 3 else 1
-            self.alpha_ = factor * auto_alpha(ridge.moments, terms)
+            self.alpha_ = factor * auto_alpha(ridge.scaled_moments, terms)
         else:
             self.alpha_ = float(self.alpha)
         if len(labeled.sets) == 2:

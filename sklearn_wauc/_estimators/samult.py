@@ -23,7 +23,7 @@ from .._core.data import (
     row_counts,
     semi_supervised_terms,
 )
-from .._core.linear import Ridge, Solution, auto_alpha, solve_moments
+from .._core.linear import Solution, auto_alpha, even_scales, solve_moments
 from .._core.streams import History, faded
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets, StreamLabels, means_look_picked, warn_of_picked
@@ -64,6 +64,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
     ----------
     alpha_ : float
         The penalty used.
+    $scales
     $attributes
     $kernel_attributes
 
@@ -84,6 +85,8 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
     alpha: float | str = "auto"
     supervised_weight: float = 0.9
     half_life: float | None = None
+    # A stream saved in format 1 goes on by the rule that it began with.
+    _evens_columns_ = False
 
     @available_if(_is_linear)
     @shared_docs
@@ -134,8 +137,9 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         if features.is_narrow_input:
             return self._absorb(features, labeled, None)
-        ridge = Ridge(features, [faded(s, self.half_life) for s in labeled.sets])
-        terms = self._choose(ridge.moments)
+        sets = [faded(rows, self.half_life) for rows in labeled.sets]
+        ridge = self._ridge(features, sets, self.alpha == "auto")
+        terms = self._choose(ridge.scaled_moments)
         return self._finish(
             ridge.solve(terms, self.alpha_, self._stopping()), ridge.moments
         )
@@ -147,6 +151,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         if not hasattr(self, "_history_"):
             self._labels_: StreamLabels = StreamLabels()
             self._history_: History = History()
+            self._evens_columns_ = True
         self._labels_ = self._labels_.extend(chunk, classes)
         self.classes_ = self._labels_.classes
         self._history_ = self._history_.extend(
@@ -155,10 +160,12 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         moments = self._history_.moments(self._labels_.seen.tolist())
         if len(moments) < 2:
             return self._finish(Solution(np.zeros(features.shape[1]), 0), moments)
-        terms = self._choose(moments)
-        return self._finish(
-            Solution(solve_moments(moments, terms, self.alpha_)), moments
-        )
+        scales = np.ones(features.shape[1])
+        if self.alpha == "auto" and self._evens_columns_:
+            scales = self.column_scales_ = even_scales(moments)
+        scaled = [own.project(scales) for own in moments]
+        coef = solve_moments(scaled, self._choose(scaled), self.alpha_)
+        return self._finish(Solution(scales * coef), moments)
 
     def _choose(self, moments: list[Moments]) -> Terms:
         terms = semi_supervised_terms(len(moments), self.supervised_weight)

@@ -76,6 +76,7 @@ class SAMULTCV(KernelRanker, BinaryRanker):
         ``mean_test_score`` and ``rank_test_score``.
     n_pairs_ : int
         The number of pairs scored.
+    $scales
     $attributes
     $kernel_attributes
 
@@ -120,7 +121,8 @@ class SAMULTCV(KernelRanker, BinaryRanker):
             f"Exact leave-pair-out on X of shape {features.shape}",
             "Use GridSearchCV(SAMULT(), ...), which needs no square matrix.",
         )
-        ridge = Ridge(features, labeled.sets, dual=size < features.shape[1])
+        is_auto = isinstance(self.alphas, str)
+        ridge = self._ridge(features, labeled.sets, is_auto, size < features.shape[1])
         alphas, weights = self._grid(ridge)
         scores = self._score_grid(ridge, labeled.distinct, alphas, weights).ravel()
         weights, alphas = (
@@ -148,7 +150,7 @@ class SAMULTCV(KernelRanker, BinaryRanker):
 
     def _grid(self, ridge: Ridge) -> tuple[Array, Array]:
         if isinstance(self.alphas, str):
-            alphas = noise_alpha(ridge.moments) * _AUTO_STEPS
+            alphas = noise_alpha(ridge.scaled_moments) * _AUTO_STEPS
         else:
             alphas = np.asarray(self.alphas, dtype=float).ravel()
         if not (len(alphas) and np.all((alphas > 0) & (alphas < np.inf))):

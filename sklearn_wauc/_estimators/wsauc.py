@@ -18,8 +18,9 @@ from .._core.data import Features
 from .._core.losses import Loss
 from .._core.protocols import Supervision
 from .._core.types import Array, Matrix
-from .._core.weak import ReviewedLabels, RowLabels, train
+from .._core.weak import ReviewedLabels, RowLabels, fit_mixture, train
 from .._labels import (
+    POSITIVE,
     UNLABELED,
     LabeledSets,
     given_shares,
@@ -164,7 +165,12 @@ class WSAUC(LearningRanker, BinaryRanker):
         self.n_rounds_ = training.n_rounds
         sets = [*learner.sets[: len(shares) - 1], learner.sets[-1]]
         mixture = earlier.mixture(sets, training.reweighted)
-        self.suspicion_ = suspicion(labeled, mixture)
+        held_out = (training.reweighted or earlier.first).held_out
+        doubting = mixture
+        if labeled.codes == [UNLABELED, POSITIVE] and self.trim_positive == "auto":
+            # The zeros may be negatives, and then ones can be wrong too.
+            doubting = fit_mixture(held_out, sets, [shares[0], "auto"])
+        self.suspicion_ = suspicion(labeled, doubting)
         trusted = bool(training.reweighted and earlier.first_mixture.shows_wrong_labels)
         found = trimmed_shares(labeled.codes, shares, mixture, trusted)
         self.trim_positive_, self.trim_negative_, self.unlabeled_prior_ = found
@@ -172,7 +178,6 @@ class WSAUC(LearningRanker, BinaryRanker):
         if is_given:
             self.unlabeled_prior_ = float(cast(float, self.unlabeled_prior))
         elif self.unlabeled_prior_ is not None:
-            held_out = (training.reweighted or earlier.first).held_out
             self.unlabeled_prior_, low, high = prior_interval_of(
                 labeled, sets, held_out
             )

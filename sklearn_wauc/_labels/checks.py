@@ -19,6 +19,16 @@ def refuse_lazy(values: Any, name: str) -> None:
         )
 
 
+def from_tensor(values: Any) -> Any:
+    """A PyTorch tensor, or a list of them, in a form that NumPy can read."""
+    if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
+        return [from_tensor(own) for own in values]
+    if not hasattr(values, "detach"):
+        return values
+    values = values.detach().cpu()
+    return (values.double() if values.is_floating_point() else values).numpy()
+
+
 def check_same_length(name: str, length: int, n_labels: int) -> None:
     """Refuse an input that does not have one entry per label."""
     if length != n_labels:
@@ -33,7 +43,7 @@ def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
     if sample_weight is None:
         return None
     refuse_lazy(sample_weight, "sample_weight")
-    weights = np.asarray(sample_weight, dtype=float)
+    weights = np.asarray(from_tensor(sample_weight), dtype=float)
     if weights.ndim == 0:
         weights = np.full(n_rows, weights)
     if weights.shape != (n_rows,):
@@ -52,6 +62,7 @@ def check_weights(sample_weight: Any, n_rows: int) -> Array | None:
 def check_scores(scores: Any, n_rows: int, name: str = "scores") -> Array:
     """Return one score per row. Infinite scores rank like any other."""
     refuse_lazy(scores, name)
+    scores = from_tensor(scores)
     scores = check_array(
         scores, ensure_2d=False, ensure_all_finite=False, input_name=name
     )

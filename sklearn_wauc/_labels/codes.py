@@ -90,6 +90,8 @@ def check_binary(labels: Array) -> None:
         f"{'continuous ' if continuous else ''}values {show_values(labels)}. "
         f"{_USE_ENCODE_LABELS}."
     )
+    if not continuous:
+        message += " For several classes, use OneVsRestClassifier(estimator)."
     if labels.tolist() == [0, 1, 2]:
         message += (
             " If you did pass those codes, a tool such as cross_val_predict or "

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .checks import refuse_lazy
+from .checks import from_tensor, refuse_lazy
 
 
 def as_array(values: Any) -> Array:
     """Convert without NumPy's habit of turning [1, "a"] into text."""
     refuse_lazy(values, "y")
-    array = np.asarray(values)
+    array = np.asarray(from_tensor(values))
     if array.dtype.kind in "US" and isinstance(values, Sequence):
         return np.asarray(values, dtype=object)
     return array

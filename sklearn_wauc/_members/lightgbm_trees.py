@@ -25,7 +25,7 @@ class PairBooster:
         sets, terms = part
         used = [rows for rows, z in zip(sets, terms.spread, strict=True) if z]
         self._rows = np.unique(np.concatenate([own.rows for own in used]))
-        self._X = sparse.csr_matrix(X) if sparse.issparse(X) else X
+        self._X, self._factors = _large_enough(X)
         self._part, self._loss = part, loss
         # In units of rows, the penalty on a leaf means the same for any size of set.
         self._size = (
@@ -95,7 +95,7 @@ class PairBooster:
             own, ranks = np.unique(values[columns == column], return_inverse=True)
             stored["columns"][columns == column] = number
             stored["values"][columns == column] = ranks
-            cuts.append(own)
+            cuts.append(own / self._factors[column])
         starts = np.cumsum([0, *map(len, cuts)])
         return {
             "trees": stored,
@@ -103,6 +103,20 @@ class PairBooster:
             "starts": starts,
             "cuts": np.concatenate([[], *cuts]),
         }
+
+
+def _large_enough(X: Matrix) -> tuple[Matrix, Array]:
+    """LightGBM reads tiny values as zero, so such columns get an exact factor."""
+    X = sparse.csr_matrix(X) if sparse.issparse(X) else X
+    sizes = (
+        abs(X).max(axis=0).toarray()[0]
+        if sparse.issparse(X)
+        else np.fmax.reduce(abs(X))
+    )
+    factors = np.ldexp(1.0, np.where(sizes < 1e-10, -np.frexp(sizes)[1], 0))
+    if (factors != 1).any():
+        X = X.multiply(factors).tocsr() if sparse.issparse(X) else X * factors
+    return X, factors
 
 
 def _flattened(root: dict[str, Any]) -> list[Any]:

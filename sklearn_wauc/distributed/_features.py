@@ -66,6 +66,9 @@ class RemoteFeatures:
     def dot(self, coef: Array) -> Array:
         return mean_scores(self.set_moments, coef)
 
+    def scaled(self, factors: Array) -> "RemoteFeatures":
+        return self  # the solvers scale its moments, and never touch its rows
+
     def restricted_to(
         self, sets: Sequence[RowSet]
     ) -> tuple["RemoteFeatures", list[RowSet]]:

@@ -33,7 +33,7 @@ def _row_keys(X: Any) -> Array | None:
 
 def units_of(X: Any, strata: Array, groups: Any = None) -> Array:
     """One number for all the rows that are copies of each other, or share a group."""
-    rows, keys = np.arange(len(strata)), _row_keys(X)
+    rows, keys = np.arange(len(strata)), None if X is None else _row_keys(X)
     copies = rows
     if keys is not None:
         check_same_length("X", len(keys), len(rows))

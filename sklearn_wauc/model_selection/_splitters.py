@@ -10,12 +10,14 @@ from .._base import random_generator
 from .._core.types import Array
 from .._labels import columns_of, encode_bags, factorize, label_column, read_bags
 from .._utils.warn import warn
+from ._copies import units_of
 
 
 class _DealtKFold(BaseCrossValidator):
     """Deals units to the folds in turn, one stratum after another."""
 
     _units: str
+    _joins_copies = False  # so that a splitter saved in format 1 keeps its folds
     n_splits: int
     shuffle: bool
     random_state: Any
@@ -32,19 +34,20 @@ class _DealtKFold(BaseCrossValidator):
         self.n_splits = n_splits
         self.shuffle = shuffle
         self.random_state = random_state
+        self._joins_copies = True
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return the number of folds; the arguments are ignored."""
         return self.n_splits
 
-    def _strata(self, y: Any, groups: Any) -> tuple[Array, Array]:
+    def _strata(self, X: Any, y: Any, groups: Any) -> tuple[Array, Array]:
         """Each unit's stratum, and each row's unit."""
         raise NotImplementedError
 
     def _iter_test_masks(
         self, X: Any = None, y: Any = None, groups: Any = None
     ) -> Iterator[Array]:
-        strata, unit_of_row = self._strata(y, groups)
+        strata, unit_of_row = self._strata(X, y, groups)
         counts = np.sort(np.bincount(strata, minlength=2))
         if counts[-2] < self.n_splits:
             raise ValueError(
@@ -85,8 +88,9 @@ class BagKFold(_DealtKFold):
     """
 
     _units = "bags of two labels"
+    __metadata_request__split = {"groups": True}
 
-    def _strata(self, y: Any, groups: Any) -> tuple[Array, Array]:
+    def _strata(self, X: Any, y: Any, groups: Any) -> tuple[Array, Array]:
         if groups is not None and len(columns_of(y)) == 1:
             y, groups = encode_bags(y, groups), None
         bags = read_bags(y)
@@ -97,6 +101,8 @@ class BagKFold(_DealtKFold):
 
 class SetKFold(_DealtKFold):
     """K folds that each hold a part of every set, for set ids of any type.
+
+    The copies of a row stay in one fold.
 
     Parameters
     ----------
@@ -117,8 +123,12 @@ class SetKFold(_DealtKFold):
 
     _units = "rows of two sets"
 
-    def _strata(self, y: Any, groups: Any) -> tuple[Array, Array]:
+    def _strata(self, X: Any, y: Any, groups: Any) -> tuple[Array, Array]:
         if groups is not None:
             warn("SetKFold ignores groups. To keep them whole, use GroupKFold.")
         places = factorize(label_column(y))[1]
-        return places, np.arange(len(places))
+        units = units_of(X if self._joins_copies else None, places.astype(int))
+        _, first, units = np.unique(units, return_index=True, return_inverse=True)
+        if np.sort(np.bincount(places[first], minlength=2))[-2] < self.n_splits:
+            return places, np.arange(len(places))  # X is only a stand-in
+        return places[np.sort(first)], first.argsort().argsort()[units]

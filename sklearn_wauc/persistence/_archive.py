@@ -1,5 +1,6 @@
 """A model file is a skops archive with one more member, a manifest."""
 
+import copy
 import json
 import os
 import sys
@@ -18,6 +19,7 @@ from .. import __version__
 from .._names import HOMES, PREFIX, STABLE_NAMES
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
+from ._sizes import LEAST_LIMIT, MOST_EXPANSION, TooLargeError, check_size, read_member
 from ._trusted import TRUSTED
 
 FORMAT_VERSION = 2
@@ -49,7 +51,12 @@ def save_model(
         stream.write(pack(model, trusted))
 
 
-def load_model(path: str | os.PathLike[str], *, trusted: Iterable[str] = ()) -> Any:
+def load_model(
+    path: str | os.PathLike[str],
+    *,
+    trusted: Iterable[str] = (),
+    max_bytes: int | None = None,
+) -> Any:
     """Open a file from :func:`save_model` or from ``sklearn-wauc fit``.
 
     Only a fixed list of types is built, so no code from the file runs.
@@ -61,13 +68,16 @@ def load_model(path: str | os.PathLike[str], *, trusted: Iterable[str] = ()) -> 
     trusted : list of str, default=()
         The full names of further classes and functions to allow. The file can call
         them, so name only your own.
+    max_bytes : int, default=None
+        The most that the file may expand to. By default 256 MB or 50 times its size,
+        whichever is more.
 
     Returns
     -------
     estimator
         The fitted model.
     """
-    return read(path, trusted)[0]
+    return read(path, trusted, max_bytes)[0]
 
 
 @cache
@@ -116,11 +126,22 @@ def _renamed(data: bytes, names: dict[str, str], compress: bool = False) -> byte
     buffer, method = BytesIO(), ZIP_DEFLATED if compress else ZIP_STORED
     with ZipFile(BytesIO(data)) as old, ZipFile(buffer, "w", method) as new:
         for member in old.namelist():
-            content = old.read(member)
+            content = read_member(old, member)
             if member == "schema.json":
                 content = json.dumps(json.loads(content, object_hook=rename)).encode()
             new.writestr(member, content, compresslevel=1)
     return buffer.getvalue()
+
+
+def _without_cycles(model: Any) -> Any:
+    """A copy whose metadata requests name their owners, in place of holding them."""
+    copied: dict[int, Any] = {}
+    model = copy.deepcopy(model, copied)
+    for item in copied.values():
+        is_request = type(item).__name__ in ("MetadataRequest", "MethodMetadataRequest")
+        if is_request and not isinstance(item.owner, str):
+            item.owner = type(item.owner).__name__
+    return model
 
 
 def pack(
@@ -129,7 +150,7 @@ def pack(
     """A file's bytes. ``columns`` is what the command line knows of the table."""
     skops, allowed = _skops(), _allowed(trusted)
     try:
-        data = skops.dumps(model)
+        data = skops.dumps(_without_cycles(model))
         if not (untrusted := _untrusted(data, allowed)):
             skops.loads(data, trusted=allowed)
     except (AttributeError, ImportError, TypeError, RuntimeError) as error:
@@ -164,7 +185,9 @@ def _refusal(path: str, untrusted: list[str], release: str) -> ValueError:
 
 
 def read(
-    path: str | os.PathLike[str], trusted: Iterable[str] = ()
+    path: str | os.PathLike[str],
+    trusted: Iterable[str] = (),
+    max_bytes: int | None = None,
 ) -> tuple[Any, dict[str, Any] | None]:
     """The model, and the ``columns`` that it was packed with."""
     name, skops, allowed = os.fspath(path), _skops(), _allowed(trusted)
@@ -176,10 +199,12 @@ def read(
         if stream.read(len(_ZIP)) != _ZIP:
             raise foreign
         data = _ZIP + stream.read()
+    limit = max_bytes or max(LEAST_LIMIT, MOST_EXPANSION * len(data))
     try:
         with ZipFile(BytesIO(data)) as archive:
+            check_size(archive, limit)
             found = _MANIFEST in archive.namelist()
-            manifest = json.loads(archive.read(_MANIFEST)) if found else None
+            manifest = json.loads(read_member(archive, _MANIFEST)) if found else None
         if manifest is None:
             refusal = foreign
         elif manifest["format"] > FORMAT_VERSION:
@@ -197,6 +222,16 @@ def read(
                 return skops.loads(data, trusted=allowed), manifest["columns"]
     except (MemoryError, Warning):
         raise
+    except TooLargeError:
+        raise ValueError(
+            f"{name} would expand to over {limit / 1e6:,.0f} MB, the limit for "
+            "a file of its size. If you trust it, raise max_bytes in load_model."
+        ) from None
+    except ImportError as error:
+        raise ImportError(
+            f"Opening {name} needs a package that is missing ({error}). Install it; "
+            "the extra 'cli' has those of the command line."
+        ) from error
     except Exception as error:  # damage surfaces as any error of zlib, json or skops
         raise ValueError(
             f"{name} is cut short or damaged ({str(error).strip()}). Copy it again, "

@@ -63,8 +63,9 @@ def test_wide_data(n):
     X, y = make_problem(0, n=n, d=2050)
     X *= np.random.default_rng(0).random(X.shape) < 0.02
     model = SAMPURA(n_estimators=1, random_state=0).fit(sparse.csr_array(X), y)
-    expected = refits(X, y, np.ones(n), model.partitions_, model.alpha_)
-    assert_allclose(model.coef_[0], expected, atol=1e-9)
+    scales = model.column_scales_
+    expected = refits(X * scales, y, np.ones(n), model.partitions_, model.alpha_)
+    assert_allclose(model.coef_[0], expected * scales, atol=1e-9)
 
 
 @pytest.mark.parametrize("codes", [(-1, 1), (0, 1), (-1, 0)])

@@ -20,8 +20,11 @@ def test_equals_least_squares_on_pairs(codes, g, alpha):
     X, y = make_problem(0, codes=codes)
     weights = np.random.default_rng(0).uniform(0.1, 3, len(y))
     model = SAMULT(alpha=alpha, supervised_weight=g).fit(X, y, weights)
-    expected = pair_least_squares(X, y, thesis_terms(y, g), model.alpha_, weights)
-    assert_allclose(model.coef_[0], expected, rtol=1e-9)
+    scales = model.column_scales_ if alpha == "auto" else 1
+    expected = pair_least_squares(
+        X * scales, y, thesis_terms(y, g), model.alpha_, weights
+    )
+    assert_allclose(model.coef_[0], expected * scales, rtol=1e-9)
 
 
 def test_no_penalty_with_collinear_columns():
@@ -42,9 +45,9 @@ def test_wide_paths_equal_the_scatter_path(n, convert):
     X, y = wide_problem(n, 2060)
     weights = np.random.default_rng(0).integers(0, 3, n)
     wide = SAMULT(supervised_weight=0.4, tol=1e-13).fit(convert(X), y, weights)
-    direct = SAMULT(supervised_weight=0.4).partial_fit(X, y, sample_weight=weights)
-    assert wide.alpha_ == pytest.approx(direct.alpha_)
-    assert_allclose(wide.coef_, direct.coef_, atol=1e-10)
+    direct = SAMULT(supervised_weight=0.4, alpha=wide.alpha_)
+    direct.partial_fit(X * wide.column_scales_, y, sample_weight=weights)
+    assert_allclose(wide.coef_, direct.coef_ * wide.column_scales_, atol=1e-10)
     assert_allclose(wide.intercept_, direct.intercept_, atol=1e-10)
     with pytest.raises(ValueError, match="cannot go on"):
         wide.partial_fit(X, y)

@@ -62,6 +62,10 @@ class Features:
         """Whether these are the user's own columns, and few enough for moments."""
         return not (self.from_kernel or self.is_wide)
 
+    def scaled(self, factors: Array) -> "Features":
+        """With each column multiplied by a factor."""
+        return replace(self, basis=sparse.diags_array(factors).tocsr())
+
     def restricted_to(self, sets: Sequence[RowSet]) -> tuple["Features", list[RowSet]]:
         """A copy of just these sets' rows if they are few, to speed up many passes."""
         lengths = [len(rows) for rows in sets]
@@ -171,7 +175,7 @@ class Features:
 
     def moments(self, rows: RowSet, *, diagonal: bool = False) -> Moments:
         """The moments of some rows; with ``diagonal``, variances only."""
-        flat = diagonal and self.basis is None
+        flat = diagonal and (self.basis is None or sparse.issparse(self.basis))
         with np.errstate(over="ignore", invalid="ignore"):
             moments = run_tasks(
                 lambda task: self._source_moments(rows[task], flat),
@@ -181,7 +185,10 @@ class Features:
             )
         if not np.isfinite(moments.variances).all():
             raise NotFiniteError
-        return moments if self.basis is None else moments.project(self.basis)
+        basis: Any = self.basis
+        if basis is None:
+            return moments
+        return moments.project(basis.diagonal() if sparse.issparse(basis) else basis)
 
     def _source_moments(self, rows: RowSet, diagonal: bool) -> Moments:
         n_rows, width = self.source.shape

@@ -12,7 +12,10 @@ _COMMON_ROWS, _COMMON_SHARE = 50, 0.01
 
 
 def linked_units(keys: Sequence[Array]) -> Array:
-    """Number the rows, with one number for all that any of the keys links."""
+    """Number the rows, with one number for all that any of the keys links.
+
+    If that joins over a third of the rows, only the last key counts.
+    """
     numbers = [np.unique(key, return_inverse=True)[1] for key in keys]
     if len(numbers) == 1:
         return numbers[0]
@@ -20,7 +23,9 @@ def linked_units(keys: Sequence[Array]) -> Array:
     linked = np.concatenate([own + k for own, k in zip(numbers, starts, strict=False)])
     edges = np.ones(len(linked)), (np.tile(numbers[0], len(numbers)), linked)
     graph = sparse.coo_array(edges, shape=(starts[-1], starts[-1]))
-    return connected_components(graph, directed=False)[1][numbers[0]]
+    units = connected_components(graph, directed=False)[1][numbers[0]]
+    # Chance matches can chain most rows together, and leave nothing to hold out.
+    return numbers[-1] if np.bincount(units).max() > max(len(units) / 3, 50) else units
 
 
 def deal_folds(units: Array, strata: Array, n_folds: int) -> Array:

@@ -91,28 +91,32 @@ def _sparse_excess(block: Matrix, centre: Array, inverse: Array) -> Array:
     return np.maximum(worst, zeros.max(axis=1, initial=0))
 
 
-def score_limits(scores: Array, rows: RowSet) -> tuple[float, float]:
-    """How far a set's scores reach, but for any that lie wildly beyond its others."""
-    own = scores[rows.rows]
-    least, most = own.min(), own.max()
-    if len(rows) < _FEWEST_SCORES:
-        return least, most
-    step = -(-len(rows) // _SCORE_SAMPLE)
-    ranked = np.sort(own[::step])
-    passed = max(int((1 - _QUANTILE) * len(ranked)), 1)
-    low, high = ranked[passed], ranked[-1 - passed]
-    reach = _SCORE_MARGIN * (high - low) or np.inf
-    return max(least, low - reach), min(most, high + reach)
+def tamed(scores: Array, sets: Sequence[RowSet]) -> Array:
+    """The scores, with any that lie wildly beyond the bulk of all the sets moved in."""
+    ends = []
+    for rows in filter(len, sets):
+        ranked = np.sort(scores[rows.rows[:: -(-len(rows) // _SCORE_SAMPLE)]])
+        passed = max(
+            int((1 - _QUANTILE) * len(ranked)), int(len(ranked) >= _FEWEST_SCORES)
+        )
+        ends += [ranked[passed], ranked[-1 - passed]]
+    reach = _SCORE_MARGIN * np.ptp(ends) or np.inf
+    return scores.clip(min(ends) - reach, max(ends) + reach)
 
 
 def typical_means(scores: Array, sets: Sequence[RowSet]) -> Array:
     """Each set's mean score, which a stray row cannot drag away."""
-    return np.array(
-        [own.shares @ scores[own.rows].clip(*score_limits(scores, own)) for own in sets]
+    scores = tamed(scores, sets)
+    return np.array([rows.mean(scores) for rows in sets])
+
+
+def without_strays(variances: Array, sample: Matrix) -> Array:
+    """The columns' variances, but a sample's where stray values have blown them up."""
+    centre, limit = find_limits(sample, np.ones(sample.shape[0]))
+    blown = np.flatnonzero(variances > limit**2)
+    values = sample[:, blown].toarray() if sparse.issparse(sample) else sample[:, blown]
+    result = variances.copy()
+    result[blown] = np.clip(values - centre[blown], -limit[blown], limit[blown]).var(
+        axis=0
     )
-
-
-def tamed(scores: Array, sets: Sequence[RowSet]) -> Array:
-    """The scores, with stray ones moved in to the sets' `score_limits`."""
-    limits = [score_limits(scores, rows) for rows in sets if rows]
-    return scores.clip(np.min(limits), np.max(limits))
+    return result

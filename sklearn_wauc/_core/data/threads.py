@@ -4,11 +4,11 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import effective_n_jobs
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
@@ -18,6 +18,11 @@ Result = TypeVar("Result")
 @cache
 def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _openmp() -> Any:
+    return ThreadpoolController().select(user_api="openmp")
 
 
 def _blas_threads() -> int:
@@ -54,7 +59,10 @@ serial_blas = _SerialBlas()
 
 def thread_count(n_jobs: int | None) -> int:
     """Threads to use. ``None`` follows BLAS, so that outer limits are respected."""
-    return serial_blas.allowed_threads() if n_jobs is None else effective_n_jobs(n_jobs)
+    if n_jobs is None:
+        return serial_blas.allowed_threads()
+    # Not joblib's effective_n_jobs, which under Dask counts the cluster's cores.
+    return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
 
 
 def run_tasks(
@@ -74,7 +82,13 @@ def run_tasks(
             return work(task)
 
     # Not joblib.Parallel: it polls every 10 ms, longer than a solver's step.
-    with serial_blas(), ThreadPoolExecutor(n_threads) as pool:
+    # OpenMP's limits, which some builds of BLAS obey, hold for one thread only.
+    serial = partial(_openmp().limit, limits=1)
+    with (
+        serial(),
+        serial_blas(),
+        ThreadPoolExecutor(n_threads, initializer=serial) as pool,
+    ):
         results = pool.map(guarded, tasks)
         total = next(results)
         for result in results:

@@ -8,7 +8,7 @@ from .leave_pair_out import choose_pairs, leave_pair_out_auc
 from .many_sets import Collapsed, chance_of_no_order, collapse_means
 from .partial import SQUASH, hard_risk, minimise_partial_risk, sharpnesses
 from .partial import weighted_risk
-from .ridge import Ridge
+from .ridge import Ridge, even_scales
 from .ridge_direct import DirectRidge, HeldOut, RidgeSolution
 from .ridge_path import auto_alpha, noise_alpha
 from .sampura import MEMBER_TERMS, MemberSystems, draw_partitions, member_sets

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, eigsh
@@ -13,13 +14,32 @@ from ..data import (
     RowSet,
     Terms,
     pool_moments,
+    row_counts,
     row_space,
 )
 from ..types import Array
 from .closed_form import mean_gaps, solve_moments, within_covariance
 from .iterative import Solution, Stopping, hessian_product, solve_square_iteratively
-from .ridge_direct import DirectRidge
+from .ridge_direct import DirectRidge, deviations_of
 from .ridge_wide import WideRidge, unit_scales
+
+
+def even_scales(moments: Sequence[Moments]) -> Array:
+    """Factors that give all columns one variance, the mean of those that they have."""
+    counts = row_counts([own.size for own in moments])
+    flat = [
+        Moments(own.size, own.mean, own.variances * own.size.weight) for own in moments
+    ]
+    pooled = pool_moments(
+        [m.scaled(n / m.size.weight) for m, n in zip(flat, counts, strict=True)]
+    )
+    return _keeping_spread(1 / deviations_of(pooled), pooled)
+
+
+def _keeping_spread(scales: Array, pooled: Moments) -> Array:
+    """So where columns already share a unit, alpha means what an explicit one does."""
+    after = pooled.variances @ scales**2
+    return scales * np.sqrt(pooled.variances.sum() / after) if after else scales
 
 
 class Ridge:
@@ -28,7 +48,8 @@ class Ridge:
     Narrow features are solved from their moments. Wide ones get the dual form if
     ``dual`` (by default, if the rows are few), and otherwise conjugate gradients.
     Solvers work on the features ``space``, and ``lift`` maps their coefficients back.
-    ``adaptive`` asks for the penalty that ignores the columns' units.
+    ``adaptive`` asks for WSAUC's penalty. With ``standardise``, any penalty applies to
+    the columns times ``scales``, so that their units do not matter.
     """
 
     def __init__(
@@ -38,16 +59,37 @@ class Ridge:
         *,
         adaptive: bool = False,
         dual: bool | None = None,
+        standardise: bool = False,
     ) -> None:
         self.features, self.sets, self.space = features, sets, features
         self.lift: Callable[[Array], Array] = lambda coef: coef
-        self._adaptive, self._scales = adaptive and not features.from_kernel, None
-        if features.is_wide:
-            pooled = pool_moments(self.moments)
-            self._scales = unit_scales(features, sets, pooled) if adaptive else None
-            if features.shape[0] <= DIRECT_LIMIT if dual is None else dual:
-                self.space, self.lift = row_space(features, self._scales)
-                self._adaptive = False
+        self._adaptive = adaptive and not features.from_kernel
+        self._standardise = standardise and not features.from_kernel
+        self.scales: Any = None
+        if features.is_wide and (adaptive or standardise):
+            self.scales = unit_scales(features, sets, pool_moments(self.moments))
+            if standardise:
+                self.scales = _keeping_spread(self.scales, pool_moments(self.moments))
+        elif self._standardise:
+            self.scales = even_scales(self.moments)
+        self._is_dual = features.is_wide and (
+            features.shape[0] <= DIRECT_LIMIT if dual is None else dual
+        )
+        if self._is_dual:
+            self.space, self.lift = row_space(features, self.scales)
+            self._adaptive = False
+        elif self._standardise:
+            self.space, self.lift = (
+                features.scaled(self.scales),
+                lambda coef: self.scales * coef,
+            )
+
+    @cached_property
+    def scaled_moments(self) -> list[Moments]:
+        """`moments` of the columns that a plain penalty applies to."""
+        if not self._standardise:
+            return self.moments
+        return [own.project(self.scales) for own in self.moments]
 
     @cached_property
     def moments(self) -> list[Moments]:
@@ -59,7 +101,7 @@ class Ridge:
     def scatters(self) -> list[Moments]:
         """The sets' full moments in ``space``."""
         if not self.features.is_wide:
-            return self.moments
+            return self.scaled_moments
         return [self.space.moments(rows) for rows in self.sets]
 
     def solve(self, terms: Terms, alpha: float, stopping: Stopping) -> Solution:
@@ -67,7 +109,7 @@ class Ridge:
         if not self.space.is_wide:
             return Solution(self.solve_directly(terms, alpha))
         found = solve_square_iteratively(
-            self.space, self.sets, self.moments, terms, alpha, stopping
+            self.space, self.sets, self.scaled_moments, terms, alpha, stopping
         )
         return Solution(self.lift(found.coef), found.n_iter, found.converged)
 
@@ -88,16 +130,16 @@ class Ridge:
         """Fits reweighted sets in ``space``, and gives their held-out scores."""
         pooled = pooled or pool_moments(self.moments_of(self.sets))
         if self.space.is_wide:
-            return WideRidge(self.space, pooled, alpha, self._scales, stopping)
-        return DirectRidge(
-            self.space, pooled, alpha, self._adaptive, self.features.is_wide
-        )
+            return WideRidge(self.space, pooled, alpha, self.scales, stopping)
+        return DirectRidge(self.space, pooled, alpha, self._adaptive, self._is_dual)
 
     def least_curvature(self, terms: Terms) -> float:
         """The smallest eigenvalue of the unpenalised Hessian."""
         if self.space.is_wide:
             width = self.space.shape[1]
-            product = hessian_product(self.space, self.sets, self.moments, terms, 0.0)
+            product = hessian_product(
+                self.space, self.sets, self.scaled_moments, terms, 0.0
+            )
             hessian = LinearOperator((width, width), product, dtype=float)
             start = np.random.default_rng(0).standard_normal(width)
             return float(eigsh(hessian, 1, which="SA", v0=start, tol=1e-6)[0][0])

@@ -110,7 +110,14 @@ class DirectRidge:
     ) -> None:
         self.features, self.pooled, self.alpha = features, pooled, alpha
         self._root, self._is_dual = None, is_dual
-        if adaptive:
+        self._adaptive = adaptive
+        if alpha is None and not (adaptive or is_dual or features.from_kernel):
+            # An automatic penalty must not depend on the columns' units.
+            self._deviations, self._root = (
+                deviations_of(pooled),
+                np.eye(len(pooled.mean)),
+            )
+        elif adaptive:
             self._deviations = deviations_of(pooled)
             correlation = pooled.project(1 / self._deviations).covariance
             values, vectors = np.linalg.eigh(correlation)
@@ -121,7 +128,8 @@ class DirectRidge:
     ) -> RidgeSolution:
         pooled, basis, own = self.pooled, None, list(moments)
         if self._root is not None:
-            scales = relevance(moments, self._deviations) / self._deviations
+            eased = relevance(moments, self._deviations) if self._adaptive else 1
+            scales = eased / self._deviations
             basis = scales[:, None] * self._root
             pooled, own = pooled.project(basis), [m.project(basis) for m in moments]
         path, gaps = RidgePath(own, terms), mean_gaps(own)

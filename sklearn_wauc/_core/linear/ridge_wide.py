@@ -1,12 +1,20 @@
 """The same fit as `DirectRidge`, for data too wide for d x d moments."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
-from ..data import Features, Moments, RowSet, Terms, block_length, slices
+from ..data import (
+    Features,
+    Moments,
+    RowSet,
+    Terms,
+    block_length,
+    deal_folds,
+    hash_rows,
+    slices,
+)
 from ..types import Array
 from .iterative import Solution, Stopping, solve_square_iteratively
 from .ridge_direct import RidgeSolution, deviations_of, relevance
@@ -51,7 +59,7 @@ class WideRidge:
             scales = self._units * relevance(moments, self._deviations)
         scaled = [own.project(scales) for own in moments]
         alpha = noise_alpha(scaled) if self.alpha is None else self.alpha
-        features = replace(self.features, basis=sparse.diags_array(scales).tocsr())
+        features = self.features.scaled(scales)
         found = solve_square_iteratively(
             features, sets, scaled, terms, alpha, self.stopping
         )
@@ -70,8 +78,10 @@ class WideRidge:
     def _cross_fit(self, sets: Sequence[RowSet], terms: Terms, scores: Array) -> Array:
         """Held-out scores by refitting, since leverages would need d x d matrices."""
         fold = np.arange(len(scores)) % _FOLDS
-        for rows in sets:
-            fold[rows.rows] = np.arange(len(rows)) % _FOLDS
+        keys = self.features.map_rows(hash_rows, np.arange(len(scores)))
+        for rows in sets:  # copies of a row stay together
+            own = keys[rows.rows]
+            fold[rows.rows] = deal_folds(own, np.zeros(len(own), dtype=int), _FOLDS)
         result = scores.copy()
         for k in range(_FOLDS):
             rest = [rows[fold[rows.rows] != k] for rows in sets]

@@ -86,12 +86,12 @@ def minimise_worst_case(
     higher: RowSet,
     loss: Loss,
     attack: Attack,
-    alpha: float,
+    alpha: Array,
     variances: Array,
     start: Array,
     stopping: Stopping,
 ) -> Solution:
-    """Minimise a non-increasing loss of attacked margins, plus ``alpha * w @ w``."""
+    """Minimise a non-increasing loss of attacked margins, plus ``alpha @ w**2``."""
     features, (lower, higher) = features.restricted_to([lower, higher])
     curvature = variances + alpha + attack.movable * attack.epsilon**2
     space = _Coordinates(attack, np.where(curvature > 0, curvature, 1) ** -0.5, start)
@@ -104,7 +104,7 @@ def minimise_worst_case(
         slopes[higher.rows], slopes[lower.rows] = risk.higher, risk.lower
         of_coef = features.tdot(slopes) + 2 * alpha * coef
         of_norm = -2 * attack.epsilon * risk.higher.sum()
-        return risk.value + alpha * float(coef @ coef), space.gradient(
+        return risk.value + float(alpha * coef @ coef), space.gradient(
             point, of_coef, of_norm
         )
 

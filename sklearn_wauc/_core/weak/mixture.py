@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
-from ..data import RowSet
+from ..data import RowSet, tamed
 from ..types import Array
 
 GRID = np.linspace(-5, 5, 161)
@@ -68,7 +68,7 @@ def fit_mixture(
 
 def histograms(scores: Array, sets: Sequence[RowSet]) -> tuple[Array, Array]:
     """Standardised scores, and each set's weight at each point of `GRID`."""
-    low, high = sets[0], sets[-1]
+    low, high, scores = sets[0], sets[-1], tamed(scores, sets)
     middle = (low.mean(scores) + high.mean(scores)) / 2
     squares = np.square(scores - middle)
     unit = np.sqrt((low.mean(squares) + high.mean(squares)) / 2)
