@@ -59,6 +59,7 @@ _HOMES = {
 _MODULES = (
     "datasets",
     "exceptions",
+    "inspection",
     "losses",
     "metrics",
     "model_selection",

@@ -22,7 +22,7 @@ LAYERS = [
     "metrics",
     "_base",
     "preprocessing",
-    "_members datasets model_selection recommendation review",
+    "_members datasets inspection model_selection recommendation review",
     "_estimators",
     "__init__",
     "persistence plotting neural distributed",
@@ -31,7 +31,15 @@ LAYERS = [
 ]
 LEVEL = {name: level for level, row in enumerate(LAYERS) for name in row.split()}
 EXTRAS = {
-    "cli": {"matplotlib", "openpyxl", "pyarrow", "tqdm"},
+    "cli": {
+        "charset_normalizer",
+        "jinja2",
+        "matplotlib",
+        "openpyxl",
+        "pyarrow",
+        "tqdm",
+        "xlsxwriter",
+    },
     "_members": {"lightgbm"},
     "datasets": {"pandas"},
     "persistence": {"skops"},

@@ -253,10 +253,7 @@ class AutoAUC(FoldedRanker):
 
     def _fit_members(self, problem: Problem, seed: int) -> Array:
         """The distinct rows' held-out scores."""
-        labeled, codes = sets_of(problem.kinds, None), np.zeros(len(problem.kinds), int)
-        for code, rows in zip(labeled.codes, labeled.sets, strict=True):
-            codes[rows.rows] = code
-        members = self._chosen_members(problem, codes)
+        members = self._chosen_members(problem, sets_of(problem.kinds, None).row_codes)
         blend = fit_blend(problem, members, seed, self.n_jobs, self._report)
         self.members_ = [own.get("estimator", own["member"]) for own in blend.models]
         self.weights_, self._quantiles_ = blend.weights, problem.views.quantiles

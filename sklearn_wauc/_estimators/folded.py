@@ -39,9 +39,7 @@ class FoldedRanker(BinaryRanker):
         labeled = read_labels(y, weights)
         check_same_length("X", n_rows, labeled.n_rows)
         self.classes_ = labeled.require_two().classes
-        kinds = np.ones(n_rows, dtype=np.int8)
-        for code, rows in zip(labeled.codes, labeled.sets, strict=True):
-            kinds[rows.rows] += code
+        kinds = (labeled.row_codes + 1).astype(np.int8)
         if reviewed is not None:
             kinds[check_reviewed(reviewed, n_rows) & (kinds != 1)] += _REVIEWED
         return kinds

@@ -130,7 +130,5 @@ def task_for(
         ]
     elif labeled.verdicts and id(given["reviewed"]) not in taken:
         # It cannot tell verdicts from other labels, so it gets the labels from before.
-        y = np.zeros(len(y), dtype=int)
-        for code, rows in zip(labeled.codes, labeled.sets, strict=True):
-            y[rows.rows] = code
+        y = labeled.row_codes
     return Task(estimator, X, y, params)

@@ -138,6 +138,14 @@ class LabeledSets:
         return codes_of(self.labels)
 
     @property
+    def row_codes(self) -> Array:
+        """Each row's code; 0 for a row in no set."""
+        codes = np.zeros(self.n_rows, dtype=int)
+        for code, rows in zip(self.codes, self.sets, strict=True):
+            codes[rows.rows] = code
+        return codes
+
+    @property
     def known_shares(self) -> list[float | None]:
         """Each set's share of positives if the labels are right; unknown for U."""
         return [{NEGATIVE: 0.0, POSITIVE: 1.0}.get(code) for code in self.codes]

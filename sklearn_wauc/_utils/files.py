@@ -1,6 +1,7 @@
 """Writing a file whole or not at all."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,11 +10,23 @@ from secrets import token_hex
 from typing import BinaryIO
 
 
+def _is_open_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether the path, or a link that it follows, names an open descriptor."""
+    name = os.path.abspath(path)
+    for _ in range(10):
+        if re.match(r"/dev/(std|fd/)|/proc/[^/]+/fd/", name):
+            return True
+        if not os.path.islink(name):
+            break
+        name = os.path.normpath(os.path.join(os.path.dirname(name), os.readlink(name)))
+    return False
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A file that takes the place of ``path`` only if the block succeeds."""
-    if Path(path).exists() and not Path(path).is_file():  # a pipe or a device
-        with open(path, "wb") as stream:
+    if _is_open_stream(path) or (Path(path).exists() and not Path(path).is_file()):
+        with open(path, "ab") as stream:  # a pipe, a device, or a redirected log
             yield stream
         return
     target = Path(path).resolve()

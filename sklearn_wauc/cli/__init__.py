@@ -1,5 +1,6 @@
 """The ``sklearn-wauc`` command. All but ``demo`` needs the extra ``cli``."""
 
+import errno
 import io
 import os
 import signal
@@ -8,11 +9,12 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import copy_context
 from importlib import import_module
 
 from .._utils.extras import needs_extra
 from ._arguments import parser
-from ._messages import say
+from ._messages import SAID, say
 
 __all__ = ["main"]
 
@@ -20,12 +22,18 @@ __all__ = ["main"]
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, by default the one in ``sys.argv``; return its exit status."""
     options = parser().parse_args(argv)
+    SAID.set([])
+    if sys.stdout is None:  # closed by the shell: writing to this one fails
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with _unwinding_on_sigterm(), warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda message, *_, **__: say("warning", message)
+            context = copy_context()  # so that threads add to the same list
+            warnings.showwarning = lambda text, *_, **__: context.copy().run(
+                say, "warning", text
+            )
             with needs_extra("cli", f"'sklearn-wauc {options.command}'"):
                 command = import_module(f"._{options.command}", __name__)
             command.run(options)
@@ -37,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
+        place = "standard output: " if error.errno == errno.EBADF else place
         say("error", f"{place}{error.strerror or error}.")
         _drop_output()
         return 1

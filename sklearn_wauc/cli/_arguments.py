@@ -6,6 +6,8 @@ from typing import Any, NoReturn
 from .. import __version__
 
 METHODS = (
+    "AutoAUC",
+    "BoostedAUC",
     "WSAUC",
     "SAMULT",
     "SAMULTCV",
@@ -59,6 +61,32 @@ def _add_data(command: argparse.ArgumentParser) -> None:
         "--decimal", choices=["point", "comma"], help="the numbers' decimal mark"
     )
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    order = group.add_mutually_exclusive_group()
+    for flag, month, value in (
+        ("--day-first", "April", True),
+        ("--month-first", "March", False),
+    ):
+        text = f"03/04/2020 is in {month}"
+        order.add_argument(
+            flag, dest="day_first", action="store_const", const=value, help=text
+        )
+
+
+def _add_model(command: argparse.ArgumentParser) -> None:
+    command.add_argument("model", metavar="MODEL", help="a model file")
+    _add_data(command)
+    _repeated(command, "--free-text", "COLUMN", "for a Python pipeline of bare texts")
+
+
+def _add_report(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--report", metavar="FILE.html", help="write a one-page report"
+    )
+
+
+def _add_prior(command: argparse.ArgumentParser, purpose: str) -> None:
+    text = f"the share of positives among unlabeled rows, {purpose}"
+    command.add_argument("--unlabeled-prior", type=float, metavar="SHARE", help=text)
 
 
 def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
@@ -76,6 +104,9 @@ def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
         help="in place of labels: numbers that rise with each set's share of positives",
     )
     _repeated(group, "--order", "NAME", "named sets, from the lowest share up")
+    group.add_argument(
+        "--reviewed", metavar="COLUMN", help="yes for rows labelled in a review"
+    )
 
 
 def _add_fit(command: argparse.ArgumentParser) -> None:
@@ -89,28 +120,33 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
     _repeated(group, "--drop", "COLUMN", "not a feature")
     _repeated(group, "--text", "COLUMN", "categories, whatever it looks like")
     _repeated(group, "--number", "COLUMN", "numbers, whatever it looks like")
+    _repeated(group, "--date", "COLUMN", "dates or times, whatever it looks like")
+    _repeated(group, "--free-text", "COLUMN", "sentences, whatever it looks like")
+    group.add_argument(
+        "--group", metavar="COLUMN", help="rows with one value stay in one fold"
+    )
+    _repeated(command, "--verdicts", "FILE", "a worklist from 'review', filled in")
+    _add_report(command)
     group = command.add_argument_group("model")
     group.add_argument(
         "--method",
         type=_method,
         choices=METHODS,
         metavar="NAME",
-        help=f"{', '.join(METHODS)}. By default the first, or for --bag and --set "
-        "the last two",
+        help=f"{', '.join(METHODS)}. By default the first; WSAUC if there is a "
+        "--param; and for --bag and --set the last two",
     )
     _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
     group.add_argument(
         "--folds",
         type=_count,
-        default=5,
         metavar="K",
-        help="folds of the cross-validation (default 5; 1 skips it)",
+        help="folds of the cross-validation (default 4 for AutoAUC, else 5); 1 "
+        "prints no AUC",
     )
 
 
-def _add_score(command: argparse.ArgumentParser) -> None:
-    command.add_argument("model", metavar="MODEL", help="a model file")
-    _add_data(command)
+def _add_output(command: argparse.ArgumentParser, reasons: int | None) -> None:
     command.add_argument(
         "--out",
         metavar="FILE",
@@ -118,31 +154,82 @@ def _add_score(command: argparse.ArgumentParser) -> None:
         help=".csv, .tsv, either with .gz, .parquet or .xlsx (default: CSV on "
         "standard output)",
     )
-    command.add_argument(
-        "--top", type=_count, metavar="K", help="only the K highest, highest first"
-    )
     _repeated(command, "--id", "COLUMN", "write this, not the model's id columns")
+    _repeated(command, "--keep", "COLUMN", "write this column too")
+    command.add_argument(
+        "--reasons",
+        type=_count,
+        default=reasons,
+        metavar="K",
+        help="write the K columns that raised each row most",
+    )
     command.add_argument(
         "--verbatim",
         action="store_true",
-        help="in CSV and TSV, put no apostrophe before an id that looks like a formula",
+        help="in CSV and TSV, put no apostrophe before text that looks like a formula",
     )
+
+
+def _add_score(command: argparse.ArgumentParser) -> None:
+    _add_model(command)
+    _add_output(command, reasons=None)
+    command.add_argument(
+        "--top", type=_count, metavar="K", help="only the K highest, highest first"
+    )
+    command.add_argument(
+        "--probability", action="store_true", help="write each row's probability too"
+    )
+    _add_prior(command, "for --probability")
 
 
 def _add_evaluate(command: argparse.ArgumentParser) -> None:
-    command.add_argument("model", metavar="MODEL", help="a model file")
-    _add_data(command)
+    _add_model(command)
     _add_labels(command, "By default, as they were given to 'fit'.")
-    command.add_argument(
-        "--unlabeled-prior",
-        type=float,
-        metavar="SHARE",
-        help="the share of positives among unlabeled rows, to estimate the true AUC",
-    )
+    _add_prior(command, "to estimate the true AUC")
     command.add_argument("--json", action="store_true", help="print JSON")
     command.add_argument(
         "--plot", metavar="FILE", help="draw the ROC curve to a .png, .svg or .pdf"
     )
+    _add_report(command)
+
+
+def _add_review(command: argparse.ArgumentParser) -> None:
+    _add_model(command)
+    _add_output(command, reasons=3)
+    command.add_argument(
+        "--count",
+        type=_count,
+        default=50,
+        metavar="N",
+        help="rows to check (default 50)",
+    )
+    command.add_argument(
+        "--goal",
+        type=str.casefold,
+        choices=["find", "learn", "measure"],
+        default="find",
+        help="the most positives now (the default), the best next model, or an audit",
+    )
+    _repeated(
+        command,
+        "--verdicts",
+        "FILE",
+        "an earlier worklist, whose checked rows are skipped",
+    )
+    command.add_argument("--seed", type=int, default=0, help="of the random draws")
+
+
+def _add_audit(command: argparse.ArgumentParser) -> None:
+    _add_data(command)
+    command.add_argument(
+        "--depth",
+        type=_count,
+        action="append",
+        metavar="K",
+        help="give precision and recall of the top K",
+    )
+    command.add_argument("--json", action="store_true", help="print JSON")
+    _add_report(command)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -161,5 +248,7 @@ def parser() -> argparse.ArgumentParser:
     _add_fit(add("fit", "train a model, cross-validate it and save it"))
     _add_score(add("score", "score rows: the higher, the more likely positive"))
     _add_evaluate(add("evaluate", "measure a model's AUC on labelled rows"))
+    _add_review(add("review", "write the next unlabeled rows to check, with reasons"))
+    _add_audit(add("audit", "from a checked random worklist, estimate what remains"))
     add("demo", "compare AutoAUC with tree models on a raw table with weakened labels")
     return top

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
 from threadpoolctl import threadpool_limits
@@ -15,16 +16,18 @@ _PENALTIES = np.array([1, 10, 100, 1000, 0.1])
 
 # With both BLAS's and OpenMP's threads spinning, small fits take ten times as long.
 @threadpool_limits.wrap(1)
-def fit_logistic(X: Matrix, codes: Array, tune: bool = True) -> Any:
-    """Fit the highest set against the lowest, with the penalty tuned for AUC."""
+def fit_logistic(X: Matrix, codes: Array, like: Any = None) -> Any:
+    """Fit the highest set against the lowest, tuned or ``like`` an earlier fit."""
     rows = np.flatnonzero((codes == codes.min()) | (codes == codes.max()))
     X, y = X[rows], codes[rows] == codes.max()
+    if like is not None:
+        return clone(like).fit(X, y)
     model, sample = LogisticRegression(max_iter=1000), np.arange(len(y))
     if len(y) > 2 * _TUNING_ROWS and min(y.sum(), (~y).sum()) > 1:
         sample = train_test_split(
             sample, train_size=_TUNING_ROWS, stratify=y, random_state=0
         )[0]
-    if tune and np.bincount(y[sample], minlength=2).min() >= 3:
+    if np.bincount(y[sample], minlength=2).min() >= 3:
         search = GridSearchCV(
             model,
             # scikit-learn 1.10 replaced C by its reciprocal, alpha.

@@ -1,83 +1,108 @@
-"""What each column of a table is: numbers, categories, or no feature at all."""
+"""What each column of a file is, and reading it as that."""
 
-import re
-from collections.abc import Mapping, Sequence
+from argparse import Namespace
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ._numbers import NUMBER_LIKE, NumberReader, matches, tidied
-from ._table import Chunk, Table, is_numeric
-
-NUMBER, TEXT, IDENTIFIER, DATE, EMPTY = "number", "text", "identifier", "date", "empty"
-
-_DATE = (
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4}))"
-    r"([ t]\d\d?:\d\d.*)?"
+from ..preprocessing._shared import (
+    DATE,
+    MIXED,
+    NUMBER,
+    Column,
+    find_order,
+    from_arrow,
+    guess_kind,
+    read_values,
 )
-_ID_NAME = re.compile(r"(?i:(^|[^a-z])(id|uuid|guid|key)$)|[a-z]I[dD]$")
-_FEW_ROWS = 20  # with fewer, any column may well have no repeats
+from ._messages import say
+from ._numbers import NumberReader, matches, plain_floats, tidied
+from ._table import Chunk, Table, as_text, is_text
+
+_STRAY_WORDS = 0.001  # a share of the rows; fewer are typing errors
 
 
-def _share(mask: Any) -> float:
-    return float(mask.true_count / len(mask))
-
-
-def _counts_up(whole_numbers: Any) -> bool:
-    """Whether distinct whole numbers are a row count: few gaps, or in order."""
-    values = np.asarray(whole_numbers.cast(pa.float64(), safe=False))
-    return bool(np.ptp(values) < 1.5 * len(values) or (np.diff(values) > 0).all())
-
-
-def kind_of(column: Any, name: str) -> str:
-    """A column that is mostly numbers is numbers, so a stray word is found later."""
-    typed = is_numeric(column)
-    if typed and not pa.types.is_integer(column.type):
-        floats = column.cast(pa.float64(), safe=False)
-        column = floats.filter(pc.invert(pc.is_nan(floats)))
-    text = tidied(column, name).drop_null()
-    if not len(text):
-        return EMPTY
-    counts = pc.value_counts(text)
-    distinct = counts.field("values")
-    unique = len(distinct) > 0.95 * len(text)
-    fractions = pc.any(matches(distinct, r"[+-]?\d*[.,]\d*[1-9]\d*")).as_py()
-    whole = pc.all(matches(distinct, r"\d+(\.0)?")).as_py()
-    if not typed and _share(matches(distinct, _DATE)) > 0.5:
-        return DATE
-    numeric = matches(distinct, NUMBER_LIKE)
-    n_numeric = pc.sum(counts.field("counts").filter(numeric)).as_py() or 0
-    words = not typed and max(_share(numeric), n_numeric / len(text)) < 0.5
-    padded = whole and not typed and pc.any(matches(distinct, r"0\d+")).as_py()
-    if unique and _ID_NAME.search(name) and not fractions:
-        return IDENTIFIER
-    if unique and len(text) >= _FEW_ROWS:
-        serial = whole and len(distinct) == len(text) and _counts_up(text)
-        if words or padded or serial:
-            return IDENTIFIER
-    return TEXT if words or padded else NUMBER
+def kind_of(column: Any, name: str, is_declared_category: bool = False) -> str:
+    """The encoder's guess, but a stray word among numbers is left to be refused."""
+    as_text(column[:1], name)  # which refuses lists and the like
+    values = None
+    if (
+        is_text(column)
+        and not pc.any(matches(text := tidied(column, name), r"0\d+")).as_py()
+    ):
+        values = plain_floats(text)  # far quicker than the encoder's own parsing
+    own = from_arrow(column if values is None else values, name)
+    if is_declared_category and not own.is_date:
+        texts, places = from_arrow(column, name).spellings
+        own = Column(name, None, texts, places, is_declared_category=True)
+    kind = guess_kind(own, np.ones(len(column))).kind
+    if kind != MIXED:
+        return kind
+    n_words = np.sum(own.numbers(".")[1] & own.numbers(",")[1])
+    return MIXED if n_words > max(_STRAY_WORDS * len(column), 1) else NUMBER
 
 
 class FeatureReader:
-    """Picks the named features from each chunk, with their numbers parsed."""
+    """Picks the named features from each chunk, with numbers and dates parsed.
+
+    ``orders`` says of each column of dates whether it had the day first in training.
+    """
 
     def __init__(
-        self, table: Table, kinds: Mapping[str, str], mark: str | None, advice: str = ""
+        self,
+        table: Table,
+        kinds: Mapping[str, str],
+        options: Namespace,
+        orders: Mapping[str, bool | None],
+        advice: str = "",
     ) -> None:
-        self._names = list(kinds)
-        self._positions = table.find(self._names)
-        self._numeric: Sequence[int] = [
-            position
-            for position, kind in zip(self._positions, kinds.values(), strict=True)
-            if kind == NUMBER
-        ]
-        self._numbers = NumberReader(table, mark, advice)
+        self._kinds = dict(zip(table.find(list(kinds)), kinds.items(), strict=True))
+        self._numbers = NumberReader(table, options.decimal, advice)
+        self._source, self._given, self._trained = (
+            table.source,
+            options.day_first,
+            orders,
+        )
+        #: The order that each column of dates has been read in.
+        self.orders: dict[str, bool | None] = {}
 
     def read(self, chunk: Chunk) -> Any:
         """An Arrow table."""
-        floats = self._numbers.read(chunk, self._numeric)
-        parsed = dict(zip(self._numeric, floats, strict=True))
-        columns = [parsed.get(k, chunk.columns[k]) for k in self._positions]
-        return pa.table(columns, names=self._names)
+        numeric = [k for k, (_, kind) in self._kinds.items() if kind == NUMBER]
+        parsed = dict(zip(numeric, self._numbers.read(chunk, numeric), strict=True))
+        columns = {}
+        for k, (name, kind) in self._kinds.items():
+            column = parsed.get(k, chunk.columns[k])
+            columns[name] = self._dates(column, name) if kind == DATE else column
+        return pa.table(columns)
+
+    def _dates(self, array: Any, name: str) -> Any:
+        column = from_arrow(array, name)
+        needed, doubtful = find_order(list(column.texts))
+        order = self.orders.get(name, self._given)
+        if order is not None and needed == {not order}:
+            first, flag = (
+                ("month", "--month-first") if order else ("day", "--day-first")
+            )
+            raise ValueError(
+                f"{self._source}: some dates of column {name!r} can only have the "
+                f"{first} first, but others were read the other way. Pass {flag}."
+            )
+        if order is None and doubtful and not needed:
+            order = self._trained.get(name)
+            if order is not None:
+                say(
+                    "note",
+                    f"in column {name!r}, day and month are ambiguous: {doubtful!r} is "
+                    f"read with the {'day' if order else 'month'} first, as in "
+                    "training.",
+                )
+        habits: dict[str, Any] = {"kind": DATE, "day_first": order}
+        seconds = read_values(column, habits, learn=True)
+        if needed or doubtful:
+            self.orders[name] = habits["day_first"]
+        microseconds = pa.array(np.round(seconds * 1e6), from_pandas=True)
+        return microseconds.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))

@@ -1,59 +1,114 @@
-"""The held-out AUC of a pipeline and of logistic regression, on the same folds."""
+"""The held-out AUC of a pipeline, beside that of logistic regression."""
 
 import warnings
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
+from .._base import params_for
 from .._core.types import Array
 from ..metrics import auc_interval, compare_auc
-from ..model_selection import BagKFold, SetKFold
+from ..model_selection._shared import dealt_splits, units_of
 from ._baseline import fit_logistic
 from ._messages import progress
 
-
-def _held_out(pipeline: Any, X: Any, y: Array, sides: Array, n_folds: int) -> Array:
-    splitter = SetKFold if y.ndim == 1 else BagKFold
-    codes, scores = sides if y.ndim == 1 else sides[:, 0], np.zeros((2, len(y)))
-    folds = splitter(n_folds, shuffle=True, random_state=0).split(y, y)
-    with progress("cross-validating", "folds", n_folds) as bar:
-        for train, test in folds:
-            encoder, ranker = (clone(step) for _, step in pipeline.steps)
-            seen = encoder.fit_transform(X.take(train))
-            unseen = encoder.transform(X.take(test))
-            models = ranker.fit(seen, y[train]), fit_logistic(seen, codes[train])
-            for own, model in zip(scores, models, strict=True):
-                # Each fold's model has its own scale, and the scores are pooled.
-                known = model.decision_function(seen)
-                own[test] = model.decision_function(unseen) - known.mean()
-                own[test] /= known.std() or 1
-            bar.update()
-    return scores
+_BASELINE_ROWS = 50_000  # of each set
 
 
-def cross_validated(
-    pipeline: Any, X: Any, y: Array, sides: Array, what: str, n_folds: int
-) -> list[str]:
-    """The lines of the report. ``sides`` and ``what`` come from `two_sides`."""
-    codes = sides if y.ndim == 1 else np.unique(sides, axis=0)[:, 0]
-    fewest = int(min(np.sum(codes == codes.min()), np.sum(codes == codes.max())))
-    if y.ndim == 1:
-        fewest = min(fewest, np.sort(np.unique(y, return_counts=True)[1])[-2])
-    if fewest < 3:
-        return ["Too few labels to cross-validate: each side needs three."]
-    n_folds = min(n_folds, fewest)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the fit on all rows has given them
-        ours, baseline = _held_out(pipeline, X, y, sides, n_folds)
-    pooling = getattr(pipeline[-1], "pooling", "max")
-    line = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
-    return [
-        f"AUC of {what}, over {n_folds} folds, with its 95% interval:",
-        line(type(pipeline[-1]).__name__, *auc_interval(sides, ours, pooling=pooling)),
-        line(
-            "logistic regression, tuned",
-            *auc_interval(sides, baseline, pooling=pooling),
-        ),
-        line("difference", *compare_auc(sides, ours, baseline, pooling=pooling)[:3]),
-    ]
+@dataclass(frozen=True)
+class Judging:
+    """A fitted pipeline's training data. ``sides`` are the labels that judge it."""
+
+    pipeline: Any
+    X: Any
+    y: Array
+    sides: Array
+    groups: Array | None
+    reviewed: Array | None
+
+    @property
+    def codes(self) -> Array:
+        return self.sides if self.y.ndim == 1 else self.sides[:, 0]
+
+    def splits(self, n_folds: int) -> list[tuple[Array, Array]]:
+        """Stratified folds of whole bags, groups and copies; none if labels are few."""
+        has_bags = self.y.ndim == 2
+        strata = np.unique(self.y[:, 0] if has_bags else self.y, return_inverse=True)[1]
+        groups = self.y[:, 1] if has_bags and self.groups is None else self.groups
+        units = units_of(None if has_bags else self.X, strata, groups)
+        ends = self.codes.min(), self.codes.max()
+        fewest = min(len(np.unique(units[self.codes == code])) for code in ends)
+        if fewest < 3:
+            return []
+        order = np.random.default_rng(0).permutation(len(units))
+        splits = dealt_splits(units[order], strata[order], min(n_folds, fewest))
+        return [(np.sort(order[train]), np.sort(order[test])) for train, test in splits]
+
+    def held_out(self, splits: list[tuple[Array, Array]]) -> Array:
+        """The pipeline's held-out scores, on the scale of its own."""
+        if hasattr(self.pipeline[-1], "held_out_scores_"):
+            return self.pipeline[-1].held_out_scores_
+        final, scores = self.pipeline.decision_function(self.X), np.zeros(len(self.y))
+        with progress("cross-validating", "folds", len(splits)) as bar, _quietly():
+            for train, test in splits:
+                own = {"groups": self.groups, "reviewed": self.reviewed}
+                given = {k: v[train] for k, v in own.items() if v is not None}
+                params = params_for(self.pipeline, given)
+                model = clone(self.pipeline).fit(
+                    self.X.take(train), self.y[train], **params
+                )
+                scores[test] = _aligned(model.decision_function(self.X), final, train)[
+                    test
+                ]
+                bar.update()
+        return scores
+
+    def baseline(self, splits: list[tuple[Array, Array]]) -> Array:
+        """Held-out scores of logistic regression, tuned in the first fold."""
+        X, scores = self.pipeline[0].transform(self.X), np.zeros(len(self.y))
+        _, places, sizes = np.unique(
+            self.codes, return_inverse=True, return_counts=True
+        )
+        is_drawn = (
+            np.random.default_rng(0).random(len(places))
+            < _BASELINE_ROWS / sizes[places]
+        )
+        model, first = None, None
+        with _quietly():
+            for train, test in splits:
+                train = train[is_drawn[train]]
+                model = fit_logistic(X[train], self.codes[train], like=model)
+                own = model.decision_function(X)
+                first = own if first is None else first
+                scores[test] = _aligned(own, first, train)[test]
+        return scores
+
+    def lines(self, ours: Array, splits: list[Any], what: str) -> list[str]:
+        baseline, ranker = self.baseline(splits), self.pipeline[-1]
+        options: dict[str, Any] = {"pooling": getattr(ranker, "pooling", "max")}
+        line = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
+        return [
+            f"AUC of {what}, over {len(splits)} folds, with its 95% interval:",
+            line(type(ranker).__name__, *auc_interval(self.sides, ours, **options)),
+            line(
+                "logistic regression, tuned",
+                *auc_interval(self.sides, baseline, **options),
+            ),
+            line("difference", *compare_auc(self.sides, ours, baseline, **options)[:3]),
+        ]
+
+
+def _quietly() -> Any:
+    return warnings.catch_warnings(action="ignore")  # the fit on all rows gave them
+
+
+def _aligned(own: Array, other: Array, rows: Array) -> Array:
+    """Scores on another model's scale, by these rows, so that folds can be pooled."""
+    (low, high), (to_low, to_high) = (
+        np.quantile(v[rows], [0.02, 0.98]) for v in (own, other)
+    )
+    return to_low + (own - low) * (
+        (to_high - to_low) / (high - low) if high > low else 1
+    )

@@ -1,6 +1,5 @@
 """CSV and TSV. Arrow reads regular stretches, and the csv module the rest."""
 
-import codecs
 import csv
 import io
 import re
@@ -13,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from charset_normalizer import from_bytes
 
 from ._messages import quoted, say
 from ._table import (
@@ -29,31 +29,23 @@ from ._table import (
 
 _STRETCH = 1 << 22  # characters
 _LONGEST_LINE = 10_000_000
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SEPARATORS = ",;\t|"
 
 
 def encoding_of(head: bytes, source: str) -> str:
-    """What a byte-order mark says; else UTF-8; else Western Windows, with a note."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if 0 in head[:2] and head[:2] != b"\0\0":
-        return "utf-16-le" if head[0] else "utf-16-be"
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError as error:
-        # Other scripts, or stretches of UTF-8, give runs of high bytes.
-        if not re.search(rb"[\x80-\xff]{3}|[\xc2\xc3][\x80-\xbf]", head):
-            sample = head[max(error.start - 10, 0) : error.start + 10]
-            say(
-                "note",
-                f"{source} is not UTF-8, so it is read as Windows-1252. If "
-                f"{quoted(sample.decode('cp1252', 'replace'))} looks wrong, pass "
-                "--encoding.",
-            )
-            return "cp1252"
-    return "utf-8"
+    """The encoding that charset-normalizer finds in a file's first bytes."""
+    found = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if found is None:
+        raise UnicodeError
+    if found.encoding == "cp1252":
+        sample = re.search(r".{0,10}[^\0-\x7f].{0,10}|$", str(found))
+        say(
+            "note",
+            f"{source} is not UTF-8, so it is read as Windows-1252. If "
+            f"{quoted(sample and sample[0])} looks wrong, pass --encoding.",
+        )
+    return found.encoding
 
 
 class _Reader:
@@ -90,7 +82,23 @@ class _Reader:
             except csv.Error as error:
                 cells = self._mended(lines[start], reader.line_num - start, error)
             line, self.line = first + start + 1, first + reader.line_num
-            yield line, cells
+            spanned = lines[start : reader.line_num]
+            if len(spanned) > 1 and self._are_whole_rows(spanned):
+                if self.separator != "\t":
+                    raise ValueError(
+                        f"{self.source}, line {line} has a stray quote, which joins it "
+                        "to the rows after it. Remove the quote, or double it."
+                    )
+                # Many programs write TSV with no quoting at all.
+                for number, own in enumerate(spanned, line):
+                    yield number, own.rstrip("\n").split("\t")
+            else:
+                yield line, cells
+
+    def _are_whole_rows(self, lines: list[str]) -> bool:
+        is_telling = self.separator == "\t" or self.width > 3
+        counts = {line.count(self.separator) + 1 for line in lines}
+        return is_telling and self.width > 1 and counts == {self.width}
 
     def _mended(self, line: str, n_lines: int, error: csv.Error) -> list[str]:
         """Text after a closing quote is harmless if all quotes close on the line."""
@@ -141,7 +149,8 @@ class _Reader:
             empty &= np.asarray(pc.equal(as_text(column, ""), ""))
             if not empty.any():
                 return Chunk(columns, lines)
-        return Chunk([column.filter(~empty) for column in columns], lines[~empty])
+        self.line -= int(n_lines)
+        return None  # Arrow cannot tell a blank line from a row of missing values
 
 
 def _loosely(lines: Sequence[str], separator: str) -> list[list[str]]:

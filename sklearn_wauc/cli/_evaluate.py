@@ -9,14 +9,17 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
+from .._labels import before_review, read_labels
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
 from ..metrics import auc_interval
 from ..plotting import WeakRocDisplay
+from ..preprocessing._shared import name_key
 from ._model import SavedModel
 from ._reading import open_table
+from ._report import Report, suspect_labels, telling_columns
 from ._table import Chunk
-from ._targets import describe, read_target, sizes, two_sides
+from ._targets import describe, read_marks, read_target, sizes, two_sides
 from ._writing import refuse_overwriting
 
 
@@ -25,17 +28,35 @@ def run(options: Namespace) -> None:
         if Path(options.plot).suffix.lower() not in (".png", ".svg", ".pdf"):
             raise ValueError("--plot needs a name that ends in .png, .svg or .pdf.")
         refuse_overwriting(options.plot, options.data, options.model)
-    saved = SavedModel(options.model)
+    page = Report(
+        options.report, "A ranking on labelled rows", options.data, options.model
+    )
+    saved = SavedModel.open(options)
     target = saved.target.updated(options)
-    kept, parts = [], []
+    kept, parts, sample = [], [], None
     with open_table(options, saved.features + target.columns) as table:
-        positions = table.find(target.columns)
-        for chunk, part in saved.scored(table, options.decimal):
+        present = set(map(name_key, table.names))
+        marks = options.reviewed or saved.known.get("reviewed")
+        marks = (
+            marks if options.reviewed or name_key(marks or "\0") in present else None
+        )
+        ids = [
+            n for n in saved.ids_in(table.names, []) if page and name_key(n) in present
+        ]
+        names = list(dict.fromkeys(target.columns + ids + [marks] * bool(marks)))
+        positions = table.find(names)
+        for chunk, X, part in saved.scored(table, options):
             kept.append(Chunk([chunk.columns[k] for k in positions], chunk.lines))
             parts.append(part)
-    labels = replace(table, names=target.columns, chunks=iter(kept))
-    y = read_target(target, labels, labels.whole(), options.decimal)
-    scores, (sides, what) = np.concatenate(parts), two_sides(target, y)
+            sample = X if sample is None else sample
+    labels = replace(table, names=names, chunks=iter(kept))
+    rows, scores = labels.whole(), np.concatenate(parts or [[]])
+    y = earlier = read_target(target, labels, rows, options.decimal)
+    if marks and y.ndim == 1 and not target.set:
+        earlier = before_review(
+            read_labels(y), read_marks(labels, rows, marks)
+        ).row_codes
+    sides, what = two_sides(target, earlier)
     settings = {
         "unlabeled_prior": options.unlabeled_prior,
         "pooling": getattr(saved.ranker, "pooling", "max"),
@@ -45,13 +66,26 @@ def run(options: Namespace) -> None:
         what = f"the true classes, estimated from {what}"
     if options.plot is not None:
         _plot(options.plot, sides, scores, type(saved.ranker).__name__, settings)
+    line = "AUC of {}: {:.4f} (95% interval {:.4f} to {:.4f})".format(what, *auc)
+    if page:
+        codes, has_row_labels = (
+            sides.reshape(len(y), -1)[:, 0],
+            not (target.bag or target.set),
+        )
+        own = [rows.columns[k] for k in labels.find(ids)]
+        page.write(
+            [f"File: {table.source}", f"Model: {options.model}", describe(target, y)],
+            [line],
+            ranking=(codes, scores),
+            columns=telling_columns(saved, sample),
+            suspects=has_row_labels and suspect_labels(codes, scores, rows.lines, own),
+        )
     if options.json:
         found = {"auc": auc.estimate, "low": auc.low, "high": auc.high}
         counts = {"rows": len(y), "sets": sizes(target, y)}
         print(json.dumps(found | {"confidence": 0.95, "compares": what} | counts))
     else:
-        print(describe(target, y))
-        print("AUC of {}: {:.4f} (95% interval {:.4f} to {:.4f})".format(what, *auc))
+        print(describe(target, y), line, sep="\n")
 
 
 def _plot(

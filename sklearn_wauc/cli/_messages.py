@@ -1,12 +1,19 @@
 """Messages and progress, which go to standard error."""
 
 import sys
+from contextvars import ContextVar
 from typing import Any
+
+#: The notes and warnings of this run, which a report repeats.
+SAID: ContextVar[list[str]] = ContextVar("said")
 
 
 def say(kind: str, message: object) -> None:
-    """Print one line."""
-    print(f"sklearn-wauc: {kind}:", *str(message).splitlines(), file=sys.stderr)
+    """Print one line, unless this run already has."""
+    line = " ".join(str(message).splitlines())
+    if line not in (said := SAID.get([])) and sys.stderr is not None:
+        print(f"sklearn-wauc: {kind}: {line}", file=sys.stderr)
+        said.append(line)
 
 
 def quoted(value: object) -> str:

@@ -1,84 +1,123 @@
 """A saved model, applied to the chunks of a table."""
 
-from collections.abc import Iterator
+from argparse import Namespace
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
+from .._base import ranking_scores
 from .._core.types import Array
+from .._labels import last_step
 from ..persistence._archive import read
 from ..preprocessing import TableEncoder
-from ..preprocessing._shared import category_codes, from_arrow
-from ._columns import EMPTY, NUMBER, TEXT, FeatureReader, kind_of
-from ._messages import say
-from ._table import Chunk, Table, is_numeric
+from ..preprocessing._shared import (
+    CATEGORY,
+    DATE,
+    DROPPED,
+    EMPTY,
+    IDENTIFIER,
+    NUMBER,
+    TEXT,
+    name_key,
+)
+from ._columns import FeatureReader, kind_of
+from ._drift import Drift
+from ._python_models import PipelineColumns, is_vectorizer
+from ._table import Chunk, Table
 from ._targets import Target
 
 
 class SavedModel:
     """A file from ``fit``, or from Python if the model was fitted on a data frame."""
 
-    def __init__(self, path: str) -> None:
-        self.model, known = read(path)
-        known = known or {"target": {}, "ids": [], "likely_ids": []}
-        self.target = Target(**known["target"])
-        self.ids: list[str] = known["ids"]
-        self.likely_ids: list[str] = known["likely_ids"]
-        steps = [step for _, step in getattr(self.model, "steps", [("", self.model)])]
-        self.ranker = steps[-1]
-        self._encoder = steps[0] if isinstance(steps[0], TableEncoder) else None
-        self._alone = len(steps) == 1 and not hasattr(self.model, "best_estimator_")
-        if self._encoder is not None:
-            self.features = list(self._encoder.kinds_)
-        else:
-            self.features = list(getattr(self.model, "feature_names_in_", []))
-        if not (self.features and hasattr(self.model, "decision_function")):
+    @classmethod
+    def open(cls, options: Namespace) -> "SavedModel":
+        return cls(*read(options.model), options.model, options.free_text)
+
+    def __init__(
+        self, model: Any, known: Any, path: str = "", free_text: Sequence[str] = ()
+    ) -> None:
+        self.model = model
+        #: What ``fit`` noted of the table. Files of earlier releases lack most of it.
+        self.known: dict[str, Any] = known or {
+            "target": {},
+            "ids": [],
+            "likely_ids": [],
+        }
+        self.target, self.ranker = Target(**self.known["target"]), last_step(self.model)
+        self.ids: list[str] = self.known["ids"]
+        first = getattr(
+            self.model, "best_estimator_", getattr(self.model, "estimator_", self.model)
+        )
+        self._alone = not hasattr(first, "steps")
+        first = first if self._alone else first[0]
+        encoder = getattr(first, "encoder_", first)
+        self.encoder = encoder if isinstance(encoder, TableEncoder) else None
+        self._takes_texts = is_vectorizer(first)
+        self._inputs = list(getattr(self.model, "feature_names_in_", free_text))
+        if self._takes_texts and len(self._inputs) != 1:
+            raise ValueError(
+                f"{path} reads one column of text. Name it with --free-text."
+            )
+        if not self._inputs or not any(
+            hasattr(self.model, m) for m in ("decision_function", "predict_proba")
+        ):
             raise ValueError(
                 f"{path} holds no ranker of named columns. Fit it on a data frame, or "
                 "with 'sklearn-wauc fit'."
             )
+        self._pipeline = PipelineColumns(self.model, self._inputs)
+        kinds = self.encoder.kinds_ if self.encoder else {}
+        unused = IDENTIFIER, EMPTY, DROPPED
+        self.features = [name for name in self._inputs if kinds.get(name) not in unused]
+        guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
+        self._likely_ids: list[str] = self.known["likely_ids"] or guessed
 
-    def scored(self, table: Table, mark: str | None) -> Iterator[tuple[Chunk, Array]]:
-        """Each chunk with its scores."""
+    def ids_in(self, names: Sequence[str], given: Sequence[str]) -> list[str]:
+        """The id columns to write, for a table with these names."""
+        present = set(map(name_key, names))
+        likely = [name for name in self._likely_ids if name_key(name) in present]
+        return list(dict.fromkeys(given or self.ids + likely))
+
+    def scored(
+        self, table: Table, options: Namespace
+    ) -> Iterator[tuple[Chunk, Any, Array]]:
+        """Each chunk, with its features as an Arrow table and its scores."""
         table.find(self.features)
-        reader, unseen = None, np.zeros(1, dtype=int)
+        reader, drift = None, Drift(self.encoder, self.known.get("profile"))
         for chunk in table.chunks:
-            reader = reader or FeatureReader(table, self._kinds(table, chunk), mark)
+            if reader is None:
+                kinds, orders = self._kinds(table, chunk), self.known.get("orders", {})
+                reader = FeatureReader(table, kinds, options, orders)
             X = reader.read(chunk)
-            if self._encoder is None:
-                model, X = self.model, X.to_pandas().replace("", np.nan)
-            else:
-                model, unseen = self.model, unseen + self._unseen(X)
-            yield chunk, model.decision_function(X)
-        if self._encoder is not None and unseen.any():
-            counts = zip(self._encoder.categories_, unseen, strict=True)
-            listed = ", ".join(f"{name} ({n:,})" for name, n in counts if n)
-            say("note", f"rows with a category that fitting did not see: {listed}.")
+            drift.add(X)
+            yield chunk, X, self.decision_function(X)
+        drift.tell()
 
-    def _unseen(self, X: Any) -> Array:
-        """For each column of categories, its rows in one that fitting lacked."""
-        found = [
-            category_codes({"keys": keys}, from_arrow(X[name].combine_chunks(), name))
-            for name, keys in self._encoder.categories_.items()  # type: ignore[union-attr]
-        ]
-        return np.array([int(np.sum(codes < 0)) for codes in found] or [0])
+    def decision_function(self, X: Any) -> Array:
+        """The scores of an Arrow table of the features."""
+        return ranking_scores(self.model, self.as_input(X))
+
+    def as_input(self, X: Any) -> Any:
+        """An Arrow table of the features, in the form that the model takes."""
+        if self.encoder is None:
+            frame = self._pipeline.frame(X)
+            return frame.iloc[:, 0] if self._takes_texts else frame
+        blank, present = pa.nulls(len(X)), set(X.column_names)
+        return pa.table({n: X[n] if n in present else blank for n in self._inputs})
 
     def _kinds(self, table: Table, chunk: Chunk) -> dict[str, str]:
-        if self._encoder is not None:
-            numbers = {n for n, kind in self._encoder.kinds_.items() if kind == NUMBER}
-        elif self._alone:
-            numbers = set(self.features)
-        else:  # a user's pipeline does not say, so go by the first rows
-            columns = (chunk.columns[k] for k in table.find(self.features))
-            numbers = {
-                name
-                for name, column in zip(self.features, columns, strict=True)
-                if is_numeric(column) or _reads_as_numbers(column)
-            }
-        return {name: NUMBER if name in numbers else TEXT for name in self.features}
-
-
-def _reads_as_numbers(column: Any) -> bool:
-    # Doubled, so that no column looks like an identifier.
-    return kind_of(pa.concat_arrays([column, column]), "") in (NUMBER, EMPTY)
+        if self.encoder is not None:
+            return {name: self.encoder.kinds_[name] for name in self.features}
+        kinds = {}
+        for name, position in zip(
+            self.features, table.find(self.features), strict=True
+        ):
+            kinds[name] = self._pipeline.kinds.get(name) or NUMBER
+            if name not in self._pipeline.kinds and not self._alone:
+                # The pipeline does not say, so go by the first rows. Doubled, they
+                # cannot look like identifiers.
+                guess = kind_of(pa.concat_arrays([chunk.columns[position]] * 2), "x")
+                kinds[name] = CATEGORY if guess in (CATEGORY, TEXT, DATE) else NUMBER
+        return kinds

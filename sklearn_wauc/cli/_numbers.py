@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..preprocessing._shared import MISSING_NUMBER, number_pattern
+from ..preprocessing._shared import (
+    CURRENCY,
+    MISSING_NUMBER,
+    from_arrow,
+    number_pattern,
+    parse_number,
+)
 from ._table import Chunk, Table, as_text, first_true, is_numeric, is_text
 
 _PATTERNS = {"point": number_pattern(".", ","), "comma": number_pattern(",", ".")}
-_ANY = f"({_PATTERNS['point']}|{_PATTERNS['comma']})"
-_SIGNS = r"[$\x{20ac}\x{a3}\x{a5}%() -]*"
-# Also amounts, percentages and infinity: they are refused, but they are not words.
-NUMBER_LIKE = f"{_SIGNS}({_ANY}|inf|infinity){_SIGNS}"
+_AFFIX = f"{CURRENCY} ?| ?{CURRENCY}| ?%$|^[(]|[)]$"
 
 _MISSING = pa.array(sorted(MISSING_NUMBER))
 _USUAL_MISSING = pa.array(["", "NA"])
@@ -33,7 +37,7 @@ def tidied(column: Any, name: str) -> Any:
     return pc.if_else(pc.is_in(text, _MISSING), None, text)
 
 
-def _plain(text: Any) -> Any:
+def plain_floats(text: Any) -> Any:
     """Floats if the text needs no more care. Failing is slow, so sample first."""
     try:
         text[:50].cast(pa.float64())
@@ -74,7 +78,10 @@ class NumberReader:
                 continue
             rows = pc.indices_nonzero(pc.match_substring_regex(text, "[.,]"))[:_SAMPLE]
             text = tidied(text.take(rows), "")
+            is_english = pc.match_substring_regex(text, "^-?[$\u00a3]")
+            text = pc.replace_substring_regex(text, _AFFIX, "")
             point, comma = (matches(text, _PATTERNS[mark]) for mark in votes)
+            comma = pc.and_not(comma, pc.and_(point, is_english))
             votes["point"] += pc.sum(pc.and_not(point, comma)).as_py() or 0
             votes["comma"] += pc.sum(pc.and_not(comma, point)).as_py() or 0
             for mark in ".,":
@@ -99,25 +106,32 @@ class NumberReader:
         if mark == "point" and column.type in (pa.string(), pa.large_string()):
             blank = pc.is_in(column, _USUAL_MISSING)
             text = pc.if_else(blank, None, column) if blank.true_count else column
-            if (numbers := _plain(text)) is not None:
+            if (numbers := plain_floats(text)) is not None:
                 return numbers
         text = tidied(column, self._table.names[position])
         decimal, other = ".," if mark == "point" else ",."
         if not pc.any(pc.match_substring(text, other)).as_py():
-            numbers = _plain(pc.replace_substring(text, decimal, "."))
+            numbers = plain_floats(pc.replace_substring(text, decimal, "."))
             if numbers is not None:
                 return numbers
-        row = first_true(pc.invert(matches(text, _PATTERNS[mark])))
-        if row is None:
+        if not pc.any(pc.invert(matches(text, _PATTERNS[mark]))).as_py():
             text = pc.replace_substring_regex(text, f"[{other} '\u2019]", "")
             return pc.replace_substring(text, decimal, ".").cast(pa.float64())
+        own = from_arrow(column, self._table.names[position])
+        values, unread = own.numbers(decimal, is_truth=True)
+        is_truth = np.isin(values[~np.isnan(values)], [0, 1]).all()
+        if not (is_truth or unread.any()):  # among other numbers, "no" is no 0
+            values, unread = own.numbers(decimal)
+        if not unread.any():
+            return pa.array(values)
+        row = int(unread.argmax())
         cell = self._table.cell(chunk, position, row)
-        if matches(text[row], _ANY).as_py():
+        if parse_number(text[row].as_py(), other) is not None:
             raise ValueError(
                 f"{cell}, but this file is read with a decimal {mark}. Use one decimal "
                 "mark throughout."
             )
         raise ValueError(
-            f"{cell}, which is not a plain number. Correct it or leave it blank"
+            f"{cell}, which is not a number. Correct it or leave it blank"
             f"{self._advice}."
         )

@@ -7,10 +7,11 @@ import sys
 import tempfile
 import zlib
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any
+from uuid import UUID
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -19,7 +20,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ._delimited import encoding_of, read_delimited
-from ._messages import progress
+from ._messages import progress, say
+from ._non_rows import empty_rows, without_totals
 from ._table import (
     CHUNK_CELLS,
     LONGEST_CELL,
@@ -48,6 +50,11 @@ class _Rewound(io.RawIOBase):
     def __init__(self, stream: Any) -> None:
         self.head = stream.read(_HEAD)
         self._first, self._rest = io.BytesIO(self.head), stream
+
+    def whole_characters(self) -> bytes:
+        """The head, cut where no character of any encoding is split."""
+        ends = range(len(self.head), 0, -4) if len(self.head) == _HEAD else ()
+        return self.head[: next((k for k in ends if self.head[k - 1] < 128), None)]
 
     def readable(self) -> bool:
         return True
@@ -82,19 +89,32 @@ def _read_parquet(stream: Any, source: str) -> Table:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
-    names = column_names(file.schema_arrow.names, source)
+    schema = file.schema_arrow
+    names = column_names(schema.names, source)
+    from_pandas = (schema.pandas_metadata or {}).get("columns", ())
+    declared = {
+        own["field_name"] for own in from_pandas if own["pandas_type"] == "categorical"
+    }
+    declared |= {own.name for own in schema if pa.types.is_dictionary(own.type)}
 
     def chunks() -> Iterator[Chunk]:
         start = 1
         for batch in file.iter_batches(CHUNK_CELLS // len(names), use_threads=False):
-            columns = [
-                c.dictionary_decode() if pa.types.is_dictionary(c.type) else c
-                for c in batch.columns
-            ]
-            yield Chunk(columns, start + np.arange(len(batch)))
+            yield Chunk(list(map(_plain, batch.columns)), start + np.arange(len(batch)))
             start += len(batch)
 
-    return Table(source, names, chunks())
+    categorical = [name.strip() for name in declared]
+    return Table(source, names, chunks(), categorical=categorical, is_typed=True)
+
+
+def _plain(column: Any) -> Any:
+    """Dictionaries as their values, and UUIDs as text."""
+    if pa.types.is_dictionary(column.type):
+        return column.dictionary_decode()
+    if getattr(column.type, "storage_type", column.type) == pa.binary(16):
+        values = getattr(column, "storage", column).to_pylist()
+        return pa.array([own and str(UUID(bytes=own)) for own in values], pa.string())
+    return column
 
 
 def _parse(
@@ -116,7 +136,7 @@ def _parse(
     for start, kind in _OTHER_FORMATS.items():
         if raw.head.startswith(start):
             raise ValueError(f"{source} is {kind}. {_FORMATS}")
-    encoding = options.encoding or encoding_of(raw.head, source)
+    encoding = options.encoding or encoding_of(raw.whole_characters(), source)
     try:
         text = io.TextIOWrapper(io.BufferedReader(raw, _HEAD), encoding)
     except LookupError:
@@ -126,15 +146,34 @@ def _parse(
     return read_delimited(text, source, wanted)
 
 
-def _checked(table: Table) -> Iterator[Chunk]:
+def _checked(table: Table, keeps_empty: bool) -> Iterator[Chunk]:
     with _explained(table.source), progress("reading", "rows") as bar:
-        for chunk in table.chunks:
+        for chunk in table.chunks if table.is_typed else _data_rows(table, keeps_empty):
             if not len(chunk.lines):
                 continue
             for position, column in enumerate(chunk.columns):
                 _check_lengths(table, chunk, position, column)
             yield chunk
             bar.update(len(chunk.lines))
+
+
+def _data_rows(table: Table, keeps_empty: bool) -> Iterator[Chunk]:
+    waiting, empty_lines = None, []
+    for chunk in table.chunks:
+        if (empty := empty_rows(chunk)).any():
+            empty_lines += chunk.lines[empty].tolist()
+            chunk = chunk if keeps_empty else chunk.take(np.flatnonzero(~empty))
+        if len(chunk.lines):
+            yield from [waiting] if waiting else []
+            waiting = chunk
+    yield from [without_totals(table, waiting)] if waiting else []
+    if empty_lines:
+        done = "scored, so that the scores line up" if keeps_empty else "left out"
+        say(
+            "note",
+            f"{table.source} has {len(empty_lines):,} empty row(s), the first on "
+            f"{table.unit} {empty_lines[0]}. They are {done}.",
+        )
 
 
 def _check_lengths(table: Table, chunk: Chunk, position: int, column: Any) -> None:
@@ -150,12 +189,21 @@ def _check_lengths(table: Table, chunk: Chunk, position: int, column: Any) -> No
 
 
 @contextmanager
-def open_table(options: Namespace, wanted: Sequence[str]) -> Iterator[Table]:
-    """The table in ``options.data``. The wanted names show where its header is."""
+def open_table(
+    options: Namespace,
+    wanted: Sequence[str],
+    keeps_empty: Callable[[Sequence[str]], bool] = lambda names: False,
+) -> Iterator[Table]:
+    """The table in ``options.data``. The wanted names show where its header is.
+
+    ``keeps_empty`` says, from the header, whether rows with no values are kept.
+    """
     piped = options.data == "-"
+    if piped and sys.stdin is None:
+        raise ValueError("Standard input is closed. Name a file.")
     source = "standard input" if piped else options.data
     with ExitStack() as stack:
         stream = sys.stdin.buffer if piped else stack.enter_context(open(source, "rb"))
         with _explained(source):
             table = _parse(stream, source, wanted, options, stack)
-        yield replace(table, chunks=_checked(table))
+        yield replace(table, chunks=_checked(table, keeps_empty(table.names)))

@@ -1,65 +1,122 @@
 """``sklearn-wauc score``"""
 
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ..preprocessing._shared import name_key
+from .._core.types import Array
 from ._model import SavedModel
+from ._probability import probability_of
 from ._reading import open_table
-from ._table import Table, as_text, is_text
+from ._reasons import Explainer
+from ._table import Chunk, Table, as_text, is_text
 from ._writing import refuse_overwriting, writer_for
+
+#: Rows as (the columns to write, the features, the features as they were written).
+Batch = tuple[Any, Any, Any]
 
 
 def run(options: Namespace) -> None:
     write = writer_for(options.out, options.verbatim)
     refuse_overwriting(options.out, options.data, options.model)
-    saved = SavedModel(options.model)
-    with open_table(options, saved.features + (options.id or saved.ids)) as table:
-        present = set(map(name_key, table.names))
-        likely = [name for name in saved.likely_ids if name_key(name) in present]
-        ids = list(dict.fromkeys(options.id or saved.ids + likely))
-        if "score" in ids:
-            raise ValueError(
-                "An id column is named 'score', as the new column is. Rename it, or "
-                "choose others with --id."
-            )
-        batches = _batches(saved, table, ids, options)
-        write(batches if options.top is None else _best(batches, options.top))
+    if options.unlabeled_prior is not None and not options.probability:
+        raise ValueError("--unlabeled-prior is for --probability. Give both.")
+    saved = SavedModel.open(options)
+    wanted = saved.features + (options.id or saved.ids) + options.keep
+
+    def is_by_position(names: Sequence[str]) -> bool:
+        return not saved.ids_in(names, options.id)
+
+    with open_table(options, wanted, is_by_position) as table:
+        explainer = Explainer(saved)
+        batches = _batches(saved, table, options, explainer)
+        if options.top is not None:
+            batches = _best(batches, options.top)
+        write(with_reasons(batch, explainer, options.reasons) for batch in batches)
+
+
+def carried(
+    table: Table, chunk: Chunk, names: list[str], added: Iterable[str]
+) -> dict[str, Any]:
+    """The columns that are written out as they came, beside the ``added`` ones."""
+    for name in set(names) & set(added):
+        raise ValueError(
+            f"A column to write is named {name!r}, as a new column is. Rename it, or "
+            "choose others with --id and --keep."
+        )
+    columns = (chunk.columns[position] for position in table.find(names))
+    return {
+        n: as_text(c, n) if is_text(c) else c
+        for n, c in zip(names, columns, strict=True)
+    }
+
+
+def as_written(table: Table, chunk: Chunk, names: list[str]) -> Any:
+    """The features' cells, for quoting in reasons."""
+    return pa.table([chunk.columns[k] for k in table.find(names)], names=names)
+
+
+def reason_names(count: int | None) -> list[str]:
+    return [f"reason_{k + 1}" for k in range(count or 0)]
+
+
+def with_reasons(batch: Batch, explainer: Explainer, count: int | None) -> Any:
+    """The columns to write, with this many of reasons."""
+    output, X, cells = batch
+    if not count:
+        return output
+    texts = {n: as_text(cells[n].combine_chunks(), n) for n in cells.column_names}
+    for name, column in explainer.reasons(X, texts, count).items():
+        output = output.append_column(name, column)
+    return output
 
 
 def _batches(
-    saved: SavedModel, table: Table, ids: list[str], options: Namespace
-) -> Iterator[Any]:
-    """Arrow tables of ids and scores; one even if there are no rows."""
-    positions, start = table.find(ids), 0
-    numbered = options.top is not None and not ids
-    names = [*ids, *["row"] * numbered, "score"]
-    for chunk, scores in saved.scored(table, options.decimal):
-        columns = [chunk.columns[position] for position in positions]
-        columns = [as_text(c, "") if is_text(c) else c for c in columns]
-        rows = start + 1 + np.arange(len(scores))
-        yield pa.table([*columns, *[rows] * numbered, scores], names=names)
+    saved: SavedModel, table: Table, options: Namespace, explainer: Explainer
+) -> Iterator[Batch]:
+    """One for each chunk, and one even if there are no rows."""
+    ids, start = saved.ids_in(table.names, options.id), 0
+    names = list(dict.fromkeys(ids + options.keep))
+    chance = options.probability and probability_of(saved, options.unlabeled_prior)
+    added = (
+        ["row"] * (options.top is not None and not ids)
+        + ["score"]
+        + ["probability"] * bool(chance)
+    )
+
+    def batch(chunk: Chunk, X: Any, scores: Array) -> Batch:
+        output = carried(table, chunk, names, added + reason_names(options.reasons))
+        new = {"row": start + 1 + np.arange(len(scores)), "score": scores}
+        if chance:
+            new["probability"] = chance(X, scores) if len(scores) else scores
+        output = pa.table(output | {name: new[name] for name in added})
+        if not options.reasons:
+            return output, output.select([]), output.select([])
+        explainer.notice(X)
+        return output, X, as_written(table, chunk, saved.features)
+
+    for chunk, X, scores in saved.scored(table, options):
+        yield batch(chunk, X, scores)
         start += len(scores)
     if not start:
-        blank = [pa.array([], pa.string())] * (len(names) - 1)
-        yield pa.table([*blank, np.zeros(0)], names=names)
+        blank = Chunk([pa.array([], pa.string())] * len(table.names), np.zeros(0))
+        yield batch(blank, pa.table({}), np.zeros(0))
 
 
-def _best(batches: Iterable[Any], count: int) -> Iterator[Any]:
+def _best(batches: Iterable[Batch], count: int) -> Iterator[Batch]:
     """The highest scores. The sort is stable, so ties keep their input order."""
 
-    def top(tables: list[Any]) -> Any:
-        joined = pa.concat_tables(tables)
-        order = np.argsort(-np.asarray(joined["score"]), kind="stable")
-        return joined.take(order[:count])
+    def top(kept: list[Batch]) -> Any:
+        joined = [pa.concat_tables(own) for own in zip(*kept, strict=True)]
+        order = np.argsort(-np.asarray(joined[0]["score"]), kind="stable")[:count]
+        return tuple(own.take(order) if own.num_columns else own for own in joined)
 
     kept = []
     for batch in batches:
         kept.append(batch)
-        if sum(map(len, kept)) > 2 * count:
+        if sum(len(own[0]) for own in kept) > 2 * count:
             kept = [top(kept)]
     yield top(kept)

@@ -27,6 +27,9 @@ class Chunk:
     columns: Sequence[Any]
     lines: Array
 
+    def take(self, rows: Array) -> "Chunk":
+        return Chunk([column.take(rows) for column in self.columns], self.lines[rows])
+
 
 @dataclass(frozen=True)
 class Table:
@@ -37,6 +40,10 @@ class Table:
     chunks: Iterator[Chunk]
     unit: str = "row"
     semicolons: bool = False
+    #: The columns that the file itself declares to be categories.
+    categorical: Sequence[str] = ()
+    #: Whether programs alone write the format, so that every row is data.
+    is_typed: bool = False
 
     def find(self, wanted: Sequence[str]) -> list[int]:
         return find_columns(wanted, self.names, self.source)
@@ -77,6 +84,18 @@ def as_text(column: Any, name: str) -> Any:
     """Any plain column as text without outer spaces; missing values are blank."""
     try:
         text = column.cast(pa.large_string())
+        if pa.types.is_floating(
+            column.type
+        ):  # or 30000000001 would be 3.0000000001e+10
+            values = column.cast(pa.float64())
+            is_whole = pc.and_(
+                pc.equal(pc.floor(values), values), pc.less(pc.abs(values), 2.0**63)
+            )
+            digits = pc.if_else(is_whole, values, None).cast(pa.int64(), safe=False)
+            text = pc.coalesce(
+                digits.cast(pa.large_string()),
+                pc.if_else(pc.is_nan(values), None, text),
+            )
     except pa.ArrowException:
         raise ValueError(
             f"Column {name!r} holds {column.type}, neither numbers nor text. Convert "
@@ -122,8 +141,8 @@ def gathered(
     size = 0
     for line, cells in rows:
         text = "".join(cells)
-        if not text.strip():
-            continue
+        if not text.strip() and (len(cells) < width or (width == 1 and text)):
+            continue  # a blank line, and no row of missing values
         if len(cells) != width:
             if len(cells) < least or "".join(cells[width:]).strip():
                 raise ValueError(

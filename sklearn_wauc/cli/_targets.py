@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from .._core.types import Array
 from .._labels import SET_NAMES, UNLABELED, show_values
-from ..preprocessing._shared import MISSING, value_key
+from ..preprocessing._shared import MISSING, loose_key, value_key
 from ._numbers import NumberReader
 from ._table import Chunk, Table, as_text
 
@@ -71,7 +71,13 @@ class Target:
         return given if self.order else dict.fromkeys(MISSING, UNLABELED) | given
 
 
-def read_target(target: Target, table: Table, chunk: Chunk, mark: str | None) -> Array:
+def read_target(
+    target: Target,
+    table: Table,
+    chunk: Chunk,
+    mark: str | None,
+    allow_one_kind: bool = False,
+) -> Array:
     """Label codes, [code, bag number] or set ids, from whole columns."""
     first, *bags = table.find(target.columns)
     if target.set is not None and not target.order:
@@ -82,6 +88,12 @@ def read_target(target: Target, table: Table, chunk: Chunk, mark: str | None) ->
         return ids
     values, places = _distinct(table, chunk, first)
     meanings = target.meanings()
+    loose = {loose_key(key): code for key, code in meanings.items()}
+    for key in {*map(value_key, values)} - {
+        *meanings
+    }:  # True in one format, 1 in another
+        if loose_key(key) in loose and len(loose) == len(meanings):
+            meanings[key] = loose[loose_key(key)]
     if unknown := [k for k, v in enumerate(values) if value_key(v) not in meanings]:
         flags = "--order" if target.order else "--positive, --negative or --unlabeled"
         raise ValueError(
@@ -91,7 +103,7 @@ def read_target(target: Target, table: Table, chunk: Chunk, mark: str | None) ->
             f"with {flags}."
         )
     codes = np.array([meanings[value_key(value)] for value in values])[places]
-    if codes.min() == codes.max():
+    if codes.min() == codes.max() and not allow_one_kind:
         raise ValueError(
             f"{table.source}: column {table.names[first]!r} holds only "
             f"{show_values(values)}, so there is nothing to rank. Give rows of at "
@@ -119,6 +131,35 @@ def _bag_numbers(table: Table, chunk: Chunk, position: int, codes: Array) -> Arr
             f"{chunk.lines[firsts[row]]}. Repeat a bag's one label on all its rows."
         )
     return bags
+
+
+def read_marks(table: Table, chunk: Chunk, name: str) -> Array:
+    """The mask of reviewed rows, from a column of yes and no or blank."""
+    (position,) = table.find([name])
+    values, places = _distinct(table, chunk, position)
+    meanings = dict.fromkeys(["1", "y", "x"], True) | dict.fromkeys(
+        [*MISSING, "0", "n"], False
+    )
+    marks = [meanings.get(loose_key(value_key(value))) for value in values]
+    if None in marks:
+        row = int(np.argmax(places == marks.index(None)))
+        raise ValueError(
+            f"{table.cell(chunk, position, row)}. Write yes for a reviewed row, "
+            "and no or nothing for the others."
+        )
+    return np.array(marks)[places]
+
+
+def read_groups(table: Table, chunk: Chunk, name: str) -> Array:
+    """A number for each row's group. A row with none is a group of its own."""
+    values, places = _distinct(table, chunk, table.find([name])[0])
+    keys = np.array([value_key(value) for value in values], dtype=object)
+    numbers = np.unique(keys, return_inverse=True)[1][places]
+    return np.where(
+        np.isin(keys, list(MISSING))[places],
+        len(keys) + np.arange(len(places)),
+        numbers,
+    )
 
 
 def sizes(target: Target, y: Array) -> dict[str, int]:

@@ -10,7 +10,15 @@ from typing import Any
 
 from .._labels import show_values
 from ..preprocessing._shared import folded
-from ._table import HEADER_WITHIN, Row, Table, column_names, find_header, gathered
+from ._table import (
+    HEADER_WITHIN,
+    MOST_COLUMNS,
+    Row,
+    Table,
+    column_names,
+    find_header,
+    gathered,
+)
 
 
 def _book(data: bytes, saved_values: bool) -> Any:
@@ -37,6 +45,7 @@ def _text(cell: Any) -> str:
 
 def _rows(data: bytes, sheet: Any, source: str) -> Iterator[Row]:
     saved = None  # the sheet's second reading, begun at its first formula
+    last = 0
     for number, cells in enumerate(sheet.iter_rows(), 1):
         formulas = [k for k, cell in enumerate(cells) if cell.data_type == "f"]
         if formulas:
@@ -49,7 +58,11 @@ def _rows(data: bytes, sheet: Any, source: str) -> Iterator[Row]:
                         "saved result. Open the workbook in a spreadsheet and save it."
                     )
             cells = results
-        yield number, [_text(cell) for cell in cells]
+        texts = [_text(cell) for cell in cells]
+        if "".join(texts).strip():  # empty rows count only between others
+            yield from ((k, [""] * MOST_COLUMNS) for k in range(last + 1, number))
+            yield number, texts
+            last = number
 
 
 def read_workbook(

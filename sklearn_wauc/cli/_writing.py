@@ -3,10 +3,12 @@
 import gzip
 import os
 import re
+import stat
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,17 +18,31 @@ import pyarrow.compute as pc
 
 from .._utils.files import replacing
 from ._messages import quoted, say
-from ._table import as_text, is_text
+from ._table import as_text, is_numeric, is_text
 
 _SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
-# After +, - and @ only a call or a link can act, so -7 and @name stay as they are.
-_FORMULA = r"^(=|[-+@].*[(!|])"
+# After @ only a call or a link can act, so @name stays as it is, as does a number.
+_FORMULA = r"^([=\t\r]|[-+].|@.*[(!|])"
+_NUMBER = r"^[-+](\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?$"
+_COMPUTED = "score", "probability", "row"
+VERDICTS = "positive", "negative"
 
 
 def refuse_overwriting(output: str, *inputs: str) -> None:
-    files = filter(os.path.isfile, inputs)
-    if os.path.isfile(output) and any(os.path.samefile(output, f) for f in files):
-        raise ValueError(f"{output} is also an input. Write to another file.")
+    """Also where a name is "-", and the shell has redirected a file."""
+    written = _file_behind(output, sys.stdout)
+    for name in inputs:
+        read = _file_behind(name, sys.stdin)
+        if written and read and os.path.samestat(written, read):
+            shown = "Standard output" if output == "-" else output
+            raise ValueError(f"{shown} is also an input. Write to another file.")
+
+
+def _file_behind(name: str, standard: Any) -> os.stat_result | None:
+    with suppress(OSError, ValueError, AttributeError):
+        found = os.fstat(standard.fileno()) if name == "-" else os.stat(name)
+        return found if stat.S_ISREG(found.st_mode) else None
+    return None
 
 
 def writer_for(path: str, verbatim: bool) -> Callable[[Iterable[Any]], None]:
@@ -62,9 +78,13 @@ def _text(batches: Iterable[Any], stream: Any, separator: str, verbatim: bool) -
         for part in [batch] if number else [header, batch]:
             cells = []
             for name, column in zip(part.column_names, part.columns, strict=True):
-                text = as_text(column, name).combine_chunks().cast(pa.string())
-                if name != "score":
+                text = as_text(column.combine_chunks(), name).cast(pa.string())
+                if name not in _COMPUTED or not is_numeric(column):
                     risky = pc.match_substring_regex(text, _FORMULA)
+                    if risky.true_count:
+                        risky = pc.and_not(
+                            risky, pc.match_substring_regex(text, _NUMBER)
+                        )
                     if risky.true_count and not verbatim:
                         guarded += risky.true_count
                         text = pc.if_else(risky, _joined("'", text), text)
@@ -77,7 +97,7 @@ def _text(batches: Iterable[Any], stream: Any, separator: str, verbatim: bool) -
     if guarded:
         say(
             "note",
-            f"an apostrophe was put before {guarded:,} ids that a spreadsheet would "
+            f"an apostrophe was put before {guarded:,} cells that a spreadsheet would "
             "run as formulas. --verbatim, .xlsx and .parquet leave them as they are.",
         )
 
@@ -105,8 +125,7 @@ def _parquet(batches: Iterable[Any], stream: Any) -> None:
 
 
 def _sheet(batches: Iterable[Any], stream: Any) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+    from xlsxwriter import Workbook
 
     kept, n_rows = [], 1
     for batch in batches:
@@ -117,24 +136,43 @@ def _sheet(batches: Iterable[Any], stream: Any) -> None:
                 "or .parquet."
             )
     table = pa.concat_tables(kept)
-    ids = [
-        [name, *(c if is_text(c) else as_text(c, name)).to_pylist()]
-        for name, c in zip(table.column_names[:-1], table.columns, strict=False)
-    ]
-    for text in chain(*ids):
-        if len(text) > _SHEET_CELL or re.search("[\0-\x08\x0b\x0c\x0e-\x1f]", text):
-            raise ValueError(
-                f"A sheet cannot hold the id {quoted(text)}: it is too long or has "
-                "control characters. Write .csv or .parquet."
-            )
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("scores")
+    # In memory, so that a full disk fails in our one write and nowhere else.
+    book = Workbook(buffer := BytesIO(), {"in_memory": True})
+    sheet = book.add_worksheet("scores")
+    for k, (name, column) in enumerate(
+        zip(table.column_names, table.columns, strict=True)
+    ):
+        column = column.combine_chunks()
+        sheet.write_string(
+            0, k, _fit_for_a_sheet(name), book.add_format({"bold": True})
+        )
+        if name in _COMPUTED and is_numeric(column):
+            sheet.write_column(1, k, column.to_pylist())
+            continue
+        texts = (column if is_text(column) else as_text(column, name)).to_pylist()
+        for row, text in enumerate(texts, 1):
+            if text:
+                sheet.write_string(row, k, _fit_for_a_sheet(text))  # never a formula
+        width = max(map(len, [name, *texts[:200]]))
+        sheet.set_column(k, k, 12 if name == "ticket" else min(max(width + 2, 10), 45))
+        if name == "verdict":
+            choices = {
+                "validate": "list",
+                "source": list(VERDICTS),
+                "show_error": False,
+            }
+            sheet.data_validation(1, k, len(table), k, choices)
+    sheet.freeze_panes(1, 0)
+    book.close()
+    stream.write(buffer.getvalue())
 
-    def as_cell(text: str) -> Any:
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = "s"  # never a formula
-        return cell
 
-    for *texts, score in zip(*ids, ["score", *table["score"].to_pylist()], strict=True):
-        sheet.append([*map(as_cell, texts), score])
-    book.save(stream)
+def _fit_for_a_sheet(text: str) -> str:
+    if len(text) > _SHEET_CELL or re.search(
+        "[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text
+    ):
+        raise ValueError(
+            f"A sheet cannot hold {quoted(text)}: it is too long or has control "
+            "characters. Write .csv or .parquet."
+        )
+    return text

@@ -78,6 +78,9 @@ def cli(capsys):
 @pytest.fixture
 def fit(cli, claims):
     def run(*words, data="claims.csv", labels=LABELS, folds=1):
+        """On row labels it takes WSAUC, which is quicker than the default."""
+        if labels == LABELS and not {"--method", "--bag"} & set(words):
+            words = *words, "--method", "WSAUC"
         return cli("fit", data, *labels, "--out", "new", "--folds", folds, *words)
 
     return run
@@ -89,5 +92,6 @@ def model(tmp_path_factory):
     make_claims().to_csv(folder / "claims.csv", index=False)
     path = str(folder / "model")
     words = [str(folder / "claims.csv"), *LABELS, "--out", path, "--folds", "1"]
+    words += ["--method", "WSAUC"]
     assert main(["fit", *words]) == 0
     return path

@@ -70,10 +70,10 @@ def test_kinds_of_column(fit, claims):
         rooms=["1", "2", "3+"] * (n // 3),
         price=np.random.default_rng(0).permutation(n) * 977,
     ).to_csv("claims.csv", index=False)
-    assert "'3+'" in fit().error
+    assert "mixed with words: rooms\nDates: day\n" in fit().out
     report = fit("--text", "rooms").out
     assert "age, price\nText: town (3 values), zip (2 values), rooms (3" in report
-    for line in "claim id, serial\n", "one): day\n", "empty: nothing\n":
+    for line in "claim id, serial\n", "empty: nothing\n":
         assert line in report
 
 

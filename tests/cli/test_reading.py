@@ -38,6 +38,12 @@ SAME = {
     "thousands commas": lambda t: text(grouped(t, ",", ".")),
     "thousands points": lambda t: text(grouped(t, ".", ","), sep=";"),
     "thousands spaces": lambda t: text(grouped(t, "\u202f", ","), sep=";"),
+    "amounts": lambda t: text(
+        t.assign(amount=t["amount"].map("${:,.2f}".format, "ignore"))
+    ),
+    "percentages": lambda t: text(t.assign(age=(100 * t["age"]).astype(str) + " %")),
+    "totals": lambda t: text(t) + "Total,1,2,,\n",
+    "bare totals": lambda t: text(t) + f",{t['amount'].sum()},{t['age'].sum()},,\n",
     "tabs": lambda t: text(t, sep="\t"),
     "pipes": lambda t: text(t, sep="|"),
     "byte-order mark": lambda t: text(t).encode("utf-8-sig"),
@@ -126,7 +132,6 @@ REFUSED = {
         lambda f: with_cell(t, "age", "#DIV/0!").to_excel(f, index=False)
     ),
     "line 9: column 'age' holds 'inf'": lambda t: text(with_cell(t, "age", "inf")),
-    "'$5', which is not a plain number": lambda t: aged(t, "$5"),
     "read with a decimal point": lambda t: text(with_cell(t, "amount", "1,5")),
     "'1,234', where the mark could be": lambda t: aged(t, "1,234"),
     "'1.234', where the mark could be": lambda t: aged(t, "1.234", sep=";"),

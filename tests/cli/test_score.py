@@ -83,7 +83,7 @@ def test_formulas_stay_text_in_csv(cli, odd_ids, model):
     found = cli("score", model, "claims.csv")
     expected = ["'" * (k in (1, 6)) + text for k, text in enumerate(IDS)]
     assert found.table["claim id"].tolist() == expected
-    assert "before 2 ids" in found.err
+    assert "before 2 cells" in found.err
 
 
 @pytest.mark.parametrize("name", ["o.csv", "o.csv.gz", "o.parquet", "o.xlsx"])

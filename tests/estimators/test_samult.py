@@ -103,7 +103,8 @@ def test_auto_alpha_follows_the_units_and_shrinks_with_rows():
     X, y = make_problem(0, n=3000)
     alpha = SAMULT().fit(X, y).alpha_
     assert SAMULT().fit(10 * X, y).alpha_ == pytest.approx(100 * alpha)
-    assert SAMULT().fit(X[:30], y[:30]).alpha_ > 3 * alpha
+    few = [SAMULT().fit(X[k::100], y[k::100]).alpha_ for k in range(10)]
+    assert np.median(few) > 3 * alpha
 
 
 @pytest.mark.parametrize("seed", range(5))

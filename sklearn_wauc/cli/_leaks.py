@@ -1,0 +1,47 @@
+"""Columns that alone give the label away, as those filled in after it do."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.curves import auc
+from .._core.data import RowSet
+from .._core.types import Array
+from ..preprocessing._shared import from_arrow
+from ._messages import say
+
+_TOO_GOOD, _FEWEST, _MOST, _BINS = 0.98, 10, 10_000, 20
+
+
+def warn_of_leaks(X: Any, codes: Array) -> None:
+    """Each column ranks by its values, or by their rates of positives in other rows."""
+    sets = [np.flatnonzero(codes == code) for code in (codes.min(), codes.max())]
+    if min(map(len, sets)) < _FEWEST:
+        return
+    low, high = (own[:: -(-len(own) // _MOST)] for own in sets)
+    is_high = np.r_[0 * low, 1 + 0 * high]
+    sides = [RowSet(np.flatnonzero(is_high == side)) for side in (1, 0)]
+    X, half = X.take(np.r_[low, high]), np.arange(len(is_high)) % 2
+    for name in X.column_names:
+        column, found = from_arrow(X[name].combine_chunks(), name), []
+        if column.values is None:
+            cells = column.places
+        else:
+            values = np.nan_to_num(column.values.astype(float), nan=-np.inf)
+            found.append(abs(auc(values, *sides) - 0.5) + 0.5)
+            cuts = np.sort(values)[:: max(len(values) // _BINS, 1)]
+            cells = cuts.searchsorted(values) + cuts.searchsorted(values, "right")
+        rates = np.zeros(len(cells))
+        for k in 0, 1:
+            size, other = cells.max() + 1, half != k
+            hits = np.bincount(cells[other], is_high[other], size) + is_high.mean()
+            rates[~other] = (hits / (np.bincount(cells[other], minlength=size) + 1))[
+                cells[~other]
+            ]
+        if (best := max([*found, auc(rates, *sides)])) >= _TOO_GOOD:
+            say(
+                "warning",
+                f"column {name!r} alone gives the label away (AUC {best:.3f}). "
+                "If it is "
+                "known only after the outcome, leave it out with --drop.",
+            )

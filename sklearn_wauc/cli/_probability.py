@@ -1,0 +1,96 @@
+"""Probabilities for ``score``, from the held-out scores that ``fit`` kept."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, logit
+
+from .._core.curves import fit_log_ratio
+from .._core.data import RowSet, tamed
+from .._core.types import Array
+from .._labels import (
+    UNLABELED,
+    LabeledSets,
+    check_share,
+    prior_before_review,
+    prior_interval_of,
+)
+from ._messages import say
+from ._model import SavedModel
+
+_QUANTILES = 400
+
+
+def evidence_of(labeled: LabeledSets, held_out: Array, ranker: Any) -> dict[str, Any]:
+    """Each set's scores in brief, so that ``score`` can calibrate for any prior."""
+    found: dict[str, Any] = {
+        "codes": labeled.codes,
+        "sizes": list(map(len, labeled.sets)),
+    }
+    scores, found["scores"] = tamed(held_out, labeled.sets), []
+    for rows in labeled.sets:
+        count = min(len(rows), _QUANTILES)
+        levels = (np.arange(count) + 0.5) / count
+        found["scores"].append(
+            np.quantile(scores[rows.rows], levels, method="hazen").tolist()
+        )
+    if UNLABELED in labeled.codes:
+        prior = prior_interval_of(labeled, labeled.sets, scores)
+        if ends := getattr(ranker, "unlabeled_prior_interval_", None):
+            prior = ranker.unlabeled_prior_, *ends
+        found["prior"] = list(prior)
+        found["before_review"] = [prior_before_review(labeled, end) for end in (0, 1)]
+    return found
+
+
+def probability_of(
+    saved: SavedModel, prior: float | None
+) -> Callable[[Any, Array], Array]:
+    """A function of the features and the scores. It says what it rests on."""
+    if prior is None and hasattr(saved.ranker, "base_rate_"):
+        say(
+            "note",
+            f"the probabilities take {saved.ranker.base_rate_:.1%} of all rows "
+            "to be positive.",
+        )
+        return lambda X, _: saved.model.predict_proba(saved.as_input(X))[:, 1]
+    evidence = saved.known.get("evidence")
+    if evidence is None:
+        raise ValueError(
+            "This model has no held-out scores of labelled rows, which --probability "
+            "needs. Fit it again with 'sklearn-wauc fit', on row labels and without "
+            "--folds 1, or save a CalibratedRanker from Python."
+        )
+    shares, basis = (
+        [float(code > 0) for code in evidence["codes"]],
+        "as among the labels",
+    )
+    if "prior" in evidence:
+        estimate, low, high = evidence["prior"]
+        origin = (
+            f"a rough estimate, {low:.1%} to {high:.1%}; give --unlabeled-prior if "
+            "you know it"
+        )
+        if prior is not None:
+            estimate, origin = check_share(prior, "--unlabeled-prior"), "as given"
+        basis = f"from a prior of {estimate:.1%} among the unlabeled rows ({origin})"
+        share = np.interp(estimate, [0, 1], evidence["before_review"])
+        shares[evidence["codes"].index(UNLABELED)] = float(share)
+    elif prior is not None:
+        raise ValueError(
+            "--unlabeled-prior has no effect: no training row was unlabeled."
+        )
+    sets, start = [], 0
+    for own, size in zip(evidence["scores"], evidence["sizes"], strict=True):
+        sets.append(
+            RowSet(start + np.arange(len(own)), np.full(len(own), size / len(own)))
+        )
+        start += len(own)
+    slope, offset = fit_log_ratio(np.concatenate(evidence["scores"]), sets, shares)
+    rate = np.average(shares, weights=evidence["sizes"])
+    say(
+        "note",
+        f"the probabilities take {rate:.1%} of all rows to be positive, {basis}.",
+    )
+    return lambda _, scores: expit(slope * scores + offset + logit(rate))

@@ -1,0 +1,110 @@
+"""The columns that raised each row's score."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sklearn.base import BaseEstimator
+
+from .._core.types import Array
+from ..inspection import contributions
+from ..preprocessing._shared import DATE, TEXT
+from ._model import SavedModel
+from ._table import as_text
+
+_BACKGROUND = 12
+_LONGEST_VALUE = 60
+
+
+def background_of(X: Any, kinds: dict[str, str]) -> dict[str, list[Any]]:
+    """Typical rows for a model file. Columns are drawn apart, to keep no real row."""
+    random, found = np.random.default_rng(0), {}
+    dated = random.integers(len(X), size=_BACKGROUND)  # together, for their differences
+    for name in X.column_names:
+        column = X[name].combine_chunks()
+        if pa.types.is_floating(column.type):  # evenly through its values
+            places = (random.permutation(_BACKGROUND) + 0.5) / _BACKGROUND * len(X)
+            rows = np.argsort(column.to_numpy(zero_copy_only=False))[places.astype(int)]
+        else:
+            rows = (
+                dated
+                if kinds[name] == DATE
+                else random.integers(len(X), size=_BACKGROUND)
+            )
+        texts = as_text(column.take(rows), name).to_pylist()
+        found[name] = [""] * _BACKGROUND if kinds[name] == TEXT else texts
+    return found
+
+
+class _OnArrow(BaseEstimator):
+    """The saved model as a fitted estimator of Arrow tables."""
+
+    def __init__(self, saved: SavedModel) -> None:
+        self.saved = self.saved_ = saved
+
+    def fit(self, X: Any, y: Any) -> "_OnArrow":
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        return self.saved.decision_function(X)
+
+
+class Explainer:
+    """Compares rows with the model's background, or else with the first rows seen."""
+
+    def __init__(self, saved: SavedModel) -> None:
+        self._saved = saved
+        self._background: Any = None
+
+    def notice(self, X: Any) -> None:
+        if self._background is not None or not len(X):
+            return
+        if (stored := self._saved.known.get("background")) is None:
+            self._background = X.take(
+                np.linspace(0, len(X) - 1, _BACKGROUND).astype(int)
+            )
+            return
+        self._background = pa.table(
+            {name: pa.array(stored[name]) for name in X.column_names}
+        )
+
+    def contributions(self, X: Any) -> Array:
+        self.notice(X)
+        background = self._background
+        for k, name in enumerate(X.column_names):
+            own, other = X[name].combine_chunks(), background[name].combine_chunks()
+            if pa.types.is_floating(own.type) or pa.types.is_timestamp(own.type):
+                if other.type != own.type:
+                    other = pa.array(
+                        [text or None for text in other.to_pylist()], pa.string()
+                    ).cast(own.type)
+            else:
+                own, other = as_text(own, name), as_text(other, name)
+            X, background = (
+                X.set_column(k, name, own),
+                background.set_column(k, name, other),
+            )
+        options: dict[str, Any] = {
+            "background": background,
+            "n_permutations": 2 * _BACKGROUND,
+            "random_state": 0,
+        }
+        return contributions(_OnArrow(self._saved), X, **options)
+
+    def reasons(self, X: Any, cells: Any, count: int) -> dict[str, Any]:
+        """Columns of "name = value", most telling first. ``cells`` are X as written."""
+        found: list[list[str]] = [[""] * len(X) for _ in range(count)]
+        for row, effects in enumerate(self.contributions(X) if len(X) else ()):
+            for place, column in enumerate(np.argsort(-effects, kind="stable")[:count]):
+                if effects[column] > 1e-9 * np.abs(effects).max():
+                    name = X.column_names[column]
+                    value = " ".join(cells[name][row].as_py().split()) or "(blank)"
+                    short = (
+                        value
+                        if len(value) <= _LONGEST_VALUE
+                        else value[:_LONGEST_VALUE] + "..."
+                    )
+                    found[place][row] = f"{name} = {short}"
+        return {
+            f"reason_{k}": pa.array(own, pa.string()) for k, own in enumerate(found, 1)
+        }

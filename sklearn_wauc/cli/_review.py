@@ -1,0 +1,80 @@
+"""``sklearn-wauc review``"""
+
+from argparse import Namespace
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from ..preprocessing._shared import name_key, value_key
+from ..review import plan_review
+from ._messages import say
+from ._model import SavedModel
+from ._reading import open_table
+from ._reasons import Explainer
+from ._score import as_written, carried, reason_names, with_reasons
+from ._targets import read_target
+from ._tickets import Ticket, digests, fingerprints
+from ._verdicts import merged
+from ._writing import refuse_overwriting, writer_for
+
+_MOST_IDENTIFYING = 12  # features, where there is no id
+
+
+def run(options: Namespace) -> None:
+    write = writer_for(options.out, options.verbatim)
+    refuse_overwriting(options.out, options.data, options.model, *options.verdicts)
+    saved = SavedModel.open(options)
+    target = saved.target
+    with open_table(
+        options, saved.features + (options.id or saved.ids) + options.keep
+    ) as table:
+        rows = table.whole()
+    ((_, X, scores),) = saved.scored(replace(table, chunks=iter([rows])), options)
+    y = np.zeros(len(scores), dtype=int)
+    if (
+        target.label
+        and not target.bag
+        and name_key(target.label) in map(name_key, table.names)
+    ):
+        y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
+    y = merged(y, options.verdicts, table, rows, options)[0]
+    if y.all():
+        raise ValueError(
+            f"Every row of {table.source} has a label, so none is left to review."
+        )
+    plan = plan_review(
+        scores, y, options.count, goal=options.goal, random_state=options.seed
+    )
+    chosen, ids = rows.take(plan.rows), saved.ids_in(table.names, options.id)
+    added = ["row", "score", "verdict", "ticket", *reason_names(options.reasons)]
+    output = carried(table, chosen, list(dict.fromkeys(ids + options.keep)), added)
+    output |= {"row": plan.rows + 1, "score": scores[plan.rows]}
+    explainer = Explainer(saved)
+    explainer.notice(X)
+    batch = (
+        pa.table(output),
+        X.take(plan.rows),
+        as_written(table, chosen, saved.features),
+    )
+    worklist = with_reasons(batch, explainer, options.reasons)
+    names = ids or saved.features[:_MOST_IDENTIFYING]
+    shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
+    words = [digests(map(value_key, own)) for own in (target.positive, target.negative)]
+    own = zip(plan.ranks, plan.rows, fingerprints(table, chosen, names), strict=True)
+    tickets = [
+        str(
+            Ticket(
+                *shared, rank, row, digests(map(name_key, names)), fingerprint, *words
+            )
+        )
+        for rank, row, fingerprint in own
+    ]
+    worklist = worklist.append_column("verdict", pa.array([""] * len(tickets)))
+    write([worklist.append_column("ticket", pa.array(tickets))])
+    after = "'audit' or " * (plan.goal == "measure")
+    say(
+        "note",
+        f"{len(tickets):,} rows to check. Write positive or negative under 'verdict', "
+        f"keep 'ticket' as it is, and give the file to {after}'fit --verdicts'.",
+    )

@@ -1,0 +1,5 @@
+"""Why a row got its score."""
+
+from ._contributions import contributions
+
+__all__ = ["contributions"]
