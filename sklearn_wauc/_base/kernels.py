@@ -105,7 +105,11 @@ class KernelRanker(BaseRanker):
         self.landmark_indices_ = self._landmarks_.indices
         self.n_components_ = len(self.landmark_indices_)
         self._report(f"mapping rows onto {self.n_components_:,} landmarks")
-        mapped, whitener = features.kernel_space(self._landmarks_)
+        # These kernels lie in [0, 1], and an automatic penalty outweighs rounding.
+        is_rough = (
+            self.kernel in ("rbf", "laplacian") and getattr(self, "alpha", 0) == "auto"
+        )
+        mapped, whitener = features.kernel_space(self._landmarks_, is_rough)
         coef, set_means = self._learn(mapped, labeled)
         self.dual_coef_ = (whitener @ coef)[None]
         self.intercept_ = midpoint_intercept(set_means)

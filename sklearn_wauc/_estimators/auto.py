@@ -74,6 +74,9 @@ class AutoAUC(FoldedRanker):
     cv : int, splitter or iterable of splits, default=4
         The folds. With a number they are stratified, and keep together the rows of
         each of ``groups`` and the copies of a row.
+    max_fpr : float in (0, 1], default=1.0
+        Below 1, the blend's weights favour the top of the list, down to this
+        false-positive rate. `score` and the held-out AUCs are still of the whole list.
     max_samples : int, default=200000
         The most rows to fit on. Past it, the large sets are sampled and the rare
         ones kept whole. All rows are scored.
@@ -138,6 +141,7 @@ class AutoAUC(FoldedRanker):
     members: Any = "auto"
     encoder: Any = "auto"
     cv: Any = 4
+    max_fpr: float = 1.0
     max_samples: int = 200_000
     n_jobs: int | None = None
     random_state: Any = 0
@@ -254,7 +258,9 @@ class AutoAUC(FoldedRanker):
     def _fit_members(self, problem: Problem, seed: int) -> Array:
         """The distinct rows' held-out scores."""
         members = self._chosen_members(problem, sets_of(problem.kinds, None).row_codes)
-        blend = fit_blend(problem, members, seed, self.n_jobs, self._report)
+        blend = fit_blend(
+            problem, members, self.max_fpr, seed, self.n_jobs, self._report
+        )
         self.members_ = [own.get("estimator", own["member"]) for own in blend.models]
         self.weights_, self._quantiles_ = blend.weights, problem.views.quantiles
         self._models_ = [

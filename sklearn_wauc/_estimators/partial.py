@@ -8,6 +8,7 @@ from .._core.data import Features, RowSet
 from .._core.linear import (
     Objective,
     hard_risk,
+    logistic_start,
     minimise_partial_risk,
     sharpnesses,
     weighted_risk,
@@ -92,11 +93,17 @@ class PartialAUC(BoxRanker, LearningRanker):
         space, (lower, higher) = learner.ridge.space.restricted_to(
             [given[0], given[-1]]
         )
-        best, scores = start.coef, space.dot(start.coef)
+        square, scores = start.square, space.dot(start.coef)
+        if not _is_bell_shaped(scores, lower) and self.alpha == "auto":
+            other = logistic_start(space, lower, higher, square, self._stopping())
+            own = space.dot(other.solution.coef)
+            if box.area(own, higher, lower) > box.area(scores, higher, lower) + 1e-12:
+                square, scores = other, own
+        best = square.solution.coef
         risks = self._risks(box, lower, higher, scores)
         self.sharpness_, best_area = next(iter(risks)), box.area(scores, higher, lower)
         for sharpness, risk in risks.items():
-            arguments = space, lower, higher, box, start.square, self._stopping()
+            arguments = space, lower, higher, box, square, self._stopping()
             coef = learner.note(minimise_partial_risk(risk, *arguments))
             area = box.area(space.dot(coef), higher, lower)
             if area > best_area + 1e-12:
@@ -116,3 +123,11 @@ class PartialAUC(BoxRanker, LearningRanker):
         return {
             v: weighted_risk(self.weighting, v, self.min_tpr > 0, *sets) for v in values
         }
+
+
+def _is_bell_shaped(scores: Array, rows: RowSet) -> bool:
+    """Whether many scores are normal, so that the square loss is already the best."""
+    own = (scores[rows.rows] - rows.mean(scores)) / (rows.deviation(scores) or 1)
+    squares = own * own
+    skew, tails = rows.shares @ (squares * own), rows.shares @ (squares * squares) - 3
+    return bool(abs(skew) < 0.05 and abs(tails) < 0.1)

@@ -31,6 +31,7 @@ class Blended:
 def fit_blend(
     problem: Problem,
     members: list[tuple[str, Member]],
+    max_fpr: float,
     seed: int,
     n_jobs: int | None,
     report: Callable[[str], None],
@@ -67,11 +68,13 @@ def fit_blend(
         models, by_member = zip(*outer(fit, len(members)), strict=True)
         scores = np.array(by_member)
         by_fold = [
-            blend_weights(scores, *problem.part(problem.is_tested & ~test), favour)
+            blend_weights(
+                scores, *problem.part(problem.is_tested & ~test), favour, max_fpr
+            )
             @ scores[:, test]
             for _, test in problem.folds
         ]
-        weights = blend_weights(scores, *tested, favour)
+        weights = blend_weights(scores, *tested, favour, max_fpr)
     weights[weights < min(_LEAST_WEIGHT, weights.max() / 10)] = 0
     return Blended(
         list(models), weights / weights.sum(), scores, problem.held_out(by_fold)

@@ -80,7 +80,9 @@ class RemoteFeatures:
         count = landmark_count(wanted, self.shape[0])
         return self.gather(draw_places(self.counts.sum(axis=0), count, random))
 
-    def kernel_space(self, kernel: Any) -> tuple["RemoteFeatures", Array]:
+    def kernel_space(
+        self, kernel: Any, is_rough: bool
+    ) -> tuple["RemoteFeatures", Array]:
         whitener = whitening(kernel(kernel.rows), self.shape[0])[1]
         mapped = self.reading(kernel=kernel, whitener=whitener)
         return replace(mapped, width=whitener.shape[1]), whitener

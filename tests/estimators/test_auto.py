@@ -179,3 +179,22 @@ def test_a_forest_can_be_calibrated_on_three_codes():
     assert roc_auc_score(truth, cross_val_decision(forest, X, y)) > 0.85
     chances = CalibratedRanker(forest).fit(X, y).predict_proba(X[y == 0])
     assert_allclose(chances.mean(axis=0), [0.7, 0.3], atol=0.06)
+
+
+def test_max_fpr_favours_the_member_that_ranks_the_top():
+    rng = np.random.default_rng(0)
+    y = rng.choice([-1, 1], 3000)
+    X = np.c_[
+        rng.normal(0.5 * y),
+        np.where(y > 0, rng.normal(0, 3, 3000), rng.normal(0, 0.5, 3000)),
+    ]
+    members = [
+        make_pipeline(make_column_transformer(("passthrough", [k])), SAMULT())
+        for k in (0, 1)
+    ]
+    X[:, 1] += 0.5 * (y > 0)
+    whole, top = (
+        AutoAUC(members=members, max_fpr=own).fit(X, y).weights_[1]
+        for own in (1.0, 0.05)
+    )
+    assert top > whole + 0.05

@@ -10,12 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from ..types import Array, Matrix
-from .kernel_map import KernelRows, choose_landmarks, whitening
+from .kernel_map import MANY_LANDMARKS, KernelRows, choose_landmarks, whitening
 from .memory import CACHE_FLOATS, DIRECT_LIMIT, block_length, slices
 from .moments import Moments, Size, dense_moments, sparse_moments
 from .sets import RowSet
 from .threads import run_tasks
 
+_MAPPED_FLOATS = 160_000_000  # 640 MB
 _BLOCKS_PER_TASK = 32
 _KERNEL_BLOCKS_PER_TASK = 4
 _ENTRIES_PER_TASK = 2**22
@@ -89,13 +90,28 @@ class Features:
         rows = KernelRows(self.source, kernel, len(kernel.indices))
         return replace(self, source=rows, from_kernel=True)
 
-    def kernel_space(self, kernel: Any) -> tuple["Features", Array]:
-        """Features whose dot products are the kernel, and their map to landmarks."""
+    def kernel_space(
+        self, kernel: Any, is_rough: bool = False
+    ) -> tuple["Features", Array]:
+        """Features whose dot products are the kernel, and their map to landmarks.
+
+        With ``is_rough``, a large map may be kept in single precision.
+        """
         values = self.kernel_values(kernel)
         n_rows, count = values.shape
         root, whitener = whitening(values.take(kernel.indices), n_rows)
         if count == n_rows:
             return replace(values, source=root), whitener
+        if is_rough and count >= MANY_LANDMARKS and n_rows * count <= _MAPPED_FLOATS:
+            single = whitener.astype(np.float32)
+            mapped = np.empty((n_rows, single.shape[1]), np.float32)
+
+            def work(task: slice) -> None:
+                for rows, block in values._blocks(task):
+                    np.matmul(block.astype(np.float32), single, out=mapped[rows])
+
+            run_tasks(work, values._tasks(n_rows), self.n_jobs)
+            return replace(values, source=mapped), whitener
         if n_rows * count <= CACHE_FLOATS:
             return replace(values, source=values.dot(whitener)), whitener
         return replace(values, basis=whitener), whitener

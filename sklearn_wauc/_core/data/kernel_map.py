@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..types import Array, Matrix
 from .memory import block_length, require_memory, slices
 from .sets import RowSet
+
+MANY_LANDMARKS = 600
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,18 @@ def draw_places(sizes: Array, count: int, random: np.random.RandomState) -> Arra
 
 def whitening(gram: Array, n_rows: int) -> tuple[Array, Array]:
     """The landmarks' own features, and the map from kernel values to features."""
-    return gram_root((gram + gram.T) / 2, 1e-12 if len(gram) == n_rows else 1e-9)
+    gram = (gram + gram.T) / 2
+    if len(gram) < MANY_LANDMARKS or gram.diagonal().max() <= 0:
+        return gram_root(gram, 1e-12 if len(gram) == n_rows else 1e-9)
+    # Ten times quicker, and it stops once further landmarks add nothing.
+    tolerance = (1e-11 if len(gram) == n_rows else 1e-6) * gram.diagonal().max()
+    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=tolerance, lower=1)
+    root, whitener = np.zeros((2, len(gram), rank))
+    root[pivots - 1] = np.tril(factor[:, :rank])
+    if np.abs((root**2).sum(axis=1) - gram.diagonal()).max() > 100 * tolerance:
+        return gram_root(gram, 1e-9)  # a user's kernel need not be positive
+    whitener[pivots[:rank] - 1] = lapack.dtrtri(root[pivots[:rank] - 1], lower=1)[0].T
+    return root, whitener
 
 
 def gram_root(gram: Array, cutoff: float) -> tuple[Array, Array]:

@@ -92,7 +92,8 @@ class Moments:
         if basis.ndim == 1:
             scatter = self.scatter * _square(basis, 1, self.scatter.ndim == 1)
             return Moments(self.size, self.mean * basis, scatter)
-        return Moments(self.size, self.mean @ basis, basis.T @ self.scatter @ basis)
+        scatter = basis.T @ self.scatter.astype(basis.dtype, copy=False) @ basis
+        return Moments(self.size, self.mean @ basis, scatter.astype(float, copy=False))
 
 
 def _square(vector: Array, factor: float, diagonal: bool) -> Array:

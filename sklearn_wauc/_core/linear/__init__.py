@@ -13,3 +13,5 @@ from .ridge_direct import DirectRidge, HeldOut, RidgeSolution
 from .ridge_path import auto_alpha, noise_alpha
 from .sampura import MEMBER_TERMS, MemberSystems, draw_partitions, member_sets
 from .worst_case import Attack, minimise_worst_case
+from .descent import NEARBY_ROWS, minimise_nearby
+from .partial import hard_sets, logistic_start

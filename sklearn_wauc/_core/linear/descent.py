@@ -14,6 +14,7 @@ from .ridge_direct import RidgeSolution
 
 Objective = Callable[[Array], tuple[float, Array]]
 
+NEARBY_ROWS = 150_000  # of each set
 # How fast a bounded loss falls at margin zero, per standard deviation of the scores.
 _STEEPNESS = 1.5
 # The pull back to the square-loss solution grows with its error and with the width.
@@ -122,7 +123,8 @@ def minimise_nearby(
     Such a loss is close to the AUC itself, but has no natural scale and many local
     minima. So it only turns ``start``, and by less the fewer or noisier the labels.
     """
-    features, sets = _used(features, sets, terms)
+    features, sets = _used(features, [thinned(rows) for rows in sets], terms)
+    noise = (1 / row_counts([Size.of(sets[0]), Size.of(sets[-1])])).sum()
     scores = features.dot(start)
     deviation = (sets[0] + sets[-1]).deviation(scores)
     zero, one = np.zeros(1), np.ones(1)
@@ -130,7 +132,6 @@ def minimise_nearby(
     if not (deviation > 0 and slope > 0):
         return Solution(start)
     start, sharpness = start / deviation, _STEEPNESS / slope
-    noise = (1 / row_counts([Size.of(sets[0]), Size.of(sets[-1])])).sum()
     error = 1 - auc(scores, sets[-1], sets[0])
     doubt = (error + _LEAST_ERROR) / max(1 - 2 * error, _LEAST_ERROR)
     pull_back = _PULL_BACK * noise * doubt * (1 + features.shape[1] / _WIDTH)
@@ -146,6 +147,11 @@ def minimise_nearby(
     return Solution(
         sharpness * rotations.coef(found.coef), found.n_iter, found.converged
     )
+
+
+def thinned(rows: RowSet) -> RowSet:
+    """An even sample of a set so large that more rows would not turn the model."""
+    return rows[:: -(-len(rows) // NEARBY_ROWS) or 1]
 
 
 def _used(

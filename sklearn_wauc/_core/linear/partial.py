@@ -4,6 +4,8 @@ When the hard rows overlap, a convex loss on them is least at w = 0. So the scor
 are held at unit variance, and the loss is bounded.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import expit
 
@@ -11,13 +13,14 @@ from ..curves import Box
 from ..data import Features, RowSet, join, semi_supervised_terms, top_fractions
 from ..losses import PiecewiseLoss, risk_of_scores
 from ..types import Array
-from .descent import Objective, Rotations, descend
+from .descent import Objective, Rotations, apply, descend
 from .iterative import Solution, Stopping
 from .ridge_direct import RidgeSolution
 
 _SMOOTH_STEP = PiecewiseLoss([-1, 0, 1], [(1,), (0.5, -1, -0.5), (0.5, -1, 0.5), (0,)])
 _WIDTH = 0.2  # of the step's halves, in standard deviations of the scores
 _PULL_BACK = 0.3
+_LOGISTIC_PENALTY = 0.25
 SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
 
 _SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
@@ -34,36 +37,76 @@ def sharpnesses(weighting: str, sharpness: float | str) -> tuple[float, ...]:
     return (float(sharpness),)
 
 
-def hard_risk(box: Box, lower: RowSet, higher: RowSet) -> Objective:
-    """The loss on the rows that decide the box, chosen afresh for every score.
+def hard_sets(box: Box, lower: RowSet, higher: RowSet, scores: Array) -> list[RowSet]:
+    """The negatives and the positives that decide the box.
 
     A true class is a difference of the two sets, so an unlabeled set is corrected by
     negative weights. Trimming its top would drop the very negatives that matter.
     """
     a, b = box.purity
-    rows = np.r_[lower.rows, higher.rows]
 
-    def true_class(own: RowSet, of_lower: float, of_higher: float) -> RowSet:
-        if not (of_lower and of_higher):
+    def hardest(
+        own: RowSet, parts: tuple[float, float], sign: int, share: float
+    ) -> RowSet:
+        if all(parts):
+            weights = np.r_[parts[0] * lower.shares, parts[1] * higher.shares]
+            own = RowSet(np.r_[lower.rows, higher.rows], weights)
+        if share >= 1:
             return own
-        return RowSet(rows, np.r_[of_lower * lower.shares, of_higher * higher.shares])
-
-    negatives, positives = true_class(lower, a, -b), true_class(higher, a - 1, 1 - b)
-
-    def top(own: RowSet, values: Array, share: float) -> RowSet:
-        fractions = top_fractions(values, own.weights, share)
+        fractions = top_fractions(sign * scores[own.rows], own.weights, share)
         return RowSet(own.rows, own.mass * fractions)[fractions > 0]
 
+    return [
+        hardest(lower, (a, -b), 1, box.max_fpr),
+        hardest(higher, (a - 1, 1 - b), -1, 1 - box.min_tpr),
+    ]
+
+
+def hard_risk(box: Box, lower: RowSet, higher: RowSet) -> Objective:
+    """The loss on the `hard_sets`, chosen afresh for every score."""
+
     def risk(scores: Array) -> tuple[float, Array]:
-        hard = [
-            top(negatives, scores[negatives.rows], box.max_fpr),
-            top(positives, -scores[positives.rows], 1 - box.min_tpr),
-        ]
-        terms = semi_supervised_terms(2)
+        hard, terms = hard_sets(box, lower, higher, scores), semi_supervised_terms(2)
         value, slopes = risk_of_scores(scores / _WIDTH, hard, terms, _SMOOTH_STEP)
         return value, slopes / _WIDTH
 
     return risk
+
+
+def logistic_start(
+    features: Features,
+    lower: RowSet,
+    higher: RowSet,
+    ridge: RidgeSolution,
+    stopping: Stopping,
+) -> RidgeSolution:
+    """Logistic regression under the same penalty. It heeds the top of the list more."""
+    both, steps = join([lower, higher]), ridge.curvature**-0.5
+    is_high = np.arange(len(both)) >= len(lower)
+    share = both.shares @ is_high
+    spread = share * (1 - share)
+
+    def objective(point: Array) -> tuple[float, Array]:
+        position = steps * point[1:]
+        scores = features.dot(apply(ridge.basis, position))[both.rows]
+        odds = scores - both.shares @ scores + point[0]
+        errors, slopes = (
+            both.shares * (expit(odds) - is_high),
+            np.zeros(features.shape[0]),
+        )
+        slopes[both.rows] = errors - both.shares * errors.sum()
+        gradient = apply(ridge.basis.T, features.tdot(slopes)) / spread
+        value = both.shares @ (np.logaddexp(0, odds) - is_high * odds) / spread
+        penalty = _LOGISTIC_PENALTY * ridge.alpha * position
+        return value + penalty @ position / 2, np.r_[
+            errors.sum() / spread, steps * (gradient + penalty)
+        ]
+
+    start = np.r_[np.log(share / (1 - share)), np.zeros(len(steps))]
+    position = steps * descend(objective, start, stopping).coef[1:]
+    return replace(
+        ridge, solution=Solution(apply(ridge.basis, position)), position=position
+    )
 
 
 def weighted_risk(

@@ -1,7 +1,7 @@
 """The square-loss fit under WSAUC's penalties, with held-out scores for its rows."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
@@ -10,11 +10,13 @@ from ..data import Features, Moments, RowSet, Terms, row_counts
 from ..types import Array, Matrix
 from .closed_form import mean_gaps, scale_to_risk, solve_square
 from .iterative import Solution
-from .ridge_path import RidgePath
+from .ridge_path import RidgePath, eigen
 
 _LOG_STEPS = np.arange(-9, 6.1, 0.5)
 _LEAST_DUAL_STEP = 0.0
 _PRIOR_MEAN, _PRIOR_VARIANCE = 1.5, 4.0
+# From this width an automatic penalty is far above the rounding of single precision.
+_SINGLE_PRECISION_WIDTH = 600
 _SMALL_LEVERAGE = 0.01
 
 
@@ -67,29 +69,41 @@ class HeldOut:
     factors: Array
     values: Array
     means: Array | None = None
+    #: Each set's variances along ``basis``, given for a fit in single precision.
+    variances: Sequence[Array | None] | None = None
 
     def __call__(self, scores: Array) -> Array:
         result, terms = scores.copy(), self.terms
         for s in np.flatnonzero(terms.spread).tolist():
             if not (rows := self.sets[s]):
                 continue
-            leverage, pull = self._influence(rows, self.moments[s])
+            leverage, pull = self._influence(rows, s)
             mean = rows.mean(scores) if self.means is None else self.means[s]
             offset = scores[rows.rows] - mean
             kept = np.maximum(1 - terms.spread[s] * leverage, 0.1)
             result[rows.rows] += (offset - terms.pull[s] * pull) / kept - offset
         return result
 
-    def _influence(self, rows: RowSet, moments: Moments) -> Array:
+    def _influence(self, rows: RowSet, s: int) -> Array:
         """Each row's weighted ``x' diag(f) x``, for each column f of ``factors``."""
         basis, factors, values = self.basis, self.factors, self.values
+        moments, known = self.moments[s], self.variances[s] if self.variances else None
         rest = np.maximum(moments.size.weight - rows.copy_weights, rows.copy_weights)
         shares = rows.copy_weights / rest
         if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:
             # No row matters much, so the set's mean leverage saves a pass over X.
-            spread = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
-            return np.outer(spread @ factors, shares)
+            if known is None:
+                known = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
+            return np.outer(known @ factors, shares)
         full, centre = self.features.lift(basis), moments.mean @ basis
+        if (
+            known is not None
+            and self.features.source.dtype == np.float32
+            and self.features.from_kernel
+        ):
+            full, centre, factors = (
+                own.astype(np.float32) for own in (full, centre, factors)
+            )
 
         def forms(block: Matrix) -> Array:
             return np.square(block @ full - centre) @ factors
@@ -111,6 +125,10 @@ class DirectRidge:
         self.features, self.pooled, self.alpha = features, pooled, alpha
         self._root, self._is_dual = None, is_dual
         self._adaptive = adaptive
+        self._precision: type = float
+        is_large = alpha is None and len(pooled.mean) >= _SINGLE_PRECISION_WIDTH
+        if is_large and not is_dual and (adaptive or features.from_kernel):
+            self._precision = np.float32
         if alpha is None and not (adaptive or is_dual or features.from_kernel):
             # An automatic penalty must not depend on the columns' units.
             self._deviations, self._root = (
@@ -120,7 +138,7 @@ class DirectRidge:
         elif adaptive:
             self._deviations = deviations_of(pooled)
             correlation = pooled.project(1 / self._deviations).covariance
-            values, vectors = np.linalg.eigh(correlation)
+            values, vectors = eigen(correlation, self._precision)
             self._root = vectors * np.where(values > 1e-12, values, 0) ** 0.25
 
     def fit(
@@ -131,8 +149,9 @@ class DirectRidge:
             eased = relevance(moments, self._deviations) if self._adaptive else 1
             scales = eased / self._deviations
             basis = scales[:, None] * self._root
-            pooled, own = pooled.project(basis), [m.project(basis) for m in moments]
-        path, gaps = RidgePath(own, terms), mean_gaps(own)
+            root: Array = self._root.astype(self._precision, copy=False)
+            pooled, *own = (m.project(scales).project(root) for m in (pooled, *moments))
+        path, gaps = RidgePath(own, terms, self._precision), mean_gaps(own)
         if self.alpha is None:
             alpha, gains = _average_over_alpha(path, pooled.covariance, self._is_dual)
             coef = path.vectors @ (gains * path.target)
@@ -146,16 +165,21 @@ class DirectRidge:
             reach = path.target @ (inverse * path.target)
             gains = inverse * (terms.pull[1:] @ gaps @ coef / (reach or 1))
         position = coef @ path.vectors
-        coef, basis = (
-            (coef, path.vectors)
-            if basis is None
-            else (basis @ coef, basis @ path.vectors)
-        )
+        if basis is None:
+            basis = path.vectors
+        else:
+            turned = root @ path.vectors.astype(self._precision, copy=False)
+            coef, basis = basis @ coef, scales[:, None] * turned
 
         factors = np.c_[inverse, gains]
         held_out = HeldOut(
             self.features, sets, moments, terms, basis, factors, path.values
         )
+        if self._precision is not float:
+            known = [
+                path.variances(s) if z else None for s, z in enumerate(terms.spread)
+            ]
+            held_out = replace(held_out, variances=known)
         return RidgeSolution(
             Solution(coef), basis, position, 1 / inverse, alpha, held_out
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import linalg
 
 from ..data import DIRECT_LIMIT, Moments, Terms, row_counts
 from ..types import Array
@@ -24,20 +25,56 @@ def noise_alpha(moments: Sequence[Moments]) -> float:
     return float(spread * (1 / counts).sum() / 4)
 
 
+def eigen(matrix: Array, precision: type) -> tuple[Array, Array]:
+    """``eigh`` as doubles. NumPy's own would work in doubles whatever it is given."""
+    if precision is float:
+        return np.linalg.eigh(matrix)
+    values, vectors = linalg.eigh(
+        matrix.astype(precision), driver="evd", check_finite=False
+    )
+    return values.astype(float), vectors.astype(float)
+
+
 class RidgePath:
     """Ridge solutions at any penalty, from one eigendecomposition.
 
     Vectors are in the eigenbasis, ``vectors``, of the within-set covariance.
     """
 
-    def __init__(self, moments: Sequence[Moments], terms: Terms) -> None:
-        self.moments, self.terms = moments, terms
+    def __init__(
+        self, moments: Sequence[Moments], terms: Terms, precision: type = float
+    ) -> None:
+        self.moments, self.terms, self._precision = moments, terms, precision
         self.within = within_covariance(moments, terms.spread)
-        values, self.vectors = np.linalg.eigh(self.within)
+        values, self.vectors = eigen(self.within, precision)
+        self._variances: dict[int, Array] = {}
         self.values = np.maximum(values, 0)
         self.gaps = mean_gaps(moments) @ self.vectors
         self.target = terms.pull[1:] @ self.gaps
         self.counts = row_counts([own.size for own in moments])
+
+    def variances(self, side: int) -> Array:
+        """A set's variance along each eigenvector."""
+        side %= len(self.moments)
+        if side not in self._variances:
+            used, spread = np.flatnonzero(self.terms.spread).tolist(), self.terms.spread
+            others = [s for s in used if s != side]
+            if (
+                self._precision is not float
+                and side in used
+                and {*others} <= {*self._variances}
+            ):
+                # They sum to the eigenvalues, which saves a product.
+                rest = sum(spread[s] * self._variances[s] for s in others)
+                own = np.maximum(self.values - rest, 0) / spread[side]
+            else:
+                vectors = self.vectors.astype(self._precision, copy=False)
+                covariance = self.moments[side].covariance.astype(
+                    self._precision, copy=False
+                )
+                own = np.einsum("ij,ij->j", vectors, covariance @ vectors).astype(float)
+            self._variances[side] = own
+        return self._variances[side]
 
     def inverses(self, alphas: Array) -> Array:
         """The penalised covariance's inverse eigenvalues, a column for each alpha."""
@@ -58,7 +95,7 @@ class RidgePath:
         coefs = self.vectors @ directions
         for side in (0, -1):
             covariance = self.moments[side].covariance
-            own = np.einsum("ij,ij->j", self.vectors, covariance @ self.vectors)
+            own = self.variances(side)
             leverage = own @ self.inverses(alphas) / max(self.counts[side] - 1, 1)
             kept = np.maximum(1 - self.terms.spread[side] * leverage, 1e-6)
             separation -= abs(self.terms.pull[side]) * leverage / kept

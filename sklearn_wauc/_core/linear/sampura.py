@@ -1,11 +1,13 @@
 """SAMPURA's members: each adds a random half of U to P, and the other half to N."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import linalg
 
-from ..data import Features, Moments, RowSet, Size, Terms
+from ..data import Features, Moments, RowSet, Size, Terms, slices
 from ..types import Array
 from .iterative import Solution, Stopping
 
@@ -40,6 +42,19 @@ def member_sets(sets: Sequence[RowSet], upper: Array) -> list[RowSet]:
     ]
 
 
+@dataclass(frozen=True)
+class _RowWeights:
+    """``mass * (parts * slope + offset)``, made for a block of rows at a time."""
+
+    parts: Array
+    mass: Array
+    slope: Array | float
+    offset: Array | float
+
+    def __getitem__(self, rows: slice) -> Array:
+        return self.mass[rows, None] * (self.parts[rows] * self.slope + self.offset)
+
+
 class MemberSystems:
     """All members' systems, as updates of one factorised base.
 
@@ -59,13 +74,12 @@ class MemberSystems:
     ) -> None:
         N, U, P = moments
         self.features, self.centre, self.moments = features, U.mean, moments
-        upper = np.zeros((features.shape[0], partitions.shape[1]))
-        upper[unlabeled.rows] = partitions
+        parts = np.zeros((features.shape[0], partitions.shape[1]), partitions.dtype)
+        parts[unlabeled.rows] = partitions
         mass = np.zeros(features.shape[0])
         mass[unlabeled.rows] = unlabeled.mass
-        if unlabeled.weights is not None:
-            upper *= mass[:, None]
-        joined = upper.sum(axis=0)
+        upper: Any = _RowWeights(parts, mass, 1.0, 0.0)
+        joined: Any = sum(upper[rows].sum(axis=0) for rows in slices(len(mass), 2**15))
         a = 1 / (P.size.weight + joined)
         b = 1 / (N.size.weight + U.size.weight - joined)
         self._own_a, self._own_b = a - a.mean(), b - b.mean()
@@ -75,9 +89,7 @@ class MemberSystems:
         ) + shared * U.scatter
         self.base.flat[:: len(self.base) + 1] += alpha
         sums = features.tdot(upper).T - np.outer(joined, U.mean)
-        upper *= a - b
-        upper += mass[:, None] * (b - shared)
-        self._remainder = upper
+        self._remainder: Any = _RowWeights(parts, mass, a - b, b - shared)
         # Each member's three vectors: P's mean, N's mean, and the sum of U+.
         self.vectors = np.stack(
             np.broadcast_arrays(P.mean - U.mean, N.mean - U.mean, sums), 1

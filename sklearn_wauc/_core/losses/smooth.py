@@ -54,7 +54,48 @@ class SmoothLoss(Loss):
     def evaluate(self, a: Array, b: Array, u: Array, v: Array, /) -> Risk:
         if np.ptp(a) + np.ptp(b) <= 2 * _MOST_CELLS * self.spacing:
             return self._on_grid(a, b, u, v)
-        return in_score_order(self._spread_out, a, b, u, v)
+        found = self._with_far_scores(a, b, u, v)
+        return found or in_score_order(self._spread_out, a, b, u, v)
+
+    def _with_far_scores(self, a: Array, b: Array, u: Array, v: Array) -> Risk | None:
+        """With no sort, if a few scores lie out of reach of all the others.
+
+        Where the tails are straight, those few see the others only by their mean.
+        """
+        centre, width = np.median(a[:101]), _MOST_CELLS * self.spacing / 2
+        far = [
+            np.flatnonzero(np.abs(own - centre) > width - self.reach) for own in (a, b)
+        ]
+        slopes = self.tails._at(self.reach * np.array([-2.0, -1, 1, 2]))[1]
+        gaps = np.abs(np.r_[a[far[0]], b[far[1]]] - centre)
+        if (
+            len(gaps) > min(len(a), len(b)) / 10
+            or np.ptp(slopes.reshape(2, 2), axis=1).any()
+        ):
+            return None
+        if not len(gaps) or gaps.min() < width:
+            return None
+        near, few = [], []
+        for scores, weights, rows in zip((a, b), (u, v), far, strict=True):
+            kept, mass = scores.copy(), weights.copy()
+            kept[rows], mass[rows] = centre, 0
+            if not (total := mass.sum()) > 0:
+                return None
+            near += [kept, mass]
+            few += [
+                np.r_[mass @ kept / total, scores[rows]],
+                np.r_[total, weights[rows]],
+            ]
+        bulk = self._on_grid(near[0], near[2], near[1], near[3])
+        rest = in_score_order(self._spread_out, few[0], few[2], few[1], few[3])
+        twice = self._spread_out(few[0][:1], few[2][:1], few[1][:1], few[3][:1])
+        for k, side in enumerate(("higher", "lower")):
+            gradient, own = getattr(bulk, side), getattr(rest, side)
+            gradient += near[2 * k + 1] * (
+                (own[0] - getattr(twice, side)[0]) / few[2 * k + 1][0]
+            )
+            gradient[far[k]] = own[1:]
+        return Risk(bulk.value + rest.value - twice.value, bulk.higher, bulk.lower)
 
     def _on_grid(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
         high, low = _Grid(a, u, self.spacing), _Grid(b, v, self.spacing)

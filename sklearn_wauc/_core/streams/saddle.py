@@ -1,6 +1,9 @@
 """The learners built on the square loss's saddle-point form: SOLA and SPAM."""
 
+from typing import Any
+
 import numpy as np
+from scipy import sparse
 
 from ..data import Terms
 from ..types import Array
@@ -8,13 +11,42 @@ from .base import OnlineLearner, Settings, Step
 from .running import N_SLOTS
 
 _RADIUS = 100.0
+_MOST_TURNED = 256  # columns
 
 
 class BlockSola(OnlineLearner):
     """Steps on growing blocks, with the saddle's scalars at their running optimum."""
 
+    #: Of sampled rows, in the columns' own units; and the inverse that turns the steps.
+    _scatter: Any = None
+    _turn: Any = None
+    _sampled, _refreshed, _n_blocks = 0.0, 0, 0
+    _is_turned = False  # as in a stream that was saved in format 1
+
+    def __init__(self, width: int, settings: Settings) -> None:
+        super().__init__(width, settings)
+        self._is_turned = width <= _MOST_TURNED
+
     def block_length(self) -> int:
         return min(max(int(self.time) // 32, 1), 512)
+
+    def remember(self, step: Step) -> None:
+        """Keep the columns' correlations, along which plain steps would crawl."""
+        self._n_blocks += 1
+        running, width = self.running, len(self.v)
+        if not self._is_turned or (running.n_rows > 50 * width and self._n_blocks % 8):
+            return
+        rows = (step.X.toarray() if sparse.issparse(step.X) else step.X) - running.mean
+        scatter = rows.T * step.weights @ rows
+        self._scatter = scatter if self._scatter is None else self._scatter + scatter
+        self._sampled += step.weights.sum()
+        if running.n_rows >= max(1.5 * self._refreshed, 5 * width, 200):
+            correlation = (
+                self._scatter * np.outer(running.scale, running.scale) / self._sampled
+            )
+            floor = self.alpha + 2 * width / self._sampled + 1e-3
+            self._turn = np.linalg.inv(correlation + floor * np.eye(width))
+            self._refreshed = running.n_rows
 
     def improve(self, step: Step, terms: Terms) -> Array:
         scale, importance = self.running.scale, self.importance(step)
@@ -27,14 +59,16 @@ class BlockSola(OnlineLearner):
         penalty = len(slopes) * self.alpha
         gradient = (step.rows.tdot(slopes) - slopes.sum() * step.move) * scale
         gradient += penalty * self.v
-        size = gradient @ gradient
+        direction = gradient if self._turn is None else self._turn @ gradient
+        size = gradient @ direction
         if not size:
             return self.v
         # The curvature along the gradient caps the step, so it cannot overshoot.
         curvature = (
-            (importance * terms.spread[step.slots]) @ scores(gradient) ** 2 / size
+            (importance * terms.spread[step.slots]) @ scores(direction) ** 2 / size
         )
-        return self.v - gradient / (1 / self.rate + curvature + penalty)
+        penalty *= direction @ direction / size
+        return self.v - direction / (1 / self.rate + curvature + penalty)
 
 
 class RowSola(OnlineLearner):

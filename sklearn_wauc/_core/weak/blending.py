@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
 
+from ..curves import Box
 from ..data import RowSet, Terms
 from ..types import Array
 
 _DRAWS = 1000
 _CONCENTRATION = 0.6  # under 1: a blend of a few members is likelier than one of all
 _TRUST = 3.0
+_TRIED_AT_THE_TOP, _MOST_RANKED = 120, 20_000
 
 
 def blend_weights(
-    scores: Array, sets: Sequence[RowSet], terms: Terms, favour: Array
+    scores: Array,
+    sets: Sequence[RowSet],
+    terms: Terms,
+    favour: Array,
+    max_fpr: float = 1.0,
 ) -> Array:
     """Weights that sum to 1, for standardised scores with a row for each member.
 
@@ -37,7 +43,25 @@ def blend_weights(
             size = 1 / (1 / A.mass.sum() + 1 / B.mass.sum())
             squared = _separations(scores, blends, A, B) ** 2
             evidence += _TRUST * size * np.log1p(squared / 2)
+    if max_fpr < 1 and sets[0] and sets[-1]:
+        best = np.argsort(-evidence, kind="stable")[
+            :: max(len(blends) // _TRIED_AT_THE_TOP, 1)
+        ]
+        at_the_top = _top_evidence(scores, blends[best], sets[-1], sets[0], max_fpr)
+        return softmax(evidence[best] / 4 + at_the_top) @ blends[best]
     return softmax(evidence) @ blends
+
+
+def _top_evidence(
+    scores: Array, blends: Array, higher: RowSet, lower: RowSet, max_fpr: float
+) -> Array:
+    """The same evidence, from each blend's partial AUC, on McClish's scale."""
+    size = 1 / (1 / higher.mass.sum() + 1 / (max_fpr * lower.mass.sum()))
+    higher, lower = (own[:: -(-len(own) // _MOST_RANKED)] for own in (higher, lower))
+    box, chance = Box(max_fpr, 0.0, (1.0, 0.0)), max_fpr**2 / 2
+    areas = np.array([box.area(blend @ scores, higher, lower) for blend in blends])
+    aucs = np.clip((1 + (areas - chance) / (max_fpr - chance)) / 2, 0.5, 0.9999)
+    return _TRUST * size * np.log1p(ndtri(aucs) ** 2 / 2)
 
 
 def _separations(scores: Array, blends: Array, higher: RowSet, lower: RowSet) -> Array:

@@ -1,0 +1,57 @@
+"""The shortcuts for large or awkward input, against the plain way."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from oracles import LOSS_FORMULAS, pair_risk
+from sklearn.metrics.pairwise import rbf_kernel
+
+from sklearn_wauc import SAMULT, SOLA, WSAUC
+from sklearn_wauc._core.data import whitening
+from sklearn_wauc._core.linear import ridge_direct
+from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
+from sklearn_wauc.losses import get_loss
+
+
+@pytest.mark.parametrize("name", ["logistic", "sigmoid"])
+def test_a_few_far_scores(name):
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 60))
+    a[[7, 9]], b[[3, 4]] = [5000, -3000], [5001, 900]
+    risk, formula = get_loss(name).risk(a, b), LOSS_FORMULAS[name]
+    assert risk.value == pytest.approx(pair_risk(formula, a, b))
+    for k in 0, 3, 7, 9:
+        step = 1e-3 * (np.arange(60) == k)
+        up = pair_risk(formula, a + step, b) - pair_risk(formula, a - step, b)
+        down = pair_risk(formula, a, b + step) - pair_risk(formula, a, b - step)
+        assert_allclose(
+            [risk.higher[k], risk.lower[k]], [up / 2e-3, down / 2e-3], atol=1e-8
+        )
+
+
+@pytest.mark.parametrize("width", [2, 20])
+def test_many_landmarks_give_the_kernel(width):
+    gram = rbf_kernel(np.random.default_rng(0).normal(size=(600, width)))
+    root, whitener = whitening(gram, 10_000)
+    assert_allclose(root @ root.T, gram, atol=1e-5)
+    assert_allclose(gram @ whitener, root, atol=1e-7)
+    assert (root.shape[1] < 300) == (width == 2)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_single_precision_changes_no_ranking(kernel, monkeypatch):
+    X, truth = make_gaussian_ranking(
+        900, 600 if kernel == "linear" else 20, random_state=0
+    )
+    y = hide_labels(truth, keep=(0.5, 0), random_state=0)
+    model = WSAUC(kernel=kernel, n_components=650, random_state=0)
+    quick = model.fit(X, y).decision_function(X)
+    monkeypatch.setattr(ridge_direct, "_SINGLE_PRECISION_WIDTH", 10**6)
+    assert np.corrcoef(quick, model.fit(X, y).decision_function(X))[0, 1] > 0.9999
+
+
+def test_sola_keeps_up_on_correlated_columns():
+    X, y = make_gaussian_ranking(40_000, 40, random_state=0)
+    X = X @ np.random.default_rng(0).standard_normal((40, 40))
+    stream, batch = (cls().fit(X, y).score(X, y) for cls in (SOLA, SAMULT))
+    assert stream > batch - 0.005
