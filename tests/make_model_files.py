@@ -141,7 +141,7 @@ def blends():
     return {
         "raw table": wauc.AutoAUC(members=members, cv=2).fit(table, labels),
         "precision scorer": metrics.make_auc_scorer(
-            metrics.weak_average_precision_score, unlabeled_prior=0
+            metrics.weak_average_precision_score
         ),
         "scored": wauc.SAMULT().fit(X[:12], y[:12]),
         "boosted": wauc.BoostedAUC(n_estimators=5).fit(X, y),

@@ -36,7 +36,7 @@ def run(*words):
 
 
 class Score(Benchmark):
-    params = [500_000, 5_000_000]
+    params = [200_000, 2_000_000]
     param_names = ["rows"]
 
     def setup_cache(self):
@@ -46,6 +46,8 @@ class Score(Benchmark):
         table["id"] = [f"{k:07}" for k in np.arange(len(y))]
         table.assign(y=y)[:5000].to_csv("train.csv", index=False)
         labels = ["--label", "y", "--positive", "1", "--negative", "-1"]
+        run(*COMMAND, "fit", "train.csv", *labels, "--out", "blend", "--folds", "1")
+        labels += ["--method", "WSAUC"]
         run(*COMMAND, "fit", "train.csv", *labels, "--out", "model", "--folds", "1")
         header, body = table.to_csv(index=False).split("\n", 1)
         for n_rows in self.params:
@@ -60,6 +62,10 @@ class Score(Benchmark):
     def track_time_over_pandas(self, folder, n_rows):
         theirs = sys.executable, "-c", SCRIPT, f"{n_rows}.csv"
         return ratio_of_times(lambda: run(*self.ours), lambda: run(*theirs))
+
+    def track_reasons_over_none(self, folder, n_rows):
+        top = *COMMAND, "score", "blend", f"{n_rows}.csv", "--top", "200"
+        return ratio_of_times(lambda: run(*top, "--reasons", "3"), lambda: run(*top), 1)
 
     def track_peak_megabytes(self, folder, n_rows):
         return float(run(sys.executable, "-c", PEAK, *self.ours))

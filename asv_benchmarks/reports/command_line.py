@@ -36,7 +36,7 @@ def trial(table, seed):
         encode = load_model(model)[0].transform
     codes = train["income"].map({">50K": 1, "<=50K": -1, "": 0}).to_numpy()
     peer = fit_logistic(encode(train), codes).decision_function(encode(test))
-    yield {"WSAUC": ours, "logistic": roc_auc_score(test["income"] == ">50K", peer)}
+    yield {"AutoAUC": ours, "logistic": roc_auc_score(test["income"] == ">50K", peer)}
 
 
 if __name__ == "__main__":

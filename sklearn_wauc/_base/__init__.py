@@ -13,3 +13,4 @@ from .streams import StreamRanker
 from .validation import check_features, check_finite, random_generator, seeded_generator
 from .wrapped import params_for, requests_of, ranking_scores, rows_to_fit, takes_codes
 from .validation import as_features
+from .estimator import pools_picked_negatives

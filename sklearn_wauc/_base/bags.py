@@ -15,6 +15,7 @@ from .._labels import (
     check_same_length,
     check_test_labels,
     codes_of,
+    earlier_codes,
     group_by_label,
     labels_to_score,
     number_bags,
@@ -83,17 +84,23 @@ class BagRanker(BinaryRanker):
 
     @shared_docs
     def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
     ) -> float:
         """Return the AUC of the bags, warning if some were partly used in training.
 
         It is :func:`~sklearn_wauc.metrics.bag_auc_score` of `decision_function`.
 
-        $score
+        $reviewed_score
         """
+        y = earlier_codes(y, reviewed)
         scores, bags = self.decision_function(X), read_bags(y)
         check_test_labels(self, bags.labels)
-        if labels_to_score(self, y) is None:
+        if labels_to_score(self, y, reviewed is not None) is None:
             return float("nan")
         auc = bag_auc(bags, scores, self.pooling, sample_weight)
         self._warn_if_split(_fingerprints(bags, scores))

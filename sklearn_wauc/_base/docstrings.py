@@ -239,6 +239,15 @@ _TEXT = {
 }
 
 
+_TEXT["reviewed_score"] = _TEXT["score"].replace(
+    "\n\n        Returns",
+    """
+        reviewed : array-like of bool of shape (n_samples,), default=None
+            Rows whose labels came from a review, and so count as unlabeled.
+
+        Returns""",
+)
+
 Documented = TypeVar("Documented")
 
 

@@ -231,8 +231,13 @@ def fit_from(ranker: BaseRanker, read: Callable[[], tuple[Any, LabeledSets]]) ->
     """``ranker.fit``, where ``read`` gives the labels and a stand-in for `Features`."""
     with ranker._transaction(afresh=True):
         features, labeled = read()
-        ranker.classes_ = ranker._classes(labeled)
+        ranker._note_labels(labeled)
         ranker._fit(features, labeled)
+
+
+def pools_picked_negatives(ranker: BaseRanker) -> bool:
+    """Whether it takes negatives that look picked as unlabeled."""
+    return ranker._pools_picked_negatives()
 
 
 def _is_fitted_name(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from .._core.data import Features, RowSet, typical_means
+from .._core.data import Features
 from .._core.linear import LinearLearner, LinearSettings, learner_for
 from .._core.losses import Loss, get_loss
 from .._core.protocols import Supervision
@@ -36,14 +36,11 @@ class LearningRanker(IterativeKernelRanker):
         self.loss_ = chosen_loss(self, is_narrow_input)
         return self.loss_
 
-    def _model(
-        self, fit: Any, features: Features, sets: list[RowSet]
-    ) -> tuple[Array, Array]:
+    def _model(self, fit: Any, outer_only: bool = True) -> tuple[Array, Array]:
         """What ``_learn`` returns, from a linear learner's fit."""
         solution, self.alpha_ = fit.learner.result(fit.coef), fit.square.alpha
         self._record(solution)
-        features, sets = features.restricted_to(sets)
-        return solution.coef, typical_means(features.dot(solution.coef), sets)
+        return solution.coef, fit.learner.set_means(solution.coef, outer_only)
 
 
 def chosen_loss(ranker: Any, is_narrow_input: bool) -> str | Loss:

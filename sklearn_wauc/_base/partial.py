@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from .._core.types import Matrix
-from .._labels import labels_to_score, prior_for
+from .._labels import earlier_codes, labels_to_score, prior_for
 from ..metrics import partial_auc_score
 from .docstrings import shared_docs
 from .estimator import BinaryRanker
@@ -18,13 +18,19 @@ class BoxRanker(BinaryRanker):
 
     @shared_docs
     def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
     ) -> float:
         """Return the partial AUC of this model's box, as a share of the box's area.
 
-        $score
+        $reviewed_score
         """
-        if (y := labels_to_score(self, y)) is None:
+        y = earlier_codes(y, reviewed)
+        if (y := labels_to_score(self, y, reviewed is not None)) is None:
             return float("nan")
         return partial_auc_score(
             y,

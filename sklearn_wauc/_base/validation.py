@@ -29,6 +29,8 @@ def check_features(
     """Return X as floats, dense or CSR, copying only to convert."""
     refuse_lazy(X, "X")
     _refuse_dates(X)
+    if np.ma.is_masked(X):
+        X = np.ma.filled(X.astype(float), np.nan)
     try:
         X = validate_data(
             estimator,

@@ -11,7 +11,13 @@ from .._core.linear import auto_alpha, minimise_worst_case
 from .._core.losses import get_loss
 from .._core.types import Matrix
 from .._core.weak import purified
-from .._labels import LabeledSets, labels_to_score, needed_shares, prior_for
+from .._labels import (
+    LabeledSets,
+    earlier_codes,
+    labels_to_score,
+    needed_shares,
+    prior_for,
+)
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
 from ..metrics import robust_auc_score
@@ -86,13 +92,19 @@ class AdversarialAUC(BinaryRanker):
 
     @shared_docs
     def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
     ) -> float:
         """Return the worst-case AUC under the attack that the parameters describe.
 
-        $score
+        $reviewed_score
         """
-        if (y := labels_to_score(self, y)) is None:
+        y = earlier_codes(y, reviewed)
+        if (y := labels_to_score(self, y, reviewed is not None)) is None:
             return float("nan")
         return robust_auc_score(
             self,

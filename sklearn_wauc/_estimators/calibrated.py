@@ -194,7 +194,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
                     setattr(self, name, getattr(self.estimator_, name))
             if bags.ids is not None:
                 self._pooling_ = getattr(last_step(self.estimator_), "pooling", "max")
-                both = [final, np.nan_to_num(held_out, nan=np.inf)]
+                both: list[Any] = [final, np.nan_to_num(held_out, nan=np.inf)]
                 labeled, (final, held_out) = by_bag(bags, both, self._pooling_, weights)
             self._calibrate(labeled, final, held_out)
         return self

@@ -76,4 +76,4 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
         learner = self._learner(features, supervision)
         training = train(supervision, learner, self.max_rounds, self._report)
         self.n_rounds_ = training.n_rounds
-        return self._model(training.model, features, labeled.outer)
+        return self._model(training.model)

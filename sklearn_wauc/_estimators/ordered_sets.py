@@ -84,7 +84,7 @@ class UmAUC(SetRanker, LearningRanker):
         if collapsed and chance_of_no_order(collapsed, features.is_narrow_input) > 0.01:
             warn(NO_ORDER.format("their means differ no more than chance explains"))
         fit = train(supervision, learner, max_rounds=0).model
-        coef, set_means = self._model(fit, features, labeled.sets)
+        coef, set_means = self._model(fit, outer_only=False)
         self.sets_ = labeled.labels
         self.set_scores_ = set_means + midpoint_intercept(set_means)
         return coef, set_means

@@ -108,7 +108,7 @@ class PartialAUC(BoxRanker, LearningRanker):
             area = box.area(space.dot(coef), higher, lower)
             if area > best_area + 1e-12:
                 best, best_area, self.sharpness_ = coef, area, sharpness
-        return self._model(replace(start, coef=best), features, labeled.outer)
+        return self._model(replace(start, coef=best))
 
     def _choose_loss(self, is_narrow_input: bool) -> str:
         return "square"  # of the start

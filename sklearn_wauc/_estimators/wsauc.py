@@ -182,4 +182,4 @@ class WSAUC(LearningRanker, BinaryRanker):
                 labeled, sets, held_out
             )
             self.unlabeled_prior_interval_ = low, high
-        return self._model(training.model, features, labeled.outer)
+        return self._model(training.model)

@@ -20,3 +20,5 @@ from .scoring import labels_to_score, last_step, summary_of
 from .shares import Interval, prior_interval_of
 from .codes import are_codes
 from .picked import scores_look_picked
+from .values import check_declared_order
+from .reviewed import earlier_codes

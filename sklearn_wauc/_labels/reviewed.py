@@ -8,7 +8,7 @@ import numpy as np
 from .._core.data import RowSet, join
 from .._core.types import Array
 from .checks import check_same_length, refuse_lazy
-from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
+from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, read_labels
 from .values import as_array, factorize
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
@@ -101,3 +101,8 @@ def prior_after_review(labeled: LabeledSets, shares: Any) -> Array:
     """The reverse of `prior_before_review`."""
     checked, confirmed = _review_shares(labeled)
     return np.clip(np.subtract(shares, confirmed) / (1 - checked), 0, 1)
+
+
+def earlier_codes(y: Any, reviewed: Any) -> Any:
+    """y as it was before the review; y itself if no row is marked."""
+    return y if reviewed is None else before_review(read_labels(y), reviewed).row_codes

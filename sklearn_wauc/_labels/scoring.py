@@ -70,9 +70,10 @@ def last_step(estimator: Any) -> Any:
 
 def summary_of(labeled: LabeledSets) -> dict[str, Any]:
     """What a model keeps of its labels, as ``_ranked_``, for `labels_to_score`."""
-    sizes = dict(zip(labeled.codes, map(len, labeled.sets), strict=True))
+    masses = [float(rows.mass.sum()) for rows in labeled.sets]
+    sizes = dict(zip(labeled.codes, masses, strict=True))
     return {
-        "shares": [sizes.get(code, 0) / labeled.n_rows for code in (-1, 0, 1)],
+        "shares": [sizes.get(code, 0) / sum(masses) for code in (-1, 0, 1)],
         "has_picked": labeled.looks_picked or labeled.verdicts is not None,
     }
 

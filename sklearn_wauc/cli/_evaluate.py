@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .._labels import before_review, read_labels
+from .._labels import earlier_codes
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
 from ..metrics import auc_interval
@@ -43,19 +43,17 @@ def run(options: Namespace) -> None:
         ids = [
             n for n in saved.ids_in(table.names, []) if page and name_key(n) in present
         ]
-        names = list(dict.fromkeys(target.columns + ids + [marks] * bool(marks)))
+        names = list(dict.fromkeys(target.columns + ids + ([marks] if marks else [])))
         positions = table.find(names)
         for chunk, X, part in saved.scored(table, options):
             kept.append(Chunk([chunk.columns[k] for k in positions], chunk.lines))
             parts.append(part)
             sample = X if sample is None else sample
     labels = replace(table, names=names, chunks=iter(kept))
-    rows, scores = labels.whole(), np.concatenate(parts or [[]])
+    rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
     if marks and y.ndim == 1 and not target.set:
-        earlier = before_review(
-            read_labels(y), read_marks(labels, rows, marks)
-        ).row_codes
+        earlier = earlier_codes(y, read_marks(labels, rows, marks))
     sides, what = two_sides(target, earlier)
     settings = {
         "unlabeled_prior": options.unlabeled_prior,

@@ -36,7 +36,7 @@ def evidence_of(labeled: LabeledSets, held_out: Array, ranker: Any) -> dict[str,
             np.quantile(scores[rows.rows], levels, method="hazen").tolist()
         )
     if UNLABELED in labeled.codes:
-        prior = prior_interval_of(labeled, labeled.sets, scores)
+        prior: Any = prior_interval_of(labeled, labeled.sets, scores)
         if ends := getattr(ranker, "unlabeled_prior_interval_", None):
             prior = ranker.unlabeled_prior_, *ends
         found["prior"] = list(prior)

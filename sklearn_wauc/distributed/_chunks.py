@@ -1,21 +1,27 @@
 """X and y as matching chunks, and one pass over them: a map and a tree of merges."""
 
+import re
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from dask import delayed
 from dask.base import compute
+from dask.utils import key_split
 
 from .._core.data import slices
-from .._labels import as_array, check_same_length
+from .._labels import as_array, check_declared_order, check_same_length
 from ._summaries import merge
 
 FAN_IN = 8
+_COLUMNS = "y", "sample_weight", "reviewed"
+_SHUFFLE = re.compile(
+    "(task|simple|disk|p2p)shuffle|shuffle.(p2p|transfer|barrier)|hash.?join"
+)
 
-#: Summarises (a chunk's number, its rows of X, its rows of y) as a dict.
+#: Summarises (a chunk's number, its rows of X, its `Labels`) as a dict.
 Job = Callable[[int, Any, Any], dict[Any, Any]]
 
 
@@ -44,40 +50,82 @@ def _length(block: Any) -> int:
     return int(block.shape[0])
 
 
-def _visit(job: Job, number: int, X: Any, y: Any) -> dict[Any, Any]:
-    if _length(X) != len(y):
+class Labels(NamedTuple):
+    """A chunk's y, with its weights and its marks of reviewed rows."""
+
+    y: Any
+    weights: Any = None
+    reviewed: Any = None
+
+
+def _visit(job: Job, number: int, X: Any, *columns: Any) -> dict[Any, Any]:
+    if any(own is not None and _length(X) != len(own) for own in columns):
         raise _MisalignedError
     try:
-        return job(number, X, y) if len(y) else {}
+        return job(number, X, Labels(*columns)) if _length(X) else {}
     except ValueError as error:
         if " row " not in str(error):
             raise
         raise ValueError(f"{error} (Rows are counted within chunk {number}.)") from None
 
 
+def _as_column(values: Any) -> Any:
+    """An array in which masked entries are missing."""
+    if np.ma.is_masked(values):
+        return np.ma.masked_array(values, dtype=object).filled(np.nan)
+    return as_array(values)
+
+
 def _spliced(cuts: list[slice], *blocks: Any) -> Any:
-    parts = [as_array(block)[cut] for block, cut in zip(blocks, cuts, strict=True)]
+    parts = [_as_column(block)[cut] for block, cut in zip(blocks, cuts, strict=True)]
     return np.concatenate(parts) if parts else np.zeros(0)
+
+
+def _refuse_shuffled(values: Any, name: str) -> None:
+    """Rows with tied keys leave a shuffle in any order, and each input has its own."""
+    if is_lazy(values) and any(
+        map(_SHUFFLE.search, {*map(key_split, values.__dask_graph__())})
+    ):
+        raise ValueError(
+            f"{name} comes from a sort, a join or another shuffle, whose rows "
+            "may arrive "
+            "in another order each time. Call persist() on the frame before taking X "
+            "and y from it, or write it to Parquet."
+        )
+
+
+def refuse_declared_order(y: Any) -> None:
+    """A chunk may show too few of y's categories to tell that they sort another way."""
+    dtype: Any = getattr(y, "dtype", None)
+    if getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum":
+        check_declared_order(y, np.array(list(dtype.categories)), "Code y as numbers.")
 
 
 class Chunks:
     """Rows are matched by position. Nothing is kept between passes."""
 
-    def __init__(self, X: Any, y: Any, name: str = "X") -> None:
+    def __init__(self, X: Any, labels: Labels, name: str = "X") -> None:
         if not is_lazy(X):
             raise ValueError(
                 f"{name} must be a Dask array or data frame; got {type(X).__name__}. "
                 "For data in memory, call the ordinary method or function."
             )
-        self._name, self._lazy_y = name, is_lazy(y)
-        self._X, self._x_lengths = row_chunks(X)
-        self._y, self._y_lengths = row_chunks(y if self._lazy_y else as_array(y))
+        for own, values in zip((name, *_COLUMNS), (X, *labels), strict=True):
+            _refuse_shuffled(values, own)
+        refuse_declared_order(labels.y)
+        self._name, self._lazy = name, list(map(is_lazy, labels))
+        self._X, self._lengths = row_chunks(X)
+        self._columns = {
+            k: row_chunks(own if is_lazy(own) else _as_column(own))
+            for k, own in enumerate(labels)
+            if own is not None or not k
+        }
         # Lengths cost a pass to learn, so first hope that equal counts mean a match.
-        known = not np.isnan(self._x_lengths + self._y_lengths).any()
-        if len(self._X) != len(self._y) or (
-            known and self._x_lengths != self._y_lengths
-        ):
-            self._align()
+        for _, lengths in self._columns.values():
+            known = not np.isnan(self._lengths + lengths).any()
+            if len(lengths) != len(self) or (known and lengths != self._lengths):
+                self._align()
+                break
 
     def __len__(self) -> int:
         return len(self._X)
@@ -86,7 +134,11 @@ class Chunks:
         """One pass, over all chunks or ``only`` some. Merging is in a fixed order."""
         shared = delayed(job, traverse=False)  # sent once, not with every task
         numbers = range(len(self)) if only is None else only
-        level = [delayed(_visit)(shared, k, self._X[k], self._y[k]) for k in numbers]
+        columns = [self._columns.get(k, ([None] * len(self),))[0] for k in range(3)]
+        level = [
+            delayed(_visit)(shared, k, self._X[k], *(own[k] for own in columns))
+            for k in numbers
+        ]
         while len(level) > 1:
             level = [
                 delayed(merge)(*level[some]) for some in slices(len(level), FAN_IN)
@@ -97,10 +149,8 @@ class Chunks:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 return dict(level[0].compute())
         except _MisalignedError:
-            if (
-                self._x_lengths == self._y_lengths
-                and not np.isnan(self._x_lengths).any()
-            ):
+            same = all(own == self._lengths for _, own in self._columns.values())
+            if same and not np.isnan(self._lengths).any():
                 raise ValueError(
                     "A chunk's length is not the one that Dask was told, or changes "
                     "between passes. Persist the data, or write it to Parquet first."
@@ -109,24 +159,26 @@ class Chunks:
             return self.summarise(job, only)
 
     def _align(self) -> None:
-        """Cut y where X is cut."""
-        self._x_lengths, y_lengths = compute(
+        """Cut y and its companions where X is cut."""
+        self._lengths, *found = compute(
             *(
                 list(map(delayed(_length), parts)) if np.isnan(known).any() else known
-                for parts, known in (
-                    (self._X, self._x_lengths),
-                    (self._y, self._y_lengths),
-                )
+                for parts, known in ((self._X, self._lengths), *self._columns.values())
             )
         )
-        wanted, given = (np.cumsum([0, *n]) for n in (self._x_lengths, y_lengths))
-        check_same_length(self._name, wanted[-1], given[-1])
-        aligned = []
-        for start, stop in pairwise(wanted):
-            used = np.flatnonzero(
-                np.minimum(given[1:], stop) > np.maximum(given[:-1], start)
-            )
-            cuts = [slice(max(start - given[k], 0), stop - given[k]) for k in used]
-            splice = delayed(_spliced) if self._lazy_y else _spliced
-            aligned.append(splice(cuts, *(self._y[k] for k in used)))
-        self._y, self._y_lengths = aligned, self._x_lengths
+        wanted = np.cumsum([0, *self._lengths])
+        for (key, (parts, _)), lengths in zip(
+            [*self._columns.items()], found, strict=True
+        ):
+            given, aligned = np.cumsum([0, *lengths]), []
+            if key:
+                check_same_length(_COLUMNS[key], given[-1], wanted[-1])
+            check_same_length(self._name, wanted[-1], given[-1])
+            for start, stop in pairwise(wanted):
+                used = np.flatnonzero(
+                    np.minimum(given[1:], stop) > np.maximum(given[:-1], start)
+                )
+                cuts = [slice(max(start - given[k], 0), stop - given[k]) for k in used]
+                splice = delayed(_spliced) if self._lazy[key] else _spliced
+                aligned.append(splice(cuts, *(parts[k] for k in used)))
+            self._columns[key] = aligned, self._lengths

@@ -13,14 +13,14 @@ from .._core.data import (
     RowSet,
     draw_places,
     landmark_count,
-    mean_scores,
+    row_counts,
     stack_rows,
     whitening,
 )
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, read_labels, read_sets, warn_if_swapped
+from .._labels import LabeledSets, looks_picked, read_labels, read_sets, warn_if_swapped
 from ._chunks import Chunks
-from ._reading import Reader, checked
+from ._reading import CONFIRMED, REFUTED, Reader, checked
 from ._summaries import Sample
 
 _SAMPLE_ROWS, _SAMPLE_ENTRIES = 1000, 2**16  # of each set, to check its label
@@ -63,16 +63,8 @@ class RemoteFeatures:
     def moments(self, rows: RowSet, *, diagonal: bool = False) -> Moments:
         return self.set_moments[rows.rows[0]]
 
-    def dot(self, coef: Array) -> Array:
-        return mean_scores(self.set_moments, coef)
-
     def scaled(self, factors: Array) -> "RemoteFeatures":
         return self  # the solvers scale its moments, and never touch its rows
-
-    def restricted_to(
-        self, sets: Sequence[RowSet]
-    ) -> tuple["RemoteFeatures", list[RowSet]]:
-        return self, list(sets)
 
     def draw_landmarks(
         self, sets: Sequence[RowSet], wanted: int | None, random: np.random.RandomState
@@ -109,26 +101,48 @@ def survey(
 ) -> tuple[RemoteFeatures, LabeledSets]:
     """The first pass: which sets there are, where their rows lie, and their moments."""
     found = chunks.summarise(partial(_survey, reader, diagonal, len(chunks)))
-    sizes = [moments.size.weight for moments, *_ in found.values()]
+    verdicts = [key for key in (REFUTED, CONFIRMED) if key in found]
+    names = [key for key in found if key not in verdicts]
+    sizes = [found[key][0].size.weight for key in names]
     if reader.ordered:
-        labeled = read_sets(list(found), reader.order, sizes)
+        labeled = read_sets(names, reader.order, sizes)
     else:
-        labeled = read_labels(list(found), sizes).require_two()
-    labels = tuple(labeled.labels.tolist())
+        labeled = read_labels(names, sizes).require_two()
+    labels = labeled.labels.tolist()
+    if len(verdicts) == 2:
+        labels[-1:-1] = verdicts  # where `with_verdicts` puts them
     moments, tallies, samples = zip(*(found[label] for label in labels), strict=True)
     counts = np.array([[t.get(k, 0) for t in tallies] for k in range(len(chunks))])
-    if not reader.ordered:
-        _check_convention(labeled.labels, [own[0].rows for own in samples])
-    features = RemoteFeatures(
-        chunks, replace(reader, labels=labels), counts, len(moments[0].mean), [*moments]
+    reader = replace(reader, labels=tuple(labels))
+    features = RemoteFeatures(chunks, reader, counts, len(moments[0].mean), [*moments])
+    masses = row_counts([own.size for own in moments])
+    if not all(own.size.whole for own in moments):
+        features = features.reading(
+            weight_factors=masses / [m.size.weight for m in moments]
+        )
+    sets = [RowSet(np.array([s]), mass[None]) for s, mass in enumerate(masses * 1.0)]
+    extra: dict[str, Any] = {"all_labels": np.array([-1, 0, 1])} if verdicts else {}
+    if len(verdicts) == 2:
+        extra["verdicts"] = sets.pop(-3), sets.pop(-2)
+    elif len(sets) == 3 and not reader.ordered and not verdicts:
+        extra["looks_picked"] = _screen(labeled, [own[0].rows for own in samples])
+    return features, LabeledSets(labeled.labels, sets, len(labels), **extra)
+
+
+def _screen(labeled: LabeledSets, samples: list[Matrix]) -> bool:
+    """Whether the negatives look picked. Otherwise, test the label convention."""
+    lengths = np.array([rows.shape[0] for rows in samples])
+    weights = (np.array([rows.mass.sum() for rows in labeled.sets]) / lengths).repeat(
+        lengths
     )
-    sets = [RowSet(np.array([s]), n[None] * 1.0) for s, n in enumerate(counts.sum(0))]
-    return features, LabeledSets(labeled.labels, sets, len(sets))
-
-
-def _check_convention(labels: Array, samples: list[Matrix]) -> None:
-    y = labels.repeat([rows.shape[0] for rows in samples])
-    warn_if_swapped(Features(stack_rows(samples)), read_labels(y))
+    sample = (
+        Features(stack_rows(samples)),
+        read_labels(labeled.labels.repeat(lengths), weights),
+    )
+    if looks_picked(*sample):
+        return True
+    warn_if_swapped(*sample)
+    return False
 
 
 def _survey(
@@ -148,6 +162,18 @@ def _survey(
 def _moments(reader: Reader, number: int, X: Any, y: Any) -> dict[int, Moments]:
     features, sets = reader.read(X, y)
     return {s: features.moments(rows) for s, rows in enumerate(sets) if rows}
+
+
+def sample_sets(reader: Reader, shares: Array, number: int, X: Any, y: Any) -> dict:
+    """About a share of each set's rows, with their weights."""
+    (features, sets), random = reader.read(X, y), np.random.default_rng(number)
+    found = {}
+    for s, rows in enumerate(sets):
+        if own := rows[random.random(len(rows)) < shares[s]]:
+            found[s] = [
+                (features.take(own.rows), own.mass, own.mass / own.copy_weights)
+            ]
+    return found
 
 
 def _rows(reader: Reader, picks: Array, number: int, X: Any, y: Any) -> dict:

@@ -4,37 +4,51 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._base import check_features, chosen_loss, fit_from
+from .._base import check_features, chosen_loss, fit_from, pools_picked_negatives
 from .._core.data import DIRECT_LIMIT
 from .._core.losses import SquareLoss, get_loss
+from .._estimators.auto import AutoAUC
 from .._estimators.ordered_sets import UmAUC
 from .._estimators.pnu import PNUAUC
 from .._estimators.samult import SAMULT
 from .._estimators.wsauc import WSAUC
-from .._labels import LabeledSets
-from ._chunks import Chunks
+from .._labels import LabeledSets, as_array, warn_of_picked
+from ._chunks import Chunks, Labels, is_lazy
 from ._features import RemoteFeatures, survey
 from ._learner import RemoteLearner  # noqa: F401  (which registers itself)
 from ._reading import Reader
+from ._sampled import fit_on_a_sample
 
-Supported = TypeVar("Supported", SAMULT, PNUAUC, UmAUC, WSAUC)
+Supported = TypeVar("Supported", AutoAUC, SAMULT, PNUAUC, UmAUC, WSAUC)
 
 
-def fit(estimator: Supported, X: Any, y: Any) -> Supported:
+def fit(
+    estimator: Supported,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    reviewed: Any = None,
+) -> Supported:
     """Fit on data that stay on their workers, with Dask's current scheduler.
 
-    The model is the one that ``estimator.fit`` would give, exactly if nothing is
-    trimmed. Only ``WSAUC.suspicion_``, which has an entry for every row, is left out.
-    If the fit fails, an earlier model is kept.
+    The model is the one that ``estimator.fit`` would give: exactly, for the square
+    loss with nothing trimmed. ``AutoAUC`` gathers a sample of ``max_samples`` rows,
+    and warns that it did. Attributes with an entry for every row, such as
+    ``suspicion_``, are left out. If the fit fails, an earlier model is kept.
 
     Parameters
     ----------
-    estimator : SAMULT, PNUAUC, UmAUC or WSAUC
-        With the square loss, and any kernel but ``"precomputed"``.
+    estimator : AutoAUC, WSAUC, SAMULT, PNUAUC or UmAUC
+        With the default or the square loss, and any kernel but ``"precomputed"``.
     X : Dask array or data frame of shape (n_samples, n_features)
         The rows. Every pass must see the same ones, in the same order.
     y : Dask array or series, or array-like, of shape (n_samples,)
         Their labels or set ids, matched by position; chunked in any way.
+    sample_weight : as y, default=None
+        A weight of k counts as k copies of the row.
+    reviewed : as y, default=None
+        For ``AutoAUC`` and ``WSAUC``: True for rows labelled in a review.
 
     Returns
     -------
@@ -49,19 +63,33 @@ def fit(estimator: Supported, X: Any, y: Any) -> Supported:
     >>> distributed.fit(SAMULT(), X, [-1, 0, 0, 1]).predict([[0.2], [2.8]])
     array([-1,  1])
     """
-    if type(estimator) not in (SAMULT, PNUAUC, UmAUC, WSAUC):
+    if type(estimator) not in (AutoAUC, SAMULT, PNUAUC, UmAUC, WSAUC):
         raise ValueError(
-            "distributed.fit takes SAMULT, PNUAUC, UmAUC or WSAUC(loss='square'); got "
+            "distributed.fit takes AutoAUC, SAMULT, PNUAUC, UmAUC or WSAUC; got "
             f"{type(estimator).__name__}. Transform X with Dask first, or fit on a "
             "sample in memory."
         )
+    if reviewed is not None and not isinstance(estimator, AutoAUC | WSAUC):
+        raise ValueError("Only AutoAUC and WSAUC take reviewed=.")
+    chunks = Chunks(X, Labels(y, sample_weight, reviewed))
+    if isinstance(estimator, AutoAUC):
+        fit_on_a_sample(estimator, chunks)
+        return estimator
 
     def read() -> tuple[RemoteFeatures, LabeledSets]:
-        chunks = Chunks(X, y)
         check_columns(estimator, X, reset=True)
         _check_settings(estimator)
         reader = Reader(isinstance(estimator, UmAUC), getattr(estimator, "order", None))
-        return survey(chunks, reader, reader.ordered or estimator.kernel != "linear")
+        diagonal = reader.ordered or estimator.kernel != "linear"
+        features, labeled = survey(chunks, reader, diagonal)
+        if labeled.looks_picked:
+            warn_of_picked(pools := pools_picked_negatives(estimator))
+            if pools:
+                marked = Chunks(
+                    X, Labels(y, sample_weight, (y if is_lazy(y) else as_array(y)) < 0)
+                )
+                return survey(marked, reader, diagonal)
+        return features, labeled
 
     fit_from(estimator, read)
     if isinstance(estimator, WSAUC):
@@ -85,9 +113,12 @@ def check_columns(model: Any, X: Any, reset: bool) -> None:
 def _check_settings(model: Any) -> None:
     linear = model.kernel == "linear"
     loss = chosen_loss(model, linear) if hasattr(model, "loss") else "square"
+    is_turned = (
+        isinstance(model, WSAUC) and model.alpha == "auto" and get_loss(loss).bounded
+    )
     refusals = {
-        f"loss={loss!r} has no closed form. Set loss='square'": not isinstance(
-            get_loss(loss), SquareLoss
+        f"loss={loss!r} has no closed form. Set loss='square'": not (
+            is_turned or isinstance(get_loss(loss), SquareLoss)
         ),
         "kernel='precomputed' needs all pairs of rows. Name a kernel": (
             model.kernel == "precomputed"

@@ -21,8 +21,10 @@ from .._core.data import (
     mean_scores,
     sample_step,
     semi_supervised_terms,
+    stack_rows,
 )
 from .._core.linear import (
+    NEARBY_ROWS,
     Collapsed,
     HeldOut,
     LinearSettings,
@@ -32,14 +34,17 @@ from .._core.linear import (
     average_coef,
     collapse_means,
     learner_for,
+    minimise_nearby,
 )
+from .._core.losses import SquareLoss
 from .._core.protocols import Learner
 from .._core.types import Array
-from ._features import RemoteFeatures
+from ._features import RemoteFeatures, sample_sets
 from ._reading import Reader
 from ._summaries import Sketch, merge
 
 CELLS = 2**14
+_SAMPLE_FLOATS = 2**24  # of each set
 _ELSEWHERE = Features(None)  # each worker puts its own chunk in its place
 
 
@@ -105,6 +110,8 @@ class RemoteLearner(Learner):
     """The square loss. A round is two passes: one for moments, one for quantiles."""
 
     has_fixed_rows = False
+    _sample: tuple[Features, list[RowSet]] | None = None
+    _steps = Solution(np.zeros(0))
     _latest: RemoteFit  # cells stand for rows by its held-out scores
 
     def __init__(
@@ -118,7 +125,7 @@ class RemoteLearner(Learner):
             places = np.arange(0, data.shape[0], sample_step(*data.shape))
             limits = find_limits(data.gather(places)[1], np.ones(len(places)))
             data = data.reading(limits=limits)
-        self.data = data
+        self.data, self._settings = data, settings
         self.collapsed = None if fixed_terms is None else _collapse(data, fixed_terms)
         self.sets = [
             RowSet(s * CELLS + np.arange(CELLS), np.full(CELLS, m.size.weight / CELLS))
@@ -145,11 +152,38 @@ class RemoteLearner(Learner):
 
     def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> RemoteFit:
         coef = average_coef(fits, weights, self.sets)
+        if not isinstance(self._settings.loss, SquareLoss):
+            coef = self._turned(coef, fits[0])
         self._latest = RemoteFit(self, coef, fits[-1].square, _Scoring(coef))
         return self._latest
 
+    def set_means(self, coef: Array, outer_only: bool) -> Array:
+        return mean_scores(self.data.set_moments, coef)
+
     def result(self, coef: Array) -> Solution:
-        return Solution(coef)
+        return replace(self._steps, coef=coef)
+
+    def _turned(self, coef: Array, first: RemoteFit) -> Array:
+        """A bounded loss only turns the closed form, for which a sample is enough."""
+        if self._sample is None:
+            most = min(NEARBY_ROWS, _SAMPLE_FLOATS // self.data.width)
+            parts = self.data.summarise(
+                sample_sets, most / self.data.counts.sum(axis=0)
+            )
+            sets, start = [], 0
+            for own in parts:
+                mass, copies = (
+                    np.concatenate([part[k] for part in own]) for k in (1, 2)
+                )
+                sets.append(RowSet(start + np.arange(len(mass)), mass, copies))
+                start += len(mass)
+            rows = stack_rows([part[0] for own in parts for part in own])
+            self._sample = Features(rows), sets
+        terms, settings = cast(HeldOut, first.square.held_out).terms, self._settings
+        self._steps = minimise_nearby(
+            *self._sample, terms, settings.loss, first.square, coef, settings.stopping
+        )
+        return self._steps.coef
 
     def _curves(self, rows: RowSet) -> list[tuple[int, Array, Array]]:
         """The weight that a set of cells gives each score, by the latest scoring."""

@@ -15,11 +15,22 @@ from .._core.data import (
     NotFiniteError,
     RowSet,
     damped,
+    join,
     split_rows,
 )
 from .._core.types import Array, Matrix
-from .._labels import check_binary, distinct_labels, distinct_sets, require_few_sets
+from .._labels import (
+    are_codes,
+    check_binary,
+    check_reviewed,
+    check_weights,
+    distinct_labels,
+    distinct_sets,
+    require_few_sets,
+)
+from ._chunks import Labels
 
+REFUTED, CONFIRMED = "refuted in a review", "confirmed in a review"
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
 
 
@@ -44,9 +55,13 @@ class Reader:
     labels: tuple[Any, ...] = ()
     kernel: Callable[[Matrix], Array] | None = None
     whitener: Array | None = None
+    #: For weights that are no counts: what makes each set's sum to its effective size.
+    weight_factors: Array | None = None
     limits: tuple[Array, Array] | None = None
 
-    def by_label(self, y: Any) -> dict[Any, RowSet]:
+    def by_label(self, given: Labels) -> dict[Any, RowSet]:
+        """Reviewed rows come under 0, and again under `REFUTED` or `CONFIRMED`."""
+        y, weights = given.y, check_weights(given.weights, len(given.y))
         labels, ranks = (
             distinct_sets(y, self.order) if self.ordered else distinct_labels(y)
         )
@@ -55,7 +70,20 @@ class Reader:
         else:
             check_binary(labels)
         names = labels.tolist()
-        return {names[rank]: rows for rank, rows in split_rows(ranks, None).items()}
+        found = {names[rank]: rows for rank, rows in split_rows(ranks, weights).items()}
+        if given.reviewed is None:
+            return found
+        if not are_codes(labels):
+            raise ValueError("With reviewed=, code y as +1, -1 and 0.")
+        mask = check_reviewed(given.reviewed, len(ranks))
+        for code, key in (-1, REFUTED), (1, CONFIRMED):
+            own = found.get(code, _NO_ROWS)
+            found[key], found[code] = own[mask[own.rows]], own[~mask[own.rows]]
+        parts = [found[key] for key in (0, REFUTED, CONFIRMED) if found.get(key)]
+        if parts:
+            both = join(parts)
+            found[0] = RowSet(both.rows, both.weights)
+        return {key: rows for key, rows in found.items() if rows}
 
     def sets(self, y: Any) -> list[RowSet]:
         """The chunk's rows of every set, lowest first."""
@@ -65,6 +93,11 @@ class Reader:
     def read(self, X: Any, y: Any) -> tuple[Features, list[RowSet]]:
         with checked(X) as features:
             sets = self.sets(y)
+        if self.weight_factors is not None:
+            pairs = zip(sets, self.weight_factors, strict=True)
+            sets = [rows.scaled(factor) for rows, factor in pairs]
+        elif y.weights is not None:
+            sets = [replace(rows, copies=rows.weights) for rows in sets]
         if self.kernel is not None and self.whitener is not None:
             mapped = _Mapped(self.kernel, self.whitener)
             rows = KernelRows(features.source, mapped, self.whitener.shape[1])

@@ -2,18 +2,23 @@
 
 import copy
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import dask.array
 import numpy as np
 from dask import delayed
+from dask.base import compute
+from sklearn.utils import check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from .. import metrics
 from .._base import BaseRanker
+from .._core.data import slices
 from .._core.types import Array
+from .._estimators.auto import AutoAUC
 from .._labels import check_scores, read_labels
-from ._chunks import Chunks, is_lazy, row_chunks
+from ._chunks import FAN_IN, Chunks, Labels, is_lazy, row_chunks
 from ._fit import check_columns
 from ._reading import Reader
 from ._summaries import Sketch
@@ -41,7 +46,11 @@ def decision_function(estimator: Any, X: Any) -> Any:
         raise ValueError(
             "X is not a Dask collection. Call estimator.decision_function."
         )
-    if isinstance(estimator, BaseRanker) and X.ndim <= 2:
+    if (
+        isinstance(estimator, BaseRanker)
+        and not isinstance(estimator, AutoAUC)
+        and X.ndim <= 2
+    ):
         check_columns(estimator, X, reset=False)
     # A copy, so that fitting again before computing changes nothing.
     model = delayed(copy.deepcopy(estimator), traverse=False)
@@ -55,6 +64,52 @@ def decision_function(estimator: Any, X: Any) -> Any:
 
 def _scores(estimator: Any, block: Any) -> Array:
     return estimator.decision_function(block) if block.shape[0] else np.zeros(0)
+
+
+def top_k(scores: Any, k: int) -> tuple[Array, Array]:
+    """The k highest scores, in one pass in which no worker sends more than k.
+
+    Parameters
+    ----------
+    scores : Dask array or series of shape (n_samples,)
+        Such as those of :func:`decision_function`.
+    k : int
+        How many to return.
+
+    Returns
+    -------
+    rows : ndarray of shape (k,)
+        Their positions, highest score first. Ties keep their order.
+    scores : ndarray of shape (k,)
+        The scores themselves.
+    """
+    check_scalar(k, "k", Integral, min_val=1)
+    level = [delayed(_chunk_top)(part, k) for part in row_chunks(scores)[0]]
+    while len(level) > 1:
+        level = [
+            delayed(_joint_top)(level[some], k) for some in slices(len(level), FAN_IN)
+        ]
+    return compute(level[0])[0][:2]
+
+
+def _chunk_top(block: Any, k: int) -> tuple[Array, Array, int]:
+    values = (
+        check_scores(block, len(block)).astype(float) if len(block) else np.zeros(0)
+    )
+    return _joint_top([(np.arange(len(values)), values, len(values))], k)
+
+
+def _joint_top(
+    parts: list[tuple[Array, Array, int]], k: int
+) -> tuple[Array, Array, int]:
+    """From each stretch's best rows, their scores and its length, the same for all."""
+    starts = np.cumsum([0, *(part[2] for part in parts)])
+    rows = np.concatenate(
+        [p[0] + start for p, start in zip(parts, starts, strict=False)]
+    )
+    values = np.concatenate([part[1] for part in parts])
+    best = np.argsort(-values, kind="stable")[:k]
+    return rows[best], values[best], int(starts[-1])
 
 
 def weak_auc_score(
@@ -87,7 +142,7 @@ def weak_auc_score(
     float
         The AUC.
     """
-    found = Chunks(scores, y, "scores").summarise(partial(_sketches, QUANTILES))
+    found = Chunks(scores, Labels(y), "scores").summarise(partial(_sketches, QUANTILES))
     labeled = read_labels(list(found)).require_two()
     sketches = [found[label] for label in labeled.labels.tolist()]
     return metrics.weak_auc_score(
@@ -100,7 +155,7 @@ def weak_auc_score(
 
 
 def _sketches(size: int, _: int, block: Any, y: Any) -> dict[Any, Sketch]:
-    scores, sets = check_scores(block, len(y)), Reader().by_label(y)
+    scores, sets = check_scores(block, len(y.y)), Reader().by_label(y)
     return {
         k: Sketch.of(scores[rows.rows], rows.mass, size) for k, rows in sets.items()
     }

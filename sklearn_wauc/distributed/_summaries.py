@@ -62,6 +62,8 @@ def merge(*parts: Any) -> Any:
         return {key: merge(*(p[key] for p in parts if key in p)) for key in keys}
     if isinstance(first, tuple):
         return tuple(merge(*same) for same in zip(*parts, strict=True))
+    if isinstance(first, list):
+        return [item for part in parts for item in part]
     if isinstance(first, Sketch | Sample):
         return first.merged(parts)
     return sum(parts[1:], start=first)

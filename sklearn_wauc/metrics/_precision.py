@@ -69,7 +69,7 @@ def weak_average_precision_score(
     false_rate = (high_share * low - low_share * high) / gap
     rate = higher.mass.sum() / (higher.mass.sum() + lower.mass.sum())
     if UNLABELED in labeled.codes and unlabeled_prior not in (None, 0, 1):
-        rate = prior_before_review(labeled, float(unlabeled_prior))  # type: ignore[arg-type]
+        rate = prior_before_review(labeled, float(unlabeled_prior))
     found = rate * np.maximum(recall, 0)
     flagged = found + (1 - rate) * np.maximum(false_rate, 0)
     precision = found / np.where(flagged > 0, flagged, 1)

@@ -13,7 +13,7 @@ from .._base import AUTO, COUNT, SHARE, BinaryRanker, shared_docs, with_paramete
 from .._core.data import RowSet
 from .._core.types import Array, Matrix
 from .._core.weak import purified
-from .._labels import LabeledSets, needed_shares, prior_for
+from .._labels import LabeledSets, earlier_codes, needed_shares, prior_for
 from .._utils.sklearn_private import Interval
 from ._attack import Threat, ascend, attacked_auc, attacked_auc_score
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
@@ -82,12 +82,18 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
 
     @shared_docs
     def score(
-        self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Matrix,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
     ) -> float:
         """Return the AUC under a 20-step attack: :func:`attacked_auc_score`.
 
-        $score
+        $reviewed_score
         """
+        y = earlier_codes(y, reviewed)
         return attacked_auc_score(
             self,
             X,

@@ -18,15 +18,16 @@ from .._base import (
     with_parameters,
 )
 from .._core.curves import auc
-from .._core.data import Features, RowSet, as_counts, join
+from .._core.data import Features, RowSet, as_counts, hash_rows, join, typical_means
 from .._core.linear import has_stalled
 from .._core.types import Array, Matrix
 from .._labels import LabeledSets, refuse_lazy
 from .._utils.sklearn_private import Interval, StrOptions
 from .._utils.warn import warn
 from ._losses.pairwise import PairwiseAUCLoss
-from ._network import Rows, Scorer, build, find_device, scaling, score_rows, seeded
+from ._network import Rows, Scorer, build, find_device, scaling, score_rows
 from ._pesg import PESG
+from ._randomness import OwnRandomness
 from ._sampler import SetBatchSampler
 from ._training import DivergenceError, Objective, Trainer
 
@@ -94,6 +95,7 @@ class NeuralRanker(BaseRanker):
 
     def _features(self, X: Matrix, *, reset: bool, finite: bool = True) -> Features:
         refuse_lazy(X, "X")
+        X = X.float() if getattr(X, "dtype", None) is torch.bfloat16 else X
         X = X.detach().cpu().numpy() if isinstance(X, torch.Tensor) else X
         if isinstance(X, list) and X and np.ndim(X[0]) > 1:
             X = np.asarray(X)
@@ -133,11 +135,11 @@ class NeuralRanker(BaseRanker):
     def _fit(self, features: Features, labeled: LabeledSets) -> None:
         random = seeded_generator(self.random_state)
         objectives = self._objectives(labeled)
-        train, held = self._hold_out(labeled, random)
+        train, held = self._hold_out(features, labeled, random)
         data = Rows(features.source, self.input_shape_, find_device(self.device))
         seed = int(random.integers(2**31))
         try:
-            with seeded(seed, data.device), torch.enable_grad():
+            with OwnRandomness(seed, data.device), torch.enable_grad():
                 trainer = self._trainer(features, data, train, labeled, seed)
                 model = self._train(
                     trainer, *objectives, train, replace(labeled, sets=held)
@@ -150,7 +152,7 @@ class NeuralRanker(BaseRanker):
                 f"Training diverged with learning_rate={self.learning_rate_:g}. Lower "
                 f"learning_rate{'' if self.scale else ', or set scale=True'}."
             ) from None
-        self.intercept_ = midpoint_intercept(np.array([s.mean(scores) for s in outer]))
+        self.intercept_ = midpoint_intercept(typical_means(scores, outer))
         if auc(scores, outer[1], outer[0]) <= 0.5:
             warn(
                 "The network is no better than chance on its own rows. Lower "
@@ -160,11 +162,17 @@ class NeuralRanker(BaseRanker):
             )
 
     def _hold_out(
-        self, labeled: LabeledSets, random: np.random.Generator
+        self, features: Features, labeled: LabeledSets, random: np.random.Generator
     ) -> tuple[list[RowSet], list[RowSet]]:
         train, held, counts = [], [], []
         for rows in (sets := as_counts(labeled.sets)):
             units = labeled.units(rows.rows)
+            if np.array_equal(units, rows.rows):  # a row's copies go where it does
+                keys = features.map_rows(hash_rows, rows.rows)
+                _, first, places = np.unique(
+                    keys, return_index=True, return_inverse=True
+                )
+                units = units[first][places]
             distinct = random.permutation(np.unique(units))
             counts.append(int(self.validation_fraction * len(distinct)))
             out = np.isin(units, distinct[: counts[-1]])

@@ -1,7 +1,6 @@
 """Building the network, and feeding it rows a batch at a time."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 from math import prod
@@ -52,7 +51,7 @@ class Scorer(nn.Module):
     def __init__(self, network: nn.Module, centre: Array, factor: Array) -> None:
         super().__init__()
         self.network = network
-        self.register_buffer("precision", torch.zeros(()))
+        self.register_buffer("precision", torch.zeros((), dtype=torch.float32))
         # In doubles, and not buffers: single precision loses columns near 1e8.
         self.centre, self.factor = torch.tensor(centre), torch.tensor(factor)
 
@@ -63,6 +62,7 @@ class Scorer(nn.Module):
             raise ValueError(
                 "module must return one tensor, with a score for each row."
             )
+        output = output.to(torch.promote_types(output.dtype, torch.float32))
         return output.reshape(len(x), -1)
 
 
@@ -96,7 +96,7 @@ def build(module: Any, shape: tuple[int, ...], n_outputs: int) -> nn.Module:
             nn.Linear(first, second),
             nn.ReLU(),
             nn.Linear(second, n_outputs),
-        )
+        ).float()
     network = deepcopy(module) if isinstance(module, nn.Module) else None
     network = module(shape, n_outputs) if network is None else network
     if not isinstance(network, nn.Module):
@@ -122,15 +122,3 @@ def find_device(name: Any) -> torch.device:
         raise ValueError(
             f"device={name!r} cannot be used ({cause}). Try 'cpu'."
         ) from None
-
-
-@contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Seed torch's generators, which layers draw from, and restore them after."""
-    others = [] if device.type == "cpu" else [device]
-    with torch.random.fork_rng(others, device_type=device.type if others else "cuda"):
-        torch.default_generator.manual_seed(seed)
-        for other in others:
-            state = torch.Generator(other).manual_seed(seed).get_state()
-            torch.get_device_module(other).set_rng_state(state, other)
-        yield

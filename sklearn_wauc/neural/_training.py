@@ -1,6 +1,7 @@
 """The one training loop. What differs between estimators is their `Objective`."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -86,7 +87,10 @@ class Trainer:
         self.n_epochs += 1
         mean = float(torch.stack(values).mean())
         limit = self._limits.setdefault(loss, _EXPLOSION * (1 + abs(float(values[0]))))
-        if not (mean < limit and all(t.isfinite().all() for t in average.values())):
+        # Only weights: a buffer, such as an attention mask, may well hold infinity.
+        if not (
+            mean < limit and all(t.isfinite().all() for t in self.scorer.parameters())
+        ):
             raise DivergenceError
         return mean, average
 
@@ -110,8 +114,11 @@ class Trainer:
 
 def _blend(average: dict[str, Tensor], state: dict[str, Tensor], share: float) -> None:
     for name, value in state.items():
-        if name in average and value.is_floating_point():
-            average[name].lerp_(value, share)
+        if name.endswith("_extra_state"):
+            average[name] = deepcopy(value)
+        elif name in average and value.is_floating_point():
+            moved = average[name].lerp(value, share)
+            average[name] = moved.where(value.isfinite(), value)
         else:
             average[name] = value.clone()
 

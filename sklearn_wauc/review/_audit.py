@@ -138,7 +138,7 @@ class Audit:
                 guide = found if len(found) else whole
                 share = guide.mean() if len(guide) else 0.5
                 counts = np.array([hits, len(found) - hits]) + _PSEUDO_COUNT
-                drawn = random.binomial(left, random.beta(*counts, _DRAWS))
+                drawn = random.binomial(left, random.beta(counts[0], counts[1], _DRAWS))
                 auc = np.full(_DRAWS + 1, 0.5)
                 if with_auc:
                     auc = _auc_within(found, left, random)

@@ -113,6 +113,13 @@ class LinearLearner(Learner):
         self._converged &= solution.converged
         return solution.coef
 
+    def set_means(self, coef: Array, outer_only: bool) -> Array:
+        """The sets' mean scores under a `result`, with stray rows weighed down."""
+        sets = [self.sets[0], self.sets[-1]] if outer_only else self.sets
+        features, sets = self.ridge.features.restricted_to(sets)
+        scores = features.dot(coef)
+        return np.array([rows.mean(scores) for rows in sets])
+
     def result(self, coef: Array) -> Solution:
         """Coefficients on the features given, with the steps of all rounds."""
         return Solution(self.ridge.lift(coef), self._n_iter, self._converged)

@@ -68,8 +68,8 @@ class RidgePath:
                 rest = sum(spread[s] * self._variances[s] for s in others)
                 own = np.maximum(self.values - rest, 0) / spread[side]
             else:
-                vectors = self.vectors.astype(self._precision, copy=False)
-                covariance = self.moments[side].covariance.astype(
+                vectors: Array = self.vectors.astype(self._precision, copy=False)
+                covariance: Array = self.moments[side].covariance.astype(
                     self._precision, copy=False
                 )
                 own = np.einsum("ij,ij->j", vectors, covariance @ vectors).astype(float)

@@ -9,8 +9,10 @@ from torch import Tensor, nn
 from ..._core.data import RowSet
 from ..._core.types import Array
 from ..._labels import check_share, check_weights, show_values
+from ..._utils.warn import warn
 
 CODES = np.array([-1, 0, 1])
+_PAIRLESS_BATCHES = 5  # a stray one, such as the last of an epoch, does no harm
 
 
 def to_numpy(values: Any) -> Array:
@@ -60,7 +62,35 @@ def shares(masses: Array) -> Array:
     return masses / np.where(totals > 0, totals, 1)
 
 
-class MinMaxLoss(nn.Module):
+class BatchLoss(nn.Module):
+    """Computes in full precision, and tells when the batches hold no pairs."""
+
+    _n_batches = _n_pairless = 0
+
+    def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
+        """Return the loss of a batch."""
+        ids = to_numpy(y)
+        with torch.autocast(scores.device.type, enabled=False):
+            value = self._of_batch(scores, ids, sample_weight)
+        if scores.requires_grad:
+            self._n_batches += 1
+            self._n_pairless += bool((ids == ids.ravel()[:1]).all())
+            if self._n_pairless >= _PAIRLESS_BATCHES:
+                is_usual = self._n_pairless > self._n_batches / 2
+                self._n_batches = self._n_pairless = 0
+                if is_usual:
+                    warn(
+                        "Most batches hold rows of only one set, so they have no pairs "
+                        "and teach nothing. Draw them with SetBatchSampler, which puts "
+                        "every set in each batch."
+                    )
+        return value
+
+    def _of_batch(self, scores: Tensor, y: Any, sample_weight: Any) -> Tensor:
+        raise NotImplementedError
+
+
+class MinMaxLoss(BatchLoss):
     """A loss with scalars of its own: ``minimized`` and ``maximized``."""
 
     _floor: float | None = None  # of the maximised scalars

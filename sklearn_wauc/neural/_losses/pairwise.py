@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..._core.data import RowSet
 from ..._core.losses import Loss, get_loss, risk_of_scores
@@ -11,12 +11,12 @@ from ..._core.types import Array
 from ..._core.weak import class_part, split_terms
 from ..._labels import check_share
 from ..._utils.warn import warn
-from .base import like, read_batch, row_sets, to_numpy
+from .base import BatchLoss, like, read_batch, row_sets, to_numpy
 
 _LARGEST = 1e15  # so that the exponential loss's squared slope fits a float32
 
 
-class PairwiseAUCLoss(nn.Module):
+class PairwiseAUCLoss(BatchLoss):
     """The mean loss over all pairs of a batch, after reversed-partial-AUC trimming.
 
     Call it as ``loss(scores, y, sample_weight=None)``, with y coded +1, -1 and 0.
@@ -64,8 +64,7 @@ class PairwiseAUCLoss(nn.Module):
         self.unlabeled_prior = unlabeled_prior
         self.supervised_weight = check_share(supervised_weight, "supervised_weight")
 
-    def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
-        """Return the loss of a batch."""
+    def _of_batch(self, scores: Tensor, y: Any, sample_weight: Any) -> Tensor:
         columns, masses = read_batch(scores, y, sample_weight)
         values = to_numpy(columns).ravel()
         if not np.isfinite(values).all():

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 
 from ..._base import CONSTRAINTS, SHARE
-from ..._core.data import keep_bottom, keep_top
-from ..._core.linear import SQUASH, sharpnesses
+from ..._core.curves import Box
+from ..._core.linear import SQUASH, hard_sets, sharpnesses
 from ..._core.types import Array
 from ..._core.weak import purified
 from ..._labels import warn_of_missing_prior
 from ..._utils.sklearn_private import validate_parameter_constraints
-from .base import MinMaxLoss, like, read_batch, row_sets, shares, to_numpy
+from .base import BatchLoss, MinMaxLoss, like, read_batch, row_sets, shares, to_numpy
 
 # The loss is a sum of products of the sides' means (c+, f+, F+, c-, f-, F-).
 _PRODUCTS = [(1, 0, 3), (-2, 1, 3), (2, 0, 4), (1, 2, 3), (1, 0, 5), (-2, 1, 4)]
@@ -28,7 +28,7 @@ _SUMMED = np.array([np.isin(range(6), parts) for _, parts in _SQUARES], dtype=fl
 _N_MINIMISED = int(np.sum(_FACTORS < 0))
 
 
-class PartialAUCLoss(nn.Module):
+class PartialAUCLoss(BatchLoss):
     """The mean of ``v+ v- (1 - s+ + s-)^2`` over pairs, with ``s = sigmoid(score)``.
 
     Call it as ``loss(scores, y, sample_weight=None)``, with y coded +1, -1 and 0.
@@ -47,9 +47,10 @@ class PartialAUCLoss(nn.Module):
     sharpness : float or "auto", default="auto"
         Above 2 for ``"poly"``. ``"auto"`` is 3 for that, and 4 for ``"exp"``.
     unlabeled_prior : float in [0, 1], default=None
-        If unlabeled rows stand in for a class, their share of positives, by which
-        they are trimmed first. Without it they are taken to be that class, with a
-        warning; for 0/1 labels, pass 0.
+        If unlabeled rows stand in for a class, their share of positives. ``"hard"``
+        subtracts that share of the other class from them, and the others trim it.
+        Without it they are taken to be that class, with a warning; for 0/1 labels,
+        pass 0.
     standardize : bool, default=True
         Whether to centre the scores between the two sets first, and for ``"poly"``
         and ``"exp"`` to fix their spread. Otherwise those two can reach zero by
@@ -78,8 +79,7 @@ class PartialAUCLoss(nn.Module):
         if weighting != "hard":
             self.sharpness = float(np.median(sharpnesses(weighting, sharpness)))
 
-    def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
-        """Return the loss of a batch."""
+    def _of_batch(self, scores: Tensor, y: Any, sample_weight: Any) -> Tensor:
         means = self._means(scores, y, sample_weight)
         factors, first, second = map(list, zip(*_PRODUCTS, strict=True))
         return like(np.array(factors), means) @ (means[first] * means[second])
@@ -113,15 +113,19 @@ class PartialAUCLoss(nn.Module):
         if len(present) < 2 or np.isnan(scores).any():
             return found
         lower, higher = row_sets(masses[present[[0, -1]]])
+        purity = 1.0, 0.0
         if (prior := self.unlabeled_prior) is not None:
             purity = prior if present[-1] == 1 else 1, prior if present[0] == 1 else 0
-            lower, higher = purified(lower, higher, scores, purity)
         elif 1 in present[[0, -1]]:
             warn_of_missing_prior(int(present[-1] == 1))
+        if purity[0] <= purity[1]:
+            return found
+        if self.weighting == "hard":
+            box = Box(self.max_fpr, self.min_tpr, purity)
+            lower, higher = hard_sets(box, lower, higher, scores)
+        else:
+            lower, higher = purified(lower, higher, scores, purity)
         if lower and higher:
-            if self.weighting == "hard":
-                lower = keep_top(lower, scores, self.max_fpr)
-                higher = keep_bottom(higher, scores, 1 - self.min_tpr)
             found[0, higher.rows], found[1, lower.rows] = higher.shares, lower.shares
         return found
 
@@ -166,8 +170,7 @@ class PartialAUCSaddleLoss(MinMaxLoss):
             standardize=standardize,
         )
 
-    def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
-        """Return the loss of a batch."""
+    def _of_batch(self, scores: Tensor, y: Any, sample_weight: Any) -> Tensor:
         means = self._pairwise._means(scores, y, sample_weight)
         x, factors = like(_SUMMED, means) @ means, like(_FACTORS, means)
         self.primal = factors @ x.detach().square()

@@ -29,8 +29,7 @@ class _SaddleTerms(MinMaxLoss):
         """The rows' weights, as (side, term, row), and the terms' weights."""
         raise NotImplementedError
 
-    def forward(self, scores: Tensor, y: Any, sample_weight: Any = None) -> Tensor:
-        """Return the loss of a batch: the mean of its rows' losses."""
+    def _of_batch(self, scores: Tensor, y: Any, sample_weight: Any) -> Tensor:
         columns, masses = read_batch(
             scores, y, sample_weight, self._labels, self._n_heads
         )

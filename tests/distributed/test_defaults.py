@@ -1,0 +1,104 @@
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from sklearn_wauc import SAMULT, WSAUC, AutoAUC, BiasedLabelsWarning, UmAUC, distributed
+from sklearn_wauc.datasets import hide_labels, make_claims, make_gaussian_ranking
+
+X, TRUTH = make_gaussian_ranking(4000, 6, positive_share=0.3, random_state=0)
+LAZY, PU = da.from_array(X, (900, 6)), hide_labels(TRUTH, keep=(0.3, 0), random_state=0)
+MASK = (PU == 0) & (X.sum(axis=1) > np.quantile(X.sum(axis=1), 0.95))
+RNG = np.random.default_rng(0)
+CASES = {
+    "clean": (TRUTH, {}),
+    "semi": (hide_labels(TRUTH, keep=0.1, random_state=0), {}),
+    "counts": (PU, {"sample_weight": RNG.integers(0, 4, 4000)}),
+    "weights": (PU, {"sample_weight": RNG.random(4000)}),
+    "reviewed": (np.where(MASK, TRUTH, PU), {"reviewed": MASK}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_default_wsauc_agrees_with_memory(case):
+    y, options = CASES[case]
+    lazy = {name: da.from_array(values, 700) for name, values in options.items()}
+    found, expected = (
+        distributed.fit(WSAUC(), LAZY, y, **lazy),
+        WSAUC().fit(X, y, **options),
+    )
+    assert found.score(X, TRUTH) == pytest.approx(expected.score(X, TRUTH), abs=1e-3)
+    assert (
+        np.corrcoef(found.decision_function(X), expected.decision_function(X))[0, 1]
+        > 0.9995
+    )
+    assert_array_equal(found.classes_, expected.classes_)
+
+
+def test_unmarked_verdicts_do_not_invert_the_model():
+    with pytest.warns(BiasedLabelsWarning):
+        assert (
+            distributed.fit(WSAUC(), LAZY, CASES["reviewed"][0]).score(X, TRUTH) > 0.85
+        )
+
+
+def test_autoauc_on_a_raw_frame_and_its_top_rows():
+    table, y = make_claims(1500, as_frame=True, random_state=0)
+    frame, members = dd.from_pandas(table, 4), ["linear", "additive"]
+    expected = AutoAUC(members=members).fit(table, y).decision_function(table)
+    scores = distributed.decision_function(
+        distributed.fit(AutoAUC(members=members), frame, y), frame
+    )
+    assert_allclose(scores.compute(), expected, atol=1e-6)
+    assert_array_equal(distributed.top_k(scores, 20)[0], np.argsort(-expected)[:20])
+    with pytest.warns(UserWarning, match="sample of .* rows"):
+        model = distributed.fit(AutoAUC(members=members, max_samples=800), frame, y)
+    assert 700 < model.n_samples_fit_ <= 800
+    assert model.score(table, y) > 0.75
+
+
+@pytest.mark.parametrize("shuffle", ["sort_values", "set_index"])
+def test_shuffled_frames_are_refused_until_persisted(shuffle):
+    table = pd.DataFrame(X).add_prefix("x").assign(key=np.arange(4000) % 7, y=TRUTH)
+    frame, names = getattr(dd.from_pandas(table, 4), shuffle)("key"), list(table)[:6]
+    with pytest.raises(ValueError, match="shuffle.*persist"):
+        distributed.fit(SAMULT(), frame[names], frame["y"])
+    frame = frame.persist()
+    assert_allclose(
+        distributed.fit(SAMULT(), frame[names], frame["y"]).coef_,
+        SAMULT().fit(X, TRUTH).coef_,
+    )
+
+
+def outcome(fit):
+    try:
+        return fit().coef_
+    except ValueError:
+        return None
+
+
+ORDERED = pd.Series(
+    np.where(TRUTH > 0, "high", "low"), dtype=pd.CategoricalDtype(["low", "high"], True)
+)
+KINDS = {
+    "ordered": (X, ORDERED),
+    "masked y": (X, np.ma.masked_where(PU > 0, TRUTH)),
+    "masked X": (np.ma.masked_greater(X, 3), TRUTH),
+    "booleans": (X.astype("f"), pd.Series(TRUTH > 0)),
+    "text": (X, pd.Series(np.where(TRUTH > 0, "b", "a"))),
+}
+
+
+@pytest.mark.parametrize("is_lazy", [False, True])
+@pytest.mark.parametrize("cls", [SAMULT, UmAUC])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_cluster_agrees_with_memory_or_refuses(kind, cls, is_lazy):
+    rows, y = KINDS[kind]
+    lazy_y = dd.from_pandas(y, 3) if isinstance(y, pd.Series) else da.from_array(y, 700)
+    lazy = da.from_array(rows, (900, 6))
+    found = outcome(lambda: distributed.fit(cls(), lazy, lazy_y if is_lazy else y))
+    if found is not None:
+        assert_allclose(found, cls().fit(rows, y).coef_, rtol=1e-4)
+    assert (found is None) == kind.startswith(("ordered", "masked"))
