@@ -102,3 +102,8 @@ def check_review_loop(example):
     assert example.aucs[-1] > example.aucs[0]
     hidden = np.sum(example.truth[example.y == 0] > 0)
     assert example.result.hidden_positives.estimate == pytest.approx(hidden, rel=0.5)
+
+
+def check_tutorial(example):
+    assert example.final_auc > 0.95
+    assert (example.truth[example.data.index.get_indexer(example.top.index)] > 0).all()

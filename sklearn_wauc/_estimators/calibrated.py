@@ -2,7 +2,7 @@
 
 from dataclasses import field, replace
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -143,7 +143,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
 
     __metadata_request__fit = {"groups": True, "reviewed": True}
     __metadata_request__score = {"reviewed": True}
-    _pooling_: str | None = None
+    _pooling_ = cast("str | None", None)  # an annotation would make it a parameter
 
     @shared_docs
     def fit(

@@ -8,15 +8,17 @@ import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.model_selection import check_cv
+from sklearn.utils import indexable
 
 from .._base import params_for, ranking_scores, requests_of, rows_to_fit, takes_codes
+from .._core.data import weighted_quantiles
 from .._core.types import Array
 from .._labels import Bags, LabeledSets, codes_of
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from ..model_selection._shared import dealt_splits, fit_folds, rows_for, units_of
 
-_ROWS_TO_ALIGN = 2000
+_ROWS_TO_ALIGN, _ENDS = 2000, np.array([0.02, 0.98])
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,9 @@ class Task:
             if all(np.isin(rows.rows, every[train]).any() for rows in labeled.outer)
         ]
 
-    def held_out(self, splits: list[Any], final: Array, n_jobs: int | None) -> Array:
+    def held_out(
+        self, splits: list[Any], final: Array, mass: Array, n_jobs: int | None
+    ) -> Array:
         """Each row's mean score over the splits that test it; NaN if none does.
 
         Each fold's model is first put on the ``final`` scores' scale, by its own
@@ -74,13 +78,12 @@ class Task:
             options = {"n_jobs": n_jobs, "params": self.params}
             models = fit_folds(self.estimator, self.X, self.y, splits, **options)
         for model, (train, test) in zip(models, splits, strict=True):
-            seen = train[:: -(-len(train) // _ROWS_TO_ALIGN)]
-            own = ranking_scores(
-                model, rows_for(model, self.X, np.r_[seen, test], train)
-            )
-            ends = (
-                np.quantile(v, [0.02, 0.98]) for v in (own[: len(seen)], final[seen])
-            )
+            seen = train[mass[train] > 0]
+            seen = seen[:: -(-len(seen) // _ROWS_TO_ALIGN)]
+            rows = rows_for(model, self.X, np.r_[seen, test], train)
+            own = ranking_scores(model, rows)
+            both = own[: len(seen)], final[seen]
+            ends = (weighted_quantiles(v, mass[seen], _ENDS) for v in both)
             (low, high), (new_low, new_high) = ends
             scores = own[len(seen) :]
             if high > low and new_high > new_low:
@@ -104,7 +107,10 @@ def held_out_or_final(
     splits = task.splits(cv, labeled, groups)
     tested = np.concatenate([[], *(test for _, test in splits)])
     if all(np.isin(rows.rows, tested).any() for rows in labeled.outer):
-        return task.held_out(splits, final, n_jobs)
+        mass = np.zeros(labeled.n_rows)
+        for rows in labeled.sets:
+            mass[rows.rows] = rows.mass
+        return task.held_out(splits, final, mass, n_jobs)
     warn(
         "A set has only one distinct row, or lies in one fold, so none can be held out "
         "and the probabilities are overconfident. Label more rows, or change cv."
@@ -131,4 +137,4 @@ def task_for(
     elif labeled.verdicts and id(given["reviewed"]) not in taken:
         # It cannot tell verdicts from other labels, so it gets the labels from before.
         y = labeled.row_codes
-    return Task(estimator, X, y, params)
+    return Task(estimator, indexable(X)[0], y, params)

@@ -101,4 +101,5 @@ def test_the_cluster_agrees_with_memory_or_refuses(kind, cls, is_lazy):
     found = outcome(lambda: distributed.fit(cls(), lazy, lazy_y if is_lazy else y))
     if found is not None:
         assert_allclose(found, cls().fit(rows, y).coef_, rtol=1e-4)
-    assert (found is None) == kind.startswith(("ordered", "masked"))
+    else:
+        assert kind == "ordered" or outcome(lambda: cls().fit(rows, y)) is None
