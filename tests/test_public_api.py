@@ -83,7 +83,7 @@ def test_estimators_agree_on_how_they_take_parameters():
                 for key in ("n_jobs", "random_state", "verbose")
                 if key in parameters
             ]
-            assert list(parameters)[-len(last) :] == last, name
+            assert list(parameters)[len(parameters) - len(last) :] == last, name
             orders[name] = list(parameters)
     shared = [
         "loss",

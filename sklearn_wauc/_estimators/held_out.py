@@ -11,14 +11,14 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 
 from .._base import params_for, ranking_scores, requests_of, rows_to_fit, takes_codes
-from .._core.data import weighted_quantiles
+from .._core.data import RowSet, tamed
 from .._core.types import Array
 from .._labels import Bags, LabeledSets, codes_of
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from ..model_selection._shared import dealt_splits, fit_folds, rows_for, units_of
 
-_ROWS_TO_ALIGN, _ENDS = 2000, np.array([0.02, 0.98])
+_ROWS_TO_ALIGN = 2000
 
 
 @dataclass(frozen=True)
@@ -82,14 +82,12 @@ class Task:
             seen = seen[:: -(-len(seen) // _ROWS_TO_ALIGN)]
             rows = rows_for(model, self.X, np.r_[seen, test], train)
             own = ranking_scores(model, rows)
-            both = own[: len(seen)], final[seen]
-            ends = (weighted_quantiles(v, mass[seen], _ENDS) for v in both)
-            (low, high), (new_low, new_high) = ends
+            known = RowSet(np.arange(len(seen)), mass[seen])
+            old, new = (tamed(v, [known]) for v in (own[: len(seen)], final[seen]))
             scores = own[len(seen) :]
-            if high > low and new_high > new_low:
-                scores = new_low + (scores - low) * (
-                    (new_high - new_low) / (high - low)
-                )
+            if known.deviation(old) and known.deviation(new):
+                factor = known.deviation(new) / known.deviation(old)
+                scores = known.mean(new) + (scores - known.mean(old)) * factor
             np.add.at(total, test, scores)
             np.add.at(count, test, 1)
         return total / np.where(count, count, np.nan)

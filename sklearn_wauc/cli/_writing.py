@@ -60,9 +60,11 @@ def writer_for(path: str, verbatim: bool) -> Callable[[Iterable[Any]], None]:
 
     def write(batches: Iterable[Any]) -> None:
         with ExitStack() as stack:
-            stream: Any = sys.stdout.buffer
-            if path != "-":
-                stream = stack.enter_context(replacing(path))
+            stream: Any = (
+                sys.stdout.buffer
+                if path == "-"
+                else stack.enter_context(replacing(path))
+            )
             if zipped:
                 stream = stack.enter_context(gzip.GzipFile("", "wb", 1, stream, 0))
             fill(batches, stream)

@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -98,7 +99,8 @@ def refuse_declared_order(y: Any) -> None:
     """A chunk may show too few of y's categories to tell that they sort another way."""
     dtype: Any = getattr(y, "dtype", None)
     if getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum":
-        check_declared_order(y, np.array(list(dtype.categories)), "Code y as numbers.")
+        found = np.array(list(dtype.categories))
+        check_declared_order(SimpleNamespace(dtype=dtype), found, "Code y as numbers.")
 
 
 class Chunks:
@@ -112,7 +114,6 @@ class Chunks:
             )
         for own, values in zip((name, *_COLUMNS), (X, *labels), strict=True):
             _refuse_shuffled(values, own)
-        refuse_declared_order(labels.y)
         self._name, self._lazy = name, list(map(is_lazy, labels))
         self._X, self._lengths = row_chunks(X)
         self._columns = {

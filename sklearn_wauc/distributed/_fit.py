@@ -13,7 +13,7 @@ from .._estimators.pnu import PNUAUC
 from .._estimators.samult import SAMULT
 from .._estimators.wsauc import WSAUC
 from .._labels import LabeledSets, as_array, warn_of_picked
-from ._chunks import Chunks, Labels, is_lazy
+from ._chunks import Chunks, Labels, is_lazy, refuse_declared_order
 from ._features import RemoteFeatures, survey
 from ._learner import RemoteLearner  # noqa: F401  (which registers itself)
 from ._reading import Reader
@@ -71,6 +71,8 @@ def fit(
         )
     if reviewed is not None and not isinstance(estimator, AutoAUC | WSAUC):
         raise ValueError("Only AutoAUC and WSAUC take reviewed=.")
+    if getattr(estimator, "order", None) is None:
+        refuse_declared_order(y)
     chunks = Chunks(X, Labels(y, sample_weight, reviewed))
     if isinstance(estimator, AutoAUC):
         fit_on_a_sample(estimator, chunks)

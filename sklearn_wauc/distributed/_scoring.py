@@ -18,7 +18,7 @@ from .._core.data import slices
 from .._core.types import Array
 from .._estimators.auto import AutoAUC
 from .._labels import check_scores, read_labels
-from ._chunks import FAN_IN, Chunks, Labels, is_lazy, row_chunks
+from ._chunks import FAN_IN, Chunks, Labels, is_lazy, refuse_declared_order, row_chunks
 from ._fit import check_columns
 from ._reading import Reader
 from ._summaries import Sketch
@@ -142,6 +142,7 @@ def weak_auc_score(
     float
         The AUC.
     """
+    refuse_declared_order(y)
     found = Chunks(scores, Labels(y), "scores").summarise(partial(_sketches, QUANTILES))
     labeled = read_labels(list(found)).require_two()
     sketches = [found[label] for label in labeled.labels.tolist()]

@@ -236,7 +236,7 @@ def test_nothing_is_loaded_by_accident():
         weak_auc_score(Y, unreadable(300))
     for model, message in (
         (sklearn_wauc.SOLA(), "SAMULT, PNUAUC, UmAUC or WSAUC"),
-        (WSAUC(), "loss='square'"),
+        (WSAUC(loss="hinge"), "loss='square'"),
         (SAMULT(half_life=9), "half_life"),
     ):
         with pytest.raises(ValueError, match=message):

@@ -156,20 +156,20 @@ def test_hard_partial_loss_equals_explicit_pairs():
     def slow(s, y):
         s = (s - (s[y == 1].mean() + s[y == 0].mean()) / 2).sigmoid()
         P, U = (s[y == code].sort().values for code in (1, 0))
-        # The negatives are U less the positives' share; take their top quarter.
+        # The negatives are U less the positives' share; take their top 30%.
         both = torch.cat([U, P])
         mass = np.r_[[1 / len(U)] * len(U), [-0.2 / len(P)] * len(P)] / 0.8
-        kept, left = np.zeros(len(both)), 0.25
+        kept, left = np.zeros(len(both)), 0.3
         for k in both.argsort(descending=True).tolist():
             kept[k] = min(mass[k], left)
             if (left := left - kept[k]) <= 0:
                 break
-        return (1 - P[:6, None] + both).square().mean(0) @ torch.tensor(kept / 0.25).to(
+        return (1 - P[:6, None] + both).square().mean(0) @ torch.tensor(kept / 0.3).to(
             s
         )
 
     rows = batch(6, (0, 1))[:2]
-    loss = PartialAUCLoss(max_fpr=0.25, min_tpr=0.6, unlabeled_prior=0.2)
+    loss = PartialAUCLoss(max_fpr=0.3, min_tpr=0.6, unlabeled_prior=0.2)
     assert_same(evaluated(loss, *rows), evaluated(slow, *rows))
 
 

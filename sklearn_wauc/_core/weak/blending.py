@@ -48,7 +48,7 @@ def blend_weights(
             :: max(len(blends) // _TRIED_AT_THE_TOP, 1)
         ]
         at_the_top = _top_evidence(scores, blends[best], sets[-1], sets[0], max_fpr)
-        return softmax(evidence[best] / 4 + at_the_top) @ blends[best]
+        return softmax(evidence[best] * max_fpr / 2 + at_the_top) @ blends[best]
     return softmax(evidence) @ blends
 
 
