@@ -25,7 +25,7 @@ from .._base import (
 from .._core.curves import auc, auc_of_terms
 from .._core.data import Features, Views, as_counts, run_tasks, slices, typical_means
 from .._core.types import Array, Matrix
-from .._core.weak import fit_mixture
+from .._core.weak import doubting_mixture, fit_mixture
 from .._labels import (
     UNLABELED,
     LabeledSets,
@@ -295,7 +295,10 @@ class AutoAUC(FoldedRanker):
         self.held_out_auc_ = auc(scores, high, low) if low and high else float("nan")
         self._report(f"held-out AUC {self.held_out_auc_:.4f}")
         sets = as_counts(labeled.sets)
-        mixture = fit_mixture(scores, sets, ["auto"] * len(sets))
+        if UNLABELED in (labeled.codes[0], labeled.codes[-1]):
+            mixture = fit_mixture(scores, sets, ["auto", "auto"])
+        else:
+            mixture = doubting_mixture(scores, sets)
         self.suspicion_ = suspicion(labeled, mixture)
         self.unlabeled_prior_: float | None = None
         self.unlabeled_prior_interval_: tuple[float, float] | None = None

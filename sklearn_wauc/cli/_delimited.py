@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -35,8 +35,19 @@ _SEPARATORS = ",;\t|"
 
 def encoding_of(head: bytes, source: str) -> str:
     """The encoding that charset-normalizer finds in a file's first bytes."""
-    found = from_bytes(head, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if found is None:
+    options: dict[str, Any] = {"threshold": 10, "preemptive_behaviour": False}
+    readings = from_bytes(head, cp_isolation=_ENCODINGS, **options)
+    # A table is no prose, so valid UTF-8 counts however odd it looks.
+    ranked = sorted(
+        readings,
+        key=lambda own: (
+            "\0" in str(own)[:2],
+            not own.bom,
+            own.encoding != "utf_8",
+            own.chaos,
+        ),
+    )
+    if not ranked or ((found := ranked[0]).encoding == "cp1252" and found.chaos > 0.2):
         raise UnicodeError
     if found.encoding == "cp1252":
         sample = re.search(r".{0,10}[^\0-\x7f].{0,10}|$", str(found))

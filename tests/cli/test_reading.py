@@ -116,6 +116,16 @@ def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
     assert found.lines.tolist() == (2 + np.cumsum([0, *heights[:-1]])).tolist()
 
 
+@pytest.mark.parametrize("word", ["\u20ac5", "Zürich", "naïve \u2013 \u201cx\u201d"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-32", "cp1252"]
+)
+def test_encoding_is_found(word, encoding):
+    table = "a;b\n" + "".join(f"{k};{'x' if k % 7 else word}\n" for k in range(40))
+    data = table.encode(encoding)
+    assert data.decode(_delimited.encoding_of(data, "f")).lstrip("\ufeff") == table
+
+
 def with_cell(table, column, value):
     table = table.astype({column: object})
     table.loc[7, column] = value

@@ -10,12 +10,10 @@ from ..curves import auc
 from ..data import RowSet, Terms, keep_bottom, keep_top, semi_supervised_terms
 from ..protocols import Comparison, Fit, Supervision
 from ..types import Array
-from .mixture import Mixture, fit_mixture
+from .mixture import CLEAR_SEPARATION, Mixture, fit_mixture
 
 #: A set's share of true positives: given, to be estimated, or ignored (no trimming).
 Share = float | Literal["auto"] | None
-
-_CLEAR_SEPARATION = 3.0  # in standard deviations
 
 
 class RowLabels(Supervision):
@@ -56,7 +54,7 @@ class RowLabels(Supervision):
             return None
         mixture = self.mixture(sets, fit)
         # Where the classes overlap, further rounds only confirm their own guesses.
-        if fit is not self.first and mixture.separation < _CLEAR_SEPARATION:
+        if fit is not self.first and mixture.separation < CLEAR_SEPARATION:
             return None
         return self._split(sets, self._shares, fit.scores, mixture)
 

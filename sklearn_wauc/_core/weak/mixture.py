@@ -1,15 +1,17 @@
 """How mixed each set is, from two Gaussians fitted to held-out scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, log_expit, logit
 
+from ..curves import fit_log_ratio
 from ..data import RowSet, tamed
 from ..types import Array
 
 GRID = np.linspace(-5, 5, 161)
+CLEAR_SEPARATION = 3.0  # in standard deviations
 _LEAST_EVIDENCE = 2.0  # in log likelihood
 _EM_STEPS = 100
 _TINY = 1e-9
@@ -104,3 +106,21 @@ def _clean_likelihood(counts: Array) -> float:
         coef += np.linalg.solve(hessian, (counts[1] - totals * chance) @ design)
         best = max(best, _likelihood(counts, design @ coef))
     return best
+
+
+def doubting_mixture(scores: Array, sets: Sequence[RowSet]) -> Mixture:
+    """A mixture for ranking suspects, in which any set may hold wrong labels.
+
+    Where the classes overlap, the two outer shares cannot be told apart, and errors in
+    them would fill the list from one set. So both then get as many wrong rows.
+    """
+    found = fit_mixture(scores, sets, ["auto"] * len(sets))
+    if found.separation >= CLEAR_SEPARATION:
+        return found
+    sizes, shares = np.array([sets[k].mass.sum() for k in (0, -1)]), found.shares.copy()
+    wrong = (shares[0] * sizes[0] + (1 - shares[-1]) * sizes[1]) / 2
+    wrong = np.clip(wrong, 0.02 * sizes.min(), 0.4 * sizes.min())
+    shares[0], shares[-1] = wrong / sizes[0], 1 - wrong / sizes[1]
+    scores = tamed(scores, sets)
+    slope, offset = fit_log_ratio(scores, sets, shares.tolist())
+    return replace(found, shares=shares, log_ratios=slope * scores + offset)
