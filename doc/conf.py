@@ -51,7 +51,12 @@ html_theme_options = {
 
 def inherited_label(app, env, node, text):
     """Inherited scikit-learn docstrings point at labels in its own manual."""
-    labels = "metadata_routing", "df_output_transform", "sphx_glr_auto_examples_misc"
+    labels = (
+        "metadata_routing",
+        "meta-estimator",
+        "df_output_transform",
+        "sphx_glr_auto_examples_misc",
+    )
     return text if node["reftarget"].startswith(labels) else None
 
 

@@ -57,13 +57,18 @@ class Case:
         return auc, np.sum(y[mask] > 0)
 
 
-def loop(case):
-    start = scores, before = case.fit(case.y)
-    found = {"AUC before": before}
+def unmarked(case):
+    (scores, before), found = case.fit(case.y), {}
     for count in 1, 10, 50, 200:
         auc = case.fit(case.with_top(scores, count))[1]
         found[f"unmarked top {count}: change"] = auc - before
         found["unmarked: lowest AUC"] = min(auc, found.get("unmarked: lowest AUC", 1))
+    return found
+
+
+def loop(case):
+    start = scores, before = case.fit(case.y)
+    found = {"AUC before": before}
     found["never refitted: finds"] = np.sum(case.with_top(scores, 200) > case.y)
     for goal in "find", "learn":
         auc, found[f"{goal}: finds"] = case.loop(goal, start)
@@ -131,7 +136,7 @@ def trial(measure, *arguments):
 
 
 if __name__ == "__main__":
-    measures = {own.__name__: own for own in (loop, checks, prior)}
+    measures = {own.__name__: own for own in (unmarked, loop, checks, prior)}
     parser = common.command_line(__doc__, splits=3)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--method", choices=["WSAUC", "AutoAUC"], default="WSAUC")

@@ -19,6 +19,8 @@ from .._labels import (
     LabeledSets,
     before_review,
     check_same_length,
+    could_be_picked,
+    is_inverted,
     labels_to_score,
     looks_picked,
     pool_negatives,
@@ -33,6 +35,8 @@ from ..metrics import weak_auc_score
 from .docstrings import shared_docs
 from .parameters import CONSTRAINTS
 from .validation import check_features, check_finite
+
+_ROWS_TO_CHECK = 500
 
 
 class Estimator(BaseEstimator):
@@ -106,6 +110,12 @@ class BaseRanker(Estimator):
                     check_same_length("X", features.shape[0], labeled.n_rows)
                 self._note_labels(labeled.require_two())
                 self._fit(features, labeled)
+                if self._is_inverted(features, labeled):
+                    warn_of_picked(pools := self._pools_picked_negatives())
+                    labeled = replace(labeled, looks_picked=True)
+                    self._note_labels(pool_negatives(labeled) if pools else labeled)
+                    if pools:
+                        self._fit(features, pool_negatives(labeled))
             except NotFiniteError:
                 check_finite(self, features)
                 raise
@@ -174,6 +184,21 @@ class BaseRanker(Estimator):
         self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
         warn_if_swapped(features, labeled, self._code_tests_)
         return labeled
+
+    def _is_inverted(self, features: Features, labeled: LabeledSets) -> bool:
+        """Picked negatives can upset a model where the line of `looks_picked` holds."""
+        if (
+            type(labeled) is not LabeledSets
+            or labeled.looks_picked
+            or not could_be_picked(labeled)
+        ):
+            return False
+        sets = [own.rows[:: -(-len(own) // _ROWS_TO_CHECK)] for own in labeled.sets[1:]]
+        scores = self._scores(Features(features.take(np.concatenate(sets)), 1))
+        unlabeled, positives = map(
+            RowSet, np.split(np.arange(len(scores)), [len(sets[0])])
+        )
+        return is_inverted(scores, positives, unlabeled)
 
     def _pools_picked_negatives(self) -> bool:
         """Whether the parameters leave it free to take the negatives as unlabeled."""

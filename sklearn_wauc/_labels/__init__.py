@@ -22,3 +22,4 @@ from .codes import are_codes
 from .picked import scores_look_picked
 from .values import check_declared_order
 from .reviewed import earlier_codes
+from .picked import could_be_picked, is_inverted

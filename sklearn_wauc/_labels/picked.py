@@ -12,6 +12,7 @@ from .codes import LabeledSets
 _LEAST_Z = 3.0
 _TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
 _SOUND_AUC = 0.6  # of the positives over the unlabeled rows
+_SOUND_ON_FEW = 0.7  # from so few negatives, a middling AUC is luck
 _MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
 _SHRINKAGE = 0.3
 
@@ -47,7 +48,7 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
     if (
         len(N) < _TOO_FEW_NEGATIVES
         and len(P) >= _ENOUGH_POSITIVES
-        and by_labels < _SOUND_AUC
+        and by_labels < _SOUND_ON_FEW
     ):
         return True
     n_distinct = len(np.unique(towards_n[positives.rows]))  # copies are no evidence
@@ -83,16 +84,26 @@ def means_look_picked(means: Array, counts: Array) -> bool:
     return bool((means[2] - means[1]) @ towards_n > 2 * _LEAST_Z * np.sqrt(noise))
 
 
-def scores_look_picked(held_out: Array, labeled: LabeledSets) -> bool:
-    """`looks_picked` from the held-out scores of a model that ranks P over N."""
+def could_be_picked(labeled: LabeledSets) -> bool:
+    """Whether there are few unmarked negatives, and enough other rows to judge by."""
     if len(labeled.sets) < 3 or labeled.verdicts:
         return False
-    N, U, P = (rows[~np.isnan(held_out[rows.rows])] for rows in labeled.sets)
-    if len(N) >= len(U) / 4 or len(P) < _ENOUGH_POSITIVES:
+    N, U, P = map(len, labeled.sets)
+    return N < U / 4 and P >= _ENOUGH_POSITIVES and U >= _ENOUGH_UNLABELED
+
+
+def is_inverted(scores: Array, positives: RowSet, unlabeled: RowSet) -> bool:
+    """Whether the unlabeled rows outrank the positives by more than chance explains."""
+    deviation = np.sqrt((1 / len(positives) + 1 / len(unlabeled)) / 12)
+    return bool(auc(scores, positives, unlabeled) < 0.5 - _LEAST_Z * deviation)
+
+
+def scores_look_picked(held_out: Array, labeled: LabeledSets) -> bool:
+    """`looks_picked` from the held-out scores of a model that ranks P over N."""
+    if not could_be_picked(labeled):
         return False
-    deviation = np.sqrt((1 / len(P) + 1 / len(U)) / 12)
-    is_inverted = auc(held_out, P, U) < 0.5 - _LEAST_Z * deviation
-    return bool(is_inverted or len(N) < _TOO_FEW_NEGATIVES)
+    N, U, P = (rows[~np.isnan(held_out[rows.rows])] for rows in labeled.sets)
+    return len(N) < _TOO_FEW_NEGATIVES or (bool(U) and is_inverted(held_out, P, U))
 
 
 def warn_of_picked(pooled: bool) -> None:

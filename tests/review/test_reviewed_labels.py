@@ -180,3 +180,10 @@ def test_there_is_one_prior_and_its_interval_covers():
     assert found == pytest.approx(model.unlabeled_prior_, abs=0.03)
     after = WSAUC().fit(X, Y, reviewed=MASK).unlabeled_prior_
     assert after == pytest.approx(found - np.mean(Y[MASK] > 0) * 100 / 1880, abs=0.03)
+
+
+def test_an_inverted_fit_is_caught_where_the_first_check_is_not(monkeypatch):
+    monkeypatch.setattr("sklearn_wauc._base.estimator.looks_picked", lambda *_: False)
+    monkeypatch.setattr("sklearn_wauc._base.estimator.warn_if_swapped", lambda *_: None)
+    with pytest.warns(BiasedLabelsWarning):
+        assert WSAUC().fit(X, Y).score(X, TRUTH) > 0.86
