@@ -188,7 +188,8 @@ class BaseRanker(Estimator):
     def _is_inverted(self, features: Features, labeled: LabeledSets) -> bool:
         """Picked negatives can upset a model where the line of `looks_picked` holds."""
         if (
-            type(labeled) is not LabeledSets
+            not is_classifier(self)  # three ordered sets are not N, U and P
+            or type(labeled) is not LabeledSets
             or labeled.looks_picked
             or not could_be_picked(labeled)
         ):

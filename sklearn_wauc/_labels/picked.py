@@ -86,7 +86,7 @@ def means_look_picked(means: Array, counts: Array) -> bool:
 
 def could_be_picked(labeled: LabeledSets) -> bool:
     """Whether there are few unmarked negatives, and enough other rows to judge by."""
-    if len(labeled.sets) < 3 or labeled.verdicts:
+    if len(labeled.sets) != 3 or labeled.verdicts:
         return False
     N, U, P = map(len, labeled.sets)
     return N < U / 4 and P >= _ENOUGH_POSITIVES and U >= _ENOUGH_UNLABELED
