@@ -2,8 +2,6 @@
 
 from time import perf_counter
 
-import numpy as np
-
 
 def train(X, y, make, epochs, batch=512):
     """Yield (seconds spent training, coefficients) after every 20 batches.
@@ -30,10 +28,17 @@ def train(X, y, make, epochs, batch=512):
             yield spent, model.weight.detach().numpy()[0].copy()
 
 
-def seconds_to_reach(target, measure, X, y, make, most_epochs=20):
-    """Training time until ``measure(coef) >= target``; infinity if it never does."""
-    steps = train(X, y, make, most_epochs)
-    return next((spent for spent, coef in steps if measure(coef) >= target), np.inf)
+def auc_trainer(rate):
+    """LibAUC's margin loss for the whole AUC, with PESG."""
+    from libauc.losses import AUCMLoss
+    from libauc.optimizers import PESG
+
+    def make(parameters):
+        loss = AUCMLoss(device="cpu")
+        steps = PESG(parameters, loss, lr=rate, device="cpu", verbose=False)
+        return lambda scores, labels, _: loss(scores, labels), steps
+
+    return make
 
 
 def partial_auc_trainer(n_rows, rate, softness=1.0, two_way=False):

@@ -1,6 +1,7 @@
 """Kernels, wide tables and long ones, beside the work that a peer cannot avoid."""
 
 import numpy as np
+from scipy import linalg
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -22,12 +23,33 @@ class Kernel(Benchmark):
     params = [[2000, 20_000, 100_000], list(WEAKEN)]
     param_names = ["rows", "labels"]
 
-    def track_time_over_nystroem(self, rows, labels):
-        X, y = make_gaussian_ranking(max(size(rows), 200), 20, random_state=0)
-        landmarks = Nystroem(gamma=0.05, n_components=min(1500, len(y)))
-        peer, weak = make_pipeline(landmarks, RidgeClassifier()), WEAKEN[labels](y)
-        ours = WSAUC(kernel="rbf", random_state=0)
-        return ratio_of_times(lambda: ours.fit(X, weak), lambda: peer.fit(X, y), 1)
+    def setup(self, rows, labels):
+        self.X, self.y = make_gaussian_ranking(max(size(rows), 200), 20, random_state=0)
+        self.weak, self.count = WEAKEN[labels](self.y), min(1500, len(self.y))
+
+    def fit(self, count):
+        return lambda: WSAUC(kernel="rbf", n_components=count, random_state=0).fit(
+            self.X, self.weak
+        )
+
+    def peer(self):
+        landmarks = Nystroem(gamma=0.05, n_components=self.count)
+        make_pipeline(landmarks, RidgeClassifier()).fit(self.X, self.y)
+
+    def track_default_over_nystroem(self, rows, labels):
+        return ratio_of_times(self.fit("auto"), self.peer, 1)
+
+    def track_all_landmarks_over_nystroem(self, rows, labels):
+        return ratio_of_times(self.fit(self.count), self.peer, 1)
+
+    def track_all_landmarks_over_limit(self, rows, labels):
+        """The limit is one Gram matrix and its eigh, in single precision."""
+        mapped = np.random.default_rng(0).random((len(self.y), self.count), np.float32)
+        return ratio_of_times(
+            self.fit(self.count),
+            lambda: linalg.eigh(mapped.T @ mapped, driver="evd"),
+            1,
+        )
 
 
 class Wide(Benchmark):
@@ -37,7 +59,7 @@ class Wide(Benchmark):
     def track_time_over_gram_and_eigh(self, rows):
         X, y = make_gaussian_ranking(size(rows), size(2000), random_state=0)
         return ratio_of_times(
-            lambda: WSAUC().fit(X, y), lambda: np.linalg.eigh(X.T @ X), 1
+            lambda: WSAUC().fit(X, y), lambda: np.linalg.eigh(X.T @ X), 3
         )
 
 

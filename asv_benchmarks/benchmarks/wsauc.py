@@ -4,10 +4,8 @@ from sklearn.linear_model import LogisticRegressionCV
 
 from sklearn_wauc import WSAUC
 from sklearn_wauc.datasets import flip_labels, make_gaussian_ranking
-from sklearn_wauc.metrics import weak_auc_score
 
-from .common import Benchmark, extra_bytes, needs, ratio_of_times, seconds, size
-from .libauc_peer import seconds_to_reach
+from .common import Benchmark, extra_bytes, needs, ratio_of_times, size
 
 UNTRIMMED = {"trim_positive": 0, "trim_negative": 0, "unlabeled_prior": None}
 
@@ -45,32 +43,6 @@ class Linear(Benchmark):
             lambda: ours.fit(self.X, self.y),
             repeat=1,
         )
-
-    def track_speedup_over_libauc(self, columns):
-        """To within 0.001 of our test AUC, at the best of three learning rates."""
-        needs("libauc")
-        from libauc.losses import AUCMLoss
-        from libauc.optimizers import PESG
-
-        def maker(rate):
-            def make(parameters):
-                loss = AUCMLoss(device="cpu")
-                steps = PESG(parameters, loss, lr=rate, device="cpu", verbose=False)
-                return lambda scores, labels, _: loss(scores, labels), steps
-
-            return make
-
-        def measure(coef):
-            return weak_auc_score(self.truth, self.test @ coef)
-
-        ours = WSAUC(loss="square", **UNTRIMMED)
-        own = min(seconds(lambda: ours.fit(self.X, self.y)) for _ in range(3))
-        target = measure(ours.coef_[0]) - 0.001
-        times = [
-            seconds_to_reach(target, measure, self.X, self.y, maker(rate))
-            for rate in (1, 0.1, 0.02)
-        ]
-        return min(times) / own
 
 
 class Kernel(Benchmark):

@@ -1,4 +1,4 @@
-"""WSAUC(kernel="rbf") on MNIST, odd against even, with no shares given."""
+"""WSAUC(kernel="rbf") on MNIST, odd against even."""
 
 import numpy as np
 
@@ -34,7 +34,10 @@ def trial(folder, seed):
     y = np.where(digit % 2, 1, -1)
     whole = {"trim_positive": 0, "trim_negative": 0, "unlabeled_prior": None}
     for name, rows, weak in cases(y[~is_test], seed):
-        for method, options in ("Untrimmed", whole), ("Default", {}):
+        methods = {"Untrimmed": whole, "Default": {}}
+        if 0 in weak and -1 not in weak:
+            methods["Prior given"] = {"unlabeled_prior": 0.3}
+        for method, options in methods.items():
             model = WSAUC(kernel="rbf", random_state=seed, **options)
             model.fit(X[~is_test][rows], weak)
             auc = model.score(X[is_test], y[is_test])

@@ -27,6 +27,7 @@ from .validation import random_generator
 Kernel: TypeAlias = str | Callable[[Matrix, Matrix], Matrix]
 
 _AUTO_LANDMARKS = 1500
+_TRIAL_LANDMARKS, _AGREEMENT = (200, 400), 0.996
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Landmarks:
             block, rows = _small_indices(block), _small_indices(rows)
         else:  # distances from dot products would cancel far from the origin
             block, rows = block - self._centre, rows - self._centre
+            if self.kernel == "rbf":
+                return _dense_rbf(block, rows, gamma)
         measure = (
             pairwise.rbf_kernel if self.kernel == "rbf" else pairwise.laplacian_kernel
         )
@@ -76,11 +79,26 @@ class Landmarks:
         return np.median(self.rows[:9], axis=0)
 
 
+def _dense_rbf(block: Array, rows: Array, gamma: float) -> Array:
+    """One product gives the exponents, where scikit-learn makes five passes."""
+    squares = [-gamma * np.einsum("ij,ij->i", own, own) for own in (block, rows)]
+    left = np.c_[2 * gamma * block, squares[0], np.ones(len(block))]
+    values = left @ np.c_[rows, np.ones(len(rows)), squares[1]].T
+    return np.exp(np.minimum(values, 0, out=values), out=values)
+
+
 def _small_indices(X: Matrix) -> Matrix:
     """CSR with the 32-bit indices that scikit-learn's sparse distances need."""
     X = sparse.csr_array(X)
     index = partial(np.asarray, dtype=np.int32)
     return sparse.csr_array((X.data, index(X.indices), index(X.indptr)), X.shape)
+
+
+def _agree(first: Array, second: Array) -> bool:
+    """Whether doubling the landmarks left the scores as they were, up to scale."""
+    first, second = first - first.mean(), second - second.mean()
+    lengths = np.linalg.norm(first) * np.linalg.norm(second)
+    return bool(first @ second > _AGREEMENT * lengths)
 
 
 class KernelRanker(BaseRanker):
@@ -91,7 +109,9 @@ class KernelRanker(BaseRanker):
     degree: int
     coef0: float
     n_components: int | str | None
+    n_jobs: int | None
     random_state: Any
+    _tries_fewer_landmarks = False
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         """Return a linear model's coefficients, and the sets' mean scores under it."""
@@ -101,18 +121,39 @@ class KernelRanker(BaseRanker):
         if self.kernel == "linear":
             self._set_coef(*self._learn(features, labeled))
             return
-        self._landmarks_ = self._draw_landmarks(features, as_counts(labeled.sets))
-        self.landmark_indices_ = self._landmarks_.indices
-        self.n_components_ = len(self.landmark_indices_)
+        sets = as_counts(labeled.sets)
+        auto = self.n_components == "auto"
+        wanted: Any = _AUTO_LANDMARKS if auto else self.n_components
+        landmarks = self._draw_landmarks(features, sets, wanted)
+        can_stop = auto and self._tries_fewer_landmarks and self._is_rough()
+        if can_stop and sum(map(len, sets)) > _AUTO_LANDMARKS:
+            probe, scores = Features(landmarks.rows, self.n_jobs), []
+            for count in _TRIAL_LANDMARKS:
+                indices, rows = features.draw_landmarks(
+                    sets, count, random_generator(self.random_state)
+                )
+                fewer = replace(landmarks, indices=indices, rows=rows.astype(float))
+                self._fit_on(fewer, features, labeled)
+                scores.append(self._scores(probe))
+            if _agree(*scores):
+                return
+        self._fit_on(landmarks, features, labeled)
+
+    def _fit_on(
+        self, landmarks: Landmarks, features: Features, labeled: LabeledSets
+    ) -> None:
+        self._landmarks_, self.landmark_indices_ = landmarks, landmarks.indices
+        self.n_components_ = len(landmarks.indices)
         self._report(f"mapping rows onto {self.n_components_:,} landmarks")
-        # These kernels lie in [0, 1], and an automatic penalty outweighs rounding.
-        is_rough = (
-            self.kernel in ("rbf", "laplacian") and getattr(self, "alpha", 0) == "auto"
-        )
-        mapped, whitener = features.kernel_space(self._landmarks_, is_rough)
+        mapped, whitener = features.kernel_space(landmarks, self._is_rough())
         coef, set_means = self._learn(mapped, labeled)
         self.dual_coef_ = (whitener @ coef)[None]
         self.intercept_ = midpoint_intercept(set_means)
+
+    def _is_rough(self) -> bool:
+        """These kernels lie in [0, 1], and an automatic penalty outweighs rounding."""
+        is_auto = getattr(self, "alpha", 0) == "auto"
+        return is_auto and self.kernel in ("rbf", "laplacian")
 
     def _scores(self, features: Features) -> Array:
         if not hasattr(self, "dual_coef_"):
@@ -120,10 +161,9 @@ class KernelRanker(BaseRanker):
         values = features.kernel_values(self._landmarks_)
         return values.dot(self.dual_coef_[0]) + self.intercept_[0]
 
-    def _draw_landmarks(self, features: Features, sets: list[RowSet]) -> Landmarks:
-        wanted: Any = (
-            _AUTO_LANDMARKS if self.n_components == "auto" else self.n_components
-        )
+    def _draw_landmarks(
+        self, features: Features, sets: list[RowSet], wanted: int | None
+    ) -> Landmarks:
         random = random_generator(self.random_state)
         if self.kernel == "precomputed":
             if features.shape[0] != features.shape[1]:

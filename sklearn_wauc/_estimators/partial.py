@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from .._base import SHARE, BoxRanker, LearningRanker, shared_docs, with_parameters
 from .._core.curves import Box
 from .._core.data import Features, RowSet
@@ -10,6 +12,7 @@ from .._core.linear import (
     hard_risk,
     logistic_start,
     minimise_partial_risk,
+    plain_logistic,
     sharpnesses,
     weighted_risk,
 )
@@ -24,8 +27,9 @@ class PartialAUC(BoxRanker, LearningRanker):
     """Maximise the area under the ROC curve where FPR is low and TPR high.
 
     It starts from the full-AUC model and turns it toward the rows that decide the
-    box: the highest-scored negatives and the lowest-scored positives. If that lowers
-    the training partial AUC, the start is kept.
+    box: the highest-scored negatives and the lowest-scored positives. By default a
+    linear model is then averaged with logistic regression, unless it leads that
+    clearly. No step is kept that leaves the training partial AUC below the start's.
 
     Parameters
     ----------
@@ -94,20 +98,30 @@ class PartialAUC(BoxRanker, LearningRanker):
             [given[0], given[-1]]
         )
         square, scores = start.square, space.dot(start.coef)
-        if not _is_bell_shaped(scores, lower) and self.alpha == "auto":
+        is_auto, is_normal = self.alpha == "auto", _is_bell_shaped(scores, lower)
+        best_area = least_area = box.area(scores, higher, lower)
+        if is_auto and not is_normal:
             other = logistic_start(space, lower, higher, square, self._stopping())
             own = space.dot(other.solution.coef)
-            if box.area(own, higher, lower) > box.area(scores, higher, lower) + 1e-12:
-                square, scores = other, own
+            if (area := box.area(own, higher, lower)) > best_area + 1e-12:
+                square, scores, best_area = other, own, area
         best = square.solution.coef
         risks = self._risks(box, lower, higher, scores)
-        self.sharpness_, best_area = next(iter(risks)), box.area(scores, higher, lower)
+        self.sharpness_ = next(iter(risks))
         for sharpness, risk in risks.items():
             arguments = space, lower, higher, box, square, self._stopping()
-            coef = learner.note(minimise_partial_risk(risk, *arguments))
-            area = box.area(space.dot(coef), higher, lower)
-            if area > best_area + 1e-12:
+            coef = learner.note(minimise_partial_risk(risk, *arguments, is_normal))
+            if coef is square.solution.coef:
+                continue
+            if (area := box.area(space.dot(coef), higher, lower)) > best_area + 1e-12:
                 best, best_area, self.sharpness_ = coef, area, sharpness
+        is_default = is_auto and self.penalty == "adaptive"
+        if is_default and not is_normal and features.is_narrow_input:
+            pooled = learner.ridge.moments[0] + learner.ridge.moments[-1]
+            plain = plain_logistic(space, lower, higher, pooled, self._stopping())
+            mixed = _hedged(best, plain, space, lower, higher, box)
+            if box.area(space.dot(mixed), higher, lower) >= least_area:
+                best = mixed
         return self._model(replace(start, coef=best))
 
     def _choose_loss(self, is_narrow_input: bool) -> str:
@@ -123,6 +137,25 @@ class PartialAUC(BoxRanker, LearningRanker):
         return {
             v: weighted_risk(self.weighting, v, self.min_tpr > 0, *sets) for v in values
         }
+
+
+def _hedged(
+    turned: Array,
+    plain: Array,
+    space: Features,
+    lower: RowSet,
+    higher: RowSet,
+    box: Box,
+) -> Array:
+    """Mix in up to half of a plain model: less, the clearer the other's lead."""
+    scores = space.dot(np.c_[turned, plain]).T
+    deviations = [(lower + higher).deviation(own) for own in scores]
+    if not all(deviations):
+        return turned
+    lead = box.area(scores[0], higher, lower) - box.area(scores[1], higher, lower)
+    n_hard = min(lower.mass.sum() * box.max_fpr, higher.mass.sum() * (1 - box.min_tpr))
+    share = 0.5 / (1 + (max(lead, 0) ** 2 * n_hard) ** 2)
+    return (1 - share) * turned + share * plain * deviations[0] / deviations[1]
 
 
 def _is_bell_shaped(scores: Array, rows: RowSet) -> bool:

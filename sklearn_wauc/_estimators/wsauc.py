@@ -101,6 +101,7 @@ class WSAUC(LearningRanker, BinaryRanker):
     (0.99, 0.2)
     """
 
+    _tries_fewer_landmarks = True
     _constraints = {
         "trim_positive": [AUTO, TRIM],
         "trim_negative": [AUTO, TRIM],

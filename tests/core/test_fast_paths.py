@@ -8,6 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from sklearn_wauc import SAMULT, SOLA, WSAUC
 from sklearn_wauc._core.data import whitening
+from sklearn_wauc._core.data.kernel_map import single_precision_product
 from sklearn_wauc._core.linear import ridge_direct
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
 from sklearn_wauc.losses import get_loss
@@ -55,3 +56,31 @@ def test_sola_keeps_up_on_correlated_columns():
     X = X @ np.random.default_rng(0).standard_normal((40, 40))
     stream, batch = (cls().fit(X, y).score(X, y) for cls in (SOLA, SAMULT))
     assert stream > batch - 0.005
+
+
+def test_banded_whitening_is_the_product():
+    rng = np.random.default_rng(0)
+    landmarks = rng.normal(size=(600, 20))
+    whitener = whitening(rbf_kernel(landmarks), 10_000)[1]
+    block = rbf_kernel(rng.normal(size=(50, 20)), landmarks)
+    out = np.empty((50, whitener.shape[1]), np.float32)
+    single_precision_product(whitener)(block, out)
+    assert_allclose(out, block @ whitener, atol=1e-5)
+
+
+def test_grouped_leverages_are_near_the_exact_ones(monkeypatch):
+    X, y = make_gaussian_ranking(4000, 20, random_state=0)
+    model = WSAUC(kernel="rbf", n_components=650, random_state=0)
+    quick = model.fit(X, y).suspicion_
+    monkeypatch.setattr(ridge_direct, "_MODEST_LEVERAGE", 0)
+    exact = model.fit(X, y).suspicion_
+    assert (quick != exact).any()
+    assert np.corrcoef(quick, exact)[0, 1] > 0.999
+
+
+def test_landmarks_stop_early_only_where_more_add_nothing():
+    X, y = make_gaussian_ranking(1600, 20, random_state=0)
+    model = WSAUC(kernel="rbf", random_state=0)
+    assert model.fit(X, y).n_components_ == 400
+    curved = np.where(X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] > 0, 1, -1)
+    assert model.fit(X, curved).n_components_ == 1500

@@ -3,10 +3,13 @@ import pytest
 from numpy.testing import assert_allclose
 from oracles import make_problem
 from scipy.optimize import approx_fprime
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
+from sklearn.preprocessing import StandardScaler
 
 from sklearn_wauc import WSAUC, AdversarialAUC, PartialAUC
-from sklearn_wauc._core.data import RowSet
+from sklearn_wauc._core.data import Features, RowSet
+from sklearn_wauc._core.linear import Stopping, plain_logistic
 from sklearn_wauc._core.linear.partial import weighted_risk
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
 from sklearn_wauc.metrics import partial_auc_score
@@ -128,3 +131,47 @@ def test_model_of_unlabeled_rows_is_tested_on_true_labels(cls):
     assert 0.7 < model.score(X, truth) < 1
     with pytest.warns(UserWarning, match="well outside.*code them -1"):
         model.score(X, truth.clip(0))
+
+
+def test_plain_logistic_is_scikit_learns_with_flags_left_unscaled():
+    rng = np.random.default_rng(0)
+    X = np.c_[
+        StandardScaler().fit_transform(rng.normal(size=(300, 2))),
+        rng.random(300) < 0.05,
+    ]
+    y = X @ [1, -1, 2] + rng.logistic(size=300) > 1
+    units = np.array([1e3, 1e-2, 7])
+    features, sets = (
+        Features(X * units + 5),
+        [RowSet(np.flatnonzero(y == k)) for k in (0, 1)],
+    )
+    pooled = features.moments(sets[0]) + features.moments(sets[1])
+    coef = plain_logistic(features, *sets, pooled, Stopping(1000, 1e-8))
+    expected = LogisticRegression(tol=1e-10).fit(X, y).coef_[0]
+    np.testing.assert_allclose(coef * units, expected, rtol=1e-4)
+
+
+def test_the_hedge_helps_where_most_flags_are_rare(monkeypatch):
+    def mean_score():
+        scores = []
+        for seed in range(8):
+            rng = np.random.default_rng(seed)
+            X = 1.0 * (rng.random((6000, 60)) < np.repeat([0.3, 0.01], [6, 54]))
+            y = np.where(
+                X[:, :6] @ np.linspace(0.5, 1.5, 6) + rng.logistic(size=6000) > 3, 1, -1
+            )
+            scores.append(PartialAUC().fit(X[:500], y[:500]).score(X[500:], y[500:]))
+        return np.mean(scores)
+
+    hedged = mean_score()
+    monkeypatch.setattr("sklearn_wauc._estimators.partial._hedged", lambda own, *_: own)
+    assert hedged > mean_score() + 0.002
+
+
+@pytest.mark.parametrize("spread", [1, 2])
+def test_normal_scores_are_turned_only_on_evidence(spread):
+    X = np.random.default_rng(0).normal(size=(40_000, 4))
+    y = np.repeat([1, -1], 20_000)
+    X[y > 0, 0] *= spread
+    X[y > 0] += 0.7
+    assert (PartialAUC().fit(X, y).n_iter_ > 1) == (spread > 1)

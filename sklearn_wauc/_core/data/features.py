@@ -10,7 +10,13 @@ import numpy as np
 from scipy import sparse
 
 from ..types import Array, Matrix
-from .kernel_map import MANY_LANDMARKS, KernelRows, choose_landmarks, whitening
+from .kernel_map import (
+    MANY_LANDMARKS,
+    KernelRows,
+    choose_landmarks,
+    single_precision_product,
+    whitening,
+)
 from .memory import CACHE_FLOATS, DIRECT_LIMIT, block_length, slices
 from .moments import Moments, Size, dense_moments, sparse_moments
 from .sets import RowSet
@@ -103,12 +109,12 @@ class Features:
         if count == n_rows:
             return replace(values, source=root), whitener
         if is_rough and count >= MANY_LANDMARKS and n_rows * count <= _MAPPED_FLOATS:
-            single = whitener.astype(np.float32)
-            mapped = np.empty((n_rows, single.shape[1]), np.float32)
+            mapped = np.empty((n_rows, whitener.shape[1]), np.float32)
+            whiten = single_precision_product(whitener)
 
             def work(task: slice) -> None:
                 for rows, block in values._blocks(task):
-                    np.matmul(block.astype(np.float32), single, out=mapped[rows])
+                    whiten(block, mapped[rows])
 
             run_tasks(work, values._tasks(n_rows), self.n_jobs)
             return replace(values, source=mapped), whitener

@@ -10,8 +10,10 @@ from scipy.linalg import lapack
 from ..types import Array, Matrix
 from .memory import block_length, require_memory, slices
 from .sets import RowSet
+from .threads import serial_blas
 
-MANY_LANDMARKS = 600
+MANY_LANDMARKS = 400
+_BAND = 256
 
 
 @dataclass(frozen=True)
@@ -89,13 +91,35 @@ def whitening(gram: Array, n_rows: int) -> tuple[Array, Array]:
         return gram_root(gram, 1e-12 if len(gram) == n_rows else 1e-9)
     # Ten times quicker, and it stops once further landmarks add nothing.
     tolerance = (1e-11 if len(gram) == n_rows else 1e-6) * gram.diagonal().max()
-    factor, pivots, rank, _ = lapack.dpstrf(gram, tol=tolerance, lower=1)
-    root, whitener = np.zeros((2, len(gram), rank))
-    root[pivots - 1] = np.tril(factor[:, :rank])
-    if np.abs((root**2).sum(axis=1) - gram.diagonal()).max() > 100 * tolerance:
-        return gram_root(gram, 1e-9)  # a user's kernel need not be positive
-    whitener[pivots[:rank] - 1] = lapack.dtrtri(root[pivots[:rank] - 1], lower=1)[0].T
-    return root, whitener
+    with serial_blas():  # SciPy's threads would compete with NumPy's, still spinning
+        factor, pivots, rank, _ = lapack.dpstrf(gram.T, tol=tolerance, lower=1)
+        factor = np.tril(factor[:, :rank])
+        explained = np.einsum("ij,ij->i", factor, factor)
+        if np.abs(explained - gram.diagonal()[pivots - 1]).max() <= 100 * tolerance:
+            root, whitener = np.zeros((2, len(gram), rank))
+            root[pivots - 1] = factor
+            whitener[pivots[:rank] - 1] = lapack.dtrtri(factor[:rank].T)[0]
+            return root, whitener
+    return gram_root(gram, 1e-9)  # a user's kernel need not be positive
+
+
+def single_precision_product(whitener: Array) -> Callable[[Array, Array], None]:
+    """Writes ``block @ whitener``, skipping the zeros of its shuffled triangle."""
+    used = whitener != 0
+    starts = np.where(used.any(axis=1), used.argmax(axis=1), used.shape[1])
+    order = starts.argsort(kind="stable")
+    bands = list(slices(used.shape[1], _BAND))
+    parts = [
+        whitener[order[: (starts < band.stop).sum()], band].astype(np.float32)
+        for band in bands
+    ]
+
+    def multiply(block: Array, out: Array) -> None:
+        block = block.astype(np.float32).take(order, axis=1)
+        for band, part in zip(bands, parts, strict=True):
+            np.matmul(block[:, : len(part)], part, out=out[:, band])
+
+    return multiply
 
 
 def gram_root(gram: Array, cutoff: float) -> tuple[Array, Array]:

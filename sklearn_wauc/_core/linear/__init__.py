@@ -5,6 +5,7 @@ from .descent import Objective
 from .iterative import Solution, Stopping, has_stalled
 from .learner import LinearLearner, LinearSettings, average_coef, learner_for
 from .leave_pair_out import choose_pairs, leave_pair_out_auc
+from .logistic import logistic_start, plain_logistic
 from .many_sets import Collapsed, chance_of_no_order, collapse_means
 from .partial import SQUASH, hard_risk, minimise_partial_risk, sharpnesses
 from .partial import weighted_risk
@@ -14,4 +15,4 @@ from .ridge_path import auto_alpha, noise_alpha
 from .sampura import MEMBER_TERMS, MemberSystems, draw_partitions, member_sets
 from .worst_case import Attack, minimise_worst_case
 from .descent import NEARBY_ROWS, minimise_nearby
-from .partial import hard_sets, logistic_start
+from .partial import hard_sets

@@ -4,8 +4,6 @@ When the hard rows overlap, a convex loss on them is least at w = 0. So the scor
 are held at unit variance, and the loss is bounded.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.special import expit
 
@@ -13,14 +11,13 @@ from ..curves import Box
 from ..data import Features, RowSet, join, semi_supervised_terms, top_fractions
 from ..losses import PiecewiseLoss, risk_of_scores
 from ..types import Array
-from .descent import Objective, Rotations, apply, descend
+from .descent import Objective, Rotations, descend
 from .iterative import Solution, Stopping
 from .ridge_direct import RidgeSolution
 
 _SMOOTH_STEP = PiecewiseLoss([-1, 0, 1], [(1,), (0.5, -1, -0.5), (0.5, -1, 0.5), (0,)])
 _WIDTH = 0.2  # of the step's halves, in standard deviations of the scores
-_PULL_BACK = 0.3
-_LOGISTIC_PENALTY = 0.25
+_PULL_BACK = 0.6
 SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
 
 _SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
@@ -73,42 +70,6 @@ def hard_risk(box: Box, lower: RowSet, higher: RowSet) -> Objective:
     return risk
 
 
-def logistic_start(
-    features: Features,
-    lower: RowSet,
-    higher: RowSet,
-    ridge: RidgeSolution,
-    stopping: Stopping,
-) -> RidgeSolution:
-    """Logistic regression under the same penalty. It heeds the top of the list more."""
-    both, steps = join([lower, higher]), ridge.curvature**-0.5
-    is_high = np.arange(len(both)) >= len(lower)
-    share = both.shares @ is_high
-    spread = share * (1 - share)
-
-    def objective(point: Array) -> tuple[float, Array]:
-        position = steps * point[1:]
-        scores = features.dot(apply(ridge.basis, position))[both.rows]
-        odds = scores - both.shares @ scores + point[0]
-        errors, slopes = (
-            both.shares * (expit(odds) - is_high),
-            np.zeros(features.shape[0]),
-        )
-        slopes[both.rows] = errors - both.shares * errors.sum()
-        gradient = apply(ridge.basis.T, features.tdot(slopes)) / spread
-        value = both.shares @ (np.logaddexp(0, odds) - is_high * odds) / spread
-        penalty = _LOGISTIC_PENALTY * ridge.alpha * position
-        return value + penalty @ position / 2, np.r_[
-            errors.sum() / spread, steps * (gradient + penalty)
-        ]
-
-    start = np.r_[np.log(share / (1 - share)), np.zeros(len(steps))]
-    position = steps * descend(objective, start, stopping).coef[1:]
-    return replace(
-        ridge, solution=Solution(apply(ridge.basis, position)), position=position
-    )
-
-
 def weighted_risk(
     weighting: str, sharpness: float, two_way: bool, lower: RowSet, higher: RowSet
 ) -> Objective:
@@ -154,15 +115,19 @@ def minimise_partial_risk(
     box: Box,
     ridge: RidgeSolution,
     stopping: Stopping,
+    needs_evidence: bool = False,
 ) -> Solution:
-    """Minimise ``risk`` of the standardised scores, staying near the full-AUC fit."""
+    """Minimise ``risk`` of the standardised scores, staying near the full-AUC fit.
+
+    With ``needs_evidence``, a gradient that sampling noise explains is not followed.
+    """
     both, start = join([lower, higher]), ridge.solution.coef
 
     def standardise(scores: Array) -> tuple[Array, float]:
         deviation = both.deviation(scores)
         return (scores - both.mean(scores)) / (deviation or 1), deviation
 
-    deviation = both.deviation(features.dot(start))
+    first, deviation = standardise(features.dot(start))
     if not deviation:
         return Solution(start)
     rotations = Rotations(ridge, start / deviation)
@@ -174,14 +139,22 @@ def minimise_partial_risk(
     # Halved, as the curvature that sets the step sums two covariances.
     pull_back = _PULL_BACK * width * (1 / np.maximum(n_hard, 1)).sum() / 2
 
-    def objective(point: Array) -> tuple[float, Array]:
-        scores, deviation = standardise(features.dot(rotations.coef(point)))
+    def turn(scores: Array, deviation: float) -> tuple[float, Array, Array]:
         value, slopes = risk(scores)
         slopes[both.rows] -= both.shares * (
             slopes.sum() + (slopes @ scores) * scores[both.rows]
         )
-        gradient = rotations.gradient(features.tdot(slopes / deviation))
+        return value, slopes, rotations.gradient(features.tdot(slopes / deviation))
+
+    def objective(point: Array) -> tuple[float, Array]:
+        value, _, gradient = turn(*standardise(features.dot(rotations.coef(point))))
         return value + pull_back * point @ point, gradient + 2 * pull_back * point
 
+    if needs_evidence:
+        _, slopes, gradient = turn(first, 1.0)
+        # Under noise alone the squared gradient is chi-squared: allow two deviations.
+        unit = np.sum(slopes[both.rows] ** 2 * both.copy_weights / both.mass) / 2
+        if gradient @ gradient < unit * (freedom + 2 * np.sqrt(2 * freedom)):
+            return Solution(start)
     found = descend(objective, np.zeros(len(ridge.position)), stopping)
     return Solution(rotations.coef(found.coef), found.n_iter, found.converged)

@@ -128,10 +128,13 @@ class Ridge:
         self, alpha: float | None, stopping: Stopping, pooled: Moments | None = None
     ) -> DirectRidge | WideRidge:
         """Fits reweighted sets in ``space``, and gives their held-out scores."""
-        pooled = pooled or pool_moments(self.moments_of(self.sets))
+        parts = [] if pooled else self.moments_of(self.sets)
+        pooled = pooled or pool_moments(parts)
         if self.space.is_wide:
             return WideRidge(self.space, pooled, alpha, self.scales, stopping)
-        return DirectRidge(self.space, pooled, alpha, self._adaptive, self._is_dual)
+        return DirectRidge(
+            self.space, pooled, alpha, self._adaptive, self._is_dual, parts
+        )
 
     def least_curvature(self, terms: Terms) -> float:
         """The smallest eigenvalue of the unpenalised Hessian."""

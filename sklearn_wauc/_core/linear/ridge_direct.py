@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from ..data import Features, Moments, RowSet, Terms, row_counts
+from ..data import Features, Moments, RowSet, Terms, pool_moments, row_counts
 from ..types import Array, Matrix
 from .closed_form import mean_gaps, scale_to_risk, solve_square
 from .iterative import Solution
@@ -17,7 +17,8 @@ _LEAST_DUAL_STEP = 0.0
 _PRIOR_MEAN, _PRIOR_VARIANCE = 1.5, 4.0
 # From this width an automatic penalty is far above the rounding of single precision.
 _SINGLE_PRECISION_WIDTH = 600
-_SMALL_LEVERAGE = 0.01
+_SMALL_LEVERAGE, _MODEST_LEVERAGE = 0.01, 0.1
+_GROUPS = 200
 
 
 @dataclass(frozen=True)
@@ -90,29 +91,56 @@ class HeldOut:
         moments, known = self.moments[s], self.variances[s] if self.variances else None
         rest = np.maximum(moments.size.weight - rows.copy_weights, rows.copy_weights)
         shares = rows.copy_weights / rest
-        if values @ factors[:, 0] * shares.max() < _SMALL_LEVERAGE:
+        typical = values @ factors[:, 0] * shares.max()
+        if typical < _SMALL_LEVERAGE:
             # No row matters much, so the set's mean leverage saves a pass over X.
             if known is None:
                 known = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
             return np.outer(known @ factors, shares)
+        if known is not None and typical < _MODEST_LEVERAGE:
+            basis, factors = _grouped(basis, factors, known)
         full, centre = self.features.lift(basis), moments.mean @ basis
-        if (
-            known is not None
-            and self.features.source.dtype == np.float32
-            and self.features.from_kernel
-        ):
-            full, centre, factors = (
-                own.astype(np.float32) for own in (full, centre, factors)
-            )
+        features = self.features
+        is_single = (
+            known is not None and features.basis is None and not features.is_sparse
+        )
+        if is_single:  # in units that single precision can hold
+            units = np.abs(basis).max(axis=1)
+            full = (basis / np.where(units, units, 1)[:, None]).astype(np.float32)
+            mean, factors = moments.mean, factors.astype(np.float32)
+            if self.features.from_kernel:
+                mean, units = mean.astype(np.float32), units.astype(np.float32)
 
         def forms(block: Matrix) -> Array:
+            if is_single:
+                offsets = ((block - mean) * units).astype(np.float32, copy=False)
+                return np.square(offsets @ full) @ factors
             return np.square(block @ full - centre) @ factors
 
         return self.features.map_rows(forms, rows.rows).T * shares
 
 
+def _grouped(basis: Array, factors: Array, variances: Array) -> tuple[Array, Array]:
+    """Sums of neighbouring eigenvectors, which give each leverage to about a tenth.
+
+    A row's coordinates along them are uncorrelated, so the square of a sum is on
+    average the sum of the squares. Every group has an equal part of the leverage.
+    """
+    parts = variances[:, None] * factors
+    reached = parts[:, 0].cumsum() / (parts[:, 0].sum() or 1)
+    starts = np.unique((_GROUPS * reached).astype(int), return_index=True)[1]
+    totals = np.maximum(np.add.reduceat(variances, starts), 1e-300)
+    return (
+        np.add.reduceat(basis, starts, axis=1),
+        np.add.reduceat(parts, starts) / totals[:, None],
+    )
+
+
 class DirectRidge:
-    """Fits from d x d moments. ``pooled`` covers all rows, labelled or not."""
+    """Fits from d x d moments. ``pooled`` covers all rows, labelled or not.
+
+    ``parts`` are the moments that it pools. A fit on just those saves two products.
+    """
 
     def __init__(
         self,
@@ -121,10 +149,11 @@ class DirectRidge:
         alpha: float | None,
         adaptive: bool,
         is_dual: bool = False,
+        parts: Sequence[Moments] = (),
     ) -> None:
         self.features, self.pooled, self.alpha = features, pooled, alpha
         self._root, self._is_dual = None, is_dual
-        self._adaptive = adaptive
+        self._adaptive, self._parts = adaptive, parts
         self._precision: type = float
         is_large = alpha is None and len(pooled.mean) >= _SINGLE_PRECISION_WIDTH
         if is_large and not is_dual and (adaptive or features.from_kernel):
@@ -145,12 +174,17 @@ class DirectRidge:
         self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
     ) -> RidgeSolution:
         pooled, basis, own = self.pooled, None, list(moments)
+        is_whole = [*map(id, moments)] == [*map(id, self._parts)]
         if self._root is not None:
             eased = relevance(moments, self._deviations) if self._adaptive else 1
             scales = eased / self._deviations
             basis = scales[:, None] * self._root
             root: Array = self._root.astype(self._precision, copy=False)
-            pooled, *own = (m.project(scales).project(root) for m in (pooled, *moments))
+            own = [m.project(scales).project(root) for m in moments]
+            if is_whole:
+                pooled = pool_moments(own)
+            else:
+                pooled = pooled.project(scales).project(root)
         path, gaps = RidgePath(own, terms, self._precision), mean_gaps(own)
         if self.alpha is None:
             alpha, gains = _average_over_alpha(path, pooled.covariance, self._is_dual)

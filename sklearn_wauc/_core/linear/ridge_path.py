@@ -69,10 +69,10 @@ class RidgePath:
                 own = np.maximum(self.values - rest, 0) / spread[side]
             else:
                 vectors: Array = self.vectors.astype(self._precision, copy=False)
-                covariance: Array = self.moments[side].covariance.astype(
-                    self._precision, copy=False
-                )
-                own = np.einsum("ij,ij->j", vectors, covariance @ vectors).astype(float)
+                moments = self.moments[side]
+                scatter: Array = moments.scatter.astype(self._precision, copy=False)
+                own = np.einsum("ij,ij->j", vectors, scatter @ vectors).astype(float)
+                own /= moments.size.weight
             self._variances[side] = own
         return self._variances[side]
 
@@ -94,12 +94,13 @@ class RidgePath:
         separation, variance = self.gaps[-1] @ directions, np.zeros(len(alphas))
         coefs = self.vectors @ directions
         for side in (0, -1):
-            covariance = self.moments[side].covariance
+            moments = self.moments[side]
             own = self.variances(side)
             leverage = own @ self.inverses(alphas) / max(self.counts[side] - 1, 1)
             kept = np.maximum(1 - self.terms.spread[side] * leverage, 1e-6)
             separation -= abs(self.terms.pull[side]) * leverage / kept
-            variance += np.einsum("ij,ij->j", coefs, covariance @ coefs) / kept**2
+            squares = np.einsum("ij,ij->j", coefs, moments.scatter @ coefs)
+            variance += squares / (moments.size.weight * kept**2)
         return separation / np.sqrt(np.where(variance > 0, variance, np.inf))
 
 
