@@ -134,7 +134,7 @@ _TEXT = {
         n_components : int, "auto" or None, default="auto"
             How many training rows a kernel model is built on: exact if all
             (``None``), otherwise a Nystroem approximation. ``"auto"`` is 1,500,
-            though ``WSAUC`` stops at 400 if they rank as 200 do.""",
+            though ``WSAUC`` may stop at 500 if they rank as 250 do.""",
     "random_state": """
         random_state : int, RandomState or None, default=None
             Seeds the random choices, such as a kernel's landmarks.""",

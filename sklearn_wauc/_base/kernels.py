@@ -27,7 +27,8 @@ from .validation import random_generator
 Kernel: TypeAlias = str | Callable[[Matrix, Matrix], Matrix]
 
 _AUTO_LANDMARKS = 1500
-_TRIAL_LANDMARKS, _AGREEMENT = (200, 400), 0.996
+_TRIAL_LANDMARKS, _AGREEMENT = (250, 500), 0.998
+_MOST_TRIAL_ROWS = 12_000  # more rows can tell more landmarks apart, so trials fail
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,7 @@ class KernelRanker(BaseRanker):
         wanted: Any = _AUTO_LANDMARKS if auto else self.n_components
         landmarks = self._draw_landmarks(features, sets, wanted)
         can_stop = auto and self._tries_fewer_landmarks and self._is_rough()
-        if can_stop and sum(map(len, sets)) > _AUTO_LANDMARKS:
+        if can_stop and _AUTO_LANDMARKS < features.shape[0] <= _MOST_TRIAL_ROWS:
             probe, scores = Features(landmarks.rows, self.n_jobs), []
             for count in _TRIAL_LANDMARKS:
                 indices, rows = features.draw_landmarks(

@@ -153,8 +153,10 @@ def _hedged(
     if not all(deviations):
         return turned
     lead = box.area(scores[0], higher, lower) - box.area(scores[1], higher, lower)
+    lead /= box.max_fpr * (1 - box.min_tpr)
     n_hard = min(lower.mass.sum() * box.max_fpr, higher.mass.sum() * (1 - box.min_tpr))
-    share = 0.5 / (1 + (max(lead, 0) ** 2 * n_hard) ** 2)
+    # A quarter where the lead is 2 / sqrt(n_hard), as part of it is overfitting.
+    share = 0.5 / (1 + (max(lead, 0) ** 2 * n_hard / 4) ** 2)
     return (1 - share) * turned + share * plain * deviations[0] / deviations[1]
 
 

@@ -69,7 +69,7 @@ def test_banded_whitening_is_the_product():
 
 
 def test_grouped_leverages_are_near_the_exact_ones(monkeypatch):
-    X, y = make_gaussian_ranking(4000, 20, random_state=0)
+    X, y = make_gaussian_ranking(10_000, 20, auc=0.99, random_state=0)
     model = WSAUC(kernel="rbf", n_components=650, random_state=0)
     quick = model.fit(X, y).suspicion_
     monkeypatch.setattr(ridge_direct, "_MODEST_LEVERAGE", 0)
@@ -81,6 +81,6 @@ def test_grouped_leverages_are_near_the_exact_ones(monkeypatch):
 def test_landmarks_stop_early_only_where_more_add_nothing():
     X, y = make_gaussian_ranking(1600, 20, random_state=0)
     model = WSAUC(kernel="rbf", random_state=0)
-    assert model.fit(X, y).n_components_ == 400
+    assert model.fit(X, y).n_components_ == 500
     curved = np.where(X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] > 0, 1, -1)
     assert model.fit(X, curved).n_components_ == 1500

@@ -90,7 +90,8 @@ class Moments:
     def project(self, basis: Array) -> "Moments":
         """The moments of ``X @ basis``; a vector stands for a diagonal matrix."""
         if basis.ndim == 1:
-            scatter = self.scatter * _square(basis, 1, self.scatter.ndim == 1)
+            scatter = _square(basis, 1, self.scatter.ndim == 1)
+            scatter *= self.scatter
             return Moments(self.size, self.mean * basis, scatter)
         scatter = basis.T @ self.scatter.astype(basis.dtype, copy=False) @ basis
         return Moments(self.size, self.mean @ basis, scatter.astype(float, copy=False))

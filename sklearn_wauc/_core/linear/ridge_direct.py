@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ..data import Features, Moments, RowSet, Terms, pool_moments, row_counts
-from ..types import Array, Matrix
+from ..types import Array
 from .closed_form import mean_gaps, scale_to_risk, solve_square
 from .iterative import Solution
 from .ridge_path import RidgePath, eigen
@@ -91,33 +91,40 @@ class HeldOut:
         moments, known = self.moments[s], self.variances[s] if self.variances else None
         rest = np.maximum(moments.size.weight - rows.copy_weights, rows.copy_weights)
         shares = rows.copy_weights / rest
-        typical = values @ factors[:, 0] * shares.max()
-        if typical < _SMALL_LEVERAGE:
+        typical = values @ factors[:, 0] * shares
+        if typical.max() < _SMALL_LEVERAGE:
             # No row matters much, so the set's mean leverage saves a pass over X.
             if known is None:
                 known = np.einsum("ij,ij->j", basis, moments.covariance @ basis)
             return np.outer(known @ factors, shares)
-        if known is not None and typical < _MODEST_LEVERAGE:
-            basis, factors = _grouped(basis, factors, known)
-        full, centre = self.features.lift(basis), moments.mean @ basis
+        forms = np.empty((len(rows), 2))
+        is_light = (typical < _MODEST_LEVERAGE) & (known is not None)
+        if known is not None and is_light.any():
+            grouped = _grouped(basis, factors, known)
+            forms[is_light] = self._forms(rows.rows[is_light], moments.mean, *grouped)
+        if not is_light.all():
+            heavy = rows.rows[~is_light]
+            forms[~is_light] = self._forms(heavy, moments.mean, basis, factors)
+        return forms.T * shares
+
+    def _forms(self, rows: Array, mean: Array, basis: Array, factors: Array) -> Array:
+        """``((x - mean) @ basis) ** 2 @ factors`` for each row x."""
         features = self.features
-        is_single = (
-            known is not None and features.basis is None and not features.is_sparse
-        )
-        if is_single:  # in units that single precision can hold
-            units = np.abs(basis).max(axis=1)
-            full = (basis / np.where(units, units, 1)[:, None]).astype(np.float32)
-            mean, factors = moments.mean, factors.astype(np.float32)
-            if self.features.from_kernel:
-                mean, units = mean.astype(np.float32), units.astype(np.float32)
+        if self.variances is None or features.basis is not None or features.is_sparse:
+            full, centre = features.lift(basis), mean @ basis
+            return features.map_rows(
+                lambda block: np.square(block @ full - centre) @ factors, rows
+            )
+        units = np.abs(basis).max(axis=1)  # so that single precision can hold them
+        single = (basis / np.where(units, units, 1)[:, None]).astype(np.float32)
+        if features.from_kernel:
+            mean, units = mean.astype(np.float32), units.astype(np.float32)
 
-        def forms(block: Matrix) -> Array:
-            if is_single:
-                offsets = ((block - mean) * units).astype(np.float32, copy=False)
-                return np.square(offsets @ full) @ factors
-            return np.square(block @ full - centre) @ factors
+        def forms(block: Array) -> Array:
+            offsets = ((block - mean) * units).astype(np.float32, copy=False)
+            return np.square(offsets @ single) @ factors
 
-        return self.features.map_rows(forms, rows.rows).T * shares
+        return features.map_rows(forms, rows)
 
 
 def _grouped(basis: Array, factors: Array, variances: Array) -> tuple[Array, Array]:
@@ -166,19 +173,19 @@ class DirectRidge:
             )
         elif adaptive:
             self._deviations = deviations_of(pooled)
-            correlation = pooled.project(1 / self._deviations).covariance
+            correlation = pooled.project(1 / self._deviations).scatter
+            correlation /= pooled.size.weight
             values, vectors = eigen(correlation, self._precision)
             self._root = vectors * np.where(values > 1e-12, values, 0) ** 0.25
 
     def fit(
         self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
     ) -> RidgeSolution:
-        pooled, basis, own = self.pooled, None, list(moments)
+        pooled, own = self.pooled, list(moments)
         is_whole = [*map(id, moments)] == [*map(id, self._parts)]
         if self._root is not None:
             eased = relevance(moments, self._deviations) if self._adaptive else 1
             scales = eased / self._deviations
-            basis = scales[:, None] * self._root
             root: Array = self._root.astype(self._precision, copy=False)
             own = [m.project(scales).project(root) for m in moments]
             if is_whole:
@@ -187,7 +194,7 @@ class DirectRidge:
                 pooled = pooled.project(scales).project(root)
         path, gaps = RidgePath(own, terms, self._precision), mean_gaps(own)
         if self.alpha is None:
-            alpha, gains = _average_over_alpha(path, pooled.covariance, self._is_dual)
+            alpha, gains = _average_over_alpha(path, pooled, self._is_dual)
             coef = path.vectors @ (gains * path.target)
             scale = scale_to_risk(coef, path.within, gaps, terms)
             coef, gains = scale * coef, scale * gains
@@ -199,11 +206,10 @@ class DirectRidge:
             reach = path.target @ (inverse * path.target)
             gains = inverse * (terms.pull[1:] @ gaps @ coef / (reach or 1))
         position = coef @ path.vectors
-        if basis is None:
-            basis = path.vectors
-        else:
-            turned = root @ path.vectors.astype(self._precision, copy=False)
-            coef, basis = basis @ coef, scales[:, None] * turned
+        basis = path.vectors
+        if self._root is not None:
+            turned = root @ basis.astype(self._precision, copy=False)
+            coef, basis = scales * (self._root @ coef), scales[:, None] * turned
 
         factors = np.c_[inverse, gains]
         held_out = HeldOut(
@@ -220,7 +226,7 @@ class DirectRidge:
 
 
 def _average_over_alpha(
-    path: RidgePath, covariance: Array, is_dual: bool
+    path: RidgePath, pooled: Moments, is_dual: bool
 ) -> tuple[float, Array]:
     """The typical alpha, and the factors that turn ``path.target`` into the average.
 
@@ -231,14 +237,16 @@ def _average_over_alpha(
     # With more columns than rows, a small alpha fits the labels exactly. If rows
     # differ in leverage, as texts do, the held-out estimate mistakes that for skill.
     steps = _LOG_STEPS[_LOG_STEPS >= _LEAST_DUAL_STEP] if is_dual else _LOG_STEPS
-    alphas = 2 * (np.trace(covariance) or 1.0) * noise * np.exp(steps)
+    alphas = 2 * (pooled.variances.sum() or 1.0) * noise * np.exp(steps)
     separation = np.maximum(path.held_out_separation(alphas), 0)
     weights = softmax(
         4 * np.log1p(separation**2 / 2) / noise
         - (steps - _PRIOR_MEAN) ** 2 / (2 * _PRIOR_VARIANCE)
     )
     coefs = path.vectors @ path.directions(alphas)
-    variances = np.einsum("ij,ij->j", coefs, covariance @ coefs)
+    variances = (
+        np.einsum("ij,ij->j", coefs, pooled.scatter @ coefs) / pooled.size.weight
+    )
     deviations = np.sqrt(np.where(variances > 0, variances, np.inf))
     gains = path.inverses(alphas) @ (weights / deviations)
     return float(np.exp(weights @ np.log(alphas))), gains

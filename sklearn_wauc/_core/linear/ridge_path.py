@@ -30,7 +30,7 @@ def eigen(matrix: Array, precision: type) -> tuple[Array, Array]:
     if precision is float:
         return np.linalg.eigh(matrix)
     values, vectors = linalg.eigh(
-        matrix.astype(precision), driver="evd", check_finite=False
+        matrix.astype(precision).T, driver="evd", overwrite_a=True, check_finite=False
     )
     return values.astype(float), vectors.astype(float)
 
