@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -25,17 +24,19 @@ def trial(name, X, y, train, test):
         model = MultiInstanceAUC(random_state=0, **options)
         return make_pipeline(StandardScaler(), model)
 
-    grid = {"multiinstanceauc__gamma": np.array([0.3, 1, 3]) / X.shape[1]}
     models = {
         "Linear": scaled(),
         "RBF": scaled(kernel="rbf"),
-        "RBF, tuned": GridSearchCV(
-            scaled(kernel="rbf", n_components=300), grid, cv=BagKFold(3)
-        ),
+        "With members": scaled(kernel="rbf", members=["kernel", "forest", "boosted"]),
     }
     for method, model in models.items():
         auc = model.fit(X[train], y[train]).score(X[test], y[test])
         yield {"Data": name, "Method": method, "auc": auc}
+    model.set_params(
+        multiinstanceauc__pooling="mean"
+    )  # which plays no part in ranking rows
+    auc = model.score(X[test], y[test])
+    yield {"Data": name, "Method": "and mean pooling", "auc": auc}
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
-from sklearn_wauc import PNUAUC, SAMPURA, SAMULTCV, WSAUC, BoostedAUC
+from sklearn_wauc import PNUAUC, SAMPURA, SAMULTCV, WSAUC, AutoAUC, BoostedAUC
 from sklearn_wauc.datasets import hide_labels
 
 from . import common
@@ -66,6 +66,8 @@ def trial(name, X, y, seed):
         "PU-RSVM": lambda: svm.fit(X, positives),
         "PU-AUC": lambda: PNUAUC(unlabeled_prior=pu_prior).fit(X, positives),
         "SAMULT P+U": lambda: tuned.fit(X, positives),
+        "WSAUC": lambda: WSAUC().fit(X, positives),
+        "AutoAUC": lambda: AutoAUC().fit(X, positives),
         "RankBoost": lambda: stumps.fit(X[known], weak[known]),
         "SSRankBoost": lambda: clone(stumps).set_params(n_neighbors=2).fit(X, weak),
     }
@@ -75,7 +77,7 @@ def trial(name, X, y, seed):
 
 
 if __name__ == "__main__":
-    args = common.command_line(__doc__, splits=50).parse_args()
+    args = common.command_line(__doc__, splits=10).parse_args()
     cases = [
         (name, X, y, seed)
         for name, (X, y) in common.read_folder(args.data).items()
@@ -90,6 +92,7 @@ if __name__ == "__main__":
     both = common.beside(ours[theirs.columns], theirs)
     starred = [f"{name} \\*" if name in MATCHING else name for name in both.index]
     both.index = ours.index = starred
-    common.print_table(both.iloc[:, :5])
-    common.print_table(both.iloc[:, 5:8])
-    common.print_table(ours[["RankBoost"]].join(both["SSRankBoost"]))
+    common.print_table(
+        both.iloc[:, :5].join(ours["RankBoost"]).join(both["SSRankBoost"])
+    )
+    common.print_table(both.iloc[:, 5:8].join(ours[["WSAUC", "AutoAUC"]]))

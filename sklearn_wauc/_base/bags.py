@@ -122,8 +122,11 @@ class BagRanker(BinaryRanker):
             sets = balanced(sets, bags.bag_of_row)
         return LabeledBags(labeled.labels, sets, labeled.n_rows, bags)
 
-    def _fit(self, features: Features, labeled: Any) -> None:
+    def _fit_rows(self, features: Features, labeled: Any) -> None:
         super()._fit(features, labeled)
+
+    def _fit(self, features: Features, labeled: Any) -> None:
+        self._fit_rows(features, labeled)
         scores, bags = self._scores(features), labeled.bags
         if bags.ids is not None:
             # A bag's highest row would otherwise nearly always lie above zero.
