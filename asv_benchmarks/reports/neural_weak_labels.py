@@ -57,16 +57,18 @@ def trial(folder, name, table, setting, n_rows, trimmed, seed):
 
 
 if __name__ == "__main__":
-    args = common.command_line(__doc__, splits=1).parse_args()
-    cases = [("mnist", "4-2", (0.4, 0.4), 60_000)]
-    cases += [
-        (name, *key, 10_000) for name in ("mnist", "fashion") for key in PUBLISHED
-    ]
+    args = common.command_line(__doc__, splits=2).parse_args()
+    seeds = range(2, 2 + args.splits)  # 0 and 1 helped to choose the rules
     seeded = [
-        (args.data, *case, trimmed, seed)
-        for case in cases
+        (args.data, "mnist", "4-2", (0.4, 0.4), 60_000, trimmed, seeds[0])
         for trimmed in (True, False)
-        for seed in range(args.splits)
+    ]
+    seeded += [
+        (args.data, name, *key, 10_000, trimmed, seed)
+        for name in ("mnist", "fashion")
+        for key in PUBLISHED
+        for trimmed in (True, False)
+        for seed in seeds
     ]
     records = common.run_trials(trial, seeded)
     common.print_table(common.mean_table(records, "Table", "Model"))

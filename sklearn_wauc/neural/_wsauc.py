@@ -18,6 +18,8 @@ from ._network import Rows
 from ._training import Objective, Trainer
 
 _MOST_TRIMMED = 0.9
+# Correct rows, once trimmed, come to look wrong, so too high an estimate keeps rising.
+_SHARE_OF_ESTIMATE = 0.75
 
 
 @shared_docs
@@ -35,7 +37,8 @@ class NeuralWSAUC(BagRanker, NeuralRanker):
         As for :func:`~sklearn_wauc.losses.get_loss`. ``"auto"`` is ``"square"``.
     trim_positive : float in [0, 1) or "auto", default="auto"
         The share of the positives to drop, lowest scores first. ``"auto"`` estimates
-        it at every epoch from the held-out rows, and trims only on clear evidence.
+        it at every epoch from the held-out rows, and on clear evidence trims three
+        quarters of that.
     trim_negative : float in [0, 1) or "auto", default="auto"
         The same for the negatives, highest scores first. Negative bags are trusted.
     unlabeled_prior : float in [0, 1], "auto" or None, default="auto"
@@ -55,7 +58,7 @@ class NeuralWSAUC(BagRanker, NeuralRanker):
     loss_ : str or Loss
         The loss used.
     trim_positive_, trim_negative_ : float
-        The shares trimmed in the last epoch.
+        The shares given, or those estimated in the last epoch.
     unlabeled_prior_ : float or None
         The prior of the last epoch; ``None`` if none applies.
     $network_attributes
@@ -121,5 +124,8 @@ class NeuralWSAUC(BagRanker, NeuralRanker):
             self._trusted_ |= mixture.shows_wrong_labels
         found = trimmed_shares(codes, given, mixture, self._trusted_, _MOST_TRIMMED)
         self.trim_positive_, self.trim_negative_, self.unlabeled_prior_ = found
-        for name in "trim_positive", "trim_negative", "unlabeled_prior":
-            setattr(objective.loss, name, getattr(self, f"{name}_"))
+        loss: Any = objective.loss
+        loss.unlabeled_prior = self.unlabeled_prior_
+        for name in "trim_positive", "trim_negative":
+            factor = _SHARE_OF_ESTIMATE if getattr(self, name) == "auto" else 1
+            setattr(loss, name, factor * getattr(self, f"{name}_"))

@@ -27,6 +27,7 @@ from sklearn_wauc.neural import (
     NeuralPartialAUC,
     NeuralUmAUC,
     NeuralWSAUC,
+    PairwiseAUCLoss,
     attacked_auc_score,
 )
 from sklearn_wauc.neural._attack import Threat, ascend
@@ -278,3 +279,20 @@ def test_cuda_agrees_with_the_cpu(cls):
 def test_saving_a_network_says_to_use_pickle(tmp_path):
     with pytest.raises(ValueError, match="For a network.*pickle"):
         save_model(quick(NeuralWSAUC).fit(X, TRUTH), tmp_path / "model")
+
+
+def test_an_estimated_share_is_trimmed_in_part_and_a_given_one_in_full(monkeypatch):
+    seen, trimmed = [], PairwiseAUCLoss._trimmed
+
+    def watched(loss, *arguments):
+        seen.append((loss.trim_positive, loss.trim_negative))
+        return trimmed(loss, *arguments)
+
+    monkeypatch.setattr(PairwiseAUCLoss, "_trimmed", watched)
+    X, truth = make_gaussian_ranking(3000, 4, auc=0.999, random_state=0)
+    model = NeuralWSAUC(trim_negative=0.2, max_iter=4, early_stopping=False)
+    model.set_params(random_state=0).fit(
+        X, flip_labels(truth, rate=0.2, random_state=0)
+    )
+    assert model.trim_positive_ > 0.1
+    assert seen[-1] == pytest.approx((0.75 * model.trim_positive_, 0.2))
