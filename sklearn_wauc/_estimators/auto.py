@@ -186,7 +186,9 @@ class AutoAUC(FoldedRanker):
             del features, sample
             labeled = sets_of(kinds, given)
             held_out = self._fit_members(problem, int(random.integers(2**30)))
-            self._judge(X, rows, held_out[problem.places], labeled)
+            held_out = held_out[problem.places]
+            del problem  # its views are the largest arrays, and scoring needs room
+            self._judge(X, rows, held_out, labeled)
         return self
 
     @shared_docs
