@@ -22,6 +22,8 @@ class Member:
 
     #: With this many rows in the smaller class, it starts with half a member's weight.
     labels_needed = 0
+    #: Whether it reads the dense views, and not only the encoded rows.
+    needs_views = True
 
     def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
         """A model of some rows. Only the ``final`` one is kept."""

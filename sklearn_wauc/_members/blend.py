@@ -64,8 +64,15 @@ def fit_blend(
         return model | {"member": name}, (scores - own["centre"]) / own["scale"]
 
     with serial_blas():
+        # What needs no views goes first, while their memory is still free.
+        early = {
+            k: fit(k)
+            for k, (_, member) in enumerate(members)
+            if is_large and not member.needs_views
+        }
         problem.views.prepare()
-        models, by_member = zip(*outer(fit, len(members)), strict=True)
+        fits = outer(lambda k: early.get(k) or fit(k), len(members))
+        models, by_member = zip(*fits, strict=True)
         scores = np.array(by_member)
         by_fold = [
             blend_weights(

@@ -198,6 +198,8 @@ def _kernel_of(model: Model) -> Callable[[Array], Array]:
 class Wide(Member):
     """A linear model of every column, for text and large categories."""
 
+    needs_views = False
+
     def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
         sets, terms = _without_empty_sets(part)
         features = Features(_without_gaps(problem.views.X), 1, widest_direct=0)
