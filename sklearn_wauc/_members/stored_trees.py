@@ -64,15 +64,19 @@ class TreeApplier:
 
     def __init__(self, trees: StoredTrees, width: int) -> None:
         check_trees(trees, width)
-        # The installed scikit-learn shows how it lays a tree out.
-        example = ExtraTreeRegressor(random_state=0).fit([[0]], [0]).tree_
+        # The installed scikit-learn shows how it lays out a split and a leaf.
+        rows = np.zeros((2, width), np.float32)
+        rows[1] = 1
+        example = (
+            ExtraTreeRegressor(max_features=1, random_state=0).fit(rows, [0, 1]).tree_
+        )
         kind, arguments, state = example.__reduce__()
         self._width = width
         self._trees: list[tuple[Any, Array]] = []
         for start, stop in pairwise(trees["starts"]):
             own, count = slice(start, stop), int(stop - start)
-            nodes = np.zeros(count, state["nodes"].dtype)
             is_leaf, each = trees["columns"][own] < 0, np.arange(count)
+            nodes = state["nodes"].take(is_leaf.astype(int))
             nodes["left_child"] = np.where(is_leaf, -1, each + 1)
             nodes["right_child"] = np.where(is_leaf, -1, each + trees["jumps"][own])
             nodes["feature"], nodes["threshold"] = (
@@ -80,7 +84,7 @@ class TreeApplier:
                 trees["values"][own],
             )
             nodes["missing_go_to_left"] = trees["gaps_left"][own]
-            tree = kind(width, *arguments[1:])
+            tree = kind(*arguments)
             filled = {
                 "node_count": count,
                 "nodes": nodes,

@@ -58,6 +58,8 @@ class Forest(Member):
         return lambda views: log_odds(views.plain)
 
     def check(self, model: Model, width: int) -> None:
+        if model["width"] != width:
+            raise ValueError("its trees are for another number of columns")
         check_trees(model["trees"], width)
 
 
