@@ -36,8 +36,16 @@ BY_ORDER = [*STREAMS, sklearn_wauc.CalibratedRanker]
 ORDER_FREE = [cls for cls in CLASSES if cls not in BY_ORDER]
 
 
+FOLDED = [sklearn_wauc.AutoAUC, sklearn_wauc.BoostedAUC, sklearn_wauc.CalibratedRanker]
+
+
+def quick(cls):
+    return cls(cv=2) if cls in FOLDED else cls()
+
+
 def seeded(cls):
-    return cls(random_state=0) if "random_state" in cls().get_params() else cls()
+    own = quick(cls)
+    return own.set_params(random_state=0) if "random_state" in own.get_params() else own
 
 
 def expected_failures(estimator):
@@ -71,9 +79,15 @@ def scores(model, X, y, test=None, **fit):
 
 
 @parametrize_with_checks(
-    [cls() for cls in ALL], expected_failed_checks=expected_failures
+    [quick(cls) for cls in ALL], expected_failed_checks=expected_failures
 )
 def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.slow
+@parametrize_with_checks([cls() for cls in FOLDED])
+def test_scikit_learn_checks_with_the_default_folds(estimator, check):
     check(estimator)
 
 

@@ -14,6 +14,7 @@ EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
 
 
 @pytest.mark.parametrize("script", EXAMPLES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_example_shows_what_it_claims(script, capsys, monkeypatch):
     name = f"check_{script.stem.removeprefix('plot_')}"
     assert name in globals(), f"Add {name} here, to test what {script.name} claims."

@@ -42,9 +42,10 @@ def public_api():
     for name, item in exported():
         yield name + signature(item)
         if isinstance(item, type) and issubclass(item, BaseEstimator):
-            fitted = re.findall(r"(?:^|, )([a-z]\w*_)(?=,| :|$)", item.__doc__, re.M)
+            doc = inspect.cleandoc(item.__doc__)  # as Python 3.13 does itself
+            fitted = re.findall(r"(?:^|, )([a-z]\w*_)(?=,| :|$)", doc, re.M)
             fitted += [key for key in dir(item) if re.fullmatch(r"[a-z]\w*_", key)]
-            yield f"{name} has {' '.join(sorted(fitted))}"
+            yield f"{name} has {' '.join(sorted({*fitted}))}"
         bases = item.__mro__ if isinstance(item, type) else ()
         ours = [vars(cls) for cls in bases if cls.__module__.startswith("sklearn_wauc")]
         for member in sorted({key for own in ours for key in own if key[0] != "_"}):

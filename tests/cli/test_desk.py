@@ -253,6 +253,7 @@ def test_ids_of_any_type_and_formulas(cli, desk):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="It needs a POSIX shell.")
+@pytest.mark.slow
 def test_redirections_lose_nothing_and_end_in_one_line(desk):
     before, score = (
         Path("data.csv").read_text(),
