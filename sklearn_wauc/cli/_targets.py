@@ -47,7 +47,11 @@ class Target:
         return target
 
     def _check(self) -> None:
-        if self.set is None and not (self.label and self.positive):
+        if self.set is None and self.label and not self.positive:
+            raise ValueError(
+                "Say which label is to rank highest: --label COLUMN --positive VALUE."
+            )
+        if self.set is None and not self.label:
             raise ValueError(
                 "Say where the labels are: --label COLUMN --positive VALUE, or --set "
                 "COLUMN for sets with no labels."
