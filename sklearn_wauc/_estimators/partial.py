@@ -9,6 +9,7 @@ from .._core.curves import Box
 from .._core.data import Features, RowSet
 from .._core.linear import (
     Objective,
+    hard_counts,
     hard_risk,
     logistic_start,
     minimise_partial_risk,
@@ -154,7 +155,7 @@ def _hedged(
         return turned
     lead = box.area(scores[0], higher, lower) - box.area(scores[1], higher, lower)
     lead /= box.max_fpr * (1 - box.min_tpr)
-    n_hard = min(lower.mass.sum() * box.max_fpr, higher.mass.sum() * (1 - box.min_tpr))
+    n_hard = hard_counts(box, lower, higher).min()
     # A quarter where the lead is 2 / sqrt(n_hard), as part of it is overfitting.
     share = 0.5 / (1 + (max(lead, 0) ** 2 * n_hard / 4) ** 2)
     return (1 - share) * turned + share * plain * deviations[0] / deviations[1]

@@ -15,4 +15,4 @@ from .ridge_path import auto_alpha, noise_alpha
 from .sampura import MEMBER_TERMS, MemberSystems, draw_partitions, member_sets
 from .worst_case import Attack, minimise_worst_case
 from .descent import NEARBY_ROWS, minimise_nearby
-from .partial import hard_sets
+from .partial import hard_counts, hard_sets

@@ -59,6 +59,13 @@ def hard_sets(box: Box, lower: RowSet, higher: RowSet, scores: Array) -> list[Ro
     ]
 
 
+def hard_counts(box: Box, lower: RowSet, higher: RowSet) -> Array:
+    """How many negatives and positives decide the box."""
+    return np.array(
+        [lower.mass.sum() * box.max_fpr, higher.mass.sum() * (1 - box.min_tpr)]
+    )
+
+
 def hard_risk(box: Box, lower: RowSet, higher: RowSet) -> Objective:
     """The loss on the `hard_sets`, chosen afresh for every score."""
 
@@ -131,9 +138,7 @@ def minimise_partial_risk(
     if not deviation:
         return Solution(start)
     rotations = Rotations(ridge, start / deviation)
-    n_hard = np.array(
-        [lower.mass.sum() * box.max_fpr, higher.mass.sum() * (1 - box.min_tpr)]
-    )
+    n_hard = hard_counts(box, lower, higher)
     freedom = (1 - ridge.alpha / ridge.curvature).sum()
     width = features.shape[1] if features.is_narrow_input else freedom
     # Halved, as the curvature that sets the step sums two covariances.
