@@ -26,7 +26,7 @@ def fit_log_ratio(
         return 0.0, 0.0
     values, mass = (scores[everyone.rows] - centre) / unit, everyone.mass
     shares, sizes = np.array(purities), np.array([rows.mass.sum() for rows in sets])
-    own = shares.repeat([len(rows) for rows in sets])
+    row_shares = shares.repeat([len(rows) for rows in sets])
     pooled = sizes @ shares / sizes.sum()
 
     def mixed(log_ratio: Array, share: Array | float) -> tuple[Array, Array]:
@@ -38,7 +38,10 @@ def fit_log_ratio(
 
     def objective(point: Array) -> tuple[float, Array]:
         log_ratio = point[0] * values + point[1]
-        (above, rise), (below, fall) = mixed(log_ratio, pooled), mixed(log_ratio, own)
+        (above, rise), (below, fall) = (
+            mixed(log_ratio, pooled),
+            mixed(log_ratio, row_shares),
+        )
         slopes = mass * (rise - fall)
         value = mass @ (above - below) + point @ point / (2 * _SLOPE_VARIANCE)
         gradient = np.array([slopes @ values, slopes.sum()]) + point / _SLOPE_VARIANCE

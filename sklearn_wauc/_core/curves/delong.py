@@ -20,11 +20,11 @@ def row_aucs(scores: Array, higher: RowSet, lower: RowSet) -> tuple[Array, Array
         scores[rows.rows[order]] for rows, order in zip(sides, orders, strict=True)
     ]
     wins = np.empty(len(higher)), np.empty(len(lower))
-    for own, other in (0, 1), (1, 0):
+    for side, other in (0, 1), (1, 0):
         shares = (
             None if sides[other].weights is None else sides[other].shares[orders[other]]
         )
-        wins[own][orders[own]] = placements(ranked[own], ranked[other], shares)
+        wins[side][orders[side]] = placements(ranked[side], ranked[other], shares)
     return wins[0], 1 - wins[1]
 
 
@@ -33,8 +33,8 @@ def delong_variance(
 ) -> float:
     """The variance of the mean of `row_aucs`, or of two models' differences."""
     variance = 0.0
-    for own, rows in zip(values, (higher, lower), strict=True):
-        squares = np.square(own - rows.shares @ own)
+    for aucs, rows in zip(values, (higher, lower), strict=True):
+        squares = np.square(aucs - rows.shares @ aucs)
         variance += (rows.shares * rows.copy_weights) @ squares / (rows.mass.sum() - 1)
     return float(variance)
 

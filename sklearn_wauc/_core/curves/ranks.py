@@ -10,12 +10,12 @@ from ..types import Array
 
 def sort_scores(scores: Array, rows: RowSet) -> tuple[Array, Array | None]:
     """A set's rising scores, with their shares of its weight unless all are equal."""
-    own = scores[rows.rows]
+    values = scores[rows.rows]
     if rows.weights is None:
-        own.sort()
-        return own, None
-    order = own.argsort()
-    return own[order], rows.shares[order]
+        values.sort()
+        return values, None
+    order = values.argsort()
+    return values[order], rows.shares[order]
 
 
 def placements(scores: Array, ranked: Array, shares: Array | None) -> Array:

@@ -55,13 +55,13 @@ def choose_landmarks(
 
     A rare class would otherwise get hardly a landmark.
     """
-    rows = np.concatenate([own.rows for own in sets])
+    rows = np.concatenate([s.rows for s in sets])
     count = landmark_count(wanted, len(rows))
     if count == len(rows):
         return np.sort(rows)
-    if all(own.weights is None for own in sets):
+    if all(s.weights is None for s in sets):
         return np.sort(rows[draw_places(np.array(list(map(len, sets))), count, random)])
-    mass = np.concatenate([own.mass for own in sets])
+    mass = np.concatenate([s.mass for s in sets])
     chances = mass / mass.sum() + np.concatenate([s.shares for s in sets]) / len(sets)
     return np.sort(random.choice(rows, count, replace=False, p=chances / chances.sum()))
 

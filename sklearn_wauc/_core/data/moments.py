@@ -181,4 +181,4 @@ def pool_moments(moments: Sequence[Moments]) -> Moments:
 
 def mean_scores(moments: Sequence[Moments], coef: Array) -> Array:
     """Each set's mean score under a linear model."""
-    return np.array([own.mean @ coef for own in moments])
+    return np.array([m.mean @ coef for m in moments])

@@ -47,14 +47,14 @@ class Views:
         for rows in slices(n_rows, _ROWS_AT_ONCE):
             block = Views(self.X[rows], self.quantiles)
             for form in forms:
-                own = getattr(block, form)
+                part = getattr(block, form)
                 if form not in made:
                     shape = len(self.is_flag), n_rows
                     whole = np.empty(
-                        shape if form == "bins" else shape[::-1], own.dtype
+                        shape if form == "bins" else shape[::-1], part.dtype
                     )
                     made[form] = whole
-                made[form][np.s_[:, rows] if form == "bins" else rows] = own
+                made[form][np.s_[:, rows] if form == "bins" else rows] = part
         vars(self).update(made)
 
     @cached_property
@@ -65,25 +65,25 @@ class Views:
 
     @cached_property
     def _by_column(self) -> tuple[Array, Array]:
-        own, n_rows = self.quantiles, self.X.shape[0]
+        quantiles, n_rows = self.quantiles, self.X.shape[0]
         normal, plain = np.empty((2, len(self.is_flag), n_rows), np.float32)
-        X = _column_major(self.X, own["columns"])
-        for k, (start, stop) in enumerate(pairwise(own["starts"])):
-            values, knots = _column(X, k), own["knots"][start:stop]
+        X = _column_major(self.X, quantiles["columns"])
+        for k, (start, stop) in enumerate(pairwise(quantiles["starts"])):
+            values, knots = _column(X, k), quantiles["knots"][start:stop]
             if len(knots) <= 2:
-                is_rare_high = own["scores"][stop - 1] > 0
+                is_rare_high = quantiles["scores"][stop - 1] > 0
                 middle = knots[0] / 2 + knots[-1] / 2
                 normal[k] = values > middle if is_rare_high else values < middle
                 plain[k] = normal[k] = normal[k] * (len(knots) - 1)
                 continue
-            scores = own["scores"][start:stop]
+            scores = quantiles["scores"][start:stop]
             median, low, high = np.interp([0, -2, 2], scores, knots)
             values = np.where(np.isnan(values), median, values)
             normal[k] = np.interp(values, knots, scores)
             spread = high - low or knots[-1] - knots[0]
             values = np.clip(values, knots[0], knots[-1]) - median
             plain[k] = np.clip(values / spread, -20, 20)
-        for k, gaps in enumerate(own["gaps"], len(own["columns"])):
+        for k, gaps in enumerate(quantiles["gaps"], len(quantiles["columns"])):
             plain[k] = normal[k] = np.isnan(_column(X, gaps))
         return normal, plain
 

@@ -66,12 +66,12 @@ class RowSet:
 
 def join(sets: Sequence[RowSet]) -> RowSet:
     """The rows of several sets together."""
-    rows = np.concatenate([own.rows for own in sets])
-    if all(own.weights is None for own in sets):
+    rows = np.concatenate([part.rows for part in sets])
+    if all(part.weights is None for part in sets):
         return RowSet(rows)
-    copies = [own.mass / own.copy_weights for own in sets]
+    copies = [part.mass / part.copy_weights for part in sets]
     return RowSet(
-        rows, np.concatenate([own.mass for own in sets]), np.concatenate(copies)
+        rows, np.concatenate([part.mass for part in sets]), np.concatenate(copies)
     )
 
 

@@ -32,8 +32,8 @@ def keep_top(rows: RowSet, scores: Array, share: float) -> RowSet:
 
 def keep_bottom(rows: RowSet, scores: Array, share: float) -> RowSet:
     """The lowest-scored ``share`` of a set."""
-    own = -scores[rows.rows].astype(float)
-    return rows.scaled(top_fractions(own, rows.weights, share))
+    negated = -scores[rows.rows].astype(float)
+    return rows.scaled(top_fractions(negated, rows.weights, share))
 
 
 def weighted_quantiles(values: Array, weights: Array, shares: Array) -> Array:

@@ -12,15 +12,15 @@ from ..types import Array
 def within_covariance(moments: Sequence[Moments], spread: Array) -> Array:
     """The sets' covariances, summed with the weights ``spread``."""
     total = np.zeros_like(moments[0].scatter)
-    for factor, own in zip(spread, moments, strict=True):
+    for factor, set_moments in zip(spread, moments, strict=True):
         if factor:
-            total += (factor / own.size.weight) * own.scatter
+            total += (factor / set_moments.size.weight) * set_moments.scatter
     return total
 
 
 def mean_gaps(moments: Sequence[Moments]) -> Array:
     """A row for each set above the lowest: its mean minus the lowest set's."""
-    return np.array([own.mean - moments[0].mean for own in moments[1:]])
+    return np.array([m.mean - moments[0].mean for m in moments[1:]])
 
 
 def solve_square(within: Array, gaps: Array, terms: Terms, alpha: float) -> Array:

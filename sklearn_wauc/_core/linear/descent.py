@@ -133,8 +133,8 @@ def minimise_nearby(
         return Solution(start)
     start, sharpness = start / deviation, _STEEPNESS / slope
     error = 1 - auc(scores, sets[-1], sets[0])
-    doubt = (error + _LEAST_ERROR) / max(1 - 2 * error, _LEAST_ERROR)
-    pull_back = _PULL_BACK * noise * doubt * (1 + features.shape[1] / _WIDTH)
+    relative_error = (error + _LEAST_ERROR) / max(1 - 2 * error, _LEAST_ERROR)
+    pull_back = _PULL_BACK * noise * relative_error * (1 + features.shape[1] / _WIDTH)
     rotations = Rotations(ridge, start)
 
     def objective(point: Array) -> tuple[float, Array]:

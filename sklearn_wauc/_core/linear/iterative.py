@@ -104,6 +104,6 @@ def solve_square_iteratively(
     """Minimise the same risk as `solve_square`; ``moments`` need variances only."""
     hessian_dot = hessian_product(features, sets, moments, terms, alpha)
     gaps, laplacian = mean_gaps(moments), terms.laplacian[1:, 1:]
-    diagonal = alpha + terms.spread @ [own.variances for own in moments]
+    diagonal = alpha + terms.spread @ [m.variances for m in moments]
     diagonal += np.einsum("ij,ij->j", gaps, laplacian @ gaps)
     return conjugate_gradients(hessian_dot, terms.pull[1:] @ gaps, diagonal, stopping)

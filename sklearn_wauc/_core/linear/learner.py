@@ -132,7 +132,9 @@ def average_coef(
     if len(fits) == 1:
         return fits[0].coef
     deviations = score_deviations(fits, sets)
-    scaled = [fit.coef / own for fit, own in zip(fits, deviations, strict=True)]
+    scaled = [
+        fit.coef / deviation for fit, deviation in zip(fits, deviations, strict=True)
+    ]
     return np.average(scaled, axis=0, weights=weights) * deviations[-1]
 
 

@@ -61,7 +61,7 @@ def leave_pair_out_auc(
     each pair adds a term of low rank.
     """
     wins, gaps = np.zeros(len(alphas)), mean_gaps(moments)
-    totals = np.array([own.size.weight for own in moments])
+    totals = np.array([m.size.weight for m in moments])
     order = pairs.groups.argsort(kind="stable")
     for group in np.split(order, np.flatnonzero(np.diff(pairs.groups[order])) + 1):
         removed = np.zeros(len(sets))

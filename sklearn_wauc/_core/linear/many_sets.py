@@ -32,9 +32,11 @@ def collapse(features: Features, sets: Sequence[RowSet], terms: Terms) -> Collap
         return first[0] + second[0], first[1] + second[1]
 
     def summary(s: int) -> tuple[Moments, Array]:
-        own = source.moments(sets[s])
-        means[s] = own.mean if features.basis is None else own.mean @ features.basis
-        return own, terms.spread[s] / own.size.weight * own.scatter
+        moments = source.moments(sets[s])
+        means[s] = (
+            moments.mean if features.basis is None else moments.mean @ features.basis
+        )
+        return moments, terms.spread[s] / moments.size.weight * moments.scatter
 
     pooled, within = run_tasks(
         lambda task: reduce(merge, map(summary, range(task.start, task.stop))),

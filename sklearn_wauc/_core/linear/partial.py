@@ -43,15 +43,15 @@ def hard_sets(box: Box, lower: RowSet, higher: RowSet, scores: Array) -> list[Ro
     a, b = box.purity
 
     def hardest(
-        own: RowSet, parts: tuple[float, float], sign: int, share: float
+        rows: RowSet, parts: tuple[float, float], sign: int, share: float
     ) -> RowSet:
         if all(parts):
             weights = np.r_[parts[0] * lower.shares, parts[1] * higher.shares]
-            own = RowSet(np.r_[lower.rows, higher.rows], weights)
+            rows = RowSet(np.r_[lower.rows, higher.rows], weights)
         if share >= 1:
-            return own
-        fractions = top_fractions(sign * scores[own.rows], own.weights, share)
-        return RowSet(own.rows, own.mass * fractions)[fractions > 0]
+            return rows
+        fractions = top_fractions(sign * scores[rows.rows], rows.weights, share)
+        return RowSet(rows.rows, rows.mass * fractions)[fractions > 0]
 
     return [
         hardest(lower, (a, -b), 1, box.max_fpr),
@@ -102,12 +102,17 @@ def weighted_risk(
         ]
         value, slopes = 0.0, np.zeros(len(scores))
         for k in 0, 1:
-            (weight, growth), own, (c, f, F) = v[k], t[k], sums[1 - k]
-            loss = c * own**2 + 2 * f * own + F
+            (weight, growth), shortfall, (c, f, F) = v[k], t[k], sums[1 - k]
+            loss = c * shortfall**2 + 2 * f * shortfall + F
             value = float(sides[k].shares @ (weight * loss))
-            slope = growth * loss + 2 * weight * (c * own + f)
+            slope = growth * loss + 2 * weight * (c * shortfall + f)
             slopes[sides[k].rows] += (
-                sides[k].shares * slope * signs[k] * SQUASH * own * (1 - own)
+                sides[k].shares
+                * slope
+                * signs[k]
+                * SQUASH
+                * shortfall
+                * (1 - shortfall)
             )
         return value, slopes
 
@@ -144,7 +149,9 @@ def minimise_partial_risk(
     # Halved, as the curvature that sets the step sums two covariances.
     pull_back = _PULL_BACK * width * (1 / np.maximum(n_hard, 1)).sum() / 2
 
-    def turn(scores: Array, deviation: float) -> tuple[float, Array, Array]:
+    def risk_and_gradient(
+        scores: Array, deviation: float
+    ) -> tuple[float, Array, Array]:
         value, slopes = risk(scores)
         slopes[both.rows] -= both.shares * (
             slopes.sum() + (slopes @ scores) * scores[both.rows]
@@ -152,11 +159,13 @@ def minimise_partial_risk(
         return value, slopes, rotations.gradient(features.tdot(slopes / deviation))
 
     def objective(point: Array) -> tuple[float, Array]:
-        value, _, gradient = turn(*standardise(features.dot(rotations.coef(point))))
+        value, _, gradient = risk_and_gradient(
+            *standardise(features.dot(rotations.coef(point)))
+        )
         return value + pull_back * point @ point, gradient + 2 * pull_back * point
 
     if needs_evidence:
-        _, slopes, gradient = turn(first, 1.0)
+        _, slopes, gradient = risk_and_gradient(first, 1.0)
         # Under noise alone the squared gradient is chi-squared: allow two deviations.
         unit = np.sum(slopes[both.rows] ** 2 * both.copy_weights / both.mass) / 2
         if gradient @ gradient < unit * (freedom + 2 * np.sqrt(2 * freedom)):

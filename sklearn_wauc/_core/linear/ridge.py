@@ -26,10 +26,8 @@ from .ridge_wide import WideRidge, unit_scales
 
 def even_scales(moments: Sequence[Moments]) -> Array:
     """Factors that give all columns one variance, the mean of those that they have."""
-    counts = row_counts([own.size for own in moments])
-    flat = [
-        Moments(own.size, own.mean, own.variances * own.size.weight) for own in moments
-    ]
+    counts = row_counts([m.size for m in moments])
+    flat = [Moments(m.size, m.mean, m.variances * m.size.weight) for m in moments]
     pooled = pool_moments(
         [m.scaled(n / m.size.weight) for m, n in zip(flat, counts, strict=True)]
     )
@@ -89,7 +87,7 @@ class Ridge:
         """`moments` of the columns that a plain penalty applies to."""
         if not self._standardise:
             return self.moments
-        return [own.project(self.scales) for own in self.moments]
+        return [m.project(self.scales) for m in self.moments]
 
     @cached_property
     def moments(self) -> list[Moments]:
@@ -120,8 +118,8 @@ class Ridge:
     def moments_of(self, sets: Sequence[RowSet]) -> list[Moments]:
         """What `solver` needs of any sets. Those of the given sets are reused."""
         wide = self.space.is_wide
-        own = self.moments if wide else self.scatters
-        known = dict(zip(map(id, self.sets), own, strict=True))
+        moments = self.moments if wide else self.scatters
+        known = dict(zip(map(id, self.sets), moments, strict=True))
         return [known.get(id(s)) or self.space.moments(s, diagonal=wide) for s in sets]
 
     def solver(

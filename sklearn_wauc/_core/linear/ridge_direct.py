@@ -40,7 +40,7 @@ class RidgeSolution:
 
 def sampling_noise(moments: Sequence[Moments]) -> float:
     """``1 / n_A + 1 / n_B`` for the outer sets."""
-    return float((1 / row_counts([own.size for own in moments])[[0, -1]]).sum())
+    return float((1 / row_counts([m.size for m in moments])[[0, -1]]).sum())
 
 
 def relevance(moments: Sequence[Moments], deviations: Array) -> Array:
@@ -181,18 +181,18 @@ class DirectRidge:
     def fit(
         self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
     ) -> RidgeSolution:
-        pooled, own = self.pooled, list(moments)
+        pooled, projected = self.pooled, list(moments)
         is_whole = [*map(id, moments)] == [*map(id, self._parts)]
         if self._root is not None:
-            eased = relevance(moments, self._deviations) if self._adaptive else 1
-            scales = eased / self._deviations
+            relevances = relevance(moments, self._deviations) if self._adaptive else 1
+            scales = relevances / self._deviations
             root: Array = self._root.astype(self._precision, copy=False)
-            own = [m.project(scales).project(root) for m in moments]
+            projected = [m.project(scales).project(root) for m in moments]
             if is_whole:
-                pooled = pool_moments(own)
+                pooled = pool_moments(projected)
             else:
                 pooled = pooled.project(scales).project(root)
-        path, gaps = RidgePath(own, terms, self._precision), mean_gaps(own)
+        path, gaps = RidgePath(projected, terms, self._precision), mean_gaps(projected)
         if self.alpha is None:
             alpha, gains = _average_over_alpha(path, pooled, self._is_dual)
             coef = path.vectors @ (gains * path.target)
@@ -208,8 +208,8 @@ class DirectRidge:
         position = coef @ path.vectors
         basis = path.vectors
         if self._root is not None:
-            turned = root @ basis.astype(self._precision, copy=False)
-            coef, basis = scales * (self._root @ coef), scales[:, None] * turned
+            eigenvectors = root @ basis.astype(self._precision, copy=False)
+            coef, basis = scales * (self._root @ coef), scales[:, None] * eigenvectors
 
         factors = np.c_[inverse, gains]
         held_out = HeldOut(

@@ -18,7 +18,7 @@ def noise_alpha(moments: Sequence[Moments]) -> float:
     It is ``trace(cov_A + cov_B) * (1 / n_A + 1 / n_B) / 4``, and needs variances only.
     """
     low, high = moments[0], moments[-1]
-    counts = row_counts([own.size for own in moments])[[0, -1]]
+    counts = row_counts([m.size for m in moments])[[0, -1]]
     spread = low.variances.sum() + high.variances.sum()
     # One-row sets have no spread; the gap then supplies the unit.
     spread = spread or np.square(high.mean - low.mean).sum() or 1.0
@@ -51,7 +51,7 @@ class RidgePath:
         self.values = np.maximum(values, 0)
         self.gaps = mean_gaps(moments) @ self.vectors
         self.target = terms.pull[1:] @ self.gaps
-        self.counts = row_counts([own.size for own in moments])
+        self.counts = row_counts([m.size for m in moments])
 
     def variances(self, side: int) -> Array:
         """A set's variance along each eigenvector."""
@@ -66,14 +66,16 @@ class RidgePath:
             ):
                 # They sum to the eigenvalues, which saves a product.
                 rest = sum(spread[s] * self._variances[s] for s in others)
-                own = np.maximum(self.values - rest, 0) / spread[side]
+                variances = np.maximum(self.values - rest, 0) / spread[side]
             else:
                 vectors: Array = self.vectors.astype(self._precision, copy=False)
                 moments = self.moments[side]
                 scatter: Array = moments.scatter.astype(self._precision, copy=False)
-                own = np.einsum("ij,ij->j", vectors, scatter @ vectors).astype(float)
-                own /= moments.size.weight
-            self._variances[side] = own
+                variances = np.einsum("ij,ij->j", vectors, scatter @ vectors).astype(
+                    float
+                )
+                variances /= moments.size.weight
+            self._variances[side] = variances
         return self._variances[side]
 
     def inverses(self, alphas: Array) -> Array:
@@ -95,8 +97,8 @@ class RidgePath:
         coefs = self.vectors @ directions
         for side in (0, -1):
             moments = self.moments[side]
-            own = self.variances(side)
-            leverage = own @ self.inverses(alphas) / max(self.counts[side] - 1, 1)
+            variances = self.variances(side)
+            leverage = variances @ self.inverses(alphas) / max(self.counts[side] - 1, 1)
             kept = np.maximum(1 - self.terms.spread[side] * leverage, 1e-6)
             separation -= abs(self.terms.pull[side]) * leverage / kept
             squares = np.einsum("ij,ij->j", coefs, moments.scatter @ coefs)
@@ -111,7 +113,7 @@ def auto_alpha(moments: Sequence[Moments], terms: Terms) -> float:
     rows; there `noise_alpha` stands alone.
     """
     anchor = noise_alpha(moments)
-    counts = row_counts([own.size for own in moments])[[0, -1]]
+    counts = row_counts([m.size for m in moments])[[0, -1]]
     width = len(moments[0].mean)
     if width > min(counts.sum(), DIRECT_LIMIT) or counts.min() < 2:
         return anchor

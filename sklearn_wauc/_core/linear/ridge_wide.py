@@ -57,14 +57,14 @@ class WideRidge:
         scales = np.ones(self.features.shape[1])
         if self._units is not None:
             scales = self._units * relevance(moments, self._deviations)
-        scaled = [own.project(scales) for own in moments]
+        scaled = [m.project(scales) for m in moments]
         alpha = noise_alpha(scaled) if self.alpha is None else self.alpha
         features = self.features.scaled(scales)
         found = solve_square_iteratively(
             features, sets, scaled, terms, alpha, self.stopping
         )
         variances = sum(
-            c * own.variances for c, own in zip(terms.spread, scaled, strict=True)
+            c * m.variances for c, m in zip(terms.spread, scaled, strict=True)
         )
         return RidgeSolution(
             Solution(scales * found.coef, found.n_iter, found.converged),
@@ -80,8 +80,10 @@ class WideRidge:
         fold = np.arange(len(scores)) % _FOLDS
         keys = self.features.map_rows(hash_rows, np.arange(len(scores)))
         for rows in sets:  # copies of a row stay together
-            own = keys[rows.rows]
-            fold[rows.rows] = deal_folds(own, np.zeros(len(own), dtype=int), _FOLDS)
+            set_keys = keys[rows.rows]
+            fold[rows.rows] = deal_folds(
+                set_keys, np.zeros(len(set_keys), dtype=int), _FOLDS
+            )
         result = scores.copy()
         for k in range(_FOLDS):
             rest = [rows[fold[rows.rows] != k] for rows in sets]

@@ -82,7 +82,7 @@ class MemberSystems:
         joined: Any = sum(upper[rows].sum(axis=0) for rows in slices(len(mass), 2**15))
         a = 1 / (P.size.weight + joined)
         b = 1 / (N.size.weight + U.size.weight - joined)
-        self._own_a, self._own_b = a - a.mean(), b - b.mean()
+        self._centred_a, self._centred_b = a - a.mean(), b - b.mean()
         shared = (a * joined + b * (U.size.weight - joined)).mean() / U.size.weight
         self.base = (
             P.covariance + N.covariance + a.mean() * P.scatter + b.mean() * N.scatter
@@ -149,8 +149,8 @@ class MemberSystems:
         N, _, P = self.moments
         return (
             coefs @ self.base
-            + self._own_a[:, None] * (coefs @ P.scatter)
-            + self._own_b[:, None] * (coefs @ N.scatter)
+            + self._centred_a[:, None] * (coefs @ P.scatter)
+            + self._centred_b[:, None] * (coefs @ N.scatter)
             + _low_rank(self.vectors, self.couplings, coefs)
             + self.features.scatter_dot(coefs.T, self._remainder, self.centre).T
         )

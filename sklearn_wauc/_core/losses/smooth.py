@@ -64,7 +64,8 @@ class SmoothLoss(Loss):
         """
         centre, width = np.median(a[:101]), _MOST_CELLS * self.spacing / 2
         far = [
-            np.flatnonzero(np.abs(own - centre) > width - self.reach) for own in (a, b)
+            np.flatnonzero(np.abs(side_scores - centre) > width - self.reach)
+            for side_scores in (a, b)
         ]
         slopes = self.tails._at(self.reach * np.array([-2.0, -1, 1, 2]))[1]
         gaps = np.abs(np.r_[a[far[0]], b[far[1]]] - centre)
@@ -88,14 +89,16 @@ class SmoothLoss(Loss):
             ]
         bulk = self._on_grid(near[0], near[2], near[1], near[3])
         rest = in_score_order(self._spread_out, few[0], few[2], few[1], few[3])
-        twice = self._spread_out(few[0][:1], few[2][:1], few[1][:1], few[3][:1])
+        counted_twice = self._spread_out(few[0][:1], few[2][:1], few[1][:1], few[3][:1])
         for k, side in enumerate(("higher", "lower")):
-            gradient, own = getattr(bulk, side), getattr(rest, side)
+            gradient, far_gradient = getattr(bulk, side), getattr(rest, side)
             gradient += near[2 * k + 1] * (
-                (own[0] - getattr(twice, side)[0]) / few[2 * k + 1][0]
+                (far_gradient[0] - getattr(counted_twice, side)[0]) / few[2 * k + 1][0]
             )
-            gradient[far[k]] = own[1:]
-        return Risk(bulk.value + rest.value - twice.value, bulk.higher, bulk.lower)
+            gradient[far[k]] = far_gradient[1:]
+        return Risk(
+            bulk.value + rest.value - counted_twice.value, bulk.higher, bulk.lower
+        )
 
     def _on_grid(self, a: Array, b: Array, u: Array, v: Array) -> Risk:
         high, low = _Grid(a, u, self.spacing), _Grid(b, v, self.spacing)

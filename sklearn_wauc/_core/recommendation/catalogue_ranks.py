@@ -29,13 +29,15 @@ def best_unseen(scores: Array, seen: Array, k: int) -> Array:
 
 
 def _user_metrics(scores: Array, relevant: Array, seen: Array, k: int) -> list[float]:
-    own, pool = scores[relevant], np.delete(scores, seen)
-    ordered, n = np.sort(pool), len(own)
-    below, through = (ordered.searchsorted(own, side) for side in ("left", "right"))
+    relevant_scores, pool = scores[relevant], np.delete(scores, seen)
+    ordered, n = np.sort(pool), len(relevant_scores)
+    below, through = (
+        ordered.searchsorted(relevant_scores, side) for side in ("left", "right")
+    )
     ranks = len(pool) - through + 1
     for j in np.flatnonzero(through - below > 1):  # equal items rank in column order
         ranks[j] += np.sum(
-            pool[: relevant[j] - seen.searchsorted(relevant[j])] == own[j]
+            pool[: relevant[j] - seen.searchsorted(relevant[j])] == relevant_scores[j]
         )
     ranks.sort()
     top, places = ranks[ranks <= k], np.arange(1, n + 1)
@@ -66,7 +68,7 @@ def mean_metrics(
     """Precision, recall and NDCG at k, MAP, MRR and AUC of these users."""
     found = []
     for block in user_blocks((len(users), relevant.shape[1])):
-        for user, own in zip(users[block], score(users[block]), strict=True):
+        for user, scores in zip(users[block], score(users[block]), strict=True):
             sets = items_of(relevant, user), items_of(seen, user)
-            found.append(_user_metrics(own, *sets, k))
+            found.append(_user_metrics(scores, *sets, k))
     return np.mean(found, axis=0)

@@ -74,8 +74,8 @@ class Running:
         if self.half_life is not None:
             self.decay = 0.5 ** (len(slots) / self.half_life)
         member = slots == np.arange(N_SLOTS)[:, None]
-        own = member * weights
-        added, sums = own.sum(axis=1), rows.tdot(own)
+        slot_weights = member * weights
+        added, sums = slot_weights.sum(axis=1), rows.tdot(slot_weights)
         self.seen = self.seen | (added > 0)
         self.counts = self.decay * self.counts + member.sum(axis=1)
         self.weights = self.decay * self.weights + added

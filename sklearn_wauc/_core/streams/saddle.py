@@ -11,7 +11,7 @@ from .base import OnlineLearner, Settings, Step
 from .running import N_SLOTS
 
 _RADIUS = 100.0
-_MOST_TURNED = 256  # columns
+_MOST_PRECONDITIONED = 256  # columns
 
 
 class BlockSola(OnlineLearner):
@@ -25,7 +25,7 @@ class BlockSola(OnlineLearner):
 
     def __init__(self, width: int, settings: Settings) -> None:
         super().__init__(width, settings)
-        self._is_turned = width <= _MOST_TURNED
+        self._is_turned = width <= _MOST_PRECONDITIONED
 
     def block_length(self) -> int:
         return min(max(int(self.time) // 32, 1), 512)
@@ -90,9 +90,9 @@ class RowSola(OnlineLearner):
             side = int(slot == higher) - int(slot == lower)
             multiplier = scalars[2]
             if side:
-                own = (1 - side) // 2
-                slope += z * q * (score - scalars[own] - side * (1 + multiplier))
-                scalars[own] += q * (score - scalars[own]) / (root + q)
+                centre = (1 - side) // 2
+                slope += z * q * (score - scalars[centre] - side * (1 + multiplier))
+                scalars[centre] += q * (score - scalars[centre]) / (root + q)
             scalars[2] -= (side * q * score + multiplier) / (root + abs(side) * q)
         curvature = q * terms.spread[slot] * (x @ x) + self.alpha
         v = self.v - (slope * x + self.alpha * self.v) / (1 / self.rate + curvature)

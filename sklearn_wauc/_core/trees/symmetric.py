@@ -38,8 +38,8 @@ def _leaf_numbers(bins: Array, columns: Array, cuts: Array) -> Array:
 def apply_symmetric(trees: SymmetricTrees, bins: Array) -> Array:
     """The sum of the trees. ``bins`` has a row of bytes for each column."""
     total = np.zeros(bins.shape[1])
-    own = trees["columns"], trees["cuts"], trees["leaves"].astype(float)
-    for columns, cuts, leaves in zip(*own, strict=True):
+    arrays = trees["columns"], trees["cuts"], trees["leaves"].astype(float)
+    for columns, cuts, leaves in zip(*arrays, strict=True):
         total += leaves.take(_leaf_numbers(bins, columns, cuts), mode="clip")
     return total
 
@@ -108,9 +108,9 @@ class Booster:
             self._offsets += sums[0] / (sums[1] + _PENALTY)
         columns, cuts = self._choose_levels(pull, curvature)
         numbers = _leaf_numbers(self._bins, columns, cuts)
-        own = numbers[self._rows].astype(np.intp)
-        leaves = np.bincount(own, pull, 2**DEPTH) * self._step
-        leaves /= np.bincount(own, curvature, 2**DEPTH) + _PENALTY
+        row_leaves = numbers[self._rows].astype(np.intp)
+        leaves = np.bincount(row_leaves, pull, 2**DEPTH) * self._step
+        leaves /= np.bincount(row_leaves, curvature, 2**DEPTH) + _PENALTY
         self._grown.append((columns, cuts, leaves.astype(np.float32)))
         self.scores += self._grown[-1][2].take(numbers)
 
