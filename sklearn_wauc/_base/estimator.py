@@ -194,7 +194,9 @@ class BaseRanker(Estimator):
             or not could_be_picked(labeled)
         ):
             return False
-        sets = [own.rows[:: -(-len(own) // _ROWS_TO_CHECK)] for own in labeled.sets[1:]]
+        sets = [
+            rows.rows[:: -(-len(rows) // _ROWS_TO_CHECK)] for rows in labeled.sets[1:]
+        ]
         scores = self._scores(Features(features.take(np.concatenate(sets)), 1))
         unlabeled, positives = map(
             RowSet, np.split(np.arange(len(scores)), [len(sets[0])])

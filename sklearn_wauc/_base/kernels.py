@@ -82,7 +82,7 @@ class Landmarks:
 
 def _dense_rbf(block: Array, rows: Array, gamma: float) -> Array:
     """One product gives the exponents, where scikit-learn makes five passes."""
-    squares = [-gamma * np.einsum("ij,ij->i", own, own) for own in (block, rows)]
+    squares = [-gamma * np.einsum("ij,ij->i", side, side) for side in (block, rows)]
     left = np.c_[2 * gamma * block, squares[0], np.ones(len(block))]
     values = left @ np.c_[rows, np.ones(len(rows)), squares[1]].T
     return np.exp(np.minimum(values, 0, out=values), out=values)

@@ -63,8 +63,8 @@ def with_parameters(cls: Class) -> Class:
     defaults also stand in where a model was saved before a parameter existed.
     """
     inherited = getattr(cls, "_declared_parameters", {})
-    own = {k: v for k, v in cls.__annotations__.items() if k not in inherited}
-    cls.__annotations__ = own | inherited
+    declared = {k: v for k, v in cls.__annotations__.items() if k not in inherited}
+    cls.__annotations__ = declared | inherited
     setattr(cls, "_declared_parameters", cls.__annotations__)  # noqa: B010
     dataclass(kw_only=True, repr=False, eq=False, match_args=False)(cls)
     # Dask would rebuild a dataclass from its fields, and so lose the fitted model.

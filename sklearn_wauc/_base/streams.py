@@ -83,9 +83,9 @@ class StreamRanker(BinaryRanker):
     def _start(self, width: int) -> OnlineLearner:
         raise NotImplementedError
 
-    def _settings(self, **own: Any) -> Settings:
+    def _settings(self, **options: Any) -> Settings:
         alpha = None if self.alpha == "auto" else float(self.alpha)
-        return Settings(alpha, self.supervised_weight, self.step_size, **own)
+        return Settings(alpha, self.supervised_weight, self.step_size, **options)
 
     def _model(self) -> tuple[Array, Array]:
         check_is_fitted(self)

@@ -64,12 +64,12 @@ def _refuse_dates(X: Any) -> None:
     if isinstance(X, np.ndarray):
         names, types = [0], [X.dtype]
     dated = {
-        own
-        for own in {*types}
-        if str(own).lower().startswith(("date", "timest", "period"))
+        dtype
+        for dtype in {*types}
+        if str(dtype).lower().startswith(("date", "timest", "period"))
     }
-    for name, own in zip(names, types, strict=False) if dated else ():
-        if own in dated:
+    for name, dtype in zip(names, types, strict=False) if dated else ():
+        if dtype in dated:
             raise ValueError(f"Column {name!r} of X holds dates. {_USE_AN_ENCODER}")
 
 

@@ -18,13 +18,13 @@ from sklearn.utils.validation import has_fit_parameter
 from .._core.types import Array
 from .estimator import BaseRanker
 
-_SUREST = 1e-3
+_LEAST_PROBABILITY = 1e-3
 
 
 def takes_codes(estimator: Any) -> bool:
     """Whether it is a ranker of ours, alone or in a pipeline or a search."""
     inner = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
-    return any(isinstance(own, BaseRanker) for own in (estimator, *inner))
+    return any(isinstance(step, BaseRanker) for step in (estimator, *inner))
 
 
 def rows_to_fit(estimator: Any, y: Any) -> Array | None:
@@ -43,7 +43,7 @@ def ranking_scores(estimator: Any, X: Any) -> Array:
     chances = np.asarray(estimator.predict_proba(X), dtype=float)
     chances = chances[:, 1] if chances.shape[1] == 2 else chances
     # Squeezed, not clipped, so that 0 and 1 are finite and no order is lost.
-    return logit(_SUREST + (1 - 2 * _SUREST) * chances)
+    return logit(_LEAST_PROBABILITY + (1 - 2 * _LEAST_PROBABILITY) * chances)
 
 
 def params_for(estimator: Any, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -383,8 +383,12 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         self.unlabeled_prior_interval_: tuple[float, ...] | None = None
         if prior == "auto":
             prior, ranker = None, last_step(self.estimator_)
-            is_own = self.cv != "prefit" and not isinstance(ranker, FrozenEstimator)
-            if is_own and (ends := getattr(ranker, "unlabeled_prior_interval_", None)):
+            is_fitted_here = self.cv != "prefit" and not isinstance(
+                ranker, FrozenEstimator
+            )
+            if is_fitted_here and (
+                ends := getattr(ranker, "unlabeled_prior_interval_", None)
+            ):
                 prior, self.unlabeled_prior_interval_ = ranker.unlabeled_prior_, ends
             elif UNLABELED in labeled.codes:
                 found = prior_interval_of(labeled, sets, held_out)

@@ -103,9 +103,9 @@ class PartialAUC(BoxRanker, LearningRanker):
         best_area = least_area = box.area(scores, higher, lower)
         if is_auto and not is_normal:
             other = logistic_start(space, lower, higher, square, self._stopping())
-            own = space.dot(other.solution.coef)
-            if (area := box.area(own, higher, lower)) > best_area + 1e-12:
-                square, scores, best_area = other, own, area
+            other_scores = space.dot(other.solution.coef)
+            if (area := box.area(other_scores, higher, lower)) > best_area + 1e-12:
+                square, scores, best_area = other, other_scores, area
         best = square.solution.coef
         risks = self._risks(box, lower, higher, scores)
         self.sharpness_ = next(iter(risks))
@@ -120,7 +120,7 @@ class PartialAUC(BoxRanker, LearningRanker):
         if is_default and not is_normal and features.is_narrow_input:
             pooled = learner.ridge.moments[0] + learner.ridge.moments[-1]
             plain = plain_logistic(space, lower, higher, pooled, self._stopping())
-            mixed = _hedged(best, plain, space, lower, higher, box)
+            mixed = _mix_in_logistic(best, plain, space, lower, higher, box)
             if box.area(space.dot(mixed), higher, lower) >= least_area:
                 best = mixed
         return self._model(replace(start, coef=best))
@@ -140,8 +140,8 @@ class PartialAUC(BoxRanker, LearningRanker):
         }
 
 
-def _hedged(
-    turned: Array,
+def _mix_in_logistic(
+    partial_coef: Array,
     plain: Array,
     space: Features,
     lower: RowSet,
@@ -149,21 +149,26 @@ def _hedged(
     box: Box,
 ) -> Array:
     """Mix in up to half of a plain model: less, the clearer the other's lead."""
-    scores = space.dot(np.c_[turned, plain]).T
-    deviations = [(lower + higher).deviation(own) for own in scores]
+    scores = space.dot(np.c_[partial_coef, plain]).T
+    deviations = [(lower + higher).deviation(model_scores) for model_scores in scores]
     if not all(deviations):
-        return turned
+        return partial_coef
     lead = box.area(scores[0], higher, lower) - box.area(scores[1], higher, lower)
     lead /= box.max_fpr * (1 - box.min_tpr)
     n_hard = hard_counts(box, lower, higher).min()
     # A quarter where the lead is 2 / sqrt(n_hard), as part of it is overfitting.
     share = 0.5 / (1 + (max(lead, 0) ** 2 * n_hard / 4) ** 2)
-    return (1 - share) * turned + share * plain * deviations[0] / deviations[1]
+    return (1 - share) * partial_coef + share * plain * deviations[0] / deviations[1]
 
 
 def _is_bell_shaped(scores: Array, rows: RowSet) -> bool:
     """Whether many scores are normal, so that the square loss is already the best."""
-    own = (scores[rows.rows] - rows.mean(scores)) / (rows.deviation(scores) or 1)
-    squares = own * own
-    skew, tails = rows.shares @ (squares * own), rows.shares @ (squares * squares) - 3
+    standardised = (scores[rows.rows] - rows.mean(scores)) / (
+        rows.deviation(scores) or 1
+    )
+    squares = standardised * standardised
+    skew, tails = (
+        rows.shares @ (squares * standardised),
+        rows.shares @ (squares * squares) - 3,
+    )
     return bool(abs(skew) < 0.05 and abs(tails) < 0.1)

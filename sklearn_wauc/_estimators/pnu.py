@@ -87,7 +87,7 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
         self.unlabeled_prior_: float | None = None
         if UNLABELED in labeled.codes:
             self.unlabeled_prior_ = self._prior(features, labeled)
-            counts = row_counts([own.size for own in ridge.moments])
+            counts = row_counts([m.size for m in ridge.moments])
             terms = self._terms(labeled.codes, counts, self.unlabeled_prior_)
         elif self.unlabeled_prior != "auto":
             warn(UNUSED_PRIOR)
@@ -110,16 +110,18 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
     def _terms(self, codes: list[int], counts: Array, prior: float) -> Terms:
         eta = self.eta if len(codes) == 3 else 1 if POSITIVE in codes else -1
         top, middle = len(codes) - 1, codes.index(UNLABELED)
-        own, pair, share = (
+        labelled, pair, share = (
             (top, (top, middle), prior) if eta >= 0 else (0, (middle, 0), 1 - prior)
         )
         weight = abs(eta) / (1 - share)
         # A set's risk against itself leaves out each row's pair with itself.
-        distinct = counts[own] / (counts[own] - 1) if counts[own] > 1 else 0.0
+        distinct = (
+            counts[labelled] / (counts[labelled] - 1) if counts[labelled] > 1 else 0.0
+        )
         terms = [
             (1 - abs(eta), top, 0),
             (weight, *pair),
-            (-weight * share * distinct, own, own),
+            (-weight * share * distinct, labelled, labelled),
         ]
         return Terms.of(len(codes), terms)
 

@@ -127,8 +127,8 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         if len(moments := self._history_.moments(self._labels_.seen.tolist())) == 3:
             variances = moments[1].variances
             units = np.where(variances > 0, variances, np.inf) ** -0.5
-            means = np.array([own.mean * units for own in moments])
-            if means_look_picked(means, row_counts([own.size for own in moments])):
+            means = np.array([m.mean * units for m in moments])
+            if means_look_picked(means, row_counts([m.size for m in moments])):
                 warn_of_picked(pooled=False)
 
     def _takes_all_moments(self) -> bool:
@@ -163,7 +163,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         scales = np.ones(features.shape[1])
         if self.alpha == "auto" and self._evens_columns_:
             scales = self.column_scales_ = even_scales(moments)
-        scaled = [own.project(scales) for own in moments]
+        scaled = [m.project(scales) for m in moments]
         coef = solve_moments(scaled, self._choose(scaled), self.alpha_)
         return self._finish(Solution(scales * coef), moments)
 

@@ -208,7 +208,7 @@ def stack_bags(
                 "one row, all with the same columns."
             )
     names = [list(bag.columns) for bag in bags if hasattr(bag, "columns")]
-    if odd := next((own for own in names if own != names[0]), None):
+    if odd := next((header for header in names if header != names[0]), None):
         raise ValueError(
             f"One bag has the columns {show_values(names[0])} and another "
             f"{show_values(odd)}. Select the same ones, in the same order, from each."

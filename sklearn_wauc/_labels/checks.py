@@ -22,7 +22,7 @@ def refuse_lazy(values: Any, name: str) -> None:
 def from_tensor(values: Any) -> Any:
     """A PyTorch tensor, or a list of them, in a form that NumPy can read."""
     if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
-        return [from_tensor(own) for own in values]
+        return [from_tensor(tensor) for tensor in values]
     if not hasattr(values, "detach"):
         return values
     values = values.detach().cpu()

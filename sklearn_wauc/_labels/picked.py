@@ -12,7 +12,7 @@ from .codes import LabeledSets
 _LEAST_Z = 3.0
 _TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
 _SOUND_AUC = 0.6  # of the positives over the unlabeled rows
-_SOUND_ON_FEW = 0.7  # from so few negatives, a middling AUC is luck
+_SOUND_AUC_ON_FEW = 0.7  # from so few negatives, a middling AUC is luck
 _MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
 _SHRINKAGE = 0.3
 
@@ -32,7 +32,7 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
     n_rows, width = features.shape
     per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
     most = int(np.clip(_MOST_ENTRIES // per_row, 200, _MOST_ROWS))
-    N, U, P = (own.rows[:: -(-len(own) // most)] for own in labeled.sets)
+    N, U, P = (s.rows[:: -(-len(s) // most)] for s in labeled.sets)
     picks = N, U[::2], U[1::2], P
     rows = features.source[np.concatenate(picks)]
     if not features.is_sparse:  # heavy tails would hide where most rows lie
@@ -44,20 +44,24 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
     numbers = np.split(np.arange(sample.shape[0]), np.cumsum([*map(len, picks)])[:-1])
     negatives, _, unseen, positives = sets = list(map(RowSet, numbers))
     towards_n, ordinary = sample.dot(_directions(sample, sets)).T
-    by_labels, by_n = (auc(own, positives, unseen) for own in (ordinary, towards_n))
+    auc_by_labels, auc_towards_n = (
+        auc(scores, positives, unseen) for scores in (ordinary, towards_n)
+    )
     if (
         len(N) < _TOO_FEW_NEGATIVES
         and len(P) >= _ENOUGH_POSITIVES
-        and by_labels < _SOUND_ON_FEW
+        and auc_by_labels < _SOUND_AUC_ON_FEW
     ):
         return True
     n_distinct = len(np.unique(towards_n[positives.rows]))  # copies are no evidence
-    if by_n < 0.5 + _LEAST_Z * np.sqrt((1 / n_distinct + 1 / len(unseen)) / 12):
+    if auc_towards_n < 0.5 + _LEAST_Z * np.sqrt(
+        (1 / n_distinct + 1 / len(unseen)) / 12
+    ):
         return False
     if n_negative < n_unlabeled / 4:
-        return by_labels < max(_SOUND_AUC, by_n)
-    at_n, at_u, at_p = (own.mean(towards_n) for own in (negatives, unseen, positives))
-    return bool(by_labels < _SOUND_AUC and at_n - at_p > 0.35 * (at_n - at_u))
+        return auc_by_labels < max(_SOUND_AUC, auc_towards_n)
+    at_n, at_u, at_p = (s.mean(towards_n) for s in (negatives, unseen, positives))
+    return bool(auc_by_labels < _SOUND_AUC and at_n - at_p > 0.35 * (at_n - at_u))
 
 
 def _directions(sample: Features, sets: list[RowSet]) -> Array:
@@ -66,7 +70,7 @@ def _directions(sample: Features, sets: list[RowSet]) -> Array:
     moments = [sample.moments(rows, diagonal=diagonal) for rows in sets]
     pooled = pool_moments(moments)
     units = np.where(pooled.variances > 0, pooled.variances, np.inf) ** -0.5
-    negative, unlabeled, _, positive = (own.mean * units for own in moments)
+    negative, unlabeled, _, positive = (m.mean * units for m in moments)
     gaps = np.c_[negative - unlabeled, positive - negative]
     if not diagonal:
         correlation = pooled.project(units).covariance

@@ -151,7 +151,7 @@ def test_plain_logistic_is_scikit_learns_with_flags_left_unscaled():
     np.testing.assert_allclose(coef * units, expected, rtol=1e-4)
 
 
-def test_the_hedge_helps_where_most_flags_are_rare(monkeypatch):
+def test_mixing_in_logistic_regression_helps_where_most_flags_are_rare(monkeypatch):
     def mean_score():
         scores = []
         for seed in range(8):
@@ -163,13 +163,15 @@ def test_the_hedge_helps_where_most_flags_are_rare(monkeypatch):
             scores.append(PartialAUC().fit(X[:500], y[:500]).score(X[500:], y[500:]))
         return np.mean(scores)
 
-    hedged = mean_score()
-    monkeypatch.setattr("sklearn_wauc._estimators.partial._hedged", lambda own, *_: own)
-    assert hedged > mean_score() + 0.002
+    mixed = mean_score()
+    monkeypatch.setattr(
+        "sklearn_wauc._estimators.partial._mix_in_logistic", lambda coef, *_: coef
+    )
+    assert mixed > mean_score() + 0.002
 
 
 @pytest.mark.parametrize("spread", [1, 2])
-def test_normal_scores_are_turned_only_on_evidence(spread):
+def test_normal_scores_are_refined_only_on_evidence(spread):
     X = np.random.default_rng(0).normal(size=(40_000, 4))
     y = np.repeat([1, -1], 20_000)
     X[y > 0, 0] *= spread
