@@ -74,7 +74,7 @@ def run(options: Namespace) -> None:
 def _audit_of(options: Namespace) -> Audit:
     verdicts = read_worklist(options.data, options)
     tickets = list(verdicts)
-    plans = {(own.goal, own.edges, own.count) for own in tickets}
+    plans = {(ticket.goal, ticket.edges, ticket.count) for ticket in tickets}
     if any(goal != "measure" for goal, *_ in plans):
         raise ValueError(
             "These rows were not drawn at random, so they say nothing of the others. "
@@ -82,7 +82,7 @@ def _audit_of(options: Namespace) -> Audit:
         )
     if len(plans) != 1 or len(tickets) > tickets[0].count:
         raise ValueError(f"{options.data} must hold the rows of one worklist.")
-    checked = [own for own in tickets if verdicts[own]]
+    checked = [ticket for ticket in tickets if verdicts[ticket]]
     if not checked:
         raise ValueError(f"{options.data} has no verdict. Write positive or negative.")
     if n_left := tickets[0].count - len(checked):
@@ -91,6 +91,6 @@ def _audit_of(options: Namespace) -> Audit:
             f"{n_left:,} rows are blank or gone. They are taken to be like the checked "
             "ones, so the figures are wrong if blank means negative.",
         )
-    rows, ranks = np.array([(own.row, own.rank) for own in checked]).T
+    rows, ranks = np.array([(ticket.row, ticket.rank) for ticket in checked]).T
     plan = ReviewPlan(rows, "measure", ranks, np.array(tickets[0].edges), len(rows))
-    return audit(plan, np.array([verdicts[own] > 0 for own in checked]))
+    return audit(plan, np.array([verdicts[ticket] > 0 for ticket in checked]))

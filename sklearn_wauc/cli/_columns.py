@@ -34,14 +34,14 @@ def kind_of(column: Any, name: str, is_declared_category: bool = False) -> str:
         and not pc.any(matches(text := tidied(column, name), r"0\d+")).as_py()
     ):
         values = plain_floats(text)  # far quicker than the encoder's own parsing
-    own = from_arrow(column if values is None else values, name)
-    if is_declared_category and not own.is_date:
+    parsed = from_arrow(column if values is None else values, name)
+    if is_declared_category and not parsed.is_date:
         texts, places = from_arrow(column, name).spellings
-        own = Column(name, None, texts, places, is_declared_category=True)
-    kind = guess_kind(own, np.ones(len(column))).kind
+        parsed = Column(name, None, texts, places, is_declared_category=True)
+    kind = guess_kind(parsed, np.ones(len(column))).kind
     if kind != MIXED:
         return kind
-    n_words = np.sum(own.numbers(".")[1] & own.numbers(",")[1])
+    n_words = np.sum(parsed.numbers(".")[1] & parsed.numbers(",")[1])
     return MIXED if n_words > max(_STRAY_WORDS * len(column), 1) else NUMBER
 
 
@@ -100,9 +100,9 @@ class FeatureReader:
                     f"read with the {'day' if order else 'month'} first, as in "
                     "training.",
                 )
-        habits: dict[str, Any] = {"kind": DATE, "day_first": order}
-        seconds = read_values(column, habits, learn=True)
+        column_format: dict[str, Any] = {"kind": DATE, "day_first": order}
+        seconds = read_values(column, column_format, learn=True)
         if needed or doubtful:
-            self.orders[name] = habits["day_first"]
+            self.orders[name] = column_format["day_first"]
         microseconds = pa.array(np.round(seconds * 1e6), from_pandas=True)
         return microseconds.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))

@@ -40,11 +40,11 @@ def encoding_of(head: bytes, source: str) -> str:
     # A table is no prose, so valid UTF-8 counts however odd it looks.
     ranked = sorted(
         readings,
-        key=lambda own: (
-            "\0" in str(own)[:2],
-            not own.bom,
-            own.encoding != "utf_8",
-            own.chaos,
+        key=lambda reading: (
+            "\0" in str(reading)[:2],
+            not reading.bom,
+            reading.encoding != "utf_8",
+            reading.chaos,
         ),
     )
     if not ranked or ((found := ranked[0]).encoding == "cp1252" and found.chaos > 0.2):
@@ -101,20 +101,20 @@ class _Reader:
                         "to the rows after it. Remove the quote, or double it."
                     )
                 # Many programs write TSV with no quoting at all.
-                for number, own in enumerate(spanned, line):
-                    yield number, own.rstrip("\n").split("\t")
+                for number, row_text in enumerate(spanned, line):
+                    yield number, row_text.rstrip("\n").split("\t")
             else:
                 yield line, cells
 
     def _are_whole_rows(self, lines: list[str]) -> bool:
-        is_telling = self.separator == "\t" or self.width > 3
+        is_conclusive = self.separator == "\t" or self.width > 3
         counts = {line.count(self.separator) + 1 for line in lines}
-        return is_telling and self.width > 1 and counts == {self.width}
+        return is_conclusive and self.width > 1 and counts == {self.width}
 
     def _mended(self, line: str, n_lines: int, error: csv.Error) -> list[str]:
         """Text after a closing quote is harmless if all quotes close on the line."""
         if "expected after" in str(error) and n_lines == 1 and not line.count('"') % 2:
-            return _loosely([line], self.separator)[0]
+            return _parse_leniently([line], self.separator)[0]
         raise ValueError(
             f"{self.source}, line {self.line + 1} has a quote that is never closed, or "
             f"a cell past the limit of {LONGEST_CELL:,} characters. Mend that line."
@@ -164,7 +164,7 @@ class _Reader:
         return None  # Arrow cannot tell a blank line from a row of missing values
 
 
-def _loosely(lines: Sequence[str], separator: str) -> list[list[str]]:
+def _parse_leniently(lines: Sequence[str], separator: str) -> list[list[str]]:
     return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
 
 

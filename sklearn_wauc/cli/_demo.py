@@ -37,5 +37,7 @@ def run(options: Namespace) -> None:
         for kind in RandomForestClassifier, HistGradientBoostingClassifier:
             trees = kind(random_state=0).fit(X[known], y[known])
             scores.append(trees.predict_proba(X_test)[:, 1])
-        ours, forest, boosted = (weak_auc_score(test_truth, own) for own in scores)
+        ours, forest, boosted = (
+            weak_auc_score(test_truth, ranking) for ranking in scores
+        )
         print(f"{name:<24}{ours:>8.3f}{forest:>16.3f}{boosted:>16.3f}", flush=True)

@@ -48,15 +48,18 @@ def profile_of(X: Any, encoder: TableEncoder) -> dict[str, Any]:
     """What a model file keeps of the training table, to compare other files with."""
     profile = {}
     for name in X.column_names:
-        own = _measure(X, name, encoder)
-        if len(numbers := own.pop("numbers", ())):
+        summary = _measure(X, name, encoder)
+        if len(numbers := summary.pop("numbers", ())):
             # Zeros stay zeros in any unit, and would hide a change.
-            own["zeros"], numbers = float(np.mean(numbers == 0)), numbers[numbers != 0]
+            summary["zeros"], numbers = (
+                float(np.mean(numbers == 0)),
+                numbers[numbers != 0],
+            )
             if len(numbers):
-                own["quantiles"] = np.quantile(
+                summary["quantiles"] = np.quantile(
                     numbers, _LEVELS, method="nearest"
                 ).tolist()
-        profile[name] = own | {"rows": len(X), "numbers": len(numbers)}
+        profile[name] = summary | {"rows": len(X), "numbers": len(numbers)}
     return profile
 
 
@@ -133,7 +136,7 @@ def _distance(first: Array, second: Array) -> float:
     """Kolmogorov's distance of two sorted samples. Single precision hides rounding."""
     first, second = first.astype(np.float32), second.astype(np.float32)
     shares = [
-        own.searchsorted(np.r_[first, second], "right") / len(own)
-        for own in (first, second)
+        sample.searchsorted(np.r_[first, second], "right") / len(sample)
+        for sample in (first, second)
     ]
     return float(np.abs(shares[0] - shares[1]).max())

@@ -70,13 +70,14 @@ def run(options: Namespace) -> None:
             sides.reshape(len(y), -1)[:, 0],
             not (target.bag or target.set),
         )
-        own = [rows.columns[k] for k in labels.find(ids)]
+        id_columns = [rows.columns[k] for k in labels.find(ids)]
         page.write(
             [f"File: {table.source}", f"Model: {options.model}", describe(target, y)],
             [line],
             ranking=(codes, scores),
             columns=telling_columns(saved, sample),
-            suspects=has_row_labels and suspect_labels(codes, scores, rows.lines, own),
+            suspects=has_row_labels
+            and suspect_labels(codes, scores, rows.lines, id_columns),
         )
     if options.json:
         found = {"auc": auc.estimate, "low": auc.low, "high": auc.high}

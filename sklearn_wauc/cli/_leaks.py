@@ -10,15 +10,15 @@ from .._core.types import Array
 from ..preprocessing._shared import from_arrow
 from ._messages import say
 
-_TOO_GOOD, _FEWEST, _MOST, _BINS = 0.98, 10, 10_000, 20
+_LEAK_AUC, _FEWEST_ROWS, _MOST_ROWS, _BINS = 0.98, 10, 10_000, 20
 
 
 def warn_of_leaks(X: Any, codes: Array) -> None:
     """Each column ranks by its values, or by their rates of positives in other rows."""
     sets = [np.flatnonzero(codes == code) for code in (codes.min(), codes.max())]
-    if min(map(len, sets)) < _FEWEST:
+    if min(map(len, sets)) < _FEWEST_ROWS:
         return
-    low, high = (own[:: -(-len(own) // _MOST)] for own in sets)
+    low, high = (rows[:: -(-len(rows) // _MOST_ROWS)] for rows in sets)
     is_high = np.r_[0 * low, 1 + 0 * high]
     sides = [RowSet(np.flatnonzero(is_high == side)) for side in (1, 0)]
     X, half = X.take(np.r_[low, high]), np.arange(len(is_high)) % 2
@@ -38,7 +38,7 @@ def warn_of_leaks(X: Any, codes: Array) -> None:
             rates[~other] = (hits / (np.bincount(cells[other], minlength=size) + 1))[
                 cells[~other]
             ]
-        if (best := max([*found, auc(rates, *sides)])) >= _TOO_GOOD:
+        if (best := max([*found, auc(rates, *sides)])) >= _LEAK_AUC:
             say(
                 "warning",
                 f"column {name!r} alone gives the label away (AUC {best:.3f}). "

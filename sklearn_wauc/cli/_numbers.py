@@ -117,11 +117,11 @@ class NumberReader:
         if not pc.any(pc.invert(matches(text, _PATTERNS[mark]))).as_py():
             text = pc.replace_substring_regex(text, f"[{other} '\u2019]", "")
             return pc.replace_substring(text, decimal, ".").cast(pa.float64())
-        own = from_arrow(column, self._table.names[position])
-        values, unread = own.numbers(decimal, is_truth=True)
+        parsed = from_arrow(column, self._table.names[position])
+        values, unread = parsed.numbers(decimal, is_truth=True)
         is_truth = np.isin(values[~np.isnan(values)], [0, 1]).all()
         if not (is_truth or unread.any()):  # among other numbers, "no" is no 0
-            values, unread = own.numbers(decimal)
+            values, unread = parsed.numbers(decimal)
         if not unread.any():
             return pa.array(values)
         row = int(unread.argmax())

@@ -82,11 +82,14 @@ def probability_of(
             "--unlabeled-prior has no effect: no training row was unlabeled."
         )
     sets, start = [], 0
-    for own, size in zip(evidence["scores"], evidence["sizes"], strict=True):
+    for quantiles, size in zip(evidence["scores"], evidence["sizes"], strict=True):
         sets.append(
-            RowSet(start + np.arange(len(own)), np.full(len(own), size / len(own)))
+            RowSet(
+                start + np.arange(len(quantiles)),
+                np.full(len(quantiles), size / len(quantiles)),
+            )
         )
-        start += len(own)
+        start += len(quantiles)
     slope, offset = fit_log_ratio(np.concatenate(evidence["scores"]), sets, shares)
     rate = np.average(shares, weights=evidence["sizes"])
     say(

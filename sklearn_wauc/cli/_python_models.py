@@ -26,11 +26,12 @@ def _steps(model: Any, columns: list[str]) -> Iterator[tuple[Any, list[str]]]:
                 return
     elif hasattr(model, "transformers_"):
         for _, step, chosen in model.transformers_:
-            own = np.atleast_1d(
+            selected = np.atleast_1d(
                 np.arange(len(columns))[chosen] if _is_by_place(chosen) else chosen
             )
             yield from _steps(
-                step, [k if isinstance(k, str) else columns[k] for k in own.tolist()]
+                step,
+                [k if isinstance(k, str) else columns[k] for k in selected.tolist()],
             )
     elif getattr(model, "encoder_", None) is not None:
         yield from _steps(model.encoder_, columns)
@@ -67,7 +68,8 @@ class PipelineColumns:
             if kind == CATEGORY:
                 values = _as_fitted(values, self._categories[name])
             is_text = any(
-                isinstance(own, str) for own in self._categories.get(name, [""])
+                isinstance(category, str)
+                for category in self._categories.get(name, [""])
             )
             column = np.array(values, dtype=object if is_text else float)
             frame[name] = column[np.asarray(encoded.indices)]

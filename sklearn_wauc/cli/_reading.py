@@ -93,9 +93,11 @@ def _read_parquet(stream: Any, source: str) -> Table:
     names = column_names(schema.names, source)
     from_pandas = (schema.pandas_metadata or {}).get("columns", ())
     declared = {
-        own["field_name"] for own in from_pandas if own["pandas_type"] == "categorical"
+        entry["field_name"]
+        for entry in from_pandas
+        if entry["pandas_type"] == "categorical"
     }
-    declared |= {own.name for own in schema if pa.types.is_dictionary(own.type)}
+    declared |= {field.name for field in schema if pa.types.is_dictionary(field.type)}
 
     def chunks() -> Iterator[Chunk]:
         start = 1
@@ -113,7 +115,9 @@ def _plain(column: Any) -> Any:
         return column.dictionary_decode()
     if getattr(column.type, "storage_type", column.type) == pa.binary(16):
         values = getattr(column, "storage", column).to_pylist()
-        return pa.array([own and str(UUID(bytes=own)) for own in values], pa.string())
+        return pa.array(
+            [value and str(UUID(bytes=value)) for value in values], pa.string()
+        )
     return column
 
 

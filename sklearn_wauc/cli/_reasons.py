@@ -72,16 +72,16 @@ class Explainer:
         self.notice(X)
         background = self._background
         for k, name in enumerate(X.column_names):
-            own, other = X[name].combine_chunks(), background[name].combine_chunks()
-            if pa.types.is_floating(own.type) or pa.types.is_timestamp(own.type):
-                if other.type != own.type:
+            column, other = X[name].combine_chunks(), background[name].combine_chunks()
+            if pa.types.is_floating(column.type) or pa.types.is_timestamp(column.type):
+                if other.type != column.type:
                     other = pa.array(
                         [text or None for text in other.to_pylist()], pa.string()
-                    ).cast(own.type)
+                    ).cast(column.type)
             else:
-                own, other = as_text(own, name), as_text(other, name)
+                column, other = as_text(column, name), as_text(other, name)
             X, background = (
-                X.set_column(k, name, own),
+                X.set_column(k, name, column),
                 background.set_column(k, name, other),
             )
         options: dict[str, Any] = {
@@ -106,5 +106,6 @@ class Explainer:
                     )
                     found[place][row] = f"{name} = {short}"
         return {
-            f"reason_{k}": pa.array(own, pa.string()) for k, own in enumerate(found, 1)
+            f"reason_{k}": pa.array(texts, pa.string())
+            for k, texts in enumerate(found, 1)
         }

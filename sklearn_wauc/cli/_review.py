@@ -60,15 +60,19 @@ def run(options: Namespace) -> None:
     worklist = with_reasons(batch, explainer, options.reasons)
     names = ids or saved.features[:_MOST_IDENTIFYING]
     shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
-    words = [digests(map(value_key, own)) for own in (target.positive, target.negative)]
-    own = zip(plan.ranks, plan.rows, fingerprints(table, chosen, names), strict=True)
+    words = [
+        digests(map(value_key, values)) for values in (target.positive, target.negative)
+    ]
+    planned = zip(
+        plan.ranks, plan.rows, fingerprints(table, chosen, names), strict=True
+    )
     tickets = [
         str(
             Ticket(
                 *shared, rank, row, digests(map(name_key, names)), fingerprint, *words
             )
         )
-        for rank, row, fingerprint in own
+        for rank, row, fingerprint in planned
     ]
     worklist = worklist.append_column("verdict", pa.array([""] * len(tickets)))
     write([worklist.append_column("ticket", pa.array(tickets))])

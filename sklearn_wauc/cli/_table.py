@@ -61,7 +61,7 @@ class Table:
             raise ValueError(f"{self.source} has a header but no rows.")
         parts = zip(*(chunk.columns for chunk in chunks), strict=True)
         return Chunk(
-            [pa.concat_arrays([widened(part) for part in own]) for own in parts],
+            [pa.concat_arrays([widened(part) for part in column]) for column in parts],
             np.concatenate([chunk.lines for chunk in chunks]),
         )
 

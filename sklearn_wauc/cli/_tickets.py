@@ -37,7 +37,7 @@ def fingerprints(table: Table, chunk: Chunk, names: Sequence[str]) -> list[str]:
     texts = (
         as_text(chunk.columns[k], table.names[k]).to_pylist() for k in table.find(names)
     )
-    rows = zip(*(map(value_key, own) for own in texts), strict=True)
+    rows = zip(*(map(value_key, column) for column in texts), strict=True)
     return [digest("\0".join(map(loose_key, row)), 12) for row in rows]
 
 

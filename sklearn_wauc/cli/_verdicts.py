@@ -22,10 +22,10 @@ _WORDS = (
 
 def read_worklist(path: str, options: Namespace) -> dict[Ticket, int]:
     """Each ticket's verdict: +1, -1, or 0 if it has none."""
-    own = Namespace(data=path, encoding=options.encoding, sheet=options.sheet)
+    reading = Namespace(data=path, encoding=options.encoding, sheet=options.sheet)
     if path != options.data:  # those flags are about the table
-        own.encoding = own.sheet = None
-    with open_table(own, ["ticket", "verdict"]) as table:
+        reading.encoding = reading.sheet = None
+    with open_table(reading, ["ticket", "verdict"]) as table:
         positions, rows = table.find(["ticket", "verdict"]), table.whole()
     found: dict[Ticket, int] = {}
     texts = (as_text(rows.columns[k], table.names[k]).to_pylist() for k in positions)
@@ -54,8 +54,8 @@ def read_worklist(path: str, options: Namespace) -> dict[Ticket, int]:
 def _verdict(word: str, ticket: Ticket) -> int | None:
     key = value_key(word)
     if key not in ("positive", "negative", ""):
-        for code, own_words in (1, ticket.positive), (-1, ticket.negative):
-            if holds(own_words, key):
+        for code, table_words in (1, ticket.positive), (-1, ticket.negative):
+            if holds(table_words, key):
                 return code
     return _WORDS.get(loose_key(key))
 

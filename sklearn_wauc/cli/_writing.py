@@ -109,11 +109,11 @@ def _joined(*parts: Any) -> Any:
 
 
 def _in_quotes(text: Any, separator: str) -> Any:
-    needy = pc.match_substring_regex(text, f'["\r\n{separator}]')
-    if not needy.true_count:
+    needs_quotes = pc.match_substring_regex(text, f'["\r\n{separator}]')
+    if not needs_quotes.true_count:
         return text
     doubled = pc.replace_substring(text, '"', '""')
-    return pc.if_else(needy, _joined('"', doubled, '"'), text)
+    return pc.if_else(needs_quotes, _joined('"', doubled, '"'), text)
 
 
 def _parquet(batches: Iterable[Any], stream: Any) -> None:

@@ -17,7 +17,7 @@ from .._utils.sklearn_private import take
 from ._columns import Column, column_of, names_of
 from ._kinds import CATEGORY, DATE, DROPPED, MIXED, NUMBER, TEXT, Guess, guess_kind
 from ._parts import MEASURES, block, fit_parts, measure, output_names, width_of
-from ._reader import Habits, read_values
+from ._reader import ColumnFormat, read_values
 from ._spelling import find_columns
 
 _GIVEN = {
@@ -133,7 +133,7 @@ class TableEncoder(TransformerMixin, Estimator):
             given, columns = self._given_kinds(names), {}
             self.kinds_: dict[str, str] = {}
             self.reasons_: dict[str, str] = {}
-            self._habits_: dict[str, Habits] = {}
+            self._habits_: dict[str, ColumnFormat] = {}
             for position, name in enumerate(names):
                 guess = given.get(name)
                 if guess is None or guess.kind != DROPPED:
@@ -186,9 +186,9 @@ class TableEncoder(TransformerMixin, Estimator):
         if is_sparse:
             return sparse.hstack([sparse.csr_array(dense.T), *blocks], "csr")
         start = len(measures)
-        for own in map(sparse.coo_array, blocks):
-            dense[start + own.col, own.row] = own.data
-            start += own.shape[1]
+        for entries in map(sparse.coo_array, blocks):
+            dense[start + entries.col, entries.row] = entries.data
+            start += entries.shape[1]
         return dense.T
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
@@ -205,16 +205,18 @@ class TableEncoder(TransformerMixin, Estimator):
             Such as "age", "age (gap)", "town=bern" and "opened (weekday)".
         """
         check_is_fitted(self)
-        own = list(self.kinds_)
-        given = own if input_features is None else np.asarray(input_features).tolist()
-        if hasattr(self, "feature_names_in_") and given != own:
+        fitted = list(self.kinds_)
+        given = (
+            fitted if input_features is None else np.asarray(input_features).tolist()
+        )
+        if hasattr(self, "feature_names_in_") and given != fitted:
             raise ValueError("input_features is not equal to feature_names_in_.")
-        if len(given) != len(own):
+        if len(given) != len(fitted):
             raise ValueError(
                 f"input_features should have length equal to number of features "
-                f"({len(own)}), got {len(given)}."
+                f"({len(fitted)}), got {len(given)}."
             )
-        names = dict(zip(own, given, strict=True))
+        names = dict(zip(fitted, given, strict=True))
         found = [name for part in self._parts_ for name in output_names(part, names)]
         return np.array(found, dtype=object)
 
@@ -260,9 +262,9 @@ class TableEncoder(TransformerMixin, Estimator):
         self, columns: dict[str, Column], learn: bool = False
     ) -> dict[str, Array]:
         return {
-            name: read_values(columns[name], habits, learn)
-            for name, habits in self._habits_.items()
-            if habits["kind"] in (NUMBER, MIXED, DATE)
+            name: read_values(columns[name], column_format, learn)
+            for name, column_format in self._habits_.items()
+            if column_format["kind"] in (NUMBER, MIXED, DATE)
         }
 
     def __sklearn_tags__(self) -> Tags:

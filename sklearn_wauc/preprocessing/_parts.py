@@ -88,8 +88,8 @@ def _scaling(values: Array, weights: Array) -> Part:
     present = ~np.isnan(values)
     if not present.any():
         return {"fill": 0.0, "centre": 0.0, "scale": 1.0, "varies": False}
-    own, mass = values[present], weights[present]
-    low, median, high = weighted_quantiles(own, mass, np.array([0.05, 0.5, 0.95]))
+    known, mass = values[present], weights[present]
+    low, median, high = weighted_quantiles(known, mass, np.array([0.05, 0.5, 0.95]))
     reach = 100 * (high - low) or np.inf
     offsets = np.clip(np.where(present, values - median, 0), -reach, reach)
     unit = np.abs(offsets).max() or 1.0  # so that no square overflows
@@ -108,27 +108,29 @@ def _measure(
     if feature == "length":
         keys, places = columns[name].keys
         return np.log1p(list(map(len, keys)))[places]
-    own = values[name]
+    numbers = values[name]
     if feature == "days since":
-        return (values[part["columns"][1]] - own) / _DAY
+        return (values[part["columns"][1]] - numbers) / _DAY
     if feature in ("month", "day"):
-        days = np.nan_to_num(own // _DAY).astype(np.int64).astype("M8[D]")
+        days = np.nan_to_num(numbers // _DAY).astype(np.int64).astype("M8[D]")
         months = days.astype("M8[M]")
         found = days - months if feature == "day" else months.astype(int) % 12
-        return np.where(np.isnan(own), np.nan, found.astype(float) + 1)
+        return np.where(np.isnan(numbers), np.nan, found.astype(float) + 1)
     if feature == "weekday":
-        return (own // _DAY + 3) % 7
-    return own % _DAY / 3600 if feature == "hour" else own
+        return (numbers // _DAY + 3) % 7
+    return numbers % _DAY / 3600 if feature == "hour" else numbers
 
 
 def measure(
     part: Part, columns: Mapping[str, Column], values: Mapping[str, Array]
 ) -> Array:
     """A measure's column of the matrix."""
-    own = _measure(part, columns, values)
+    measured = _measure(part, columns, values)
     if part["feature"] == "gap":
-        return np.isnan(own)
-    return (np.where(np.isnan(own), part["fill"], own) - part["centre"]) / part["scale"]
+        return np.isnan(measured)
+    return (
+        np.where(np.isnan(measured), part["fill"], measured) - part["centre"]
+    ) / part["scale"]
 
 
 def category_codes(part: Part, column: Column) -> Array:
@@ -156,14 +158,16 @@ def block(part: Part, column: Column) -> Matrix:
 
 def output_names(part: Part, names: Mapping[str, str]) -> list[str]:
     """The names of a part's columns, where ``names`` renames the table's."""
-    feature, own = part["feature"], [names[name] for name in part["columns"]]
+    feature, sources = part["feature"], [names[name] for name in part["columns"]]
     if feature == "category":
-        return [f"{own[0]}={key}" for key in part["keys"]]
+        return [f"{sources[0]}={key}" for key in part["keys"]]
     if feature in ANALYSERS:
-        return [f"{own[0]} {feature} {text!r}" for text in part["ngrams"].split("\n")]
+        return [
+            f"{sources[0]} {feature} {text!r}" for text in part["ngrams"].split("\n")
+        ]
     if feature == "days since":
-        return [f"{own[1]} (days since {own[0]})"]
-    return [own[0] if feature == "value" else f"{own[0]} ({feature})"]
+        return [f"{sources[1]} (days since {sources[0]})"]
+    return [sources[0] if feature == "value" else f"{sources[0]} ({feature})"]
 
 
 def width_of(part: Part) -> int:

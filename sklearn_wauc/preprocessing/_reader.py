@@ -12,32 +12,38 @@ from ._kinds import DATE, MIXED
 from ._numbers import find_mark
 
 #: What fitting learnt of a column: "kind", and perhaps "mark", "day_first", "is_truth".
-Habits = dict[str, Any]
+ColumnFormat = dict[str, Any]
 
 
-def read_values(column: Column, habits: Habits, learn: bool = False) -> Array:
+def read_values(
+    column: Column, column_format: ColumnFormat, learn: bool = False
+) -> Array:
     """A column's numbers, or its dates in seconds, with NaN for gaps.
 
     A spelling that the values prove beats that of the training table.
     """
     texts = list(column.texts)
-    if habits["kind"] == DATE:
-        shown = {"day_first": _day_first(column.name, texts, habits.get("day_first"))}
-        values, unread = column.seconds(bool(shown["day_first"]))
+    if column_format["kind"] == DATE:
+        detected = {
+            "day_first": _day_first(column.name, texts, column_format.get("day_first"))
+        }
+        values, unread = column.seconds(bool(detected["day_first"]))
     else:
-        shown = {"mark": find_mark(texts) or habits.get("mark", ".")}
-        values, unread = column.numbers(shown["mark"], habits.get("is_truth", False))
+        detected = {"mark": find_mark(texts) or column_format.get("mark", ".")}
+        values, unread = column.numbers(
+            detected["mark"], column_format.get("is_truth", False)
+        )
     if learn:
         truths = np.isin(values[:1000], [0, 1]) | np.isnan(values[:1000])
-        habits.update(shown, is_truth=bool(truths.all()))
+        column_format.update(detected, is_truth=bool(truths.all()))
     for row in np.flatnonzero(np.isinf(values))[:1]:
         raise ValueError(
             f"Column {column.name!r} contains infinity, first in row {row}. Replace "
             "or clip the infinite values."
         )
-    if unread.any() and habits["kind"] != MIXED:
+    if unread.any() and column_format["kind"] != MIXED:
         found = (
-            f"Column {column.name!r} should hold {habits['kind']}s, but in "
+            f"Column {column.name!r} should hold {column_format['kind']}s, but in "
             f"{unread.sum():,} rows it does not, as in {column.cell(unread.argmax())}."
         )
         if unread.sum() > np.isfinite(values).sum():
