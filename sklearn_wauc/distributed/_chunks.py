@@ -60,7 +60,7 @@ class Labels(NamedTuple):
 
 
 def _visit(job: Job, number: int, X: Any, *columns: Any) -> dict[Any, Any]:
-    if any(own is not None and _length(X) != len(own) for own in columns):
+    if any(column is not None and _length(X) != len(column) for column in columns):
         raise _MisalignedError
     try:
         return job(number, X, Labels(*columns)) if _length(X) else {}
@@ -112,14 +112,14 @@ class Chunks:
                 f"{name} must be a Dask array or data frame; got {type(X).__name__}. "
                 "For data in memory, call the ordinary method or function."
             )
-        for own, values in zip((name, *_COLUMNS), (X, *labels), strict=True):
-            _refuse_shuffled(values, own)
+        for input_name, values in zip((name, *_COLUMNS), (X, *labels), strict=True):
+            _refuse_shuffled(values, input_name)
         self._name, self._lazy = name, list(map(is_lazy, labels))
         self._X, self._lengths = row_chunks(X)
         self._columns = {
-            k: row_chunks(own if is_lazy(own) else _as_column(own))
-            for k, own in enumerate(labels)
-            if own is not None or not k
+            k: row_chunks(column if is_lazy(column) else _as_column(column))
+            for k, column in enumerate(labels)
+            if column is not None or not k
         }
         # Lengths cost a pass to learn, so first hope that equal counts mean a match.
         for _, lengths in self._columns.values():
@@ -137,7 +137,7 @@ class Chunks:
         numbers = range(len(self)) if only is None else only
         columns = [self._columns.get(k, ([None] * len(self),))[0] for k in range(3)]
         level = [
-            delayed(_visit)(shared, k, self._X[k], *(own[k] for own in columns))
+            delayed(_visit)(shared, k, self._X[k], *(column[k] for column in columns))
             for k in numbers
         ]
         while len(level) > 1:
@@ -150,7 +150,9 @@ class Chunks:
                 warnings.filterwarnings("ignore", "Sending large graph")
                 return dict(level[0].compute())
         except _MisalignedError:
-            same = all(own == self._lengths for _, own in self._columns.values())
+            same = all(
+                lengths == self._lengths for _, lengths in self._columns.values()
+            )
             if same and not np.isnan(self._lengths).any():
                 raise ValueError(
                     "A chunk's length is not the one that Dask was told, or changes "

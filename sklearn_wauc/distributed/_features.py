@@ -115,8 +115,8 @@ def survey(
     counts = np.array([[t.get(k, 0) for t in tallies] for k in range(len(chunks))])
     reader = replace(reader, labels=tuple(labels))
     features = RemoteFeatures(chunks, reader, counts, len(moments[0].mean), [*moments])
-    masses = row_counts([own.size for own in moments])
-    if not all(own.size.whole for own in moments):
+    masses = row_counts([m.size for m in moments])
+    if not all(m.size.whole for m in moments):
         features = features.reading(
             weight_factors=masses / [m.size.weight for m in moments]
         )
@@ -125,7 +125,7 @@ def survey(
     if len(verdicts) == 2:
         extra["verdicts"] = sets.pop(-3), sets.pop(-2)
     elif len(sets) == 3 and not reader.ordered and not verdicts:
-        extra["looks_picked"] = _screen(labeled, [own[0].rows for own in samples])
+        extra["looks_picked"] = _screen(labeled, [sample[0].rows for sample in samples])
     return features, LabeledSets(labeled.labels, sets, len(labels), **extra)
 
 
@@ -169,9 +169,9 @@ def sample_sets(reader: Reader, shares: Array, number: int, X: Any, y: Any) -> d
     (features, sets), random = reader.read(X, y), np.random.default_rng(number)
     found = {}
     for s, rows in enumerate(sets):
-        if own := rows[random.random(len(rows)) < shares[s]]:
+        if drawn := rows[random.random(len(rows)) < shares[s]]:
             found[s] = [
-                (features.take(own.rows), own.mass, own.mass / own.copy_weights)
+                (features.take(drawn.rows), drawn.mass, drawn.mass / drawn.copy_weights)
             ]
     return found
 

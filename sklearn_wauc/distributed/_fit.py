@@ -115,12 +115,12 @@ def check_columns(model: Any, X: Any, reset: bool) -> None:
 def _check_settings(model: Any) -> None:
     linear = model.kernel == "linear"
     loss = chosen_loss(model, linear) if hasattr(model, "loss") else "square"
-    is_turned = (
+    refines_on_sample = (
         isinstance(model, WSAUC) and model.alpha == "auto" and get_loss(loss).bounded
     )
     refusals = {
         f"loss={loss!r} has no closed form. Set loss='square'": not (
-            is_turned or isinstance(get_loss(loss), SquareLoss)
+            refines_on_sample or isinstance(get_loss(loss), SquareLoss)
         ),
         "kernel='precomputed' needs all pairs of rows. Name a kernel": (
             model.kernel == "precomputed"

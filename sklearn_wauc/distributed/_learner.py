@@ -45,7 +45,7 @@ from ._summaries import Sketch, merge
 
 CELLS = 2**14
 _SAMPLE_FLOATS = 2**24  # of each set
-_ELSEWHERE = Features(None)  # each worker puts its own chunk in its place
+_PLACEHOLDER_FEATURES = Features(None)  # each worker puts its own chunk in its place
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ class _Trimming:
         def part(s: int, known: Array, factors: Array) -> RowSet:
             return sets[s].scaled(np.interp(scores[sets[s].rows], known, factors))
 
-        return [join([part(*curve) for curve in own]) for own in self.curves]
+        return [
+            join([part(*curve) for curve in set_curves]) for set_curves in self.curves
+        ]
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,10 @@ class RemoteFit:
     @cached_property
     def _quantiles(self) -> list[Array]:
         found = self.learner.data.summarise(_sketches, self.scoring)
-        return [np.concatenate([own[k].quantiles() for own in found]) for k in (0, 1)]
+        return [
+            np.concatenate([sketches[k].quantiles() for sketches in found])
+            for k in (0, 1)
+        ]
 
     @property
     def scores(self) -> Array:
@@ -145,7 +150,7 @@ class RemoteLearner(Learner):
         found = self._solver.fit([], moments, terms)
         coef, held_out = found.solution.coef, cast(HeldOut, found.held_out)
         held_out = replace(
-            held_out, features=_ELSEWHERE, means=mean_scores(moments, coef)
+            held_out, features=_PLACEHOLDER_FEATURES, means=mean_scores(moments, coef)
         )
         self._latest = RemoteFit(self, coef, found, _Scoring(coef, held_out, trimming))
         return self._latest
@@ -153,7 +158,7 @@ class RemoteLearner(Learner):
     def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> RemoteFit:
         coef = average_coef(fits, weights, self.sets)
         if not isinstance(self._settings.loss, SquareLoss):
-            coef = self._turned(coef, fits[0])
+            coef = self._refine_on_sample(coef, fits[0])
         self._latest = RemoteFit(self, coef, fits[-1].square, _Scoring(coef))
         return self._latest
 
@@ -163,7 +168,7 @@ class RemoteLearner(Learner):
     def result(self, coef: Array) -> Solution:
         return replace(self._steps, coef=coef)
 
-    def _turned(self, coef: Array, first: RemoteFit) -> Array:
+    def _refine_on_sample(self, coef: Array, first: RemoteFit) -> Array:
         """A bounded loss only turns the closed form, for which a sample is enough."""
         if self._sample is None:
             most = min(NEARBY_ROWS, _SAMPLE_FLOATS // self.data.width)
@@ -171,13 +176,13 @@ class RemoteLearner(Learner):
                 sample_sets, most / self.data.counts.sum(axis=0)
             )
             sets, start = [], 0
-            for own in parts:
+            for set_parts in parts:
                 mass, copies = (
-                    np.concatenate([part[k] for part in own]) for k in (1, 2)
+                    np.concatenate([part[k] for part in set_parts]) for k in (1, 2)
                 )
                 sets.append(RowSet(start + np.arange(len(mass)), mass, copies))
                 start += len(mass)
-            rows = stack_rows([part[0] for own in parts for part in own])
+            rows = stack_rows([part[0] for set_parts in parts for part in set_parts])
             self._sample = Features(rows), sets
         terms, settings = cast(HeldOut, first.square.held_out).terms, self._settings
         self._steps = minimise_nearby(
@@ -210,7 +215,7 @@ def _collapse(data: RemoteFeatures, terms: Terms) -> Collapsed:
     *data.known, (pooled, weighted) = data.summarise(
         _two_scatters, terms.spread / totals
     )
-    means = np.array([own.mean for own in data.known])
+    means = np.array([m.mean for m in data.known])
     between = means - weighted.mean
     within = weighted.scatter - between.T * terms.spread @ between
     # One row for each set, with as many copies as the set's effective size.
@@ -246,9 +251,11 @@ def _two_scatters(reader: Reader, factors: Array, _: int, X: Any, y: Any) -> dic
     found: dict[Any, Any] = {}
     for s, rows in enumerate(sets):
         if rows:
-            own = features.moments(rows)
-            found[s] = Moments(own.size, own.mean, own.scatter.diagonal().copy())
-            pair = own, own.scaled(factors[s])
+            moments = features.moments(rows)
+            found[s] = Moments(
+                moments.size, moments.mean, moments.scatter.diagonal().copy()
+            )
+            pair = moments, moments.scaled(factors[s])
             found[len(sets)] = (
                 merge(found[len(sets)], pair) if len(sets) in found else pair
             )

@@ -77,8 +77,8 @@ class Reader:
             raise ValueError("With reviewed=, code y as +1, -1 and 0.")
         mask = check_reviewed(given.reviewed, len(ranks))
         for code, key in (-1, REFUTED), (1, CONFIRMED):
-            own = found.get(code, _NO_ROWS)
-            found[key], found[code] = own[mask[own.rows]], own[~mask[own.rows]]
+            coded = found.get(code, _NO_ROWS)
+            found[key], found[code] = coded[mask[coded.rows]], coded[~mask[coded.rows]]
         parts = [found[key] for key in (0, REFUTED, CONFIRMED) if found.get(key)]
         if parts:
             both = join(parts)

@@ -147,11 +147,11 @@ def weak_auc_score(
     labeled = read_labels(list(found)).require_two()
     sketches = [found[label] for label in labeled.labels.tolist()]
     return metrics.weak_auc_score(
-        labeled.labels.repeat([len(own.values) for own in sketches]),
-        np.concatenate([own.values for own in sketches]),
+        labeled.labels.repeat([len(sketch.values) for sketch in sketches]),
+        np.concatenate([sketch.values for sketch in sketches]),
         unlabeled_prior=unlabeled_prior,
         contamination=contamination,
-        sample_weight=np.concatenate([own.weights for own in sketches]),
+        sample_weight=np.concatenate([sketch.weights for sketch in sketches]),
     )
 
 

@@ -27,7 +27,7 @@ from .._utils.warn import warn
 from ._losses.pairwise import PairwiseAUCLoss
 from ._network import Rows, Scorer, build, find_device, scaling, score_rows
 from ._pesg import PESG
-from ._randomness import OwnRandomness
+from ._randomness import IsolatedRandomness
 from ._sampler import SetBatchSampler
 from ._training import DivergenceError, Objective, Trainer
 
@@ -139,7 +139,7 @@ class NeuralRanker(BaseRanker):
         data = Rows(features.source, self.input_shape_, find_device(self.device))
         seed = int(random.integers(2**31))
         try:
-            with OwnRandomness(seed, data.device), torch.enable_grad():
+            with IsolatedRandomness(seed, data.device), torch.enable_grad():
                 trainer = self._trainer(features, data, train, labeled, seed)
                 model = self._train(
                     trainer, *objectives, train, replace(labeled, sets=held)
@@ -232,7 +232,7 @@ class NeuralRanker(BaseRanker):
         self,
         trainer: Trainer,
         plain: Objective,
-        own: Objective,
+        main: Objective,
         train: list[RowSet],
         validation: LabeledSets,
     ) -> nn.Module:
@@ -242,8 +242,8 @@ class NeuralRanker(BaseRanker):
         for epoch in range(1, self.max_iter + 1):
             self.n_iter_ = epoch
             if epoch > warm_up:
-                self._prepare(own, trainer, held or train, epoch - warm_up - 1)
-            loss, weights = trainer.epoch(own if epoch > warm_up else plain)
+                self._prepare(main, trainer, held or train, epoch - warm_up - 1)
+            loss, weights = trainer.epoch(main if epoch > warm_up else plain)
             losses.append(loss)
             if held:
                 model.load_state_dict(weights)

@@ -45,8 +45,10 @@ class NeuralUmAUC(SetRanker, NeuralRanker):
 
     def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
         self.sets_ = labeled.labels
-        plain, own = (UmAUCLoss(len(self.sets_), follow=self._follow) for _ in range(2))
-        return Objective(plain, _mean_head), Objective(own)
+        plain, main = (
+            UmAUCLoss(len(self.sets_), follow=self._follow) for _ in range(2)
+        )
+        return Objective(plain, _mean_head), Objective(main)
 
     def _targets(self, labeled: LabeledSets) -> tuple[list[int], int]:
         return list(range(len(labeled.sets))), len(labeled.sets) - 1

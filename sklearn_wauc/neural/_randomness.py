@@ -54,7 +54,7 @@ _USE_THE_GLOBAL_ONE = frozenset(
 _BORROWING = threading.RLock()
 
 
-class OwnRandomness(TorchFunctionMode):
+class IsolatedRandomness(TorchFunctionMode):
     """Within this thread, torch draws from a generator of its own.
 
     The few functions that take no generator borrow the global one for their call.

@@ -52,7 +52,7 @@ class SetBatchSampler(Sampler[list[int]]):
         distinct, places = factorize(label_column(to_numpy(y)))
         if None in distinct or not distinct:
             raise ValueError("y is empty or has missing values. Give every row a set.")
-        self._sets = [own.rows for own in split_rows(places, None).values()]
+        self._sets = [rows.rows for rows in split_rows(places, None).values()]
         if min_per_set == "auto":
             min_per_set = max(batch_size // (4 * len(self._sets)), 2)
         self._least = check_scalar(min_per_set, "min_per_set", Integral, min_val=1)
@@ -69,5 +69,5 @@ class SetBatchSampler(Sampler[list[int]]):
             # One order, cycled, so that no batch has a row twice.
             dealt = np.resize(self._random.permutation(rows), count)
             parts.append(np.split(dealt, count * np.arange(1, len(self)) // len(self)))
-        for own in zip(*parts, strict=True):
-            yield np.concatenate(own).tolist()
+        for batch in zip(*parts, strict=True):
+            yield np.concatenate(batch).tolist()

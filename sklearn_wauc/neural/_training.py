@@ -67,7 +67,7 @@ class Trainer:
         """The mean primal loss, and the mean weights: they beat the last ones."""
         loss = objective.loss
         if loss not in self._limits:
-            self._enrol(loss)
+            self._register_loss(loss)
         if isinstance(self.optimizer, PESG) and not self.n_epochs % _STAGE_EPOCHS:
             self.optimizer.new_stage(_STAGE_DECAY if self.n_epochs else 1)
         values, average, count = [], dict[str, Tensor](), 0
@@ -94,7 +94,7 @@ class Trainer:
             raise DivergenceError
         return mean, average
 
-    def _enrol(self, loss: nn.Module) -> None:
+    def _register_loss(self, loss: nn.Module) -> None:
         loss.to(self.data.device)
         if isinstance(loss, MinMaxLoss) and not loss.follow:
             for group in loss.parameter_groups():

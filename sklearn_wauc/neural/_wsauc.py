@@ -99,18 +99,18 @@ class NeuralWSAUC(BagRanker, NeuralRanker):
         self._shares_, self._trusted_ = shares, labeled.bags.ids is not None
         if labeled.bags.ids is not None and shares.get(NEGATIVE) == "auto":
             shares[NEGATIVE] = 0.0
-        plain, own = (
+        plain, main = (
             PairwiseAUCLoss(self.loss_, supervised_weight=self.supervised_weight)
             for _ in range(2)
         )
-        return Objective(plain), Objective(own)
+        return Objective(plain), Objective(main)
 
     def _judge(self, scorer: nn.Module, data: Rows, held: Any) -> float:
         if held.bags.ids is None:
             return super()._judge(scorer, data, held)
         rows, scores = join(held.sets).rows, self._scores_of(scorer, data, held.sets)
         pooled = pool(scores[rows], held.units(rows), self.pooling)
-        low, high = (RowSet(np.unique(held.units(own.rows))) for own in held.outer)
+        low, high = (RowSet(np.unique(held.units(side.rows))) for side in held.outer)
         return auc(pooled, high, low)
 
     def _prepare(

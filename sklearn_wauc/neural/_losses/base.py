@@ -53,7 +53,7 @@ def read_batch(
 
 
 def row_sets(masses: Array) -> list[RowSet]:
-    return [RowSet(rows := np.flatnonzero(own), own[rows]) for own in masses]
+    return [RowSet(rows := np.flatnonzero(mass), mass[rows]) for mass in masses]
 
 
 def shares(masses: Array) -> Array:
@@ -118,6 +118,6 @@ class MinMaxLoss(BatchLoss):
         """Move toward the batch's saddle. The first batch sets the scalars."""
         if self.training and (self.follow or not self._started):
             rate = self.follow if self._started else 1.0
-            for own, best in (self.minimized, lowest), (self.maximized, highest):
-                own.lerp_(best.to(own), rate)
+            for scalars, best in (self.minimized, lowest), (self.maximized, highest):
+                scalars.lerp_(best.to(scalars), rate)
             self._started.fill_(True)
