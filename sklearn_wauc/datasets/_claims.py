@@ -71,4 +71,6 @@ def make_claims(
             import pandas
 
         return pandas.DataFrame(dict(zip(_COLUMNS, columns, strict=True))), y
-    return np.array([np.asarray(own).tolist() for own in columns], dtype=object).T, y
+    return np.array(
+        [np.asarray(column).tolist() for column in columns], dtype=object
+    ).T, y

@@ -31,10 +31,10 @@ def _draw(
         np.lexsort([random.rand(len(groups)), groups])
     ]
     rows = np.empty(len(groups), dtype=int)
-    for own, wanted in (sets[-1], positive), (sets[0], ~positive):
+    for source, wanted in (sets[-1], positive), (sets[0], ~positive):
         # Shuffled again, or reused rows would always pair the first and last groups.
         rows[wanted] = random.permutation(
-            np.resize(random.permutation(own.rows), wanted.sum())
+            np.resize(random.permutation(source.rows), wanted.sum())
         )
     return take(X, rows), groups, np.where(positive, 1, -1)
 

@@ -104,12 +104,12 @@ def _walk(
     n_rows, width = X.shape
     both, total = _stacked(X, background), np.zeros((n_rows, width))
     for paths in slices(len(starts), max(_CELLS_AT_ONCE // (n_rows * width**2), 1)):
-        is_own = turns[paths, None, :] < np.arange(width + 1)[:, None]
-        own, other = (
+        is_swapped_in = turns[paths, None, :] < np.arange(width + 1)[:, None]
+        explained, other = (
             np.arange(n_rows)[:, None, None, None],
             n_rows + starts[paths, None, None],
         )
-        sources = np.where(is_own, own, other)
+        sources = np.where(is_swapped_in, explained, other)
         scores = ranking_scores(estimator, _mixed(both, sources.reshape(-1, width)))
         steps = np.diff(scores.reshape(sources.shape[:3]))
         total += np.take_along_axis(steps, turns[None, paths], axis=2).sum(axis=1)

@@ -130,9 +130,9 @@ def interval(
 ) -> AUCInterval:
     """`auc_interval`, for labels and scores that have been read."""
     higher, lower, z = _sides(labeled, confidence)
-    own = row_aucs(values, higher, lower)
-    auc = float(np.average(own[0], weights=higher.weights))
-    variance = delong_variance(own, higher, lower)
+    aucs = row_aucs(values, higher, lower)
+    auc = float(np.average(aucs[0], weights=higher.weights))
+    variance = delong_variance(aucs, higher, lower)
     ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
     if method == "score":
         ends = score_interval(auc, variance, higher.mass.sum(), lower.mass.sum(), z)

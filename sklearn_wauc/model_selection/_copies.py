@@ -26,8 +26,8 @@ def _row_keys(X: Any) -> Array | None:
             column = column_of(X, position, "")
         except TypeError:
             return None
-        own = column.places if column.values is None else column.values
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + hash_rows(own[:, None])
+        cells = column.places if column.values is None else column.values
+        keys = keys * np.uint64(0x9E3779B97F4A7C15) + hash_rows(cells[:, None])
     return keys
 
 

@@ -21,14 +21,17 @@ def read_member(archive: ZipFile, name: str) -> bytes:
 
 def check_size(archive: ZipFile, limit: int) -> None:
     """Count each array as often as it is used, and a sparse matrix by its contents."""
-    sizes = {own.filename: own.file_size for own in archive.infolist()}
+    sizes = {info.filename: info.file_size for info in archive.infolist()}
     texts = sum(size for name, size in sizes.items() if name.endswith(".json"))
-    if sum(own.file_size for own in archive.infolist()) + _PARSED_JSON * texts > limit:
+    if (
+        sum(info.file_size for info in archive.infolist()) + _PARSED_JSON * texts
+        > limit
+    ):
         raise TooLargeError
     for name in sizes:
         if name.endswith(".npz"):
             with ZipFile(BytesIO(read_member(archive, name))) as inner:
-                sizes[name] = sum(own.file_size for own in inner.infolist())
+                sizes[name] = sum(info.file_size for info in inner.infolist())
     schema = (
         read_member(archive, "schema.json").decode() if "schema.json" in sizes else ""
     )

@@ -78,13 +78,15 @@ class ScoreDistributionDisplay(Display):
         }
         shares, trimmed = {}, {}
         for code, rows in zip(labeled.codes, labeled.sets, strict=True):
-            own, name = values[rows.rows], SET_NAMES[code]
+            set_scores, name = values[rows.rows], SET_NAMES[code]
             share = check_share(cut[code] or 0, f"The share trimmed of the {name} rows")
             dropped = top_fractions(
-                -own if code == POSITIVE else own, rows.weights, share
+                -set_scores if code == POSITIVE else set_scores, rows.weights, share
             )
-            shares[name] = np.histogram(own, edges, weights=rows.shares)[0]
-            trimmed[name] = np.histogram(own, edges, weights=rows.shares * dropped)[0]
+            shares[name] = np.histogram(set_scores, edges, weights=rows.shares)[0]
+            trimmed[name] = np.histogram(
+                set_scores, edges, weights=rows.shares * dropped
+            )[0]
         return cls(edges=edges, shares=shares, trimmed=trimmed).plot(ax)
 
     def plot(self, ax: Any = None) -> Self:

@@ -52,15 +52,15 @@ class Audit:
         self._ranks, self._found, self._edges = ranks[order], found[order], edges
         self.confidence, self.n_unlabeled = confidence, int(edges[-1])
         self.n_checked, self.n_found = len(found), int(found.sum())
-        stretches = [own for _, own in self._stretches(0, with_auc=True)]
-        positives = np.array([own.positives for own in stretches])
-        negatives = np.array([[own.size] for own in stretches]) - positives
+        stretches = [stretch for _, stretch in self._stretches(0, with_auc=True)]
+        positives = np.array([stretch.positives for stretch in stretches])
+        negatives = np.array([[stretch.size] for stretch in stretches]) - positives
         self._total = positives.sum(axis=0)
         self.hidden_positives = self._interval(self._total)
         n_left = max(self.n_unlabeled - self.n_checked, 1)
         self.unlabeled_prior = self._interval((self._total - self.n_found) / n_left)
         below = negatives.sum(axis=0) - negatives.cumsum(axis=0)
-        wins = positives * (below + negatives * [own.auc for own in stretches])
+        wins = positives * (below + negatives * [stretch.auc for stretch in stretches])
         self.auc = self._interval(wins.sum(axis=0), self._total * negatives.sum(axis=0))
 
     def finds_at(self, k: int) -> Interval:
@@ -119,9 +119,9 @@ class Audit:
                 f"k must be a whole number from 1 to {self.n_unlabeled}, the number of "
                 f"unlabeled rows; got {k!r}."
             )
-        parts = [(stop <= k, own.positives) for stop, own in self._stretches(k)]
+        parts = [(stop <= k, stretch.positives) for stop, stretch in self._stretches(k)]
         above = [positives for is_above, positives in parts if is_above]
-        return np.sum(above, axis=0), np.sum([own for _, own in parts], axis=0)
+        return np.sum(above, axis=0), np.sum([counts for _, counts in parts], axis=0)
 
     def _stretches(
         self, cut: int, with_auc: bool = False

@@ -75,13 +75,13 @@ class ReviewPlan:
             The plan.
         """
         try:
-            own = json.loads(Path(path).read_bytes())
+            fields = json.loads(Path(path).read_bytes())
             rows, ranks, edges = (
-                np.array(own[k], int) for k in ("rows", "ranks", "edges")
+                np.array(fields[k], int) for k in ("rows", "ranks", "edges")
             )
-            if own["format"] != _FORMAT or rows.shape != ranks.shape:
+            if fields["format"] != _FORMAT or rows.shape != ranks.shape:
                 raise ValueError("its format is unknown")
-            return cls(rows, own["goal"], ranks, edges, int(own["n_rows"]))
+            return cls(rows, fields["goal"], ranks, edges, int(fields["n_rows"]))
         except (ValueError, KeyError, TypeError) as error:
             raise ValueError(
                 f"{os.fspath(path)} is no file from ReviewPlan.save ({error})."
