@@ -34,15 +34,15 @@ for seed, (train, test) in enumerate(splits):
         y = hide_labels(noisy, keep=share, random_state=100 + seed)
         known = scaled[train][y != 0], y[y != 0]
         models = WSAUC().fit(scaled[train], y), tuned.fit(*known), logistic.fit(*known)
-        for own, model in zip(aucs, models, strict=True):
+        for curve, model in zip(aucs, models, strict=True):
             scores = model.decision_function(scaled[test])
-            own[k] += roc_auc_score(truth[test], scores) / n_splits
+            curve[k] += roc_auc_score(truth[test], scores) / n_splits
 
 _, ax = plt.subplots(figsize=(6.4, 3.8), layout="constrained")
 names = "WSAUC, untuned", "logistic regression, tuned", "logistic regression"
-for name, own in zip(names, aucs, strict=True):
-    print(f"{name:<28}true AUC {own.round(3)}")
-    ax.plot(np.multiply(shares, len(train)), own, "o-", label=name)
+for name, curve in zip(names, aucs, strict=True):
+    print(f"{name:<28}true AUC {curve.round(3)}")
+    ax.plot(np.multiply(shares, len(train)), curve, "o-", label=name)
 ax.set(xlabel="labels, a fifth of them wrong", ylabel="true test AUC")
 ax.legend()
 plt.show()

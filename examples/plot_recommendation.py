@@ -36,7 +36,7 @@ rankings = {"SFCML": model.decision_function(train), "popularity": train.sum(axi
 for name, scores in rankings.items():
     found = [ranking_metrics(test, scores, seen=train, k=k) for k in lengths]
     print(f"{name}: AUC {found[0].auc:.3f}")
-    ax.plot(lengths, [own.recall for own in found], "o-", label=name)
+    ax.plot(lengths, [result.recall for result in found], "o-", label=name)
 ax.set(xlabel="items shown", ylabel="share of held-out choices among them")
 ax.legend()
 plt.show()

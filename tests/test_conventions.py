@@ -60,7 +60,7 @@ def test_groups_stay_in_one_fold():
 )
 def test_any_splitter_calibrates(cv):
     found, expected = (
-        CalibratedRanker(cv=own).fit(X, Y).predict_proba(X) for own in (cv, 5)
+        CalibratedRanker(cv=folds).fit(X, Y).predict_proba(X) for folds in (cv, 5)
     )
     assert np.abs(found - expected).mean() < 0.02
 
@@ -101,14 +101,14 @@ def test_a_budget_that_ties_prevent_is_told():
 
 def test_suspicion_finds_wrong_ones_among_0_and_1():
     y = flip_labels(Y, rate=0.15, random_state=0)
-    fits = (WSAUC().fit(X, own) for own in (y, (y > 0) * 1))
+    fits = (WSAUC().fit(X, labels) for labels in (y, (y > 0) * 1))
     signed, binary = (roc_auc_score(y != Y, model.suspicion_) for model in fits)
     assert binary > signed - 0.02
 
 
 def test_requests_are_saved_and_respected(tmp_path):
     weights = np.where(X[:, 0] * Y > 0, 1.0, 9.0)
-    plain, weighted = (SAMULT().fit(X, Y, own).coef_ for own in (None, weights))
+    plain, weighted = (SAMULT().fit(X, Y, given).coef_ for given in (None, weights))
     with config_context(enable_metadata_routing=True):
         for request, name, expected in [
             (False, "sample_weight", plain),

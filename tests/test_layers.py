@@ -114,10 +114,10 @@ def test_each_layer_imports_only_its_own_libraries():
 def test_front_end_touches_no_private_attribute_of_another_package(package):
     found = [n for m in MODULES if package_of(m) == package for n in nodes(m)]
     attributes = [node for node in found if isinstance(node, ast.Attribute)]
-    own = {node.name for node in found if isinstance(node, ast.FunctionDef)}
-    own |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    defined = {node.name for node in found if isinstance(node, ast.FunctionDef)}
+    defined |= {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
     private = {a.attr for a in attributes if a.attr[0] == "_" and a.attr[1] != "_"}
-    assert private - own <= {"_meta"}  # which is how Dask documents a frame's type
+    assert private - defined <= {"_meta"}  # which is how Dask documents a frame's type
 
 
 WITHOUT_EXTRAS = """

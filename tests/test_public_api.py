@@ -48,14 +48,16 @@ def public_api():
             yield f"{name} has {' '.join(sorted({*fitted}))}"
         bases = item.__mro__ if isinstance(item, type) else ()
         ours = [vars(cls) for cls in bases if cls.__module__.startswith("sklearn_wauc")]
-        for member in sorted({key for own in ours for key in own if key[0] != "_"}):
+        for member in sorted(
+            {key for namespace in ours for key in namespace if key[0] != "_"}
+        ):
             if (
                 inspect.isroutine(method := getattr(item, member))
                 and member[:4] != "set_"
             ):
                 yield f"{name}.{member}{signature(method)}"
-    for command, own in parser()._actions[-1].choices.items():
-        flags = [(a.option_strings or [a.metavar])[-1] for a in own._actions]
+    for command, subparser in parser()._actions[-1].choices.items():
+        flags = [(a.option_strings or [a.metavar])[-1] for a in subparser._actions]
         yield f"sklearn-wauc {command} {' '.join(flags)}"
 
 

@@ -38,11 +38,11 @@ def text(folder, name, seed):
         logistic = LogisticRegression().fit(X[voted], votes[voted])
         scores[f"logistic, {unit}"] = logistic.decision_function(X_test)
         scores[f"WSAUC, {unit}"] = WSAUC().fit(X, votes).decision_function(X_test)
-    for method, own in scores.items():
+    for method, ranking in scores.items():
         yield {
             "Table": name,
             "Method": method,
-            "auc": roc_auc_score(test["label"], own),
+            "auc": roc_auc_score(test["label"], ranking),
         }
 
 
@@ -57,8 +57,8 @@ def suspicion(folder, name, seed):
     chances = cross_val_predict(forest, X, classes, cv=4, method="predict_proba")
     suspects = {"AutoAUC": AutoAUC(random_state=seed).fit(train, y).suspicion_}
     suspects["cleanlab"] = -get_label_quality_scores(classes, chances)
-    for method, own in suspects.items():
-        top = np.argsort(-own)[: np.sum(y != truth)]
+    for method, doubts in suspects.items():
+        top = np.argsort(-doubts)[: np.sum(y != truth)]
         yield {"Table": name, "Method": method, "auc": np.mean((y != truth)[top])}
 
 
@@ -80,24 +80,28 @@ def xgboost(folder, name, seed):
     for setting in "clean", "PU":
         y = raw_tables.weaken(truth, setting, seed)
         data, tried = xgboost.DMatrix(*raw_tables.two_classes(X, y)), []
-        for own in ParameterSampler(GRID, 12, random_state=seed):
-            own |= {"objective": "binary:logistic", "nthread": 1, "max_bin": 64}
+        for params in ParameterSampler(GRID, 12, random_state=seed):
+            params |= {"objective": "binary:logistic", "nthread": 1, "max_bin": 64}
             folds = {"nfold": 3, "stratified": True, "early_stopping_rounds": 30}
-            curve = xgboost.cv(own, data, 1000, metrics="auc", **folds)["test-auc-mean"]
-            tried.append((curve.iloc[-1], len(curve), own))
-        _, count, best = max(tried, key=lambda own: own[0])
+            curve = xgboost.cv(params, data, 1000, metrics="auc", **folds)[
+                "test-auc-mean"
+            ]
+            tried.append((curve.iloc[-1], len(curve), params))
+        _, count, best = max(tried, key=lambda attempt: attempt[0])
         scores = {
             "AutoAUC": AutoAUC(random_state=seed).fit(train, y).decision_function(test),
             "BoostedAUC": BoostedAUC().fit(X, y).decision_function(X_test),
             "XGBoost": xgboost.train(best, data, count).inplace_predict(X_test),
         }
-        for method, own in scores.items():
-            auc = roc_auc_score(test_truth, own)
+        for method, ranking in scores.items():
+            auc = roc_auc_score(test_truth, ranking)
             yield {"Table": name, "Method": f"{method}, {setting}", "auc": auc}
 
 
 if __name__ == "__main__":
-    trials = {own.__name__: own for own in (text, suspicion, encoders, xgboost)}
+    trials = {
+        function.__name__: function for function in (text, suspicion, encoders, xgboost)
+    }
     parser = common.command_line(__doc__, splits=3)
     parser.add_argument("comparison", choices=trials)
     args = parser.parse_args()

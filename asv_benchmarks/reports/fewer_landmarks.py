@@ -10,7 +10,7 @@ from . import common, raw_tables
 
 def trial(folder, name):
     train, test, y, truth = raw_tables.split(folder, name, 0)
-    X, X_test = (own.astype(float) for own in raw_tables.encoded(train, test))
+    X, X_test = (matrix.astype(float) for matrix in raw_tables.encoded(train, test))
     for weaken in WEAKEN.values():
         model = WSAUC(kernel="rbf", random_state=0).fit(X, weaken(y))
         change, stopped = 0.0, model.n_components_ < 1500

@@ -20,8 +20,8 @@ EPOCHS = 12
 def problems(folder):
     X, y = make_gaussian_ranking(150_000, 100, random_state=0)
     mixing = np.random.default_rng(0).standard_normal((100, 100)) / 10
-    for name, own in ("independent", X), ("correlated", X @ mixing):
-        yield name, common.standardised_split(own, y, 0, test_size=1 / 3)
+    for name, matrix in ("independent", X), ("correlated", X @ mixing):
+        yield name, common.standardised_split(matrix, y, 0, test_size=1 / 3)
     yield "adult", split("adult", *common.read_adult(folder), 0)
     for name in "ijcnn1", "phishing", "mammography":
         yield (

@@ -92,6 +92,6 @@ if __name__ == "__main__":
         for seed in range(args.splits)
     ]
     attacks = [(args.data, method, 0) for method in ADVERSARIAL]
-    for trial, own in (partial_trial, cases), (adversarial_trial, attacks):
-        records = common.run_trials(trial, own)
+    for trial, trial_cases in (partial_trial, cases), (adversarial_trial, attacks):
+        records = common.run_trials(trial, trial_cases)
         common.print_table(common.mean_table(records, "Method", "Column"))

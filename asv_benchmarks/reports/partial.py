@@ -11,13 +11,13 @@ from sklearn_wauc.metrics import partial_auc_score, robust_auc_score
 from . import common
 
 BOXES = (0.02, 0), (0.1, 0), (0.3, 0.5), (0.3, 0.7)
-OWN_TRAINING_ROWS = {"ijcnn1": 49_990, "adult": 32_561}
+PUBLISHED_TRAINING_ROWS = {"ijcnn1": 49_990, "adult": 32_561}
 
 
 def split(name, X, y, seed):
-    if name not in OWN_TRAINING_ROWS:
+    if name not in PUBLISHED_TRAINING_ROWS:
         return common.standardised_split(X, y, seed)
-    n = OWN_TRAINING_ROWS[name]
+    n = PUBLISHED_TRAINING_ROWS[name]
     X = StandardScaler().fit(X[:n]).transform(X)
     return X[:n], X[n:], y[:n], y[n:]
 
@@ -27,8 +27,8 @@ def trial(group, name, X, y, seed, weightings):
     full = {"Logistic": LogisticRegression().fit(X, y), "WSAUC": WSAUC().fit(X, y)}
     for max_fpr, min_tpr in BOXES:
         box = {"max_fpr": max_fpr, "min_tpr": min_tpr}
-        own = {w: PartialAUC(weighting=w, **box).fit(X, y) for w in weightings}
-        for method, model in (full | own).items():
+        for_box = {w: PartialAUC(weighting=w, **box).fit(X, y) for w in weightings}
+        for method, model in (full | for_box).items():
             auc = partial_auc_score(truth, model.decision_function(test), **box)
             yield {
                 "Data": f"{group} ({max_fpr}, {min_tpr})",
@@ -68,7 +68,7 @@ if __name__ == "__main__":
     cases = [
         (name, name, *problems[name], seed, ["hard", "poly", "exp"])
         for name in ("ijcnn1", "adult", "mammography")
-        for seed in range(1 if name in OWN_TRAINING_ROWS else args.splits)
+        for seed in range(1 if name in PUBLISHED_TRAINING_ROWS else args.splits)
     ]
     cases += [
         ("small sets", name, X, y, seed, ["hard"])

@@ -7,7 +7,7 @@ from benchmarks.libauc_peer import partial_auc_trainer, train
 from sklearn_wauc.metrics import partial_auc_score
 
 from . import common
-from .partial import BOXES, OWN_TRAINING_ROWS, split
+from .partial import BOXES, PUBLISHED_TRAINING_ROWS, split
 
 
 def trial(name, X, y, seed):
@@ -34,7 +34,7 @@ if __name__ == "__main__":
     cases = [
         (name, X, y, seed)
         for name, (X, y) in problems.items()
-        for seed in range(1 if name in OWN_TRAINING_ROWS else args.splits)
+        for seed in range(1 if name in PUBLISHED_TRAINING_ROWS else args.splits)
     ]
     common.print_table(
         common.mean_table(common.run_trials(trial, cases, 1), "Data", "Method")

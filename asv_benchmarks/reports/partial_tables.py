@@ -12,7 +12,7 @@ from . import common, raw_tables
 
 def trial(folder, name, seed, blends):
     train, test, y, truth = raw_tables.split(folder, name, seed)
-    X, X_test = (own.astype(float) for own in raw_tables.encoded(train, test))
+    X, X_test = (matrix.astype(float) for matrix in raw_tables.encoded(train, test))
     models = {"PartialAUC": PartialAUC(), "Logistic": LogisticRegression(max_iter=500)}
     if blends:
         models = {"AutoAUC": AutoAUC(), "max_fpr=0.1": AutoAUC(max_fpr=0.1)}

@@ -103,4 +103,4 @@ def tuned_trees(X, y, seed):
     best = max(candidates, key=lambda candidate: candidate[0])[1]
     if len(best) == 1:
         return lambda rows: best[0].predict_proba(rows)[:, 1]
-    return lambda rows: np.mean([own.predict(rows, num_threads=1) for own in best], 0)
+    return lambda rows: np.mean([b.predict(rows, num_threads=1) for b in best], 0)

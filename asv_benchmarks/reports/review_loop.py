@@ -92,8 +92,8 @@ def checks(case):
     # The biased sample: only positives that look it were ever reported.
     likely = (case.truth > 0) & (scores > np.quantile(scores[case.truth > 0], 0.7))
     for kind, y in {"random": case.y, "biased": likely * 1}.items():
-        hidden, own = case.truth[y == 0] > 0, scores[y == 0]
-        listed = hidden[np.argsort(-own)]
+        hidden, hidden_scores = case.truth[y == 0] > 0, scores[y == 0]
+        listed = hidden[np.argsort(-hidden_scores)]
         for seed in range(10):
             plan = plan_review(
                 scores, y, 200, goal="measure", random_state=100 * case.seed + seed
@@ -107,13 +107,13 @@ def checks(case):
                     result.recall_at(500),
                     listed[:500].sum() / hidden.sum(),
                 ),
-                ("AUC", result.auc, roc_auc_score(hidden, own)),
+                ("AUC", result.auc, roc_auc_score(hidden, hidden_scores)),
             ]:
                 covered.setdefault(f"coverage, {kind}: {name}", []).append(
                     low <= true <= high
                 )
     found = {"false warnings": np.mean(alarms), "share of a fit's time": cost}
-    return found | {name: np.mean(own) for name, own in covered.items()}
+    return found | {name: np.mean(hits) for name, hits in covered.items()}
 
 
 def prior(case):
@@ -136,7 +136,9 @@ def trial(measure, *arguments):
 
 
 if __name__ == "__main__":
-    measures = {own.__name__: own for own in (unmarked, loop, checks, prior)}
+    measures = {
+        function.__name__: function for function in (unmarked, loop, checks, prior)
+    }
     parser = common.command_line(__doc__, splits=3)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--method", choices=["WSAUC", "AutoAUC"], default="WSAUC")

@@ -50,8 +50,8 @@ def test_trims_within_each_bag():
     for _ in range(2):
         kept = labels[:, 0] < 0
         for bag in range(10):
-            own = np.flatnonzero(labels[:, 1] == bag)
-            kept[own[np.argsort(rows[own] @ coef)[2:]]] = True
+            in_bag = np.flatnonzero(labels[:, 1] == bag)
+            kept[in_bag[np.argsort(rows[in_bag] @ coef)[2:]]] = True
         coef = pair_least_squares(rows[kept], labels[kept, 0], [(1, 1, -1)], 0.1)
     model = MultiInstanceAUC(alpha=0.1, penalty="l2", max_rounds=2).fit(rows, labels)
     assert_allclose(model.coef_[0], coef, rtol=1e-9)

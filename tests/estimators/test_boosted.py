@@ -25,7 +25,8 @@ def test_it_stops_sooner_on_noise():
     X, y = make_circles(400, noise=0.1, factor=0.5, random_state=0)
     shuffled = np.random.default_rng(0).permutation(y)
     counts = [
-        BoostedAUC(num_leaves=2).fit(X, own).n_estimators_ for own in (shuffled, y)
+        BoostedAUC(num_leaves=2).fit(X, labels).n_estimators_
+        for labels in (shuffled, y)
     ]
     assert counts[0] < counts[1]
 
@@ -64,7 +65,7 @@ def test_symmetric_trees_score_as_a_walk_down_each():
     trees, expected = booster.trees(5), np.zeros(80)
     for row in range(80):
         for columns, cuts, leaves in zip(*trees.values(), strict=True):
-            path = "".join(str(int(own)) for own in bins[columns, row] > cuts)
+            path = "".join(str(int(is_above)) for is_above in bins[columns, row] > cuts)
             expected[row] += leaves[int(path, 2)]
     assert_allclose(apply_symmetric(trees, bins), expected, atol=1e-7)
     assert_allclose(booster.scores, expected, atol=1e-7)

@@ -64,8 +64,8 @@ def test_each_loss_ranks_well_with_the_defaults(loss):
 
 def test_own_loss():
     X, y = make_problem(0)
-    own = WSAUC(loss=PiecewiseLoss([], [(1, -2, 1)]), **PLAIN).fit(X, y)
-    assert_allclose(own.coef_, WSAUC(**PLAIN).fit(X, y).coef_)
+    custom = WSAUC(loss=PiecewiseLoss([], [(1, -2, 1)]), **PLAIN).fit(X, y)
+    assert_allclose(custom.coef_, WSAUC(**PLAIN).fit(X, y).coef_)
 
 
 def test_numbers_trim_as_the_thesis_does():

@@ -40,8 +40,8 @@ X, TRUTH = make_gaussian_ranking(400, 4, auc=0.98, random_state=0)
 
 
 def quick(cls, **params):
-    own = {"n_steps": 2} if cls is NeuralAdversarialAUC else {}
-    return cls(**own | {"max_iter": 4, "warm_up": 1, "random_state": 0} | params)
+    extra = {"n_steps": 2} if cls is NeuralAdversarialAUC else {}
+    return cls(**extra | {"max_iter": 4, "warm_up": 1, "random_state": 0} | params)
 
 
 def true_auc(model, rows=X, truth=TRUTH):

@@ -268,5 +268,7 @@ def test_zeros_are_not_silently_negatives_but_false_is_one(loss):
     scores, y, _ = batch(0, codes=(-1, 1))
     with pytest.warns(UserWarning, match="coded 0"):
         evaluated(deepcopy(loss), scores, y.clip(0))
-    found, expected = (evaluated(deepcopy(loss), scores, own) for own in (y > 0, y))
+    found, expected = (
+        evaluated(deepcopy(loss), scores, labels) for labels in (y > 0, y)
+    )
     assert_same(found, expected)

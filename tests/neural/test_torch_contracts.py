@@ -68,7 +68,9 @@ def test_masks_extra_state_and_other_precisions():
     assert model.module_.network.mask[1] == -torch.inf
     torch.set_default_dtype(torch.float64)
     try:
-        assert min(fitted(own).score(X, Y) for own in (None, nn.Linear(4, 1))) > 0.9
+        assert (
+            min(fitted(module).score(X, Y) for module in (None, nn.Linear(4, 1))) > 0.9
+        )
     finally:
         torch.set_default_dtype(torch.float32)
 

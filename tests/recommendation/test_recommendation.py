@@ -23,8 +23,10 @@ from sklearn_wauc.recommendation import (
 
 def tastes(seed=0, n_users=150, n_items=40):
     """Four groups, each with its own items. User 0 has none and user 1 has all."""
-    own = np.arange(n_users)[:, None] % 4 == np.arange(n_items) % 4
-    X = np.random.default_rng(seed).random(own.shape) < np.where(own, 0.6, 0.02)
+    in_group = np.arange(n_users)[:, None] % 4 == np.arange(n_items) % 4
+    X = np.random.default_rng(seed).random(in_group.shape) < np.where(
+        in_group, 0.6, 0.02
+    )
     X[0], X[1] = False, True
     return sparse.csr_array(X.astype(float))
 
@@ -76,8 +78,8 @@ def test_recommends_the_best_unseen_items_in_any_blocks(model, monkeypatch):
     X = tastes(1)
     scores, found = model.decision_function(X), model.recommend(X, 35)
     assert np.isfinite(scores).all()
-    for row, own, items in zip(X.toarray(), scores, found, strict=True):
-        best = [j for j in np.argsort(-own, kind="stable") if not row[j]]
+    for row, user_scores, items in zip(X.toarray(), scores, found, strict=True):
+        best = [j for j in np.argsort(-user_scores, kind="stable") if not row[j]]
         assert items.tolist() == (best + [-1] * 35)[:35]
     assert np.mean(found[2:, 0] % 4 == np.arange(2, 150) % 4) > 0.9
 
@@ -148,17 +150,19 @@ def test_errors(model):
 def test_metrics_equal_scikit_learns_for_each_user(seed, least):
     seen, true = split_interactions(tastes(seed, 40), test_size=0.4, random_state=0)
     scores, expected = np.random.default_rng(seed).integers(9, size=true.shape), []
-    for old, new, own in zip(seen.toarray(), true.toarray(), scores, strict=True):
-        new, tied = new[old == 0], own[old == 0]
+    for old, new, user_scores in zip(
+        seen.toarray(), true.toarray(), scores, strict=True
+    ):
+        new, tied = new[old == 0], user_scores[old == 0]
         if least <= new.sum() < len(new):
-            own = tied - np.arange(len(tied)) / 100
-            hits = new[np.argsort(-own)]
+            untied = tied - np.arange(len(tied)) / 100
+            hits = new[np.argsort(-untied)]
             expected.append(
                 [
                     hits[:5].sum() / 5,
                     hits[:5].sum() / hits.sum(),
-                    ndcg_score([new], [own], k=5),
-                    average_precision_score(new, own),
+                    ndcg_score([new], [untied], k=5),
+                    average_precision_score(new, untied),
                     1 / (hits.argmax() + 1),
                     roc_auc_score(new, tied),
                 ]

@@ -48,7 +48,9 @@ def test_intervals_cover_although_the_known_positives_are_biased():
             (found.recall_at(300), LISTED[:300].sum() / LISTED.sum()),
             (found.auc, roc_auc_score(TRUTH[Y == 0], SCORES[Y == 0])),
         ]
-        covered.append([own.low <= true <= own.high for own, true in pairs])
+        covered.append(
+            [interval.low <= true <= interval.high for interval, true in pairs]
+        )
     assert np.mean(covered, axis=0).min() >= 0.9
 
 
