@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from .data import Features, RowSet, Terms, join, tamed
+from .data import Features, RowSet, Terms, clip_outlying_scores, join
 from .types import Array
 
 
@@ -98,4 +98,7 @@ class Blend:
 def score_deviations(fits: Sequence[Fit], sets: Sequence[RowSet]) -> list[float]:
     """Each fit's standard deviation of scores over all the sets; 1 if it has none."""
     everyone = join(sets)
-    return [everyone.deviation(tamed(fit.scores, sets)) or 1.0 for fit in fits]
+    return [
+        everyone.deviation(clip_outlying_scores(fit.scores, sets)) or 1.0
+        for fit in fits
+    ]

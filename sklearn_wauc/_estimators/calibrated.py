@@ -24,7 +24,7 @@ from .._base import (
     with_parameters,
 )
 from .._core.curves import auc, budget_cut, cut_for, fit_log_ratio, true_class_rates
-from .._core.data import RowSet, as_counts, join, tamed
+from .._core.data import RowSet, as_counts, clip_outlying_scores, join
 from .._core.types import Array, Matrix
 from .._labels import (
     UNLABELED,
@@ -339,7 +339,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         everyone, is_tested = as_counts(labeled.sets), np.isfinite(held_out)
         sets = [rows[is_tested[rows.rows]] for rows in everyone]
         held_out = np.where(is_tested, held_out, final)
-        scores = tamed(held_out, sets)
+        scores = clip_outlying_scores(held_out, sets)
         prior = self._choose_prior(labeled, everyone, scores)
         purity = needed_shares(labeled, prior, self.contamination)
         corrected_auc(auc(scores, sets[-1], sets[0]), purity[0] - purity[1], labeled)

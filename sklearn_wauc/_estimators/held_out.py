@@ -11,7 +11,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 
 from .._base import params_for, ranking_scores, requests_of, rows_to_fit, takes_codes
-from .._core.data import RowSet, tamed
+from .._core.data import RowSet, clip_outlying_scores
 from .._core.types import Array
 from .._labels import Bags, LabeledSets, codes_of
 from .._utils.sklearn_private import take
@@ -83,7 +83,10 @@ class Task:
             rows = rows_for(model, self.X, np.r_[seen, test], train)
             own = ranking_scores(model, rows)
             known = RowSet(np.arange(len(seen)), mass[seen])
-            old, new = (tamed(v, [known]) for v in (own[: len(seen)], final[seen]))
+            old, new = (
+                clip_outlying_scores(v, [known])
+                for v in (own[: len(seen)], final[seen])
+            )
             scores = own[len(seen) :]
             if known.deviation(old) and known.deviation(new):
                 factor = known.deviation(new) / known.deviation(old)

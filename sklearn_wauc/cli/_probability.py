@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from .._core.curves import fit_log_ratio
-from .._core.data import RowSet, tamed
+from .._core.data import RowSet, clip_outlying_scores
 from .._core.types import Array
 from .._labels import (
     UNLABELED,
@@ -28,7 +28,7 @@ def evidence_of(labeled: LabeledSets, held_out: Array, ranker: Any) -> dict[str,
         "codes": labeled.codes,
         "sizes": list(map(len, labeled.sets)),
     }
-    scores, found["scores"] = tamed(held_out, labeled.sets), []
+    scores, found["scores"] = clip_outlying_scores(held_out, labeled.sets), []
     for rows in labeled.sets:
         count = min(len(rows), _QUANTILES)
         levels = (np.arange(count) + 0.5) / count

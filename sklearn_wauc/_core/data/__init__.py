@@ -14,4 +14,4 @@ from .threads import run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
 from .folds import are_common, deal_folds, linked_units
 from .quantiles import BIN_CENTRES, QuantileMap, Views, fit_quantiles
-from .outliers import tamed, typical_means, without_strays
+from .outliers import clip_outlying_scores, typical_means, without_strays

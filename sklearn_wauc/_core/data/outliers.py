@@ -91,7 +91,7 @@ def _sparse_excess(block: Matrix, centre: Array, inverse: Array) -> Array:
     return np.maximum(worst, zeros.max(axis=1, initial=0))
 
 
-def tamed(scores: Array, sets: Sequence[RowSet]) -> Array:
+def clip_outlying_scores(scores: Array, sets: Sequence[RowSet]) -> Array:
     """The scores, with any that lie wildly beyond the bulk of all the sets moved in."""
     ends = []
     for rows in filter(len, sets):
@@ -106,7 +106,7 @@ def tamed(scores: Array, sets: Sequence[RowSet]) -> Array:
 
 def typical_means(scores: Array, sets: Sequence[RowSet]) -> Array:
     """Each set's mean score, which a stray row cannot drag away."""
-    scores = tamed(scores, sets)
+    scores = clip_outlying_scores(scores, sets)
     return np.array([rows.mean(scores) for rows in sets])
 
 

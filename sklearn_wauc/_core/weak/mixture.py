@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, log_expit, logit
 
 from ..curves import fit_log_ratio
-from ..data import RowSet, tamed
+from ..data import RowSet, clip_outlying_scores
 from ..types import Array
 
 GRID = np.linspace(-5, 5, 161)
@@ -70,7 +70,7 @@ def fit_mixture(
 
 def histograms(scores: Array, sets: Sequence[RowSet]) -> tuple[Array, Array]:
     """Standardised scores, and each set's weight at each point of `GRID`."""
-    low, high, scores = sets[0], sets[-1], tamed(scores, sets)
+    low, high, scores = sets[0], sets[-1], clip_outlying_scores(scores, sets)
     middle = (low.mean(scores) + high.mean(scores)) / 2
     squares = np.square(scores - middle)
     unit = np.sqrt((low.mean(squares) + high.mean(squares)) / 2)
@@ -121,6 +121,6 @@ def doubting_mixture(scores: Array, sets: Sequence[RowSet]) -> Mixture:
     wrong = (shares[0] * sizes[0] + (1 - shares[-1]) * sizes[1]) / 2
     wrong = np.clip(wrong, 0.02 * sizes.min(), 0.4 * sizes.min())
     shares[0], shares[-1] = wrong / sizes[0], 1 - wrong / sizes[1]
-    scores = tamed(scores, sets)
+    scores = clip_outlying_scores(scores, sets)
     slope, offset = fit_log_ratio(scores, sets, shares.tolist())
     return replace(found, shares=shares, log_ratios=slope * scores + offset)
