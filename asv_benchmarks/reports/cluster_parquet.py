@@ -1,6 +1,7 @@
 """The defaults on Parquet files of four times the workers' memory; one is killed."""
 
 import argparse
+import math
 import os
 import signal
 import threading
@@ -61,7 +62,7 @@ if __name__ == "__main__":
         dashboard_address="127.0.0.1:0",
     )
     with TemporaryDirectory() as folder, cluster, Client(cluster) as client:
-        for k in range(-(-4 * 2 * limit // (8 * ROWS * WIDTH))):
+        for k in range(math.ceil(4 * 2 * limit / (8 * ROWS * WIDTH))):
             path = Path(folder) / f"{k}.parquet"
             part(k).to_parquet(path, compression=None, use_dictionary=False)
         numbers = [f"x{k}" for k in range(WIDTH)]

@@ -1,5 +1,7 @@
 """Tables 5-1 to 5-3 and figure 5-3 of Xie (2023), with UmAUC(kernel="rbf")."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -88,7 +90,7 @@ if __name__ == "__main__":
         for row, options in SETTINGS.items()
     ]
     cases += [
-        ("cifar10", "AUC", f"r = {r}", {"sizes": [-(-800 // r)] * 5 + [800] * 5})
+        ("cifar10", "AUC", f"r = {r}", {"sizes": [math.ceil(800 / r)] * 5 + [800] * 5})
         for r in (1, 2, 4, 8, 16)
     ]
     seeded = [(args.data, *case, seed) for case in cases for seed in range(args.splits)]

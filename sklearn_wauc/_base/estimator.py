@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.data import Features, NotFiniteError, RowSet
+from .._core.data import Features, NotFiniteError, RowSet, thin
 from .._core.linear import Ridge, Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
@@ -194,9 +194,7 @@ class BaseRanker(Estimator):
             or not could_be_picked(labeled)
         ):
             return False
-        sets = [
-            rows.rows[:: -(-len(rows) // _ROWS_TO_CHECK)] for rows in labeled.sets[1:]
-        ]
+        sets = [thin(rows.rows, at_most=_ROWS_TO_CHECK) for rows in labeled.sets[1:]]
         scores = self._scores(Features(features.take(np.concatenate(sets)), 1))
         unlabeled, positives = map(
             RowSet, np.split(np.arange(len(scores)), [len(sets[0])])

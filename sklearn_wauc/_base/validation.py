@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import check_array, check_random_state, get_tags
 from sklearn.utils.validation import validate_data
 
-from .._core.data import Features, block_length, slices
+from .._core.data import Features, block_length, slices, thin
 from .._labels import refuse_lazy
 
 _USE_AN_ENCODER = (
@@ -89,7 +89,7 @@ def _refuse_tiny(features: Features) -> None:
     X = features.source
     if X.dtype != np.float64 or X.ndim != 2:
         return
-    sample = abs(X[:: -(-X.shape[0] // 100)]).max(axis=0)
+    sample = abs(thin(X, at_most=100)).max(axis=0)
     sizes = np.ravel(sample.toarray() if features.is_sparse else sample)
     for column in np.flatnonzero((sizes > 0) & (sizes < _TINY))[:20]:
         if abs(X[:, [column]]).max() < _TINY:

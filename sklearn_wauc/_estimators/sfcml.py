@@ -1,5 +1,6 @@
 """SFCML: recommendation by AUC, with no negative sampling."""
 
+import math
 from numbers import Integral
 from typing import Any, Self
 
@@ -272,7 +273,7 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
         )
         rate, size = self.learning_rate, self.batch_size
         self.learning_rate_ = 0.8 * width**-0.5 if rate == "auto" else float(rate)
-        quarter = max(-(-chosen.shape[0] // 4), 256)
+        quarter = max(math.ceil(chosen.shape[0] / 4), 256)
         self.batch_size_ = quarter if size == "auto" else int(size)
 
     def _train(

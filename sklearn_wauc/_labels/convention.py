@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from .._core.curves import auc
-from .._core.data import Features, RowSet
+from .._core.data import Features, RowSet, thin
 from .._utils.warn import warn
 from ..exceptions import LabelConventionWarning
 from .codes import LabeledSets
@@ -26,7 +26,7 @@ def warn_if_swapped(features: Features, labeled: LabeledSets, attempt: int = 1) 
     n_rows, width = features.shape
     per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
     most = int(np.clip(_MOST_ENTRIES // per_row, 50, _MOST_ROWS))
-    picks = [rows.rows[:: -(-len(rows) // most)] for rows in labeled.sets]
+    picks = [thin(rows.rows, at_most=most) for rows in labeled.sets]
     sample = Features(features.source[np.concatenate(picks)], features.n_jobs)
     n_minus, n_zero, _ = map(len, picks)
     minus, zero, plus = np.split(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._core.curves import auc
-from .._core.data import Features, RowSet, pool_moments
+from .._core.data import Features, RowSet, pool_moments, thin
 from .._core.types import Array
 from .._utils.warn import warn
 from ..exceptions import BiasedLabelsWarning
@@ -32,11 +32,11 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
     n_rows, width = features.shape
     per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
     most = int(np.clip(_MOST_ENTRIES // per_row, 200, _MOST_ROWS))
-    N, U, P = (s.rows[:: -(-len(s) // most)] for s in labeled.sets)
+    N, U, P = (thin(s.rows, at_most=most) for s in labeled.sets)
     picks = N, U[::2], U[1::2], P
     rows = features.source[np.concatenate(picks)]
     if not features.is_sparse:  # heavy tails would hide where most rows lie
-        ranked = np.sort(rows[:: -(-len(rows) // 300)], axis=0)
+        ranked = np.sort(thin(rows, at_most=300), axis=0)
         tail = len(ranked) // 20
         low, high = ranked[tail], ranked[-1 - tail]
         rows = np.where(low < high, rows.clip(low, high), rows)

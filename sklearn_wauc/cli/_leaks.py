@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._core.curves import auc
-from .._core.data import RowSet
+from .._core.data import RowSet, thin
 from .._core.types import Array
 from ..preprocessing._shared import from_arrow
 from ._messages import say
@@ -18,7 +18,7 @@ def warn_of_leaks(X: Any, codes: Array) -> None:
     sets = [np.flatnonzero(codes == code) for code in (codes.min(), codes.max())]
     if min(map(len, sets)) < _FEWEST_ROWS:
         return
-    low, high = (rows[:: -(-len(rows) // _MOST_ROWS)] for rows in sets)
+    low, high = (thin(rows, at_most=_MOST_ROWS) for rows in sets)
     is_high = np.r_[0 * low, 1 + 0 * high]
     sides = [RowSet(np.flatnonzero(is_high == side)) for side in (1, 0)]
     X, half = X.take(np.r_[low, high]), np.arange(len(is_high)) % 2

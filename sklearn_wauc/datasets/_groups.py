@@ -1,5 +1,6 @@
 """Mixing labelled rows into bags, or into unlabeled sets."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -159,7 +160,7 @@ def _set_sizes(
         counts = np.asarray(sizes, dtype=int)
     elif sizes == "reduced":
         small = np.ceil(check_share(reduction, "reduction") * total / m)
-        counts[random.permutation(m)[: -(-m // 2)]] = small
+        counts[random.permutation(m)[: math.ceil(m / 2)]] = small
     elif sizes == "random":
         cuts = 1 + np.sort(random.choice(total - 1, m - 1, replace=False))
         counts = np.diff(np.r_[0, cuts, total])

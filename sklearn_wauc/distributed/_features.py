@@ -15,6 +15,7 @@ from .._core.data import (
     landmark_count,
     row_counts,
     stack_rows,
+    thin,
     whitening,
 )
 from .._core.types import Array, Matrix
@@ -152,7 +153,7 @@ def _survey(
     with checked(X) as features:
         size = int(np.clip(_SAMPLE_ENTRIES // features.shape[1], 50, _SAMPLE_ROWS))
         for label, rows in reader.by_label(y).items():
-            some = rows.rows[:: -(-len(rows) // max(2 * size // n_chunks, 10))]
+            some = thin(rows.rows, at_most=max(2 * size // n_chunks, 10))
             sample = () if reader.ordered else (Sample(features.take(some), size),)
             moments = features.moments(rows, diagonal=diagonal)
             found[label] = moments, {number: len(rows)}, sample

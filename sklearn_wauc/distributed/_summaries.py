@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.data import stack_rows
+from .._core.data import stack_rows, thin
 from .._core.types import Array, Matrix
 
 
@@ -51,7 +51,7 @@ class Sample:
     @classmethod
     def merged(cls, parts: Sequence[Self]) -> Self:
         rows, size = stack_rows([part.rows for part in parts]), parts[0].size
-        return cls(rows[:: -(-rows.shape[0] // size)], size)
+        return cls(thin(rows, at_most=size), size)
 
 
 def merge(*parts: Any) -> Any:

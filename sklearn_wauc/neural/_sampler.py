@@ -1,5 +1,6 @@
 """Batches that hold rows of every set."""
 
+import math
 from collections.abc import Iterator
 from numbers import Integral
 from typing import Any
@@ -56,7 +57,7 @@ class SetBatchSampler(Sampler[list[int]]):
         if min_per_set == "auto":
             min_per_set = max(batch_size // (4 * len(self._sets)), 2)
         self._least = check_scalar(min_per_set, "min_per_set", Integral, min_val=1)
-        self._n_batches = -(-len(places) // batch_size)
+        self._n_batches = math.ceil(len(places) / batch_size)
         self._random = seeded_generator(random_state)
 
     def __len__(self) -> int:

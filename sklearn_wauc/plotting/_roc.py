@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.curves import cuts_between, share_above, true_rates
-from .._core.data import as_counts
+from .._core.data import as_counts, thin
 from .._core.types import Array, Matrix
 from .._labels import check_share, last_step, needed_shares, read_bags
 from ..metrics import AUCInterval
@@ -73,11 +73,7 @@ class WeakRocDisplay(Display):
         purity = needed_shares(labeled, unlabeled_prior, contamination)
         auc = interval(labeled, values, unlabeled_prior, contamination, confidence)
         sides = as_counts([labeled.sets[-1], labeled.sets[0]])
-        step = -(-max(map(len, sides)) // _MOST_CUTS)
-        marks = [
-            np.sort(values[rows.rows])[:: min(step, -(-len(rows) // _MOST_CUTS))]
-            for rows in sides
-        ]
+        marks = [thin(np.sort(values[rows.rows]), at_most=_MOST_CUTS) for rows in sides]
         cuts = np.r_[np.inf, cuts_between(np.concatenate(marks))]
         above = [np.r_[share_above(values, rows, cuts), 1] for rows in sides]
         random, draws = np.random.default_rng(0), []

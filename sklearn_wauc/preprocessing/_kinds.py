@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._core.data import thin
 from .._core.types import Array
 from ._columns import Column
 from ._dates import parse_date
@@ -56,7 +57,7 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     if not counts.any():
         return Guess(EMPTY, "it has no values")
     used = sorted(np.flatnonzero(counts).tolist(), key=keys.__getitem__)
-    probed = used[:: -(-len(used) // _PROBED)]
+    probed = thin(used, at_most=_PROBED)
     texts, mass = [column.texts[k] for k in probed], counts[probed]
     if _share([parse_date(t, False) or parse_date(t, True) for t in texts], mass) > 0.9:
         return Guess(DATE, "it holds dates or times")

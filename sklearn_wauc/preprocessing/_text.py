@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
+from .._core.data import thin
 from .._core.types import Array, Matrix
 
 ANALYSERS: dict[str, dict[str, Any]] = {
@@ -22,8 +23,7 @@ def fit_ngrams(unit: str, texts: list[str], counts: Array) -> dict[str, Any] | N
 
     ``texts`` are sorted and `folded`, so the n-grams can be stored a line each.
     """
-    step = -(-len(texts) // _MOST_TEXTS)
-    texts, counts = texts[::step], counts[::step]
+    texts, counts = thin(texts, at_most=_MOST_TEXTS), thin(counts, at_most=_MOST_TEXTS)
     vectorizer = CountVectorizer(binary=True, **ANALYSERS[unit])
     if not any(map(vectorizer.build_analyzer(), texts)):
         return None

@@ -10,6 +10,7 @@ from .moments import row_counts
 from .outliers import damp_outliers, damped, find_limits, sample_step
 from .row_space import row_space
 from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows
+from .thinning import thin
 from .threads import run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
 from .folds import are_common, deal_folds, linked_units

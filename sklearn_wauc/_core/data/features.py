@@ -1,5 +1,6 @@
 """The training matrix as solvers see it: products and moments, a block at a time."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,6 +21,7 @@ from .kernel_map import (
 from .memory import CACHE_FLOATS, DIRECT_LIMIT, block_length, slices
 from .moments import Moments, Size, dense_moments, sparse_moments
 from .sets import RowSet
+from .thinning import thin
 from .threads import run_tasks
 
 _MAPPED_FLOATS = 160_000_000  # 640 MB
@@ -227,7 +229,7 @@ class Features:
 
         step = block_length(width)
         parts = (rows[part] for part in slices(len(rows), step))
-        probe = dense(rows.rows[:: -(-len(rows) // min(step, 32))])
+        probe = dense(thin(rows.rows, at_most=min(step, 32)))
         # One buffer: Dask's workers unmap freed blocks, so each new one page-faults.
         buffer = np.empty((min(step, len(rows)), width), self.source.dtype)
         blocks = (
@@ -244,7 +246,7 @@ class Features:
         else:
             pairs = round(self.source.nnz / (2 * _ENTRIES_PER_TASK))
         # An even number of equal tasks keeps two threads busy.
-        return -(-n_rows // max(2 * pairs, 1))
+        return math.ceil(n_rows / max(2 * pairs, 1))
 
     def _tasks(self, n_rows: int) -> list[slice]:
         return list(slices(n_rows, self._task_length))

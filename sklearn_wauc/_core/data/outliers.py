@@ -1,5 +1,6 @@
 """Weighing down rows with a stray value, which would dominate a square loss."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 from ..types import Array, Matrix
 from .features import Features
 from .sets import RowSet, join
+from .thinning import thin
 
 # Gaussian values stray only beyond nine deviations. Tighter limits did harm: in
 # real data a heavy tail is often the signal.
@@ -25,7 +27,7 @@ def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
 
 def sample_step(n_rows: int, width: int) -> int:
     """The spacing of the rows that set the limits."""
-    return -(-n_rows // max(_SAMPLE_ENTRIES // width, 1000))
+    return math.ceil(n_rows / max(_SAMPLE_ENTRIES // width, 1000))
 
 
 def damped(
@@ -95,7 +97,7 @@ def clip_outlying_scores(scores: Array, sets: Sequence[RowSet]) -> Array:
     """The scores, with any that lie wildly beyond the bulk of all the sets moved in."""
     ends = []
     for rows in filter(len, sets):
-        ranked = np.sort(scores[rows.rows[:: -(-len(rows) // _SCORE_SAMPLE)]])
+        ranked = np.sort(scores[thin(rows.rows, at_most=_SCORE_SAMPLE)])
         passed = max(
             int((1 - _QUANTILE) * len(ranked)), int(len(ranked) >= _FEWEST_SCORES)
         )

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
 from ..curves import auc
-from ..data import Features, RowSet, Size, Terms, row_counts, serial_blas
+from ..data import Features, RowSet, Size, Terms, row_counts, serial_blas, thin
 from ..losses import Loss, risk_of_scores
 from ..types import Array
 from .iterative import Solution, Stopping
@@ -14,7 +14,7 @@ from .ridge_direct import RidgeSolution
 
 Objective = Callable[[Array], tuple[float, Array]]
 
-NEARBY_ROWS = 150_000  # of each set
+NEARBY_ROWS = 150_000  # of each set; more would hardly change the model
 # How fast a bounded loss falls at margin zero, per standard deviation of the scores.
 _STEEPNESS = 1.5
 # The pull back to the square-loss solution grows with its error and with the width.
@@ -123,7 +123,8 @@ def minimise_nearby(
     Such a loss is close to the AUC itself, but has no natural scale and many local
     minima. So it only turns ``start``, and by less the fewer or noisier the labels.
     """
-    features, sets = _used(features, [thinned(rows) for rows in sets], terms)
+    sets = [thin(rows, at_most=NEARBY_ROWS) for rows in sets]
+    features, sets = _used(features, sets, terms)
     noise = (1 / row_counts([Size.of(sets[0]), Size.of(sets[-1])])).sum()
     scores = features.dot(start)
     deviation = (sets[0] + sets[-1]).deviation(scores)
@@ -147,11 +148,6 @@ def minimise_nearby(
     return Solution(
         sharpness * rotations.coef(found.coef), found.n_iter, found.converged
     )
-
-
-def thinned(rows: RowSet) -> RowSet:
-    """An even sample of a set so large that more rows would not turn the model."""
-    return rows[:: -(-len(rows) // NEARBY_ROWS) or 1]
 
 
 def _used(
