@@ -9,7 +9,7 @@ from ..types import Array
 from .ranks import placements
 
 # DeLong's variance and the Gaussian model's count equally at this many wrong rows.
-_MODEL_ROWS = 10.0
+_MODEL_ROWS = 10.0  # set by hand
 
 
 def row_aucs(scores: Array, higher: RowSet, lower: RowSet) -> tuple[Array, Array]:

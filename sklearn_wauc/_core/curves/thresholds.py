@@ -10,6 +10,9 @@ from ..types import Array
 from .calibration import cuts_between
 from .roc_box import share_above
 
+# How far new rows may miss the budget, as a share of it, beyond chance. Set by hand.
+_BUDGET_TOLERANCE = 0.15
+
 
 def true_class_rates(
     scores: Array, log_ratios: Array, sets: Sequence[RowSet], purities: Sequence[float]
@@ -48,4 +51,6 @@ def budget_cut(
         found.append(cut_for(cuts, share_above(scores, rows, cuts), share))
     on_new_rows = rows.mean(held_out > found[0][0])
     chance = 2 * np.sqrt(share / rows.mass.sum())
-    return found[int(abs(on_new_rows - found[0][1]) > 0.15 * share + chance)]
+    return found[
+        int(abs(on_new_rows - found[0][1]) > _BUDGET_TOLERANCE * share + chance)
+    ]

@@ -13,9 +13,12 @@ from .thinning import thin
 
 # Gaussian values stray only beyond nine deviations. Tighter limits did harm: in
 # real data a heavy tail is often the signal.
+# A limit is _MARGIN times this quantile of the distances from the median.
 _QUANTILE, _MARGIN = 0.98, 4.0
 _SAMPLE_ENTRIES = 2**18
-_SCORE_SAMPLE, _FEWEST_SCORES, _SCORE_MARGIN = 4000, 10, 2.0
+_SCORE_SAMPLE, _FEWEST_SCORES = 4000, 10
+# Scores are clipped this many widths of their bulk beyond its ends. Set by hand.
+_SCORE_MARGIN = 2.0
 
 
 def damp_outliers(features: Features, sets: Sequence[RowSet]) -> list[RowSet]:
@@ -67,7 +70,7 @@ def find_limits(values: Matrix, counts: Array) -> tuple[Array, Array]:
     centre = _value_at(columns, counts, everything / 2)
     distances = np.abs(columns - centre[:, None])
     moved = (distances > 0) @ counts
-    # Always pass over one row, so that a lone stray does not set its own limit.
+    # Skip at least the farthest row, so that a lone outlier does not set its own limit.
     passed = np.where(moved > 2.5, np.maximum((1 - _QUANTILE) * moved, 1.5), 0)
     scale = -_value_at(-distances, counts, passed)
     return centre, np.where(scale > 0, _MARGIN * scale, np.inf)
@@ -94,7 +97,7 @@ def _sparse_excess(block: Matrix, centre: Array, inverse: Array) -> Array:
 
 
 def clip_outlying_scores(scores: Array, sets: Sequence[RowSet]) -> Array:
-    """The scores, with any that lie wildly beyond the bulk of all the sets moved in."""
+    """The scores, clipped where they lie far beyond the bulk of all the sets."""
     ends = []
     for rows in filter(len, sets):
         ranked = np.sort(scores[thin(rows.rows, at_most=_SCORE_SAMPLE)])

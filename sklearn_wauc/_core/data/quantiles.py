@@ -19,6 +19,12 @@ _FEW_COLUMNS, _TEXT_WIDTH = 64, 1024
 _KNOTS = ndtr(np.linspace(-4, 4, 257))  # closer in the tails, where rare events are
 BINS_PER_UNIT = 31.83  # not round, so that no value falls on a bin's edge
 BIN_CENTRES = (np.arange(256) - 127.5) / BINS_PER_UNIT
+# The rest were set by hand.
+_FARTHEST_PLAIN = 20  # where `Views.plain` is clipped, in widths of the central 95%
+_STEP_SHARE = 0.05  # a value that more of the rows have gets knots on both sides
+# In a table of many columns, one is dropped unless more rows than the lesser of this
+# share and this count differ from its commonest value.
+_RARE_SHARE, _RARE_COUNT = 0.005, 20
 
 
 class QuantileMap(TypedDict):
@@ -82,7 +88,7 @@ class Views:
             normal[k] = np.interp(values, knots, scores)
             spread = high - low or knots[-1] - knots[0]
             values = np.clip(values, knots[0], knots[-1]) - median
-            plain[k] = np.clip(values / spread, -20, 20)
+            plain[k] = np.clip(values / spread, -_FARTHEST_PLAIN, _FARTHEST_PLAIN)
         for k, gaps in enumerate(quantiles["gaps"], len(quantiles["columns"])):
             plain[k] = normal[k] = np.isnan(_column(X, gaps))
         return normal, plain
@@ -134,7 +140,11 @@ def fit_quantiles(X: Matrix, weights: Array) -> tuple[QuantileMap, bool]:
     )
     candidates = np.sort(np.argsort(-filled.round(6), kind="stable")[:count])
     by_column, omits = _column_major(X, candidates), len(candidates) < X.shape[1]
-    least = min(0.005 * weights.sum(), 20) if X.shape[1] > _FEW_COLUMNS else 0
+    least = (
+        min(_RARE_SHARE * weights.sum(), _RARE_COUNT)
+        if X.shape[1] > _FEW_COLUMNS
+        else 0
+    )
     kept, has_gaps = [], []
     for k, column in enumerate(candidates):
         values = _column(by_column, k)
@@ -177,7 +187,7 @@ def _knots(values: Array, weights: Array) -> tuple[Array, Array, float]:
     if len(distinct) > len(_KNOTS):
         picked = running[:-1].searchsorted((_KNOTS + 1e-11) * running[-1])
         # A value that many rows share is a step, which needs knots on both sides.
-        steps = np.flatnonzero(counts > 0.05 * running[-1])
+        steps = np.flatnonzero(counts > _STEP_SHARE * running[-1])
         picked = np.r_[picked, steps - 1, steps + 1].clip(0, len(distinct) - 1)
         picked = np.unique(picked)
     scores = ndtri((running - counts / 2)[picked] / running[-1]).clip(-4, 4)

@@ -16,8 +16,9 @@ Objective = Callable[[Array], tuple[float, Array]]
 
 NEARBY_ROWS = 150_000  # of each set; more would hardly change the model
 # How fast a bounded loss falls at margin zero, per standard deviation of the scores.
-_STEEPNESS = 1.5
+_STEEPNESS = 1.5  # set by hand
 # The pull back to the square-loss solution grows with its error and with the width.
+# It doubles at _WIDTH columns. All three were set by hand.
 _PULL_BACK, _LEAST_ERROR, _WIDTH = 8.0, 0.02, 20
 
 
@@ -121,7 +122,8 @@ def minimise_nearby(
     """Minimise a bounded loss near ``start``, at a fixed scale of the scores.
 
     Such a loss is close to the AUC itself, but has no natural scale and many local
-    minima. So it only turns ``start``, and by less the fewer or noisier the labels.
+    minima. So only the direction of ``start`` changes, and the fewer or noisier the
+    labels, the less.
     """
     sets = [thin(rows, at_most=NEARBY_ROWS) for rows in sets]
     features, sets = _used(features, sets, terms)

@@ -12,7 +12,7 @@ from .descent import apply, descend
 from .iterative import Solution, Stopping
 from .ridge_direct import RidgeSolution, deviations_of
 
-_SHARE_OF_PENALTY = 0.25
+_SHARE_OF_PENALTY = 0.25  # of the square-loss fit's alpha; set by hand
 
 
 def logistic_start(

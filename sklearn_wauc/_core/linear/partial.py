@@ -1,4 +1,4 @@
-"""Training for partial AUC, by turning the full-AUC solution at a fixed scale.
+"""Training for partial AUC, by rotating the full-AUC solution at a fixed scale.
 
 When the hard rows overlap, a convex loss on them is least at w = 0. So the scores
 are held at unit variance, and the loss is bounded.
@@ -16,10 +16,12 @@ from .iterative import Solution, Stopping
 from .ridge_direct import RidgeSolution
 
 _SMOOTH_STEP = PiecewiseLoss([-1, 0, 1], [(1,), (0.5, -1, -0.5), (0.5, -1, 0.5), (0,)])
+# The width and the pull back to the full-AUC solution come from a trial on ijcnn1.
 _WIDTH = 0.2  # of the step's halves, in standard deviations of the scores
 _PULL_BACK = 0.6
 SQUASH = 1.7  # makes the logistic curve close to the normal distribution function
 
+# What sharpness="auto" tries. Set by hand.
 _SHARPNESSES = {"poly": (2.1, 3.0, 8.0), "exp": (1.0, 4.0, 16.0)}
 
 

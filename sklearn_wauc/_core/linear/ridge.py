@@ -35,7 +35,10 @@ def even_scales(moments: Sequence[Moments]) -> Array:
 
 
 def _keeping_spread(scales: Array, pooled: Moments) -> Array:
-    """So where columns already share a unit, alpha means what an explicit one does."""
+    """Multiply all the scales alike, so that they keep the columns' total variance.
+
+    Where columns already share a unit, alpha then means what an explicit one does.
+    """
     after = pooled.variances @ scales**2
     return scales * np.sqrt(pooled.variances.sum() / after) if after else scales
 

@@ -12,13 +12,22 @@ from .closed_form import mean_gaps, scale_to_risk, solve_square
 from .iterative import Solution
 from .ridge_path import RidgePath, eigen
 
+# Logs of the multiples of the noise level at which alpha is tried.
 _LOG_STEPS = np.arange(-9, 6.1, 0.5)
 _LEAST_DUAL_STEP = 0.0
+# The prior on those steps, the weight of held-out separation against it, and the power
+# of the correlation matrix in the adaptive penalty were tuned on tabular data sets.
 _PRIOR_MEAN, _PRIOR_VARIANCE = 1.5, 4.0
+_EVIDENCE_WEIGHT = 4
+_CORRELATION_POWER = 0.25
 # From this width an automatic penalty is far above the rounding of single precision.
 _SINGLE_PRECISION_WIDTH = 600
+# Below the first, rows get their set's mean leverage; below the second, one estimated
+# from _GROUPS sums of eigenvectors. Set by hand.
 _SMALL_LEVERAGE, _MODEST_LEVERAGE = 0.01, 0.1
 _GROUPS = 200
+# Keeps a held-out score finite where a row's leverage is near 1. Set by hand.
+_LEAST_KEPT = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,7 +90,7 @@ class HeldOut:
             leverage, pull = self._influence(rows, s)
             mean = rows.mean(scores) if self.means is None else self.means[s]
             offset = scores[rows.rows] - mean
-            kept = np.maximum(1 - terms.spread[s] * leverage, 0.1)
+            kept = np.maximum(1 - terms.spread[s] * leverage, _LEAST_KEPT)
             result[rows.rows] += (offset - terms.pull[s] * pull) / kept - offset
         return result
 
@@ -176,7 +185,9 @@ class DirectRidge:
             correlation = pooled.project(1 / self._deviations).scatter
             correlation /= pooled.size.weight
             values, vectors = eigen(correlation, self._precision)
-            self._root = vectors * np.where(values > 1e-12, values, 0) ** 0.25
+            self._root = (
+                vectors * np.where(values > 1e-12, values, 0) ** _CORRELATION_POWER
+            )
 
     def fit(
         self, sets: Sequence[RowSet], moments: Sequence[Moments], terms: Terms
@@ -240,7 +251,7 @@ def _average_over_alpha(
     alphas = 2 * (pooled.variances.sum() or 1.0) * noise * np.exp(steps)
     separation = np.maximum(path.held_out_separation(alphas), 0)
     weights = softmax(
-        4 * np.log1p(separation**2 / 2) / noise
+        _EVIDENCE_WEIGHT * np.log1p(separation**2 / 2) / noise
         - (steps - _PRIOR_MEAN) ** 2 / (2 * _PRIOR_VARIANCE)
     )
     coefs = path.vectors @ path.directions(alphas)

@@ -11,6 +11,9 @@ from ..data import Terms
 from ..types import Array, Matrix
 from .running import Centred, Running
 
+# The step is this over sqrt(total variance * rows), as in the first trials of SOLA.
+_BASE_STEP = 0.3
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -94,7 +97,11 @@ class OnlineLearner:
 
     @property
     def rate(self) -> float:
-        return self.settings.step_size * 0.3 / np.sqrt(self.running.spread * self.time)
+        return (
+            self.settings.step_size
+            * _BASE_STEP
+            / np.sqrt(self.running.spread * self.time)
+        )
 
     def importance(self, step: Step) -> Array:
         """Each row's weight over its set's share, which balances the sets."""

@@ -10,37 +10,51 @@ from ..types import Array
 from .base import OnlineLearner, Settings, Step
 from .running import N_SLOTS
 
-_RADIUS = 100.0
+_RADIUS = 100.0  # of the ball that `RowSola` keeps its weights in
 _MOST_PRECONDITIONED = 256  # columns
+# The rest were set by hand. A block is 1/32 of the rows seen, up to a limit.
+_BLOCK_DIVISOR, _LONGEST_BLOCK = 32, 512
+# Beyond this many rows per column, only every eighth block adds to the correlations.
+_SAMPLED_AFTER, _SAMPLED_EVERY = 50, 8
+# They are inverted once there are enough rows, and again as the rows grow by a factor.
+_LEAST_ROWS, _LEAST_ROWS_PER_COLUMN, _REFRESH_GROWTH = 200, 5, 1.5
 
 
 class BlockSola(OnlineLearner):
     """Steps on growing blocks, with the saddle's scalars at their running optimum."""
 
-    #: Of sampled rows, in the columns' own units; and the inverse that turns the steps.
+    #: The scatter of sampled rows, in the columns' own units.
     _scatter: Any = None
+    #: The preconditioner of the steps: the inverse of the correlation matrix.
     _turn: Any = None
     _sampled, _refreshed, _n_blocks = 0.0, 0, 0
-    _is_turned = False  # as in a stream that was saved in format 1
+    #: Whether steps are preconditioned. A stream saved in format 1 never is.
+    _is_turned = False
 
     def __init__(self, width: int, settings: Settings) -> None:
         super().__init__(width, settings)
         self._is_turned = width <= _MOST_PRECONDITIONED
 
     def block_length(self) -> int:
-        return min(max(int(self.time) // 32, 1), 512)
+        return min(max(int(self.time) // _BLOCK_DIVISOR, 1), _LONGEST_BLOCK)
 
     def remember(self, step: Step) -> None:
-        """Keep the columns' correlations, along which plain steps would crawl."""
+        """Update the preconditioner: plain steps are slow on correlated columns."""
         self._n_blocks += 1
         running, width = self.running, len(self.v)
-        if not self._is_turned or (running.n_rows > 50 * width and self._n_blocks % 8):
+        if not self._is_turned or (
+            running.n_rows > _SAMPLED_AFTER * width and self._n_blocks % _SAMPLED_EVERY
+        ):
             return
         rows = (step.X.toarray() if sparse.issparse(step.X) else step.X) - running.mean
         scatter = rows.T * step.weights @ rows
         self._scatter = scatter if self._scatter is None else self._scatter + scatter
         self._sampled += step.weights.sum()
-        if running.n_rows >= max(1.5 * self._refreshed, 5 * width, 200):
+        if running.n_rows >= max(
+            _REFRESH_GROWTH * self._refreshed,
+            _LEAST_ROWS_PER_COLUMN * width,
+            _LEAST_ROWS,
+        ):
             correlation = (
                 self._scatter * np.outer(running.scale, running.scale) / self._sampled
             )

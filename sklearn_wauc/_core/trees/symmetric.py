@@ -13,10 +13,14 @@ from scipy.special import expit
 from ..data import RowSet, Terms
 from ..types import Array
 
+# All of these were set by hand.
 DEPTH = 6
 _CANDIDATES = 96  # random splits, from which each tree takes its levels
 _PENALTY = 4.0  # on a leaf's squared value
 _LEAST_SAMPLE = 1000
+_SAMPLE_DIVISOR = 20  # splits are chosen on a twentieth of the rows, if that is more
+_MOST_CHANCE = 0.8  # that a row is in that sample
+_FLAG_CHANCE = 0.4  # of trying a two-valued column, relative to any other
 
 
 class SymmetricTrees(TypedDict):
@@ -86,7 +90,7 @@ class Booster:
         self._is_flag = np.array(
             [((b == b.min()) | (b == b.max())).all() for b in bins]
         )
-        self._chances = np.where(self._is_flag, 0.4, 1.0)
+        self._chances = np.where(self._is_flag, _FLAG_CHANCE, 1.0)
         self._chances /= self._chances.sum()
         self._usefulness = np.full(len(bins), 1e-9)
         self._grown: list[tuple[Array, Array, Array]] = []
@@ -117,8 +121,8 @@ class Booster:
     def _choose_levels(self, pull: Array, curvature: Array) -> tuple[Array, Array]:
         # Rows that are already ranked well say little, so few of them are drawn.
         size = np.sqrt(pull**2 + curvature**2) + 1e-12
-        wanted = max(_LEAST_SAMPLE, len(size) // 20)
-        chance = np.minimum(size * (wanted / size.sum()), 0.8)
+        wanted = max(_LEAST_SAMPLE, len(size) // _SAMPLE_DIVISOR)
+        chance = np.minimum(size * (wanted / size.sum()), _MOST_CHANCE)
         drawn = np.flatnonzero(self._random.random(len(size)) < chance)
         drawn = drawn if len(drawn) > 10 else np.arange(len(size))
         pull, curvature = pull[drawn] / chance[drawn], curvature[drawn] / chance[drawn]

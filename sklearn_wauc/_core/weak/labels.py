@@ -14,6 +14,8 @@ from .mixture import CLEAR_SEPARATION, Mixture, fit_mixture
 
 #: A set's share of true positives: given, to be estimated, or ignored (no trimming).
 Share = float | Literal["auto"] | None
+# A guessed label weighs (2 * held-out AUC - 1) to this power. Set by hand.
+_SKILL_POWER = 4
 
 
 class RowLabels(Supervision):
@@ -37,7 +39,8 @@ class RowLabels(Supervision):
         self.first_mixture = fit_mixture(first.held_out, sets, self._shares)
         if len(sets) == 3:
             self._guess_weight = _guess_weight(sets, first)
-        # Overlap and skew mimic wrong labels, so an estimate needs evidence.
+        # Overlap and skew look like wrong labels, so without evidence of those, take
+        # the outer sets to be pure.
         ignored = [None] if self.first_mixture.shows_wrong_labels else [None, "auto"]
         for side, pure in (0, 0.0), (-1, 1.0):
             if self._shares[side] in ignored:
@@ -125,4 +128,4 @@ def _guess_weight(sets: Sequence[RowSet], fit: Fit) -> float:
     """
     n_low, n_middle, n_high = (rows.mass.sum() for rows in sets)
     skill = max(2 * auc(fit.held_out, sets[-1], sets[0]) - 1, 0)
-    return skill**4 * min(1.0, np.sqrt((n_low + n_high) / n_middle))
+    return skill**_SKILL_POWER * min(1.0, np.sqrt((n_low + n_high) / n_middle))

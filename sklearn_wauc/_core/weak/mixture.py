@@ -11,10 +11,12 @@ from ..data import RowSet, clip_outlying_scores
 from ..types import Array
 
 GRID = np.linspace(-5, 5, 161)
-CLEAR_SEPARATION = 3.0  # in standard deviations
-_LEAST_EVIDENCE = 2.0  # in log likelihood
+CLEAR_SEPARATION = 3.0  # in standard deviations; tuned on tabular data sets
+_LEAST_EVIDENCE = 2.0  # in log likelihood; set by hand
 _EM_STEPS = 100
 _TINY = 1e-9
+# The least and most wrong labels assumed, as shares of the smaller set. Set by hand.
+_LEAST_WRONG, _MOST_WRONG = 0.02, 0.4
 
 
 @dataclass(frozen=True)
@@ -112,14 +114,15 @@ def doubting_mixture(scores: Array, sets: Sequence[RowSet]) -> Mixture:
     """A mixture for ranking suspects, in which any set may hold wrong labels.
 
     Where the classes overlap, the two outer shares cannot be told apart, and errors in
-    them would fill the list from one set. So both then get as many wrong rows.
+    them would fill the list from one set. So both are then taken to hold the same
+    number of wrong labels.
     """
     found = fit_mixture(scores, sets, ["auto"] * len(sets))
     if found.separation >= CLEAR_SEPARATION:
         return found
     sizes, shares = np.array([sets[k].mass.sum() for k in (0, -1)]), found.shares.copy()
     wrong = (shares[0] * sizes[0] + (1 - shares[-1]) * sizes[1]) / 2
-    wrong = np.clip(wrong, 0.02 * sizes.min(), 0.4 * sizes.min())
+    wrong = np.clip(wrong, _LEAST_WRONG * sizes.min(), _MOST_WRONG * sizes.min())
     shares[0], shares[-1] = wrong / sizes[0], 1 - wrong / sizes[1]
     scores = clip_outlying_scores(scores, sets)
     slope, offset = fit_log_ratio(scores, sets, shares.tolist())

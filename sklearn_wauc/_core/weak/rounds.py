@@ -9,7 +9,7 @@ from ..curves import auc
 from ..data import RowSet
 from ..protocols import Fit, Learner, Supervision
 
-_TOLERATED_FALL = 0.25  # in standard errors of the AUC
+_TOLERATED_FALL = 0.25  # in standard errors of the AUC; set by hand
 
 
 @dataclass(frozen=True)
