@@ -186,7 +186,10 @@ class BaseRanker(Estimator):
         return labeled
 
     def _is_inverted(self, features: Features, labeled: LabeledSets) -> bool:
-        """Picked negatives can upset a model where the line of `looks_picked` holds."""
+        """Whether the fitted model ranks unlabeled rows over positives.
+
+        Negatives picked by a score can cause that even if `looks_picked` passed them.
+        """
         if (
             not is_classifier(self)  # three ordered sets are not N, U and P
             or type(labeled) is not LabeledSets

@@ -27,8 +27,13 @@ from .validation import random_generator
 Kernel: TypeAlias = str | Callable[[Matrix, Matrix], Matrix]
 
 _AUTO_LANDMARKS = 1500
+# If the scores on these counts correlate this well, the second will do. Set by hand.
 _TRIAL_LANDMARKS, _AGREEMENT = (250, 500), 0.998
-_MOST_TRIAL_ROWS = 12_000  # more rows can tell more landmarks apart, so trials fail
+# With more rows the two trial fits seldom agree, so trying them only wastes time.
+_MOST_TRIAL_ROWS = 12_000
+# The columns' means count toward gamma="scale" only while their variance is under this
+# many times that within columns. Set by hand.
+_MOST_OFFSET_VARIANCE = 10
 
 
 @dataclass(frozen=True)
@@ -152,7 +157,10 @@ class KernelRanker(BaseRanker):
         self.intercept_ = midpoint_intercept(set_means)
 
     def _is_rough(self) -> bool:
-        """These kernels lie in [0, 1], and an automatic penalty outweighs rounding."""
+        """Whether the kernel map may be kept in single precision.
+
+        These kernels lie in [0, 1], and an automatic penalty outweighs the rounding.
+        """
         is_auto = getattr(self, "alpha", 0) == "auto"
         return is_auto and self.kernel in ("rbf", "laplacian")
 
@@ -185,7 +193,7 @@ class KernelRanker(BaseRanker):
             if features.is_narrow_input:
                 within = without_strays(within, landmarks.rows)
             # An offset moves no distance, so it must not set their scale.
-            counted = between if between < 10 * within.mean() else 0
+            counted = between if between < _MOST_OFFSET_VARIANCE * within.mean() else 0
             self.gamma_ /= float(within.mean() + counted) or 1.0
         return replace(landmarks, options=(self.gamma_, self.degree, self.coef0))
 

@@ -9,7 +9,13 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.data import Features, NotFiniteError
 from .._core.streams import Chunk, Feed, OnlineLearner, Settings
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, StreamLabels, means_look_picked, warn_of_picked
+from .._labels import (
+    FEW_NEGATIVES_RATIO,
+    LabeledSets,
+    StreamLabels,
+    means_look_picked,
+    warn_of_picked,
+)
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 from .validation import check_features
@@ -59,7 +65,7 @@ class StreamRanker(BinaryRanker):
         """Verdicts may come in a chunk of their own, so look at the whole stream."""
         if len(order := self._order_) == 3:
             counts = self._feed_.counts[order]
-            if counts[0] < counts[1] / 4:
+            if counts[0] < counts[1] / FEW_NEGATIVES_RATIO:
                 learner = self._feed_.current(order)
                 if means_look_picked(learner.set_means()[order], counts):
                     warn_of_picked(pooled=False)

@@ -53,6 +53,9 @@ from .held_out import held_out_or_final, task_for
 from .multi_instance import MultiInstanceAUC
 from .wsauc import WSAUC
 
+# Flagging less than this share of the budget earns a warning. Set by hand.
+_LEAST_BUDGET_USED = 0.9
+
 
 @shared_docs
 @with_parameters
@@ -369,7 +372,9 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         self.threshold_, reached = cut_for(cuts, rates, target)
         if self.rule == "budget" and self.base_rate is None:
             self.threshold_, reached = budget_cut(final, held_out, rows, target)
-        if self.rule == "budget" and reached < 0.9 * target - 1 / len(rows):
+        if self.rule == "budget" and reached < _LEAST_BUDGET_USED * target - 1 / len(
+            rows
+        ):
             warn(
                 f"The budget is {target:.2%} of the rows, but only {reached:.2%} are "
                 "flagged: the next rows have tied scores, and all of them would exceed "

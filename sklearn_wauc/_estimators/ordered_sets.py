@@ -19,6 +19,8 @@ from .._labels import LabeledSets
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
 
+_NO_ORDER_LEVEL = 0.01  # a greater p-value earns the warning; set by hand
+
 
 @shared_docs
 @with_parameters
@@ -81,7 +83,11 @@ class UmAUC(SetRanker, LearningRanker):
         supervision = OrderedSets(labeled.sets, self.pairing)
         learner = self._learner(features, supervision)
         collapsed = learner.collapsed
-        if collapsed and chance_of_no_order(collapsed, features.is_narrow_input) > 0.01:
+        if (
+            collapsed
+            and chance_of_no_order(collapsed, features.is_narrow_input)
+            > _NO_ORDER_LEVEL
+        ):
             warn(NO_ORDER.format("their means differ no more than chance explains"))
         fit = train(supervision, learner, max_rounds=0).model
         coef, set_means = self._model(fit, outer_only=False)

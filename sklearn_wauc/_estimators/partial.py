@@ -21,6 +21,12 @@ from .._core.types import Array
 from .._core.weak import RowLabels, purified
 from .._labels import LabeledSets, needed_shares
 
+# Logistic regression gets at most this share of the model, and half as much where the
+# other's lead, squared, times the hard rows is _HALVING_LEAD. Set by hand.
+_MOST_LOGISTIC, _HALVING_LEAD = 0.5, 4
+# Scores count as normal within this skewness and excess kurtosis. Set by hand.
+_MOST_SKEW, _MOST_KURTOSIS = 0.05, 0.1
+
 
 @shared_docs
 @with_parameters
@@ -148,7 +154,7 @@ def _mix_in_logistic(
     higher: RowSet,
     box: Box,
 ) -> Array:
-    """Mix in up to half of a plain model: less, the clearer the other's lead."""
+    """Mix in the ``plain`` logistic model: the further it lags in the box, the less."""
     scores = space.dot(np.c_[partial_coef, plain]).T
     deviations = [(lower + higher).deviation(model_scores) for model_scores in scores]
     if not all(deviations):
@@ -156,8 +162,8 @@ def _mix_in_logistic(
     lead = box.area(scores[0], higher, lower) - box.area(scores[1], higher, lower)
     lead /= box.max_fpr * (1 - box.min_tpr)
     n_hard = hard_counts(box, lower, higher).min()
-    # A quarter where the lead is 2 / sqrt(n_hard), as part of it is overfitting.
-    share = 0.5 / (1 + (max(lead, 0) ** 2 * n_hard / 4) ** 2)
+    # The lead is measured on training rows, so a small one may be only overfitting.
+    share = _MOST_LOGISTIC / (1 + (max(lead, 0) ** 2 * n_hard / _HALVING_LEAD) ** 2)
     return (1 - share) * partial_coef + share * plain * deviations[0] / deviations[1]
 
 
@@ -171,4 +177,4 @@ def _is_bell_shaped(scores: Array, rows: RowSet) -> bool:
         rows.shares @ (squares * standardised),
         rows.shares @ (squares * squares) - 3,
     )
-    return bool(abs(skew) < 0.05 and abs(tails) < 0.1)
+    return bool(abs(skew) < _MOST_SKEW and abs(tails) < _MOST_KURTOSIS)

@@ -24,7 +24,7 @@ from .._core.types import Array
 from .._labels import LabeledSets
 
 # The members have twice SAMULT's terms, and U's mean is a weak signal.
-_ALPHA_FACTOR = 8
+_ALPHA_FACTOR = 8  # trials favoured 4 to 16 times `noise_alpha`
 
 
 @shared_docs

@@ -31,7 +31,9 @@ from .._labels import LabeledSets
 from .._utils.warn import warn
 
 _AUTO_STEPS = np.exp(np.arange(-6.0, 4.0))
-_NEAR_TIE = 0.05  # in standard errors; candidates' errors are strongly correlated
+# Candidates within this many standard errors of the best count as tied. It is small
+# because their errors are strongly correlated. Set by hand.
+_NEAR_TIE = 0.05
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ from ..recommendation._matrix import chosen_entries, positives, split_chosen
 from ..recommendation._metrics import without
 
 _VALIDATION_SCORES, _VALIDATION_USERS = 10**7, 200
+_AUTO_RATE = 0.8  # over the root of n_components; set by hand
 
 
 @shared_docs
@@ -272,7 +273,9 @@ class SFCML(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
             "Use fewer components.",
         )
         rate, size = self.learning_rate, self.batch_size
-        self.learning_rate_ = 0.8 * width**-0.5 if rate == "auto" else float(rate)
+        self.learning_rate_ = (
+            _AUTO_RATE * width**-0.5 if rate == "auto" else float(rate)
+        )
         quarter = max(math.ceil(chosen.shape[0] / 4), 256)
         self.batch_size_ = quarter if size == "auto" else int(size)
 

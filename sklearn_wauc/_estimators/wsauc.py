@@ -30,6 +30,9 @@ from .._labels import (
     trimmed_shares,
 )
 
+# supervised_weight="auto" when unlabeled rows are not trimmed: SAMULT's default.
+_UNTRIMMED_WEIGHT = 0.9
+
 
 @shared_docs
 @with_parameters
@@ -156,7 +159,7 @@ class WSAUC(LearningRanker, BinaryRanker):
         if self.supervised_weight != "auto":
             self.supervised_weight_ = float(self.supervised_weight)
         elif self.unlabeled_prior is None or len(shares) == 2:
-            self.supervised_weight_ = 0.9 if len(shares) == 3 else 1.0
+            self.supervised_weight_ = _UNTRIMMED_WEIGHT if len(shares) == 3 else 1.0
         earlier = RowLabels(labeled.sets, shares, self.supervised_weight_)
         supervision: Supervision = earlier
         if labeled.verdicts and all(labeled.verdicts):

@@ -13,6 +13,7 @@ from .shares import UNUSED_PRIOR, given_shares, needed_shares, positive_shares
 from .shares import suspicion, trimmed_shares, warn_of_missing_prior
 from .streams import StreamLabels
 from .values import as_array, factorize, show_values
+from .picked import FEW_NEGATIVES_RATIO
 from .picked import looks_picked, means_look_picked, warn_of_picked
 from .reviewed import before_review, check_reviewed, pool_negatives
 from .reviewed import prior_after_review, prior_before_review

@@ -9,7 +9,7 @@ from .._utils.warn import warn
 from ..exceptions import LabelConventionWarning
 from .codes import LabeledSets
 
-_LEVEL = 0.001
+_LEVEL = 0.001  # the chance of a false alarm; set by hand
 _MOST_ROWS = 5000  # per set: ample for the test, and free next to a large fit
 _MOST_ENTRIES = 2**19
 

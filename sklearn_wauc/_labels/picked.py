@@ -9,20 +9,28 @@ from .._utils.warn import warn
 from ..exceptions import BiasedLabelsWarning
 from .codes import LabeledSets
 
+# _LEAST_Z, _TOO_FEW_NEGATIVES and _SOUND_AUC come from trials on real tables with
+# simulated reviews. The other thresholds were set by hand.
 _LEAST_Z = 3.0
 _TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
 _SOUND_AUC = 0.6  # of the positives over the unlabeled rows
 _SOUND_AUC_ON_FEW = 0.7  # from so few negatives, a middling AUC is luck
 _MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
-_SHRINKAGE = 0.3
+_SHRINKAGE = 0.3  # added to the diagonal of the columns' correlations
+# Negatives are few if the unlabeled rows are over this many times more.
+FEW_NEGATIVES_RATIO = 4
+# Many negatives look picked only if the positives score further from them than this
+# share of the way to the unlabeled rows.
+_LEAST_POSITIVE_GAP = 0.35
 
 
 def looks_picked(features: Features, labeled: LabeledSets) -> bool:
     """Whether the negatives are no random sample, and would spoil the ranking.
 
-    A line that tells N from U puts P on U's side if labels are random, and on N's if a
-    score picked N. It does so too where only safe-looking rows were ever labelled, and
-    those labels are good. They differ in being many, with all the positives among them.
+    Fit a linear score that tells N from U. If labels are random, P scores on U's side;
+    if a score picked N, on N's side. P also scores on N's side where only safe-looking
+    rows were ever labelled, yet those labels are good. That case is told apart by its
+    many negatives, among which the positives lie.
     """
     if len(labeled.sets) < 3:
         return False
@@ -58,10 +66,12 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
         (1 / n_distinct + 1 / len(unseen)) / 12
     ):
         return False
-    if n_negative < n_unlabeled / 4:
+    if n_negative < n_unlabeled / FEW_NEGATIVES_RATIO:
         return auc_by_labels < max(_SOUND_AUC, auc_towards_n)
     at_n, at_u, at_p = (s.mean(towards_n) for s in (negatives, unseen, positives))
-    return bool(auc_by_labels < _SOUND_AUC and at_n - at_p > 0.35 * (at_n - at_u))
+    return bool(
+        auc_by_labels < _SOUND_AUC and at_n - at_p > _LEAST_POSITIVE_GAP * (at_n - at_u)
+    )
 
 
 def _directions(sample: Features, sets: list[RowSet]) -> Array:
@@ -80,7 +90,7 @@ def _directions(sample: Features, sets: list[RowSet]) -> Array:
 
 def means_look_picked(means: Array, counts: Array) -> bool:
     """`looks_picked` for a stream, from the standardised means of N, U and P."""
-    if counts[0] >= counts[1] / 4 or counts[2] < _ENOUGH_POSITIVES:
+    if counts[0] >= counts[1] / FEW_NEGATIVES_RATIO or counts[2] < _ENOUGH_POSITIVES:
         return False
     towards_n = means[0] - means[1]
     noise = (towards_n @ towards_n) * (1 / counts[1] + 1 / counts[2])
@@ -93,7 +103,11 @@ def could_be_picked(labeled: LabeledSets) -> bool:
     if len(labeled.sets) != 3 or labeled.verdicts:
         return False
     N, U, P = map(len, labeled.sets)
-    return N < U / 4 and P >= _ENOUGH_POSITIVES and U >= _ENOUGH_UNLABELED
+    return (
+        N < U / FEW_NEGATIVES_RATIO
+        and P >= _ENOUGH_POSITIVES
+        and U >= _ENOUGH_UNLABELED
+    )
 
 
 def is_inverted(scores: Array, positives: RowSet, unlabeled: RowSet) -> bool:

@@ -19,6 +19,13 @@ from .codes import (
 )
 from .values import show_values
 
+# All were set by hand. Fewer negatives count as unlabeled for a model fitted on none.
+_FEWEST_NEGATIVES = 5
+# A fold may lack negatives by chance if it should have had fewer than this.
+_FEW_EXPECTED_NEGATIVES = 10
+# A fold has fewer positives than this multiple of those expected, plus the slack.
+_POSITIVES_FACTOR, _POSITIVES_SLACK = 2, 3
+
 
 def _have_fixed_meaning(labels: Array) -> bool:
     return are_codes(labels) or labels.dtype == bool
@@ -79,7 +86,7 @@ def summary_of(labeled: LabeledSets) -> dict[str, Any]:
 
 
 def labels_to_score(estimator: Any, y: Any, is_marked: bool = False) -> Any:
-    """y, so that a score keeps to the sets that were fitted; ``None`` if it cannot.
+    """y, recoded to compare the sets that were fitted; ``None`` if it lacks one.
 
     Picked negatives would reward an inverted model, so unless they are marked they
     count as unlabeled. A fold that lacks an outer set would be measured on other sets.
@@ -91,17 +98,19 @@ def labels_to_score(estimator: Any, y: Any, is_marked: bool = False) -> Any:
     negative, _, positive = ranked["shares"]
     codes = np.asarray(columns_of(y)[0]).astype(int)
     if len(labels) == 3:
-        is_stray = not negative and np.sum(codes == NEGATIVE) < 5
+        is_stray = not negative and np.sum(codes == NEGATIVE) < _FEWEST_NEGATIVES
         pools = (ranked["has_picked"] and not is_marked) or is_stray
         return np.maximum(codes, 0) if pools and np.ndim(y) == 1 else y
     lacks = "positives" if POSITIVE not in labels and positive else None
     # 0 and 1 may instead be true labels, with many more ones than a fold has.
     if (
         NEGATIVE not in labels
-        and 0 < negative * len(codes) < 10
+        and 0 < negative * len(codes) < _FEW_EXPECTED_NEGATIVES
         and all(ranked["shares"])
     ):
-        is_like_a_fold = codes.sum() < 2 * positive * len(codes) + 3
+        is_like_a_fold = (
+            codes.sum() < _POSITIVES_FACTOR * positive * len(codes) + _POSITIVES_SLACK
+        )
         lacks = "negatives" if is_like_a_fold and not ranked["has_picked"] else None
     if lacks:
         warn(
