@@ -22,7 +22,7 @@ from ._messages import say
 from ._numbers import NumberReader, matches, plain_floats, tidied
 from ._table import Chunk, Table, as_text, is_text
 
-_STRAY_WORDS = 0.001  # a share of the rows; fewer are typing errors
+_STRAY_WORDS = 0.001  # a share of the rows; fewer are typing errors. Set by hand
 
 
 def kind_of(column: Any, name: str, is_declared_category: bool = False) -> str:

@@ -19,8 +19,11 @@ from ._messages import say
 
 _SAMPLE = 4000
 _LEVELS = np.linspace(0.005, 0.995, 100)
-_FAR = 0.25  # the least distance between two distribution functions that is told
-_OTHER_UNITS = 2.2
+# The least changes that earn a note, beyond sampling noise. All were set by hand.
+_FAR = 0.25  # the distance between two distribution functions
+_OTHER_UNITS = 2.2  # the ratio of two medians that suggests a change of units
+_MORE_UNKNOWN = 0.02  # the rise in the share of unseen categories
+_MORE_GAPS, _SURELY_MORE_GAPS = 0.1, 0.9  # in that of gaps; the second despite noise
 
 
 def _measure(X: Any, name: str, encoder: TableEncoder) -> dict[str, Any]:
@@ -87,7 +90,7 @@ class Drift:
         for name in X.column_names:
             now, then = _measure(X, name, self._encoder), self._profile.get(name, {})
             noise = np.sqrt(1 / len(X) + 1 / then.get("rows", np.inf))
-            usual = then.get("rare", 0) + 0.02 + noise if then else 0
+            usual = then.get("rare", 0) + _MORE_UNKNOWN + noise if then else 0
             if now.get("unknown", 0) > usual:
                 unseen.append(f"{name} ({now['unknown'] * self._n_rows:,.0f})")
             if then and (change := _change(now, then, noise)):
@@ -100,7 +103,7 @@ class Drift:
 
 
 def _change(now: dict[str, Any], then: dict[str, Any], noise: float) -> str | None:
-    if now["gaps"] - then["gaps"] > min(0.1 + 2 * noise, 0.9):
+    if now["gaps"] - then["gaps"] > min(_MORE_GAPS + 2 * noise, _SURELY_MORE_GAPS):
         return (
             f"is empty in {now['gaps']:.0%} of the rows, against {then['gaps']:.0%} "
             "in training"

@@ -10,7 +10,9 @@ from .._core.types import Array
 from ..preprocessing._shared import from_arrow
 from ._messages import say
 
-_LEAK_AUC, _FEWEST_ROWS, _MOST_ROWS, _BINS = 0.98, 10, 10_000, 20
+_LEAK_AUC = 0.98  # a column that reaches it alone earns a warning; set by hand
+_FEWEST_ROWS, _MOST_ROWS = 10, 10_000  # of each set
+_BINS = 20
 
 
 def warn_of_leaks(X: Any, codes: Array) -> None:

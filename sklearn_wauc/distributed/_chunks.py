@@ -121,7 +121,8 @@ class Chunks:
             for k, column in enumerate(labels)
             if column is not None or not k
         }
-        # Lengths cost a pass to learn, so first hope that equal counts mean a match.
+        # Finding lengths costs a pass, so assume that equally many chunks line up.
+        # If they do not, `summarise` notices and aligns them.
         for _, lengths in self._columns.values():
             known = not np.isnan(self._lengths + lengths).any()
             if len(lengths) != len(self) or (known and lengths != self._lengths):

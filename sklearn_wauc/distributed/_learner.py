@@ -169,7 +169,7 @@ class RemoteLearner(Learner):
         return replace(self._steps, coef=coef)
 
     def _refine_on_sample(self, coef: Array, first: RemoteFit) -> Array:
-        """A bounded loss only turns the closed form, for which a sample is enough."""
+        """Minimise a bounded loss near the closed form, for which a sample will do."""
         if self._sample is None:
             most = min(NEARBY_ROWS, _SAMPLE_FLOATS // self.data.width)
             parts = self.data.summarise(

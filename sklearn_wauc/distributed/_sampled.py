@@ -33,7 +33,9 @@ def fit_on_a_sample(model: AutoAUC, chunks: Chunks) -> None:
     else:
         X = stack_rows(list(frames))
     is_thinned = min(shares.values()) < 1
-    if is_thinned:  # whole weights would be read as counts of rows that were never seen
+    if is_thinned:
+        # Make the weights fractional: integers mean duplicate rows, and would inflate
+        # the sample size.
         weights = weights / (2 * weights.max())
     model.fit(X, y, weights, reviewed=reviewed if reviewed.any() else None)
     del model.suspicion_, model.held_out_scores_

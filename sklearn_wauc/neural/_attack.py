@@ -20,6 +20,9 @@ from ..metrics._shared import between_true_classes, warn_if_impossible
 from ._base import NeuralRanker
 from ._network import Rows
 
+# All steps together cover this many times epsilon, to cross the box. Set by hand.
+_PATH_LENGTH = 2.5
+
 
 @dataclass(frozen=True)
 class Threat:
@@ -42,7 +45,7 @@ class Threat:
         return low.clamp(min=least), high.clamp(max=most)
 
     def stepped(self, x: Tensor, slope: Tensor, box: tuple[Tensor, Tensor]) -> Tensor:
-        size = self.epsilon * min(2.5 / self.n_steps, 1)
+        size = self.epsilon * min(_PATH_LENGTH / self.n_steps, 1)
         return x.add(slope.sign(), alpha=size).clamp_(*box)
 
 

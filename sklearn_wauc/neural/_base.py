@@ -31,10 +31,10 @@ from ._randomness import IsolatedRandomness
 from ._sampler import SetBatchSampler
 from ._training import DivergenceError, Objective, Trainer
 
-# Each optimizer's learning rate and weight decay.
+# Each optimizer's learning rate and weight decay. Set by hand.
 _AUTO = {"adam": (0.001, 1.0), "pesg": (0.1, 1e-4), "pesg_adagrad": (0.02, 1e-4)}
 _FEWEST_HELD = 5
-_FOLLOW = 0.3
+_FOLLOW = 0.3  # how far a min-max loss's scalars move toward each batch's; set by hand
 
 NETWORK_CONSTRAINTS: dict[str, list[Any]] = {
     "module": [None, callable],

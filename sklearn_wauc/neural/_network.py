@@ -74,7 +74,8 @@ def scaling(features: Features, rows: RowSet, shape: tuple[int, ...]) -> list[Ar
         mean, variance = mean.mean(keepdims=True), variance.mean() + mean.var()
         deviation = np.sqrt([variance])
     else:
-        # A column that is almost always 0 must not shout when it is not.
+        # Standardising a column that is almost always 0 would make its other values
+        # huge, so widen its deviation.
         ends = features.source.min(axis=0), features.source.max(axis=0)
         dense = [end.toarray().ravel() if sparse.issparse(end) else end for end in ends]
         reach = np.abs(np.array(dense) - mean).max(axis=0)

@@ -14,6 +14,7 @@ from ._network import Rows
 from ._pesg import PESG
 from ._sampler import SetBatchSampler
 
+# PESG's stages: their length, and the factor on the step after each. Set by hand.
 _STAGE_EPOCHS, _STAGE_DECAY = 3, 0.8
 _AVERAGE_EVERY = 4  # steps
 _EXPLOSION = 1e4  # times the first loss

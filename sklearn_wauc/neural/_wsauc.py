@@ -19,7 +19,7 @@ from ._training import Objective, Trainer
 
 _MOST_TRIMMED = 0.9
 # Correct rows, once trimmed, come to look wrong, so too high an estimate keeps rising.
-_SHARE_OF_ESTIMATE = 0.75
+_SHARE_OF_ESTIMATE = 0.75  # so only this much is trimmed; set by hand
 
 
 @shared_docs

@@ -133,6 +133,7 @@ class TableEncoder(TransformerMixin, Estimator):
             given, columns = self._given_kinds(names), {}
             self.kinds_: dict[str, str] = {}
             self.reasons_: dict[str, str] = {}
+            # Each column's format. Model files store it under this name.
             self._habits_: dict[str, ColumnFormat] = {}
             for position, name in enumerate(names):
                 guess = given.get(name)

@@ -29,6 +29,15 @@ _MAYBE_ID_NAME = re.compile(rf"(?i)(^|[^a-z])({_NUMBERED}|{_OWNERS}|index|code)$
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|__index_level_\d+__|level_0")
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 _PROBED = 2000
+# The thresholds of the guesses. All were set by hand.
+_DATE_SHARE, _NUMBER_SHARE = 0.9, 0.5  # of the rows, which must parse as such
+_UNIQUE_SHARE = 0.95  # distinct values per row, above which a column has no repeats
+_VARIED_SHARE = 0.25  # the same, above which it seldom repeats
+_INDEX_RANGE = 1.5  # whole numbers that span less, per row, number the rows
+_CODED_SHARE, _CODE_WORDS = 0.8, 1.5  # codes: more have a digit, and fewer words
+_FEW_TEMPLATES, _TEMPLATE_WORDS = 3, 4  # or they differ only in digits, and are short
+_MANY_PHRASES = 100
+_TEXT_WORDS, _VARIED_TEXT_WORDS = 4, 2  # the least mean length of free text
 
 
 class Guess(NamedTuple):
@@ -59,12 +68,15 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     used = sorted(np.flatnonzero(counts).tolist(), key=keys.__getitem__)
     probed = thin(used, at_most=_PROBED)
     texts, mass = [column.texts[k] for k in probed], counts[probed]
-    if _share([parse_date(t, False) or parse_date(t, True) for t in texts], mass) > 0.9:
+    if (
+        _share([parse_date(t, False) or parse_date(t, True) for t in texts], mass)
+        > _DATE_SHARE
+    ):
         return Guess(DATE, "it holds dates or times")
     mark = find_mark(texts) or "."
     numeric = _share([parse_number(text, mark) for text in texts], mass)
     padded = any(re.fullmatch(r"0\d+", text.strip()) for text in texts)
-    if numeric > 0.5 and not (padded or column.is_declared_category):
+    if numeric > _NUMBER_SHARE and not (padded or column.is_declared_category):
         values, is_word = column.numbers(mark)
         if not is_word.any():
             return guess_kind(Column(column.name, values), weights, is_named)
@@ -89,15 +101,18 @@ def _of_numbers(name: str, values: Array, weights: Array, present: Array) -> Gue
         return _PLAIN
     if _INDEX_NAME.fullmatch(name):
         return Guess(IDENTIFIER, "it is the index that a data frame was saved with")
-    unique = len(distinct) > 0.95 * n_rows
+    unique = len(distinct) > _UNIQUE_SHARE * n_rows
     if _ID_NAME.search(name):
-        if unique or len(distinct) > max(0.25 * weights.sum(), _FEW_ROWS):
+        if unique or len(distinct) > max(_VARIED_SHARE * weights.sum(), _FEW_ROWS):
             return Guess(IDENTIFIER, "it is named like one, and seldom repeats")
         return Guess(CATEGORY, "it is named like a code")
     if unique and n_rows >= _FEW_ROWS:
         if _MAYBE_ID_NAME.search(name):
             return Guess(IDENTIFIER, "it is named like one, and seldom repeats")
-        if len(distinct) == n_rows and np.ptp(distinct.astype(float)) < 1.5 * n_rows:
+        if (
+            len(distinct) == n_rows
+            and np.ptp(distinct.astype(float)) < _INDEX_RANGE * n_rows
+        ):
             return Guess(IDENTIFIER, "it numbers the rows")
     return _PLAIN
 
@@ -105,8 +120,8 @@ def _of_numbers(name: str, values: Array, weights: Array, present: Array) -> Gue
 def _of_words(
     column: Column, texts: list[str], n_distinct: int, n_rows: float
 ) -> Guess:
-    unique = n_distinct > 0.95 * n_rows
-    rare = n_distinct > max(0.25 * n_rows, _FEW_ROWS)
+    unique = n_distinct > _UNIQUE_SHARE * n_rows
+    rare = n_distinct > max(_VARIED_SHARE * n_rows, _FEW_ROWS)
     if _INDEX_NAME.fullmatch(column.name) and unique:
         return Guess(IDENTIFIER, "it is the index that a data frame was saved with")
     if (unique or rare) and _ID_NAME.search(column.name):
@@ -117,11 +132,17 @@ def _of_words(
     )
     if unique and n_rows >= _FEW_ROWS:
         templates = {re.sub(r"\d+", "", text) for text in texts}
-        coded = np.mean([bool(re.search(r"\d", text)) for text in texts]) > 0.8
-        if (coded and words < 1.5) or (len(templates) <= 3 and words < 4):
+        coded = np.mean([bool(re.search(r"\d", text)) for text in texts]) > _CODED_SHARE
+        if (coded and words < _CODE_WORDS) or (
+            len(templates) <= _FEW_TEMPLATES and words < _TEMPLATE_WORDS
+        ):
             return Guess(IDENTIFIER, "it holds a different code in nearly every row")
         return Guess(TEXT, "nearly every row has its own words")
-    varied = n_distinct > 100 or rare or unique
-    if varied and words >= (2 if rare else 4) and not column.is_declared_category:
+    varied = n_distinct > _MANY_PHRASES or rare or unique
+    if (
+        varied
+        and words >= (_VARIED_TEXT_WORDS if rare else _TEXT_WORDS)
+        and not column.is_declared_category
+    ):
         return Guess(TEXT, "it holds many different phrases")
     return Guess(CATEGORY, f"it holds {n_distinct:,} different values")

@@ -25,6 +25,8 @@ _CALENDAR = "month", "day", "weekday", "hour"
 MEASURES = "value", "gap", "time", *_CALENDAR, "days since", "frequency", "length"
 _FEW_CATEGORIES, _MOST_CATEGORIES = 30, 5000
 _MOST_DATES_COMPARED = 5
+# In scaling, values are clipped this many widths of the central 90% from the median.
+_FARTHEST = 100  # set by hand
 
 
 def fit_parts(
@@ -90,7 +92,7 @@ def _scaling(values: Array, weights: Array) -> Part:
         return {"fill": 0.0, "centre": 0.0, "scale": 1.0, "varies": False}
     known, mass = values[present], weights[present]
     low, median, high = weighted_quantiles(known, mass, np.array([0.05, 0.5, 0.95]))
-    reach = 100 * (high - low) or np.inf
+    reach = _FARTHEST * (high - low) or np.inf
     offsets = np.clip(np.where(present, values - median, 0), -reach, reach)
     unit = np.abs(offsets).max() or 1.0  # so that no square overflows
     mean = np.average(offsets / unit, weights=weights)

@@ -20,7 +20,7 @@ def read_values(
 ) -> Array:
     """A column's numbers, or its dates in seconds, with NaN for gaps.
 
-    A spelling that the values prove beats that of the training table.
+    A decimal mark or date order that the values show overrides ``column_format``.
     """
     texts = list(column.texts)
     if column_format["kind"] == DATE:

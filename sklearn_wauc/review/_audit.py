@@ -13,7 +13,7 @@ from .._utils.warn import warn
 from ._plan import ReviewPlan
 
 _DRAWS = 4000
-_PSEUDO_COUNT = 0.4  # of each class in each stratum
+_PSEUDO_COUNT = 0.4  # of each class in each stratum; set by hand
 
 
 class _Stretch(NamedTuple):

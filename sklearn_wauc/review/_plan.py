@@ -18,9 +18,12 @@ from .._utils.files import replacing
 from .._utils.warn import warn
 
 GOALS = "find", "learn", "measure"
-_STRATA = 0.025, 0.075, 0.2, 0.5  # shares of the list, from its top
+_STRATA = 0.025, 0.075, 0.2, 0.5  # shares of the list, from its top; set by hand
 _LEAST_DRAWS = 4  # in a stratum
 _FORMAT = 1
+# The goal "learn" draws with chance 1 / (rank + this share of the list), the rule
+# that was tried in simulated reviews.
+_LEARN_OFFSET = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +150,7 @@ def plan_review(
     listed = unlabeled[np.argsort(-values[unlabeled], kind="stable")]
     ranks, edges = np.arange(count), np.array([0, length])
     if goal == "learn":
-        chances = 1 / (np.arange(length) + 0.1 * length)
+        chances = 1 / (np.arange(length) + _LEARN_OFFSET * length)
         ranks = np.sort(random.choice(length, count, False, chances / chances.sum()))
     elif goal == "measure":
         edges, draws = _strata(length, count)
