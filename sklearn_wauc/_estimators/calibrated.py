@@ -372,9 +372,8 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         self.threshold_, reached = cut_for(cuts, rates, target)
         if self.rule == "budget" and self.base_rate is None:
             self.threshold_, reached = budget_cut(final, held_out, rows, target)
-        if self.rule == "budget" and reached < _LEAST_BUDGET_USED * target - 1 / len(
-            rows
-        ):
+        least_reached = _LEAST_BUDGET_USED * target - 1 / len(rows)
+        if self.rule == "budget" and reached < least_reached:
             warn(
                 f"The budget is {target:.2%} of the rows, but only {reached:.2%} are "
                 "flagged: the next rows have tied scores, and all of them would exceed "

@@ -68,10 +68,8 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     used = sorted(np.flatnonzero(counts).tolist(), key=keys.__getitem__)
     probed = thin(used, at_most=_PROBED)
     texts, mass = [column.texts[k] for k in probed], counts[probed]
-    if (
-        _share([parse_date(t, False) or parse_date(t, True) for t in texts], mass)
-        > _DATE_SHARE
-    ):
+    dates = [parse_date(t, False) or parse_date(t, True) for t in texts]
+    if _share(dates, mass) > _DATE_SHARE:
         return Guess(DATE, "it holds dates or times")
     mark = find_mark(texts) or "."
     numeric = _share([parse_number(text, mark) for text in texts], mass)

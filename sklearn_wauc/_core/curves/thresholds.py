@@ -51,6 +51,5 @@ def budget_cut(
         found.append(cut_for(cuts, share_above(scores, rows, cuts), share))
     on_new_rows = rows.mean(held_out > found[0][0])
     chance = 2 * np.sqrt(share / rows.mass.sum())
-    return found[
-        int(abs(on_new_rows - found[0][1]) > _BUDGET_TOLERANCE * share + chance)
-    ]
+    is_missed = abs(on_new_rows - found[0][1]) > _BUDGET_TOLERANCE * share + chance
+    return found[int(is_missed)]

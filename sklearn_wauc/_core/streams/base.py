@@ -97,11 +97,8 @@ class OnlineLearner:
 
     @property
     def rate(self) -> float:
-        return (
-            self.settings.step_size
-            * _BASE_STEP
-            / np.sqrt(self.running.spread * self.time)
-        )
+        first_step = self.settings.step_size * _BASE_STEP
+        return first_step / np.sqrt(self.running.spread * self.time)
 
     def importance(self, step: Step) -> Array:
         """Each row's weight over its set's share, which balances the sets."""
