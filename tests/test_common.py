@@ -44,8 +44,9 @@ def quick(cls):
 
 
 def seeded(cls):
-    own = quick(cls)
-    return own.set_params(random_state=0) if "random_state" in own.get_params() else own
+    model = quick(cls)
+    has_seed = "random_state" in model.get_params()
+    return model.set_params(random_state=0) if has_seed else model
 
 
 def expected_failures(estimator):
@@ -70,7 +71,7 @@ def classifier(request):
 
 def order_free_problem(model, seed):
     """Random halves of U depend on its rows' order; their tests are SAMPURA's own."""
-    halves = "n_estimators" in model.get_params()
+    halves = isinstance(model, sklearn_wauc.SAMPURA)
     return make_problem(seed, codes=(0, 1) if halves else (-1, 0, 1))
 
 
