@@ -21,24 +21,17 @@ from .._core.data import Features, RowSet, Terms, thread_count, typical_means
 from .._core.losses import LOSSES, Loss, get_loss
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
-from .._labels import check_weights
-from .._members import (
-    PairBooster,
-    Problem,
-    Progress,
-    check_trees,
-    sample_rows,
-    score_trees,
-)
+from .._engine import Problem, Progress
+from .._members import PairBooster, PairTreesFit
 from .._utils.sklearn_private import Interval, StrOptions
-from .folded import FoldedRanker, sets_of
+from .folded import FoldedRowRanker, Given
 
 _TREES_PER_STAGE, _MOST_STAGES = 15, 200
 
 
 @shared_docs
 @with_parameters
-class BoostedAUC(FoldedRanker):
+class BoostedAUC(FoldedRowRanker):
     """Boosted trees that minimise a loss on pairs. Fitting needs the extra ``trees``.
 
     With the exponential loss its objective is RankBoost's, and with `n_neighbors` too,
@@ -141,16 +134,10 @@ class BoostedAUC(FoldedRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
-            features = self._features(X, reset=True)
-            n_rows, random = features.shape[0], seeded_generator(self.random_state)
-            kinds = self._read_kinds(n_rows, y, sample_weight, reviewed)
-            given = check_weights(sample_weight, n_rows)
-            rows, weights = sample_rows(kinds, given, n_rows, random)
-            kept = (
-                features if len(rows) == len(kinds) else Features(features.take(rows))
-            )
-            problem = self._problem(kept, rows, weights, (X, kinds, groups), random)
-            labeled = sets_of(kinds, given)
+            X = self._features(X, reset=True).source
+            given = Given(X, sample_weight, groups)
+            random = seeded_generator(self.random_state)
+            labeled, _, problem = self._row_problem(given, y, reviewed, random)
             seed = int(random.integers(2**30))
             self.held_out_auc_ = float("nan")
             count: Any = self.n_estimators
@@ -160,7 +147,7 @@ class BoostedAUC(FoldedRanker):
             booster = self._booster(problem, problem.whole, seed)
             booster.grow(self.n_estimators_)
             self._model_ = booster.model()
-            scores = score_trees(self._model_, features.source)
+            scores = self._model_.score(X)
             self.intercept_ = midpoint_intercept(typical_means(scores, labeled.outer))
         return self
 
@@ -173,7 +160,7 @@ class BoostedAUC(FoldedRanker):
         return self.supervised_weight == "auto"
 
     def _scores(self, features: Features) -> Array:
-        return score_trees(self._model_, features.source) + self.intercept_[0]
+        return self._model_.score(features.source) + self.intercept_[0]
 
     def _search(self, problem: Problem, seed: int) -> int:
         parts = [problem.part(train) for train, _ in problem.folds]
@@ -181,9 +168,10 @@ class BoostedAUC(FoldedRanker):
         progress = Progress(problem)
         for stage in range(1, _MOST_STAGES + 1):
             self._report(f"{stage * _TREES_PER_STAGE} trees in each fold")
-            if not progress.record([own.grow(_TREES_PER_STAGE) for own in boosters]):
+            scores = [booster.grow(_TREES_PER_STAGE) for booster in boosters]
+            if not progress.record(scores):
                 break
-        tested = problem.part(problem.is_tested)
+        tested = problem.part(problem.tested)
         self.held_out_auc_ = auc_of_terms(
             progress.held_out(), tested.sets, tested.terms.main
         )
@@ -198,7 +186,7 @@ class BoostedAUC(FoldedRanker):
             "num_threads": thread_count(self.n_jobs),
             "seed": seed,
         }
-        return PairBooster(problem.views.X, part, get_loss(self.loss), settings)
+        return PairBooster(problem.views.encoded, part, get_loss(self.loss), settings)
 
     def _with_lent_labels(
         self, X: Array, negatives: RowSet, unlabeled: RowSet, positives: RowSet
@@ -213,8 +201,8 @@ class BoostedAUC(FoldedRanker):
         return Comparison(sets, Terms.of(4, [(weight, 1, 0), (1 - weight, 3, 2)]))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if isinstance(state.get("_model_"), dict):  # up to model format 2
+            state = state | {"_model_": PairTreesFit(**state["_model_"])}
         super().__setstate__(state)
-        if model := state.get("_model_"):
-            check_trees(model["trees"], len(model["used"]))
-            if ((model["used"] < 0) | (model["used"] >= self.n_features_in_)).any():
-                raise ValueError("a tree asks for a column that is out of range")
+        if "_model_" in state:
+            self._model_.check(self.n_features_in_)

@@ -1,96 +1,88 @@
-"""The base of rankers that make their own folds of distinct rows."""
+"""The bases of rankers that make their own folds of distinct rows."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
-from .._base import BinaryRanker
+from .._base import BaseRanker, BinaryRanker
 from .._core.data import Features, semi_supervised_terms
-from .._core.protocols import Comparison
-from .._core.types import Array
-from .._core.weak import with_verdicts
+from .._core.protocols import Comparison, Supervision
+from .._core.types import Matrix
+from .._core.weak import TrustedLabels, with_verdicts
+from .._engine import (
+    Folding,
+    Problem,
+    Sample,
+    build_problem,
+    draw_sample,
+    splits_of,
+    strata_of,
+)
 from .._labels import (
     LabeledSets,
     before_review,
-    check_reviewed,
     check_same_length,
+    check_weights,
     factorize,
     label_column,
+    pool_negatives,
     read_labels,
     summary_of,
 )
-from .._members import Problem, build_problem, splits_of
+from .._utils.sklearn_private import take
 
-_REVIEWED = 3  # added to a row's kind, which is otherwise its code plus 1
+_REFUTED, _CONFIRMED = 3, 5  # strata; another row's is its code plus 1
 
 
-class FoldedRanker(BinaryRanker):
-    """Turns rows and labels into a `Problem`."""
+class Given(NamedTuple):
+    """What ``fit`` was given, besides the labels' meaning."""
 
-    __metadata_request__fit = {"groups": True, "reviewed": True}
-    __metadata_request__score = {"reviewed": True}
+    X: Any
+    sample_weight: ArrayLike | None = None
+    groups: ArrayLike | None = None
+    #: The y for a splitter in ``cv``; by default the rows' strata.
+    y: Any = None
+
+
+class FoldedRanker(BaseRanker):
+    """Turns rows and any supervision into a `Problem`."""
 
     cv: Any
 
-    def _read_kinds(self, n_rows: int, y: Any, weights: Any, reviewed: Any) -> Array:
-        """Each row's code and whether it was reviewed, as one small number."""
-        labeled = read_labels(y, weights)
-        check_same_length("X", n_rows, labeled.n_rows)
-        self.classes_ = labeled.require_two().classes
-        kinds = (labeled.row_codes + 1).astype(np.int8)
-        if reviewed is not None:
-            kinds[check_reviewed(reviewed, n_rows) & (kinds != 1)] += _REVIEWED
-        return kinds
+    def _problem_builder(
+        self, given: Given, supervision: Supervision, random: np.random.Generator
+    ) -> Callable[[Supervision], Problem]:
+        """Sample and encode the rows. The result builds their problem."""
+        X, n_rows = given.X, given.X.shape[0]
+        strata, weights = strata_of(supervision, n_rows), given.sample_weight
+        weights = check_weights(weights, n_rows)
+        at_most = getattr(self, "max_samples", n_rows)
+        sample = draw_sample(strata, weights, at_most, random, supervision.units)
+        rows = X if len(sample.rows) == n_rows else take(X, sample.rows)
+        encoded, raw = self._encode(rows, sample), rows if self._reads_raw() else None
+        y = strata if given.y is None else given.y
+        cv = splits_of(self.cv, X, y, given.groups)
+        links = [] if supervision.units is None else [supervision.units]
+        if given.groups is not None:
+            links.append(factorize(label_column(given.groups))[1])
+            check_same_length("groups", len(links[-1]), n_rows)
 
-    def _problem(
-        self,
-        features: Features,
-        rows: Array,
-        weights: Array,
-        given: tuple[Any, Array, ArrayLike | None],
-        random: np.random.Generator,
-    ) -> Problem:
-        """``features`` has only the ``rows`` of the (X, kinds, groups) ``given``.
+        def build(labels: Supervision) -> Problem:
+            folding = Folding(cv, strata_of(labels, n_rows), links)
+            return build_problem(encoded, sample, labels, folding, random, raw)
 
-        If the negatives look picked, they are marked as reviewed in those kinds.
-        """
-        X, kinds, groups = given
-        splits, numbers = splits_of(self.cv, X, kinds, groups, rows), None
-        if groups is not None:
-            numbers = factorize(label_column(groups))[1]
-            check_same_length("groups", len(numbers), len(kinds))
-            numbers = numbers[rows]
+        return build
 
-        def build() -> Problem:
-            own = features.source, kinds[rows], weights
-            return build_problem(*own, self._compare, (splits, numbers), random)
+    def _encode(self, rows: Any, sample: Sample) -> Matrix:
+        """The sample's rows as numbers."""
+        return rows
 
-        problem = build()
-        labeled = sets_of(problem.kinds, np.bincount(problem.places, weights))
-        if len(labeled.sets) == 3 and labeled.verdicts is None:
-            problem.views.prepare(["normal"])
-            labeled = self._screened(Features(problem.views.normal), labeled)
-            if labeled.verdicts is not None:
-                kinds[kinds == 0] += _REVIEWED
-                problem = build()
-        self._ranked_ = summary_of(labeled)
-        return problem
-
-    def _compare(self, kinds: Array, weights: Array) -> Comparison:
-        labeled = sets_of(kinds, weights).require_two()
-        terms = semi_supervised_terms(len(labeled.sets), self._supervised_weight())
-        earlier = Comparison(labeled.sets, terms)
-        if labeled.verdicts and all(labeled.verdicts):
-            return with_verdicts(earlier, *labeled.verdicts)
-        return earlier
-
-    def _supervised_weight(self) -> float:
-        return 0.9
-
-    def _pools_picked_negatives(self) -> bool:
-        return True
+    def _reads_raw(self) -> bool:
+        return False
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -98,8 +90,56 @@ class FoldedRanker(BinaryRanker):
         return tags
 
 
-def sets_of(kinds: Array, weights: Array | None) -> LabeledSets:
-    """The sets of rows of these kinds."""
-    return before_review(
-        read_labels(kinds % _REVIEWED - 1, weights), kinds >= _REVIEWED
-    )
+class FoldedRowRanker(BinaryRanker, FoldedRanker):
+    """A `FoldedRanker` of labels on rows."""
+
+    __metadata_request__fit = {"groups": True, "reviewed": True}
+    __metadata_request__score = {"reviewed": True}
+
+    def _row_problem(
+        self, given: Given, y: Any, reviewed: Any, random: np.random.Generator
+    ) -> tuple[LabeledSets, Supervision, Problem]:
+        """If the negatives look picked, they are taken as reviewed."""
+        labeled = read_labels(y, given.sample_weight)
+        check_same_length("X", given.X.shape[0], labeled.n_rows)
+        self.classes_ = labeled.require_two().classes
+        labeled = before_review(labeled, reviewed).require_two()
+        supervision = self._supervision(labeled)
+        build = self._problem_builder(given, supervision, random)
+        problem = build(supervision)
+        if len(labeled.sets) == 3 and labeled.verdicts is None:
+            screened = self._screened(*_distinct_rows(problem, labeled))
+            labeled = replace(labeled, looks_picked=screened.looks_picked)
+            if screened.verdicts is not None:
+                labeled = pool_negatives(labeled)
+                problem = build(supervision := self._supervision(labeled))
+        self._ranked_ = summary_of(labeled)
+        return labeled, supervision, problem
+
+    def _supervision(self, labeled: LabeledSets) -> Supervision:
+        terms = semi_supervised_terms(len(labeled.sets), self._supervised_weight())
+        comparison, strata = Comparison(labeled.sets, terms), labeled.row_codes + 1
+        if labeled.verdicts:
+            refuted, confirmed = labeled.verdicts
+            strata[refuted.rows], strata[confirmed.rows] = _REFUTED, _CONFIRMED
+            if refuted and confirmed:
+                comparison = with_verdicts(comparison, refuted, confirmed)
+        outer_codes = labeled.codes[0], labeled.codes[-1]
+        return TrustedLabels(*comparison, strata, outer_codes)
+
+    def _supervised_weight(self) -> float:
+        return 0.9
+
+    def _pools_picked_negatives(self) -> bool:
+        return True
+
+
+def _distinct_rows(
+    problem: Problem, labeled: LabeledSets
+) -> tuple[Features, LabeledSets]:
+    """The distinct rows' normal scores, and their labels."""
+    distinct, sample = problem.distinct, problem.distinct.sample
+    codes = labeled.row_codes[sample.rows[distinct.first]]
+    problem.views.prepare(["normal"])
+    weights = np.bincount(distinct.places, sample.weights)
+    return Features(problem.views.normal), read_labels(codes, weights)

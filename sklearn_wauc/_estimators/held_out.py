@@ -11,14 +11,12 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 
 from .._base import params_for, ranking_scores, requests_of, rows_to_fit, takes_codes
-from .._core.data import RowSet, clip_outlying_scores
+from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
 from .._labels import Bags, LabeledSets, codes_of
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from ..model_selection._shared import dealt_splits, fit_folds, rows_for, units_of
-
-_ROWS_TO_ALIGN = 2000
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ class Task:
         with config_context(enable_metadata_routing=False):
             return clone(self.estimator).fit(X, y, **params)
 
-    def splits(self, cv: Any, labeled: LabeledSets, groups: Any) -> list[Any]:
+    def splits(self, cv: Any, labeled: LabeledSets, groups: Any) -> list[Fold]:
         """The splits whose training rows have both outer sets."""
         every = np.arange(labeled.n_rows)
         if cv is None or isinstance(cv, Integral):
@@ -60,40 +58,29 @@ class Task:
                 check_cv(cv, self.y, classifier=True).split(self.X, self.y, groups)
             )
         return [
-            (every[train], every[test])
+            Fold(every[train], every[test])
             for train, test in splits
             if all(np.isin(rows.rows, every[train]).any() for rows in labeled.outer)
         ]
 
     def held_out(
-        self, splits: list[Any], final: Array, mass: Array, n_jobs: int | None
+        self, splits: list[Fold], final: Array, mass: Array, n_jobs: int | None
     ) -> Array:
         """Each row's mean score over the splits that test it; NaN if none does.
 
         Each fold's model is first put on the ``final`` scores' scale, by its own
         training rows.
         """
-        total, count = np.zeros((2, len(final)))
         with config_context(enable_metadata_routing=False):
             options = {"n_jobs": n_jobs, "params": self.params}
             models = fit_folds(self.estimator, self.X, self.y, splits, **options)
-        for model, (train, test) in zip(models, splits, strict=True):
-            seen = train[mass[train] > 0]
-            seen = seen[:: -(-len(seen) // _ROWS_TO_ALIGN)]
-            rows = rows_for(model, self.X, np.r_[seen, test], train)
-            own = ranking_scores(model, rows)
-            known = RowSet(np.arange(len(seen)), mass[seen])
-            old, new = (
-                clip_outlying_scores(v, [known])
-                for v in (own[: len(seen)], final[seen])
-            )
-            scores = own[len(seen) :]
-            if known.deviation(old) and known.deviation(new):
-                factor = known.deviation(new) / known.deviation(old)
-                scores = known.mean(new) + (scores - known.mean(old)) * factor
-            np.add.at(total, test, scores)
-            np.add.at(count, test, 1)
-        return total / np.where(count, count, np.nan)
+
+        def score(k: int, rows: Array) -> Array:
+            rows = rows_for(models[k], self.X, rows, splits[k].train)
+            return ranking_scores(models[k], rows)
+
+        yardsticks = yardsticks_of(splits, mass)
+        return cross_fit(score, splits, yardsticks, len(final), like=final)
 
 
 def held_out_or_final(

@@ -11,7 +11,7 @@ from .._core.types import Array
 from .._core.weak import BagLabels, train
 from .auto import AutoAUC
 
-_MEMBERS_WEIGHT = 2.0  # beside the kernel model's 1
+_MEMBERS_WEIGHT = 2.0  # beside the kernel model's 1; set by hand
 
 
 @shared_docs
@@ -108,8 +108,8 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
         ).fit(
             features.source, labeled.row_codes, weights, groups=labeled.bags.bag_of_row
         )
-        own, added = self._scores(features), blend.decision_function(features.source)
-        ratio = (rows.deviation(own) or 1) / (rows.deviation(added) or 1)
+        kernel, added = self._scores(features), blend.decision_function(features.source)
+        ratio = (rows.deviation(kernel) or 1) / (rows.deviation(added) or 1)
         self.blend_, self._blend_weight_ = blend, float(_MEMBERS_WEIGHT * ratio)
 
     def _scores(self, features: Features) -> Array:

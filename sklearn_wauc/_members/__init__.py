@@ -1,10 +1,6 @@
-"""The models that AutoAUC blends, and the rows and folds that they share."""
+"""The learners that a blend is made of, and their fits."""
 
-from .base import Member, Model
-from .foreign import Foreign
-from .problem import Problem, build_problem, sample_rows, splits_of
-from .registry import MEMBERS, check_model, scorer_of
-from .stopping import Progress
-from .stored_trees import StoredTrees, TreeApplier, check_trees, store_trees
-from .blend import fit_blend
-from .lightgbm_trees import PairBooster, score_trees
+from .foreign import ForeignFit
+from .format2 import blend_of_format_2
+from .lightgbm_trees import PairBooster, PairTreesFit
+from .registry import MEMBERS, members_of

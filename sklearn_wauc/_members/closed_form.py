@@ -1,6 +1,7 @@
 """The members that minimise the square loss on a map of the columns."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from .._core.data import (
     KernelRows,
     Moments,
     RowSet,
+    Terms,
     Views,
     choose_landmarks,
     mean_noise,
@@ -21,16 +23,22 @@ from .._core.data import (
 )
 from .._core.linear import DirectRidge, LinearLearner, LinearSettings, Stopping
 from .._core.losses import get_loss
-from .._core.protocols import Comparison
+from .._core.protocols import Comparison, Fit
 from .._core.types import Array, Matrix
 from .._core.weak import RowLabels, train
-from .base import Member, Model, Scorer
-from .problem import Problem
+from .._engine import Member
 
+# These were set by hand; no range that was tried is on record.
 _MOST_WAVES, _MOST_ADDITIVE_FEATURES = 6, 600
+_WAVES_PER_LINE = 1.5  # divides a column's summed waves, to compare with a flag's t²
+_LINE_BESIDE_WAVES = 0.4  # the waves already hold most of a numeric column's slope
+_ADDITIVE_EASING, _KERNEL_EASING = 0.25, 0.22  # powers of 1 + t² that scale a column
+_WEIGHT_OF_BOTH_ENDS = 0.5  # of the t² of a column's distance from its median
 _LANDMARKS, _LANDMARKS_IN_FOLDS = 600, 250
 _FLAG_LENGTH = 1.5  # beside a numeric column's standard deviation of 1
-_JITTER = 2e-3
+
+_JITTER = 2e-3  # on the landmarks' diagonal, so that equal ones can be whitened
+_LARGEST_NORMAL_SCORE = 4
 _LONGEST_ROW = 2000  # squared distances then stay whole numbers in single precision
 
 
@@ -52,31 +60,54 @@ def _solve(
     scales = np.ones(features.shape[1])
     if rescale is not None:
         scales = rescale(_squared_t(moments, Comparison(sets, terms)))
-        moments = [own.project(scales) for own in moments]
+        moments = [of_set.project(scales) for of_set in moments]
     ridge = DirectRidge(features, pool_moments(moments), None, adaptive)
     return features.lift(scales * ridge.fit(sets, moments, terms).solution.coef)
 
 
 def _squared_t(moments: list[Moments], part: Comparison) -> Array:
-    gaps = part.terms.pull @ [own.mean for own in moments]
+    gaps = part.terms.pull @ [of_set.mean for of_set in moments]
     return gaps**2 / (pool_moments(moments).variances + 1e-12) / mean_noise(*part)
+
+
+@dataclass(frozen=True)
+class LinearFit(Fit):
+    coef: Array
+
+    def score(self, views: Views) -> Array:
+        return Features(views.normal, 1).dot(self.coef)
 
 
 class Linear(Member):
     """WSAUC's closed form, on the columns' normal scores."""
 
-    def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
-        return {"coef": _solve(Features(problem.views.normal, 1), part, adaptive=True)}
+    reads = ("normal",)
 
-    def scorer(self, model: Model) -> Scorer:
-        return lambda views: Features(views.normal, 1).dot(model["coef"])
+    def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
+        features = Features(self.views.normal, 1)
+        return LinearFit(_solve(features, Comparison(sets, terms), adaptive=True))
+
+
+@dataclass(frozen=True)
+class AdditiveFit(Fit):
+    coef: Array
+    #: For each column that is no flag, what each of its bins adds.
+    curves: Array
+
+    def score(self, views: Views) -> Array:
+        total = Features(views.normal, 1).dot(self.coef)
+        for curve, bins in zip(self.curves, views.bins[~views.is_flag], strict=True):
+            total += curve.take(bins)
+        return total
 
 
 class Additive(Member):
     """A smooth curve for each column: a line and a few cosines of its quantile."""
 
-    def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
-        views = problem.views
+    reads = ("normal", "bins")
+
+    def fit(self, sets: list[RowSet], terms: Terms) -> AdditiveFit:
+        views = self.views
         curved, width = np.flatnonzero(~views.is_flag), len(views.is_flag)
         n_waves = np.clip(
             _MOST_ADDITIVE_FEATURES // max(len(curved), 1), 1, _MOST_WAVES
@@ -86,17 +117,17 @@ class Additive(Member):
         bins = np.ascontiguousarray(views.bins[curved].T)
 
         def expand(rows: Array) -> Array:
-            own = waves.take(bins[rows], axis=0).reshape(len(rows), -1)
-            return np.hstack([views.normal[rows], own])
+            cosines = waves.take(bins[rows], axis=0).reshape(len(rows), -1)
+            return np.hstack([views.normal[rows], cosines])
 
         def rescale(squared_t: Array) -> Array:
             # Columns that separate the sets, and slow waves, are penalised less.
             strengths = squared_t[:width].copy()
             strengths[curved] = (
-                squared_t[width:].reshape(-1, n_waves) @ (1 / orders) / 1.5
+                squared_t[width:].reshape(-1, n_waves) @ (1 / orders) / _WAVES_PER_LINE
             )
-            eased = (1 + strengths) ** 0.25
-            lines = eased * np.where(views.is_flag, 1, 0.4)
+            eased = (1 + strengths) ** _ADDITIVE_EASING
+            lines = eased * np.where(views.is_flag, 1, _LINE_BESIDE_WAVES)
             return np.r_[lines, np.outer(eased[curved], 1 / orders).ravel()]
 
         n_features = width + len(curved) * n_waves
@@ -104,67 +135,72 @@ class Additive(Member):
         source = KernelRows(
             numbers, lambda rows: expand(rows[:, 0]), n_features, waves.dtype
         )
-        coef = _solve(Features(source, 1, from_kernel=True), part, rescale=rescale)
+        features = Features(source, 1, from_kernel=True)
+        coef = _solve(features, Comparison(sets, terms), rescale=rescale)
         curves = coef[width:].reshape(-1, n_waves) @ waves.T
-        return {"coef": coef[:width], "curves": curves.astype(np.float32)}
+        return AdditiveFit(coef[:width], curves.astype(np.float32))
 
-    def scorer(self, model: Model) -> Scorer:
-        def score(views: Views) -> Array:
-            total = Features(views.normal, 1).dot(model["coef"])
-            for curve, bins in zip(
-                model["curves"], views.bins[~views.is_flag], strict=True
-            ):
-                total += curve.take(bins)
-            return total
 
-        return score
+@dataclass(frozen=True)
+class KernelFit(Fit):
+    #: A factor for each column. The landmarks are stretched and rounded already.
+    stretch: Array
+    landmarks: Array
+    width: float
+    coef: Array
+
+    def kernel(self) -> Callable[[Array], Array]:
+        """Rows are rounded to a fine grid, so that their distances are exact."""
+        landmarks = self.landmarks.astype(np.float32)
+
+        def kernel(rows: Array) -> Array:
+            values = _distances(np.rint(rows * self.stretch), landmarks)
+            values *= np.float32(-1 / self.width)
+            return np.exp(values, out=values)
+
+        return kernel
+
+    def score(self, views: Views) -> Array:
+        kernel, coef = self.kernel(), self.coef.astype(np.float32)
+        # Not BLAS, whose rounding depends on which rows are scored together.
+        parts = [
+            np.einsum("ij,j->i", kernel(views.normal[block]), coef)
+            for block in slices(len(views.normal), 256)
+        ]
+        return np.concatenate(parts).astype(float)
 
 
 class Kernel(Member):
     """The kernel ``exp(-distance / width)``, with telling columns stretched."""
 
-    def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
-        views, part = problem.views, _without_empty_sets(part)
-        squared_t = np.zeros(len(views.is_flag))
-        sizes = KernelRows(views.normal, np.abs, len(squared_t), views.normal.dtype)
-        # The distance from the median tells of columns that matter at both ends.
-        for values, weight in (
-            (views.normal, 1.0),
-            (sizes, 0.5 * ~views.is_flag),
-        ):
-            moments = [Features(values, 1).moments(s, diagonal=True) for s in part.sets]
-            squared_t += weight * _squared_t(moments, part)
-        stretch = np.where(views.is_flag, _FLAG_LENGTH, 1) * (1 + squared_t) ** 0.22
-        reach = np.linalg.norm(stretch * np.where(views.is_flag, 1, 4))
-        stretch = (stretch * _LONGEST_ROW / reach).astype(np.float32)
-        count = _LANDMARKS if final else _LANDMARKS_IN_FOLDS
-        chosen = choose_landmarks(_disjoint(part), count, np.random.RandomState(seed))
-        landmarks = np.rint(views.normal[chosen] * stretch)
+    reads = ("normal",)
+
+    def fit(self, sets: list[RowSet], terms: Terms) -> KernelFit:
+        normal, part = self.views.normal, _without_empty_sets(Comparison(sets, terms))
+        stretch = self._stretch(part)
+        count = _LANDMARKS if self.is_final else _LANDMARKS_IN_FOLDS
+        random = np.random.RandomState(self.seed)
+        chosen = choose_landmarks(_disjoint(part), count, random)
+        landmarks = np.rint(normal[chosen] * stretch)
         apart = _distances(landmarks, landmarks)
         width = 2 * float(np.median(apart[apart > 0])) if apart.any() else 1.0
-        model = {
-            "stretch": stretch,
-            "landmarks": landmarks.astype(np.int16),
-            "width": width,
-        }
-        kernel = _kernel_of(model)
+        fit = KernelFit(stretch, landmarks.astype(np.int16), width, np.zeros(0))
         gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(chosen))
         whitener = linalg.solve_triangular(linalg.cholesky(gram), np.eye(len(chosen)))
-        source = KernelRows(views.normal, kernel, len(chosen), stretch.dtype)
-        return model | {"coef": _solve(Features(source, 1, whitener, True), part)}
+        source = KernelRows(normal, fit.kernel(), len(chosen), stretch.dtype)
+        return replace(fit, coef=_solve(Features(source, 1, whitener, True), part))
 
-    def scorer(self, model: Model) -> Scorer:
-        kernel, coef = _kernel_of(model), model["coef"].astype(np.float32)
-
-        def score(views: Views) -> Array:
-            # Not BLAS, whose rounding depends on which rows are scored together.
-            blocks = slices(len(views.normal), 256)
-            parts = [
-                np.einsum("ij,j->i", kernel(views.normal[b]), coef) for b in blocks
-            ]
-            return np.concatenate(parts).astype(float)
-
-        return score
+    def _stretch(self, part: Comparison) -> Array:
+        normal, is_flag = self.views.normal, self.views.is_flag
+        squared_t = np.zeros(len(is_flag))
+        sizes = KernelRows(normal, np.abs, len(squared_t), normal.dtype)
+        # The distance from the median tells of columns that matter at both ends.
+        for values, weight in (normal, 1.0), (sizes, _WEIGHT_OF_BOTH_ENDS * ~is_flag):
+            moments = [Features(values, 1).moments(s, diagonal=True) for s in part.sets]
+            squared_t += weight * _squared_t(moments, part)
+        stretch = np.where(is_flag, _FLAG_LENGTH, 1) * (1 + squared_t) ** _KERNEL_EASING
+        reach = np.linalg.norm(stretch * np.where(is_flag, 1, _LARGEST_NORMAL_SCORE))
+        return (stretch * _LONGEST_ROW / reach).astype(np.float32)
 
 
 def _disjoint(part: Comparison) -> list[RowSet]:
@@ -183,41 +219,32 @@ def _distances(rows: Array, landmarks: Array) -> Array:
     return np.sqrt(squares, out=squares)
 
 
-def _kernel_of(model: Model) -> Callable[[Array], Array]:
-    """Rows are rounded to a fine grid, so that their distances are exact."""
-    landmarks = model["landmarks"].astype(np.float32)
+@dataclass(frozen=True)
+class WideFit(Fit):
+    coef: Array
 
-    def kernel(rows: Array) -> Array:
-        values = _distances(np.rint(rows * model["stretch"]), landmarks)
-        values *= np.float32(-1 / model["width"])
-        return np.exp(values, out=values)
-
-    return kernel
+    def score(self, views: Views) -> Array:
+        return Features(_without_gaps(views.encoded), 1).dot(self.coef)
 
 
 class Wide(Member):
     """A linear model of every column, for text and large categories."""
 
-    needs_views = False
-
-    def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
-        sets, terms = _without_empty_sets(part)
-        features = Features(_without_gaps(problem.views.X), 1, widest_direct=0)
+    def fit(self, sets: list[RowSet], terms: Terms) -> WideFit:
+        sets, terms = _without_empty_sets(Comparison(sets, terms))
+        features = Features(_without_gaps(self.views.encoded), 1, widest_direct=0)
         settings = LinearSettings(
             get_loss("square"), None, True, False, Stopping(100, 1e-3)
         )
         learner = LinearLearner(features, sets, settings, dual=False)
-        if final and len(sets) == 3:
+        has_unlabeled_middle = len(sets) == 3 and not terms.main.spread[1]
+        if self.is_final and has_unlabeled_middle:
             # Guessed labels teach the words that no labelled text has.
-            fit: Any = train(
-                RowLabels(sets, [0.0, "auto", 1.0], None), learner, 2
-            ).model
+            guessing = RowLabels(sets, [0.0, "auto", 1.0], None)
+            fit: Any = train(guessing, learner, max_rounds=2).model
         else:
             fit = learner.fit(learner.sets, terms)
-        return {"coef": fit.coef}
-
-    def scorer(self, model: Model) -> Scorer:
-        return lambda views: Features(_without_gaps(views.X), 1).dot(model["coef"])
+        return WideFit(fit.coef)
 
 
 def _without_gaps(X: Matrix) -> Matrix:

@@ -1,5 +1,6 @@
 """A user's own estimator as a member."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,18 @@ from sklearn import config_context
 from sklearn.base import clone
 
 from .._base import params_for, ranking_scores, takes_codes
-from .._core.data import join
-from .._core.protocols import Comparison
-from .base import Member, Model, Scorer, two_classes
-from .problem import Problem
+from .._core.data import RowSet, Terms, Views, join
+from .._core.protocols import Fit
+from .._core.types import Array
+from .._engine import Member, two_classes
+
+
+@dataclass(frozen=True)
+class ForeignFit(Fit):
+    estimator: Any
+
+    def score(self, views: Views) -> Array:
+        return ranking_scores(self.estimator, views.encoded)
 
 
 class Foreign(Member):
@@ -19,35 +28,44 @@ class Foreign(Member):
     Those of :mod:`sklearn.semi_supervised` also get the other rows, as -1.
     """
 
-    def __init__(self, estimator: Any = None, codes: Any = None) -> None:
-        self._estimator, self._codes = estimator, codes
+    def __init__(self, estimator: Any) -> None:
+        self._estimator = estimator
+        last_step = estimator.steps[-1][0] if hasattr(estimator, "steps") else ""
+        taken = params_for(estimator, {"sample_weight": 1})
+        self.takes_weights = any(name.startswith(last_step) for name in taken)
 
-    def fit(self, problem: Problem, part: Comparison, seed: int, final: bool) -> Model:
+    @property
+    def name(self) -> str:
+        return type(self._estimator).__name__
+
+    def fit(self, sets: list[RowSet], terms: Terms) -> ForeignFit:
         estimator = clone(self._estimator)
         unseeded = [
             name
             for name, value in estimator.get_params().items()
             if name.endswith("random_state") and value is None
         ]
-        estimator.set_params(**dict.fromkeys(unseeded, seed))
-        everyone = join(part.sets)
-        rows, y = everyone[np.unique(everyone.rows, return_index=True)[1]], self._codes
-        if not takes_codes(estimator):
-            known, is_high = two_classes(part)
-            y = np.full(len(problem.kinds), -1)
-            y[known.rows] = is_high
-            if not type(estimator).__module__.startswith("sklearn.semi_supervised"):
-                rows = known
-        numbers, params = rows.rows, params_for(estimator, {"sample_weight": rows.mass})
-        last = estimator.steps[-1][0] if hasattr(estimator, "steps") else ""
-        if (rows.mass == 1).all():
-            params = {}
-        elif not any(name.startswith(last) for name in params):
-            params = {}
+        estimator.set_params(**dict.fromkeys(unseeded, self.seed))
+        rows, y = self._labels(sets, terms)
+        numbers, params = rows.rows, {}
+        if not self.takes_weights:
             numbers = numbers.repeat(np.maximum(rows.mass.round(), 1).astype(int))
+        elif (rows.mass != 1).any():
+            params = params_for(estimator, {"sample_weight": rows.mass})
         with config_context(enable_metadata_routing=False):
-            estimator.fit(problem.views.X[numbers], y[numbers], **params)
-        return {"estimator": estimator}
+            estimator.fit(self.views.encoded[numbers], y[numbers], **params)
+        return ForeignFit(estimator)
 
-    def scorer(self, model: Model) -> Scorer:
-        return lambda views: ranking_scores(model["estimator"], views.X)
+    def _labels(self, sets: list[RowSet], terms: Terms) -> tuple[RowSet, Array]:
+        """The rows to fit on, and every row's label in the estimator's own code."""
+        everyone = join(sets)
+        everyone = everyone[np.unique(everyone.rows, return_index=True)[1]]
+        if takes_codes(self._estimator):
+            y = np.zeros(self.problem.n_rows, dtype=int)
+            y[sets[0].rows], y[sets[-1].rows] = self.problem.outer_codes
+            return everyone, y
+        known, is_high = two_classes(sets, terms)
+        y = np.full(self.problem.n_rows, -1)
+        y[known.rows] = is_high
+        module = type(self._estimator).__module__
+        return everyone if module.startswith("sklearn.semi_supervised") else known, y

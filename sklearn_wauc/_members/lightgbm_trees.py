@@ -1,5 +1,6 @@
 """LightGBM's trees on a pair loss, kept as arrays that need no LightGBM to score."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,14 @@ from scipy import sparse
 
 from .._core.data import slices
 from .._core.losses import ExponentialLoss, Loss, risk_of_scores
-from .._core.protocols import Comparison
+from .._core.protocols import Comparison, Fit
 from .._core.types import Array, Matrix
 from .._utils.extras import needs_extra
-from .base import Model
-from .stored_trees import TreeApplier, store_trees
+from .stored_trees import StoredTrees, TreeApplier, check_trees, store_trees
+
+# The share of a row's weight that is added to its curvature, so that a leaf of rows
+# that are already ranked well takes no wild step. Set by hand.
+_LEAST_CURVATURE = 0.05
 
 
 class PairBooster:
@@ -24,12 +28,12 @@ class PairBooster:
             import lightgbm
         sets, terms = part
         used = [rows for rows, z in zip(sets, terms.spread, strict=True) if z]
-        self._rows = np.unique(np.concatenate([own.rows for own in used]))
+        self._rows = np.unique(np.concatenate([rows.rows for rows in used]))
         self._X, self._factors = _large_enough(X)
         self._part, self._loss = part, loss
         # In units of rows, the penalty on a leaf means the same for any size of set.
         self._size = (
-            2 / np.mean([1 / own.mass.sum() for own in used]) / terms.weights.sum()
+            2 / np.mean([1 / rows.mass.sum() for rows in used]) / terms.weights.sum()
         )
         self._mass = np.zeros(X.shape[0])
         for rows, spread in zip(sets, terms.spread, strict=True):
@@ -65,18 +69,18 @@ class PairBooster:
             )
         return self.scores
 
-    def _slopes(self, own: Array, _: Any) -> tuple[Array, Array]:
+    def _slopes(self, trained_scores: Array, _: Any) -> tuple[Array, Array]:
         scores = np.zeros(len(self._mass))
-        scores[self._rows] = own
+        scores[self._rows] = trained_scores
         risk, gradient = risk_of_scores(scores, *self._part, self._loss)
         curvature = self._mass
         if isinstance(self._loss, ExponentialLoss):
             # That of the risk's logarithm, whose steps do not shrink as it falls.
             gradient /= max(risk / self._part.terms.weights.sum(), 1e-100)
-            curvature = np.abs(gradient) + 0.05 * self._mass
+            curvature = np.abs(gradient) + _LEAST_CURVATURE * self._mass
         return self._size * gradient[self._rows], self._size * curvature[self._rows]
 
-    def model(self) -> Model:
+    def model(self) -> "PairTreesFit":
         """Thresholds become ranks, which single precision holds exactly."""
         trees: list[list[Any]] = []
         for tree in self._booster.dump_model()["tree_info"]:
@@ -92,17 +96,14 @@ class PairBooster:
             stored = store_trees([list(zip(*tree, strict=True)) for tree in trees])
         cuts = []
         for number, column in enumerate(used):
-            own, ranks = np.unique(values[columns == column], return_inverse=True)
+            thresholds, ranks = np.unique(
+                values[columns == column], return_inverse=True
+            )
             stored["columns"][columns == column] = number
             stored["values"][columns == column] = ranks
-            cuts.append(own / self._factors[column])
+            cuts.append(thresholds / self._factors[column])
         starts = np.cumsum([0, *map(len, cuts)])
-        return {
-            "trees": stored,
-            "used": used,
-            "starts": starts,
-            "cuts": np.concatenate([[], *cuts]),
-        }
+        return PairTreesFit(stored, used, starts, np.concatenate([[], *cuts]))
 
 
 def _large_enough(X: Matrix) -> tuple[Matrix, Array]:
@@ -143,18 +144,32 @@ def _flattened(root: dict[str, Any]) -> list[Any]:
     return nodes
 
 
-def score_trees(model: Model, X: Matrix) -> Array:
-    """The scores of a `PairBooster.model`."""
-    used, scores = model["used"], np.zeros(X.shape[0])
-    apply = TreeApplier(model["trees"], max(len(used), 1))
-    cuts = np.split(model["cuts"], model["starts"][1:-1])
-    for rows in slices(X.shape[0], max(2**21 // max(len(used), 1), 1)):
-        block = X[rows][:, used]
-        block = block.toarray() if sparse.issparse(block) else block
-        ranks = np.zeros((len(block), max(len(used), 1)), np.float32)
-        for k, values in enumerate(block.T):
-            ranks[:, k] = np.where(
-                np.isnan(values), np.nan, cuts[k].searchsorted(values)
-            )
-        scores[rows] = apply(ranks)
-    return scores
+@dataclass(frozen=True)
+class PairTreesFit(Fit):
+    """Trees on the ranks of the ``used`` columns' values among their ``cuts``."""
+
+    trees: StoredTrees
+    used: Array
+    #: Where each used column's cuts begin, and last their number.
+    starts: Array
+    cuts: Array
+
+    def score(self, X: Matrix) -> Array:
+        width, scores = max(len(self.used), 1), np.zeros(X.shape[0])
+        apply = TreeApplier(self.trees, width)
+        cuts = np.split(self.cuts, self.starts[1:-1])
+        for rows in slices(X.shape[0], max(2**21 // width, 1)):
+            block = X[rows][:, self.used]
+            block = block.toarray() if sparse.issparse(block) else block
+            ranks = np.zeros((len(block), width), np.float32)
+            for k, values in enumerate(block.T):
+                ranks[:, k] = np.where(
+                    np.isnan(values), np.nan, cuts[k].searchsorted(values)
+                )
+            scores[rows] = apply(ranks)
+        return scores
+
+    def check(self, width: int) -> None:
+        check_trees(self.trees, len(self.used))
+        if ((self.used < 0) | (self.used >= width)).any():
+            raise ValueError("a tree asks for a column that is out of range")

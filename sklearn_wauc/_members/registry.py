@@ -1,31 +1,34 @@
-"""The members by name, and using a stored one."""
+"""From the ``members`` parameter to members."""
 
-from .base import Member, Model, Scorer
+from typing import Any
+
+from .._engine import Member
 from .closed_form import Additive, Kernel, Linear, Wide
 from .foreign import Foreign
 from .trees import Boosted, Forest
 
-#: Slowest first, so that threads finish together. Model files hold these names.
+#: Slowest first, so that threads finish together.
 MEMBERS: dict[str, Member] = {
-    "boosted": Boosted(),
-    "kernel": Kernel(),
-    "forest": Forest(),
-    "wide": Wide(),
-    "additive": Additive(),
-    "linear": Linear(),
+    member.name: member
+    for member in (Boosted(), Kernel(), Forest(), Wide(), Additive(), Linear())
 }
 
 
-def _member_of(model: Model) -> Member:
-    return Foreign() if "estimator" in model else MEMBERS[model["member"]]
+def members_of(given: Any, has_other_columns: bool) -> list[Member]:
+    """``"auto"`` has ``"wide"`` only for columns that the others do not see."""
+    if isinstance(given, str):
+        given = [name for name in MEMBERS if name != "wide" or has_other_columns]
+    return [_member_of(entry) for entry in given or [None]]
 
 
-def scorer_of(model: Model) -> Scorer:
-    """The function that gives a model's standardised scores."""
-    score = _member_of(model).scorer(model)
-    return lambda views: (score(views) - model["centre"]) / model["scale"]
-
-
-def check_model(model: Model, width: int) -> None:
-    """Refuse a stored model that is not safe to use."""
-    _member_of(model).check(model, width)
+def _member_of(entry: Any) -> Member:
+    if isinstance(entry, str) and entry in MEMBERS:
+        return MEMBERS[entry]
+    if isinstance(entry, Member):
+        return entry
+    if hasattr(entry, "decision_function") or hasattr(entry, "predict_proba"):
+        return Foreign(entry)
+    raise ValueError(
+        f"members holds {entry!r}. Each must be one of {sorted(MEMBERS)}, or "
+        "an estimator with decision_function or predict_proba."
+    )

@@ -5,9 +5,9 @@ from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
-from sklearn.tree import ExtraTreeRegressor
 
 from .._core.types import Array
+from .._utils.sklearn_private import TreeBuilder
 
 
 class StoredTrees(TypedDict):
@@ -37,14 +37,27 @@ def store_trees(trees: Sequence[Sequence[Any]]) -> StoredTrees:
     }
 
 
+def arrays_of(fitted: Any) -> tuple[Array, Array, Array, Array]:
+    """A scikit-learn regression tree with no ``max_leaf_nodes``, for `store_trees`.
+
+    Without that limit, it numbers its nodes as we store them.
+    """
+    nodes = fitted.tree_
+    is_leaf = nodes.children_left < 0
+    values = np.where(is_leaf, nodes.value.ravel(), nodes.threshold)
+    jumps = np.where(is_leaf, 0, nodes.children_right - np.arange(len(values)))
+    return np.maximum(nodes.feature, -1), values, jumps, nodes.missing_go_to_left > 0
+
+
 def check_trees(trees: StoredTrees, width: int) -> None:
     """Refuse trees in which a row could leave its tree, or go round in a circle."""
     starts, columns, jumps = trees["starts"], trees["columns"], trees["jumps"]
     shapes = {
-        own.shape for own in (columns, jumps, trees["values"], trees["gaps_left"])
+        array.shape for array in (columns, jumps, trees["values"], trees["gaps_left"])
     }
     whole = all(
-        own.dtype.kind == "i" and own.ndim == 1 for own in (starts, columns, jumps)
+        array.dtype.kind == "i" and array.ndim == 1
+        for array in (starts, columns, jumps)
     )
     if not (whole and len(starts) and starts[0] == 0 and shapes == {(starts[-1],)}):
         raise ValueError("the arrays of its trees do not match")
@@ -64,34 +77,12 @@ class TreeApplier:
 
     def __init__(self, trees: StoredTrees, width: int) -> None:
         check_trees(trees, width)
-        # The installed scikit-learn shows how it lays out a split and a leaf.
-        rows = np.zeros((2, width), np.float32)
-        rows[1] = 1
-        example = (
-            ExtraTreeRegressor(max_features=1, random_state=0).fit(rows, [0, 1]).tree_
-        )
-        kind, arguments, state = example.__reduce__()
-        self._width = width
+        build, self._width = TreeBuilder(width), width
         self._trees: list[tuple[Any, Array]] = []
+        arrays = trees["columns"], trees["values"], trees["jumps"], trees["gaps_left"]
         for start, stop in pairwise(trees["starts"]):
-            own, count = slice(start, stop), int(stop - start)
-            is_leaf, each = trees["columns"][own] < 0, np.arange(count)
-            nodes = state["nodes"].take(is_leaf.astype(int))
-            nodes["left_child"] = np.where(is_leaf, -1, each + 1)
-            nodes["right_child"] = np.where(is_leaf, -1, each + trees["jumps"][own])
-            nodes["feature"], nodes["threshold"] = (
-                trees["columns"][own],
-                trees["values"][own],
-            )
-            nodes["missing_go_to_left"] = trees["gaps_left"][own]
-            tree = kind(*arguments)
-            filled = {
-                "node_count": count,
-                "nodes": nodes,
-                "values": np.zeros((count, 1, 1)),
-            }
-            tree.__setstate__(state | filled)
-            self._trees.append((tree, trees["values"][own].astype(float)))
+            tree = build(*(array[start:stop] for array in arrays))
+            self._trees.append((tree, trees["values"][start:stop].astype(float)))
 
     def __call__(self, rows: Array) -> Array:
         if rows.shape[1] != self._width:

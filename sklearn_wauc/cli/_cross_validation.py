@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from .._base import params_for
+from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
 from ..metrics import auc_interval, compare_auc
 from ..model_selection._shared import dealt_splits, units_of
@@ -32,7 +33,7 @@ class Judging:
     def codes(self) -> Array:
         return self.sides if self.y.ndim == 1 else self.sides[:, 0]
 
-    def splits(self, n_folds: int) -> list[tuple[Array, Array]]:
+    def splits(self, n_folds: int) -> list[Fold]:
         """Stratified folds of whole bags, groups and copies; none if labels are few."""
         has_bags = self.y.ndim == 2
         strata = np.unique(self.y[:, 0] if has_bags else self.y, return_inverse=True)[1]
@@ -44,30 +45,29 @@ class Judging:
             return []
         order = np.random.default_rng(0).permutation(len(units))
         splits = dealt_splits(units[order], strata[order], min(n_folds, fewest))
-        return [(np.sort(order[train]), np.sort(order[test])) for train, test in splits]
+        return [Fold(*(np.sort(order[side]) for side in split)) for split in splits]
 
-    def held_out(self, splits: list[tuple[Array, Array]]) -> Array:
+    def held_out(self, splits: list[Fold]) -> Array:
         """The pipeline's held-out scores, on the scale of its own."""
         if hasattr(self.pipeline[-1], "held_out_scores_"):
             return self.pipeline[-1].held_out_scores_
-        final, scores = self.pipeline.decision_function(self.X), np.zeros(len(self.y))
-        with progress("cross-validating", "folds", len(splits)) as bar, _quietly():
-            for train, test in splits:
-                own = {"groups": self.groups, "reviewed": self.reviewed}
-                given = {k: v[train] for k, v in own.items() if v is not None}
-                params = params_for(self.pipeline, given)
-                model = clone(self.pipeline).fit(
-                    self.X.take(train), self.y[train], **params
-                )
-                scores[test] = _aligned(model.decision_function(self.X), final, train)[
-                    test
-                ]
-                bar.update()
-        return scores
+        routed = {"groups": self.groups, "reviewed": self.reviewed}
 
-    def baseline(self, splits: list[tuple[Array, Array]]) -> Array:
+        def fit_and_score(k: int, rows: Array) -> Array:
+            train = splits[k].train
+            given = {name: v[train] for name, v in routed.items() if v is not None}
+            model = clone(self.pipeline)
+            model.fit(self.X.take(train), self.y[train], **params_for(model, given))
+            bar.update()
+            return model.decision_function(self.X.take(rows))
+
+        final = self.pipeline.decision_function(self.X)
+        with progress("cross-validating", "folds", len(splits)) as bar:
+            return self._cross_fit(fit_and_score, splits, final)
+
+    def baseline(self, splits: list[Fold]) -> Array:
         """Held-out scores of logistic regression, tuned in the first fold."""
-        X, scores = self.pipeline[0].transform(self.X), np.zeros(len(self.y))
+        X = self.pipeline[0].transform(self.X)
         _, places, sizes = np.unique(
             self.codes, return_inverse=True, return_counts=True
         )
@@ -75,15 +75,22 @@ class Judging:
             np.random.default_rng(0).random(len(places))
             < _BASELINE_ROWS / sizes[places]
         )
-        model, first = None, None
-        with _quietly():
-            for train, test in splits:
-                train = train[is_drawn[train]]
-                model = fit_logistic(X[train], self.codes[train], like=model)
-                own = model.decision_function(X)
-                first = own if first is None else first
-                scores[test] = _aligned(own, first, train)[test]
-        return scores
+        model = None
+
+        def fit_and_score(k: int, rows: Array) -> Array:
+            nonlocal model
+            train = splits[k].train[is_drawn[splits[k].train]]
+            model = fit_logistic(X[train], self.codes[train], like=model)
+            return model.decision_function(X[rows])
+
+        return self._cross_fit(fit_and_score, splits)
+
+    def _cross_fit(
+        self, fit_and_score: Any, splits: list[Fold], like: Array | None = None
+    ) -> Array:
+        yardsticks = yardsticks_of(splits, np.ones(len(self.y)))
+        with warnings.catch_warnings(action="ignore"):  # the fit on all rows gave them
+            return cross_fit(fit_and_score, splits, yardsticks, len(self.y), like=like)
 
     def lines(self, ours: Array, splits: list[Any], what: str) -> list[str]:
         baseline, ranker = self.baseline(splits), self.pipeline[-1]
@@ -98,17 +105,3 @@ class Judging:
             ),
             line("difference", *compare_auc(self.sides, ours, baseline, **options)[:3]),
         ]
-
-
-def _quietly() -> Any:
-    return warnings.catch_warnings(action="ignore")  # the fit on all rows gave them
-
-
-def _aligned(own: Array, other: Array, rows: Array) -> Array:
-    """Scores on another model's scale, by these rows, so that folds can be pooled."""
-    (low, high), (to_low, to_high) = (
-        np.quantile(v[rows], [0.02, 0.98]) for v in (own, other)
-    )
-    return to_low + (own - low) * (
-        (to_high - to_low) / (high - low) if high > low else 1
-    )

@@ -177,11 +177,15 @@ def _judge(
     judging: Judging, n_folds: int | None, what: str
 ) -> tuple[Array | None, list[str]]:
     """The held-out scores if there are any, and the lines that report them."""
-    own = getattr(judging.pipeline[-1], "held_out_scores_", None)
+    built_in = getattr(judging.pipeline[-1], "held_out_scores_", None)
     if n_folds == 1:
-        return own if own is not None and not np.isnan(own).any() else None, []
-    splits = judging.splits(n_folds or (5 if own is None else judging.pipeline[-1].cv))
-    if not splits or (own is not None and np.isnan(own).any()):
+        return built_in if built_in is not None and not np.isnan(
+            built_in
+        ).any() else None, []
+    splits = judging.splits(
+        n_folds or (5 if built_in is None else judging.pipeline[-1].cv)
+    )
+    if not splits or (built_in is not None and np.isnan(built_in).any()):
         return None, ["Too few labels to cross-validate: each side needs three."]
     held_out = judging.held_out(splits)
     return held_out, judging.lines(held_out, splits, what)
@@ -255,12 +259,11 @@ def _columns(table: Table, rows: Chunk, given: dict[int, str]) -> dict[str, list
     for position, name in enumerate(table.names):
         is_unnamed = name == f"column {position + 1}"
         is_leading &= is_unnamed  # as the index that pandas writes is
-        own = (
+        kind = given.get(position) or kind_of(
             rows.columns[position],
             "" if is_leading else name,
             name in table.categorical,
         )
-        kind = given.get(position) or kind_of(*own)
         if kind != EMPTY or not is_unnamed:
             columns[kind].append(name)
     return columns

@@ -110,13 +110,13 @@ def _best(batches: Iterable[Batch], count: int) -> Iterator[Batch]:
     """The highest scores. The sort is stable, so ties keep their input order."""
 
     def top(kept: list[Batch]) -> Any:
-        joined = [pa.concat_tables(own) for own in zip(*kept, strict=True)]
+        joined = [pa.concat_tables(parts) for parts in zip(*kept, strict=True)]
         order = np.argsort(-np.asarray(joined[0]["score"]), kind="stable")[:count]
-        return tuple(own.take(order) if own.num_columns else own for own in joined)
+        return tuple(part.take(order) if part.num_columns else part for part in joined)
 
     kept = []
     for batch in batches:
         kept.append(batch)
-        if sum(len(own[0]) for own in kept) > 2 * count:
+        if sum(len(output) for output, *_ in kept) > 2 * count:
             kept = [top(kept)]
     yield top(kept)

@@ -37,7 +37,7 @@ from .._core.linear import (
     minimise_nearby,
 )
 from .._core.losses import SquareLoss
-from .._core.protocols import Learner
+from .._core.protocols import Learner, TrainingFit
 from .._core.types import Array
 from ._features import RemoteFeatures, sample_sets
 from ._reading import Reader
@@ -83,7 +83,7 @@ class _Trimming:
 
 
 @dataclass(frozen=True)
-class RemoteFit:
+class RemoteFit(TrainingFit):
     """A linear fit whose scores are those of the cells, found in one pass."""
 
     learner: "RemoteLearner"
@@ -111,7 +111,7 @@ class RemoteFit:
         return features.dot(self.coef)
 
 
-class RemoteLearner(Learner):
+class RemoteLearner(Learner[RemoteFit]):
     """The square loss. A round is two passes: one for moments, one for quantiles."""
 
     has_fixed_rows = False

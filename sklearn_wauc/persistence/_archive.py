@@ -22,7 +22,7 @@ from .._utils.files import replacing
 from ._sizes import LEAST_LIMIT, MOST_EXPANSION, TooLargeError, check_size, read_member
 from ._trusted import TRUSTED
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _MANIFEST = "sklearn_wauc.json"
 _ZIP = b"PK\x03\x04"
 _ARRAY_LIBRARIES = "cupy", "dask", "torch"

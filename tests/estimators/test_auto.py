@@ -148,7 +148,7 @@ def test_wide_text_is_left_to_a_well_penalised_linear_model():
         found = model.fit(X[:300], y[:300]).score(X[300:], y[300:])
         assert found > roc_auc_score(y[300:], peer) - 0.02
     assert WSAUC().fit(X[:300], y[:300]).alpha_ > 0.1
-    assert model.member_aucs_[model.members_.index("forest")] < 0.55
+    assert model.weights_[model.members_.index("wide")] > 0.5
 
 
 @pytest.mark.parametrize(
@@ -165,7 +165,9 @@ def test_wide_text_is_left_to_a_well_penalised_linear_model():
 def test_trees_out_of_range_are_refused(member, array, value, tmp_path):
     X, y = make_problem(0)
     model = (AutoAUC(members=[member]) if member else BoostedAUC()).fit(X, y)
-    (model._models_[0] if member else model._model_)["trees"][array].flat[0] = value
+    (model._blend_.parts[0].fit if member else model._model_).trees[array].flat[0] = (
+        value
+    )
     with pytest.raises(ValueError, match="tree"):
         pickle.loads(pickle.dumps(model))
     with pytest.raises(ValueError, match="tree"):
@@ -194,7 +196,7 @@ def test_max_fpr_favours_the_member_that_ranks_the_top():
     ]
     X[:, 1] += 0.5 * (y > 0)
     whole, top = (
-        AutoAUC(members=members, max_fpr=own).fit(X, y).weights_[1]
-        for own in (1.0, 0.05)
+        AutoAUC(members=members, max_fpr=max_fpr).fit(X, y).weights_[1]
+        for max_fpr in (1.0, 0.05)
     )
     assert top > whole + 0.05

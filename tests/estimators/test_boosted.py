@@ -9,7 +9,7 @@ from sklearn_wauc._core.data import RowSet, Views, fit_quantiles, semi_supervise
 from sklearn_wauc._core.losses import LOSSES
 from sklearn_wauc._core.protocols import Comparison
 from sklearn_wauc._core.trees import Booster, apply_symmetric
-from sklearn_wauc._members import PairBooster, score_trees
+from sklearn_wauc._members import PairBooster
 
 
 @pytest.mark.parametrize("loss", sorted(set(LOSSES) - {"barrier_hinge"}))
@@ -51,9 +51,7 @@ def test_stored_trees_score_as_lightgbm_does():
     booster = PairBooster(X, two_sets(y), LOSSES["logistic"], {"num_threads": 1})
     booster.grow(20)
     X[::5, 2] = np.nan
-    assert_allclose(
-        score_trees(booster.model(), X), booster._booster.predict(X), atol=1e-6
-    )
+    assert_allclose(booster.model().score(X), booster._booster.predict(X), atol=1e-6)
 
 
 def test_symmetric_trees_score_as_a_walk_down_each():

@@ -14,5 +14,7 @@ from .thinning import thin
 from .threads import run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
 from .folds import are_common, deal_folds, linked_units
-from .quantiles import BIN_CENTRES, QuantileMap, Views, fit_quantiles
+from .quantiles import BIN_CENTRES, DENSE_VIEWS, QuantileMap, Views, fit_quantiles
 from .outliers import clip_outlying_scores, typical_means, without_strays
+from .cross_fitting import Fold, Runner, Scale, cross_fit, in_turn, join_folds
+from .cross_fitting import yardsticks_of

@@ -8,24 +8,29 @@ from scipy.sparse.csgraph import connected_components
 
 from ..types import Array
 
+# Set by hand: oversampling seldom makes so many copies of one row.
 _COMMON_ROWS, _COMMON_SHARE = 50, 0.01
 
 
-def linked_units(keys: Sequence[Array]) -> Array:
+def linked_units(keys: Sequence[Array], may_give_up: bool = True) -> Array:
     """Number the rows, with one number for all that any of the keys links.
 
-    If that joins over a third of the rows, only the last key counts.
+    If that joins over a third of the rows and it ``may_give_up``, only the last key
+    counts.
     """
     numbers = [np.unique(key, return_inverse=True)[1] for key in keys]
     if len(numbers) == 1:
         return numbers[0]
-    starts = np.cumsum([0, *(own.max() + 1 for own in numbers)])
-    linked = np.concatenate([own + k for own, k in zip(numbers, starts, strict=False)])
+    starts = np.cumsum([0, *(by_key.max() + 1 for by_key in numbers)])
+    linked = np.concatenate(
+        [by_key + k for by_key, k in zip(numbers, starts, strict=False)]
+    )
     edges = np.ones(len(linked)), (np.tile(numbers[0], len(numbers)), linked)
     graph = sparse.coo_array(edges, shape=(starts[-1], starts[-1]))
     units = connected_components(graph, directed=False)[1][numbers[0]]
     # Chance matches can chain most rows together, and leave nothing to hold out.
-    return numbers[-1] if np.bincount(units).max() > max(len(units) / 3, 50) else units
+    is_chained = np.bincount(units).max() > max(len(units) / 3, _COMMON_ROWS)
+    return numbers[-1] if is_chained and may_give_up else units
 
 
 def deal_folds(units: Array, strata: Array, n_folds: int) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +19,7 @@ _FEW_COLUMNS, _TEXT_WIDTH = 64, 1024
 _KNOTS = ndtr(np.linspace(-4, 4, 257))  # closer in the tails, where rare events are
 BINS_PER_UNIT = 31.83  # not round, so that no value falls on a bin's edge
 BIN_CENTRES = (np.arange(256) - 127.5) / BINS_PER_UNIT
+DENSE_VIEWS = "normal", "plain", "bins"
 # The rest were set by hand.
 _FARTHEST_PLAIN = 20  # where `Views.plain` is clipped, in widths of the central 95%
 _STEP_SHARE = 0.05  # a value that more of the rows have gets knots on both sides
@@ -44,14 +45,18 @@ class QuantileMap(TypedDict):
 class Views:
     """Rows in the forms that different models want. Each is made on first use."""
 
-    X: Matrix
+    #: All the columns as numbers, dense or sparse, and NaN in the gaps.
+    encoded: Matrix
     quantiles: QuantileMap
+    #: The columns as the user gave them, if a learner reads those.
+    raw: Any = None
 
-    def prepare(self, forms: Sequence[str] = ("normal", "plain", "bins")) -> None:
-        """Make these forms now, a block at a time, to share and to save memory."""
-        n_rows, made = self.X.shape[0], {}
+    def prepare(self, forms: Sequence[str]) -> None:
+        """Make these `DENSE_VIEWS` now, a block at a time, to save memory."""
+        forms = [form for form in forms if form not in vars(self)]
+        n_rows, made = self.encoded.shape[0], {}
         for rows in slices(n_rows, _ROWS_AT_ONCE):
-            block = Views(self.X[rows], self.quantiles)
+            block = Views(self.encoded[rows], self.quantiles)
             for form in forms:
                 part = getattr(block, form)
                 if form not in made:
@@ -71,9 +76,9 @@ class Views:
 
     @cached_property
     def _by_column(self) -> tuple[Array, Array]:
-        quantiles, n_rows = self.quantiles, self.X.shape[0]
+        quantiles, n_rows = self.quantiles, self.encoded.shape[0]
         normal, plain = np.empty((2, len(self.is_flag), n_rows), np.float32)
-        X = _column_major(self.X, quantiles["columns"])
+        X = _column_major(self.encoded, quantiles["columns"])
         for k, (start, stop) in enumerate(pairwise(quantiles["starts"])):
             values, knots = _column(X, k), quantiles["knots"][start:stop]
             if len(knots) <= 2:

@@ -16,7 +16,7 @@ from ..data import (
     semi_supervised_terms,
 )
 from ..losses import Loss, SquareLoss
-from ..protocols import Comparison, Learner, score_deviations
+from ..protocols import Comparison, Learner, TrainingFit, score_deviations
 from ..types import Array
 from .descent import minimise_nearby, minimise_penalised
 from .iterative import Solution, Stopping
@@ -37,7 +37,7 @@ class LinearSettings:
 
 
 @dataclass(frozen=True)
-class LinearFit:
+class LinearFit(TrainingFit):
     """Coefficients in the learner's space, and the square-loss round they came from."""
 
     learner: "LinearLearner"
@@ -57,7 +57,7 @@ class LinearFit:
         return features.dot(self.learner.result(self.coef).coef)
 
 
-class LinearLearner(Learner):
+class LinearLearner(Learner[LinearFit]):
     """Each round minimises the square loss, and `finish` goes on to the loss asked for.
 
     If every round is on ``fixed_terms``, many sets cost as little as two.

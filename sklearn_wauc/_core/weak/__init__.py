@@ -8,3 +8,4 @@ from .rounds import train
 from .blending import blend_weights
 from .prior import share_interval
 from .reviewed import ReviewedLabels, with_verdicts
+from .trusted import TrustedLabels

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..data import RowSet, Terms, as_counts
-from ..protocols import Comparison, Fit, Supervision
+from ..protocols import Comparison, Supervision, TrainingFit
 from ..types import Array
 
 
@@ -15,7 +15,7 @@ class BagLabels(Supervision):
     def __init__(self, sets: list[RowSet], terms: Terms, bags: Array, share: float):
         self.sets, self.terms, self._bags, self._share = sets, terms, bags, share
 
-    def trim(self, sets: list[RowSet], fit: Fit) -> Comparison | None:
+    def trim(self, sets: list[RowSet], fit: TrainingFit) -> Comparison | None:
         *lower, higher = sets
         if self._share == 1 or np.bincount(self._bags[higher.rows]).max() == 1:
             return None
@@ -60,12 +60,12 @@ def balanced(sets: Sequence[RowSet], bags: Array) -> list[RowSet]:
 
 def keep_top_of_bags(rows: RowSet, scores: Array, bags: Array, share: float) -> RowSet:
     """The highest-scored ``share`` of each bag's weight; ties share the boundary."""
-    own, bag = scores[rows.rows], bags[rows.rows]
-    order = np.lexsort([-own, bag])
-    own, bag, mass = own[order], bag[order], rows.mass[order]
+    ranked, bag = scores[rows.rows], bags[rows.rows]
+    order = np.lexsort([-ranked, bag])
+    ranked, bag, mass = ranked[order], bag[order], rows.mass[order]
     new_bag = np.r_[True, bag[1:] != bag[:-1]]
     # Equal rows may differ in their last bits, by where BLAS met them.
-    new_tie = new_bag | np.r_[True, own[:-1] - own[1:] > 1e-12 * np.abs(own[1:])]
+    new_tie = new_bag | np.r_[True, -np.diff(ranked) > 1e-12 * np.abs(ranked[1:])]
     bag, tie = new_bag.cumsum() - 1, new_tie.cumsum() - 1
     before = mass.cumsum() - mass
     above = before[new_tie][tie] - before[new_bag][bag]

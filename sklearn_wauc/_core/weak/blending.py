@@ -6,12 +6,15 @@ import numpy as np
 from scipy.special import ndtri, softmax
 
 from ..curves import Box
-from ..data import RowSet, Terms
+from ..data import RowSet, Terms, thin
 from ..types import Array
 
-_DRAWS = 1000
+_DRAWS = 1000  # random blends to average
 _CONCENTRATION = 0.6  # under 1: a blend of a few members is likelier than one of all
-_TRUST = 3.0
+# A factor on the log likelihood: more tilts the weights further toward the best
+# held-out blend. Set by hand.
+_EVIDENCE_FACTOR = 3.0
+# A partial AUC needs a sort, so fewer blends and rows are tried for it.
 _TRIED_AT_THE_TOP, _MOST_RANKED = 120, 20_000
 
 
@@ -42,7 +45,7 @@ def blend_weights(
         if A and B:
             size = 1 / (1 / A.mass.sum() + 1 / B.mass.sum())
             squared = _separations(scores, blends, A, B) ** 2
-            evidence += _TRUST * size * np.log1p(squared / 2)
+            evidence += _EVIDENCE_FACTOR * size * np.log1p(squared / 2)
     if max_fpr < 1 and sets[0] and sets[-1]:
         best = np.argsort(-evidence, kind="stable")[
             :: max(len(blends) // _TRIED_AT_THE_TOP, 1)
@@ -57,11 +60,11 @@ def _top_evidence(
 ) -> Array:
     """The same evidence, from each blend's partial AUC, on McClish's scale."""
     size = 1 / (1 / higher.mass.sum() + 1 / (max_fpr * lower.mass.sum()))
-    higher, lower = (own[:: -(-len(own) // _MOST_RANKED)] for own in (higher, lower))
+    higher, lower = (thin(rows, at_most=_MOST_RANKED) for rows in (higher, lower))
     box, chance = Box(max_fpr, 0.0, (1.0, 0.0)), max_fpr**2 / 2
     areas = np.array([box.area(blend @ scores, higher, lower) for blend in blends])
     aucs = np.clip((1 + (areas - chance) / (max_fpr - chance)) / 2, 0.5, 0.9999)
-    return _TRUST * size * np.log1p(ndtri(aucs) ** 2 / 2)
+    return _EVIDENCE_FACTOR * size * np.log1p(ndtri(aucs) ** 2 / 2)
 
 
 def _separations(scores: Array, blends: Array, higher: RowSet, lower: RowSet) -> Array:

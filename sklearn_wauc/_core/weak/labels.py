@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from ..curves import auc
 from ..data import RowSet, Terms, keep_bottom, keep_top, semi_supervised_terms
-from ..protocols import Comparison, Fit, Supervision
+from ..protocols import Comparison, Supervision, TrainingFit
 from ..types import Array
 from .mixture import CLEAR_SEPARATION, Mixture, fit_mixture
 
@@ -34,7 +34,7 @@ class RowLabels(Supervision):
         weight = 1.0 if supervised_weight is None else supervised_weight
         self.terms = semi_supervised_terms(len(sets), weight)
 
-    def start(self, sets: list[RowSet], first: Fit) -> None:
+    def start(self, sets: list[RowSet], first: TrainingFit) -> None:
         self.first = first
         self.first_mixture = fit_mixture(first.held_out, sets, self._shares)
         if len(sets) == 3:
@@ -46,13 +46,13 @@ class RowLabels(Supervision):
             if self._shares[side] in ignored:
                 self._shares[side] = pure
 
-    def mixture(self, sets: list[RowSet], fit: Fit | None) -> Mixture:
+    def mixture(self, sets: list[RowSet], fit: TrainingFit | None) -> Mixture:
         """How mixed the sets look to a round; by default to the first."""
         if fit is None or fit is self.first:
             return self.first_mixture
         return fit_mixture(fit.held_out, sets, self._shares)
 
-    def reweight(self, sets: list[RowSet], fit: Fit) -> Comparison | None:
+    def reweight(self, sets: list[RowSet], fit: TrainingFit) -> Comparison | None:
         if "auto" not in self._shares:
             return None
         mixture = self.mixture(sets, fit)
@@ -61,7 +61,7 @@ class RowLabels(Supervision):
             return None
         return self._split(sets, self._shares, fit.scores, mixture)
 
-    def trim(self, sets: list[RowSet], fit: Fit) -> Comparison | None:
+    def trim(self, sets: list[RowSet], fit: TrainingFit) -> Comparison | None:
         whole: list[Share] = [0.0, None, 1.0] if len(sets) == 3 else [0.0, 1.0]
         pairs = zip(self._shares, whole, strict=True)
         given = [default if share == "auto" else share for share, default in pairs]
@@ -120,7 +120,7 @@ def split_terms(sets: Sequence[RowSet], labelled: float, unlabeled: float) -> Te
     return Terms.of(4, [(z, a, b) for z, a, b in terms if sets[a] and sets[b]])
 
 
-def _guess_weight(sets: Sequence[RowSet], fit: Fit) -> float:
+def _guess_weight(sets: Sequence[RowSet], fit: TrainingFit) -> float:
     """The weight of an unlabeled row that joins P or N, beside a labelled row's 1.
 
     Guesses from a poor ranking only reinforce its errors, and however many there

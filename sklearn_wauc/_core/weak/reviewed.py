@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..data import RowSet
-from ..protocols import Comparison, Fit, Supervision
+from ..protocols import Comparison, Supervision, TrainingFit
 from ..types import Array
 
 
@@ -49,13 +49,16 @@ class ReviewedLabels(Supervision):
         """The sets without the two of verdicts."""
         return [*sets[:-3], sets[-1]]
 
-    def start(self, sets: list[RowSet], first: Fit) -> None:
+    def judge(self, sets: list[RowSet], scores: Array) -> float:
+        return self.earlier.judge(self.earlier_sets(sets), scores)
+
+    def start(self, sets: list[RowSet], first: TrainingFit) -> None:
         self.earlier.start(self.earlier_sets(sets), first)
 
-    def reweight(self, sets: list[RowSet], fit: Fit) -> Comparison | None:
+    def reweight(self, sets: list[RowSet], fit: TrainingFit) -> Comparison | None:
         found = self.earlier.reweight(self.earlier_sets(sets), fit)
         return found and with_verdicts(found, sets[-3], sets[-2])
 
-    def trim(self, sets: list[RowSet], fit: Fit) -> Comparison | None:
+    def trim(self, sets: list[RowSet], fit: TrainingFit) -> Comparison | None:
         found = self.earlier.trim(self.earlier_sets(sets), fit)
         return found and with_verdicts(found, sets[-3], sets[-2])

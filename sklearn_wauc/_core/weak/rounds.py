@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..curves import auc
 from ..data import RowSet
-from ..protocols import Fit, Learner, Supervision
+from ..protocols import Learner, Supervision, TrainingFit
 
 _TOLERATED_FALL = 0.25  # in standard errors of the AUC; set by hand
 
@@ -16,15 +15,15 @@ _TOLERATED_FALL = 0.25  # in standard errors of the AUC; set by hand
 class Training:
     """The outcome of `train`."""
 
-    model: Fit
+    model: TrainingFit
     n_rounds: int
     #: The last round on estimated weights; ``None`` if no such round was kept.
-    reweighted: Fit | None = None
+    reweighted: TrainingFit | None = None
 
 
 def train(
     supervision: Supervision,
-    learner: Learner,
+    learner: Learner[TrainingFit],
     max_rounds: int,
     report: Callable[[str], None] = lambda message: None,
 ) -> Training:
@@ -47,26 +46,30 @@ def train(
 
 def _reweighted_rounds(
     supervision: Supervision,
-    learner: Learner,
-    first: Fit,
+    learner: Learner[TrainingFit],
+    first: TrainingFit,
     max_rounds: int,
     report: Callable[[str], None],
-) -> list[Fit]:
+) -> list[TrainingFit]:
     """The rounds on estimated weights; none if one ranks held-out rows worse.
 
     A class made of clusters also looks mislabelled, but trimming it lowers that AUC.
     """
     low, high = learner.sets[0], learner.sets[-1]
     error = np.sqrt((1 / low.mass.sum() + 1 / high.mass.sum()) / 12)
+
+    def judged(fit: TrainingFit) -> float:
+        return supervision.judge(learner.sets, fit.held_out)
+
     fits, floor = [first], None
     while len(fits) <= max_rounds:
         comparison = supervision.reweight(learner.sets, fits[-1])
         if comparison is None:
             break
         report(f"trimming round {len(fits)}")
-        floor = floor or auc(first.held_out, high, low) - _TOLERATED_FALL * error
+        floor = floor or judged(first) - _TOLERATED_FALL * error
         fits.append(learner.fit(*comparison))
-        if auc(fits[-1].held_out, high, low) < floor:
+        if judged(fits[-1]) < floor:
             return []
     return fits[1:]
 

@@ -6,8 +6,9 @@ from .._core.curves import auc_of_terms
 from .._core.types import Array
 from .problem import Problem
 
+# Set by hand, in stages of 15 trees: the first few are too noisy to stop on.
 _LEAST_STAGES, _PATIENCE = 3, 3
-_LEAST_RISE = 1e-4
+_LEAST_RISE = 1e-4  # in AUC; a smaller gain is not worth more trees
 
 
 class Progress:
@@ -21,14 +22,14 @@ class Progress:
 
     def record(self, scores: list[Array]) -> bool:
         """Note each fold's scores of all rows, and say whether to go on."""
-        tests = (test for _, test in self._problem.folds)
-        self._stages.append(
-            [own[test] for own, test in zip(scores, tests, strict=True)]
-        )
-        pairs = zip(scores, self._tests, strict=True)
-        self._aucs.append(
-            [auc_of_terms(own, sets, terms.main) for own, (sets, terms) in pairs]
-        )
+        stage, aucs = [], []
+        for fold, labels, fold_scores in zip(
+            self._problem.folds, self._tests, scores, strict=True
+        ):
+            stage.append(fold_scores[fold.test])
+            aucs.append(auc_of_terms(fold_scores, labels.sets, labels.terms.main))
+        self._stages.append(stage)
+        self._aucs.append(aucs)
         return len(self._stages) < self.best() + _PATIENCE
 
     def best(self, without: int | None = None) -> int:

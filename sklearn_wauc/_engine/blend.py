@@ -1,0 +1,225 @@
+"""The learner that fits members side by side, and weighs them by held-out scores."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from .._core.data import (
+    DENSE_VIEWS,
+    QuantileMap,
+    RowSet,
+    Runner,
+    Scale,
+    Terms,
+    Views,
+    as_counts,
+    in_turn,
+    join,
+    run_tasks,
+    serial_blas,
+)
+from .._core.protocols import Fit, Learner, Supervision, TrainingFit, score_deviations
+from .._core.types import Array
+from .._core.weak import blend_weights
+from .._utils.warn import warn
+from .member import Member
+from .problem import Problem
+
+_MANY_ROWS = 20_000  # past this, members side by side would hold too much memory
+_LEAST_WEIGHT = 0.02  # a member with less is not worth its size and time
+
+
+@dataclass(frozen=True)
+class WeightedFit:
+    """A member's fit, what standardises its scores, and its weight."""
+
+    fit: Fit
+    centre: float
+    spread: float
+    weight: float
+
+    def score(self, views: Views) -> Array:
+        return self.weight * ((self.fit.score(views) - self.centre) / self.spread)
+
+
+@dataclass(frozen=True)
+class Blend(Fit):
+    """What a model keeps: the map that makes the views, and the fits that read them."""
+
+    quantiles: QuantileMap
+    parts: list[WeightedFit]
+
+    def score(self, views: Views) -> Array:
+        return np.sum([part.score(views) for part in self.parts], axis=0)
+
+    def check(self, width: int) -> None:
+        columns = self.quantiles["columns"]
+        for part in self.parts:
+            part.fit.check(len(columns) + len(self.quantiles["gaps"]))
+
+
+@dataclass(frozen=True)
+class BlendRound(TrainingFit):
+    """A blend in training. Its scores are of the user's rows; 0 outside the sample."""
+
+    problem: Problem
+    blend: Blend
+    #: Each member's fit and weight, even if that is zero.
+    fits: list[Fit]
+    weights: Array
+    #: The distinct rows' held-out scores: each member's, and the blend's with weights
+    #: that the row's fold had no say in. They are NaN if no fold tests the row.
+    by_member: Array
+    blended: Array
+
+    @cached_property
+    def scores(self) -> Array:
+        scores = self.blend.score(self.problem.views)
+        return np.nan_to_num(self.problem.distinct.scatter(scores))
+
+    @cached_property
+    def held_out(self) -> Array:
+        scores = self.problem.distinct.scatter(self.blended)
+        is_unknown = np.isnan(scores)
+        return np.where(is_unknown, self.scores, scores) if is_unknown.any() else scores
+
+    def score(self, views: Views) -> Array:
+        return self.blend.score(views)
+
+
+class Blender(Learner[BlendRound]):
+    """Learns under any supervision, whose sets number the user's rows."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        supervision: Supervision,
+        members: Sequence[Member],
+        seed: int,
+        max_fpr: float = 1.0,
+        n_jobs: int | None = None,
+        report: Callable[[str], None] = lambda message: None,
+    ) -> None:
+        self._problem, self._members, self._seed = problem, members, seed
+        self._max_fpr, self._n_jobs, self._report = max_fpr, n_jobs, report
+        self.reads = tuple({view for member in members for view in member.reads})
+        in_sample = problem.distinct.sample.mask
+        self.sets = as_counts([rows[in_sample[rows.rows]] for rows in supervision.sets])
+
+    def fit(self, sets: list[RowSet], terms: Terms) -> BlendRound:
+        problem = self._problem.labelled(sets, terms)
+        self._warn_of_lost_weights(problem)
+        with serial_blas():
+            parts, by_member = zip(*self._cross_fit_members(problem), strict=True)
+            fewest = min(problem.whole.sets[k].mass.sum() for k in (0, -1))
+            needed = np.array([member.labels_needed for member in self._members])
+            weights, blended = weigh(
+                problem, np.array(by_member), fewest / (fewest + needed), self._max_fpr
+            )
+        kept = [
+            replace(part, weight=float(weight))
+            for part, weight in zip(parts, weights, strict=True)
+            if weight
+        ]
+        blend, fits = Blend(problem.views.quantiles, kept), [part.fit for part in parts]
+        return BlendRound(problem, blend, fits, weights, np.array(by_member), blended)
+
+    def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> BlendRound:
+        if len(fits) == 1:
+            return fits[0]
+        shares = np.divide(weights, score_deviations(fits, self.sets))
+        shares /= shares.sum()
+        parts = [
+            replace(part, weight=float(share * part.weight))
+            for share, fit in zip(shares, fits, strict=True)
+            for part in fit.blend.parts
+        ]
+        return replace(
+            fits[-1],
+            blend=replace(fits[-1].blend, parts=parts),
+            weights=shares @ [fit.weights for fit in fits],
+            by_member=np.tensordot(shares, [fit.by_member for fit in fits], 1),
+            blended=shares @ [fit.blended for fit in fits],
+        )
+
+    def _warn_of_lost_weights(self, problem: Problem) -> None:
+        spans = (np.ptp(rows.copy_weights) for rows in problem.whole.sets if rows)
+        if any(span > 1e-6 for span in spans):
+            for member in self._members:
+                if not member.takes_weights:
+                    warn(
+                        f"The member {member.name} cannot take weights, so it only "
+                        "repeats the heavier rows, and never weighs a row down. Choose "
+                        "one whose fit takes sample_weight."
+                    )
+
+    def _cross_fit_members(self, problem: Problem) -> list[tuple[WeightedFit, Array]]:
+        """Threads go over a small problem's members, and over a large one's folds."""
+
+        def threaded(work: Callable[[int], Any], count: int) -> list[Any]:
+            tasks = range(count)
+            return (
+                run_tasks(lambda k: [work(k)], tasks, self._n_jobs, add)
+                if count
+                else []
+            )
+
+        is_large = problem.n_rows > _MANY_ROWS
+        over_members, over_folds = (
+            (in_turn, threaded) if is_large else (threaded, in_turn)
+        )
+
+        def work(k: int) -> tuple[WeightedFit, Array]:
+            return self._standardised(self._members[k], problem, over_folds)
+
+        # What reads no dense view goes first, while their memory is still free.
+        early = {
+            k: work(k)
+            for k, member in enumerate(self._members)
+            if is_large and {*member.reads}.isdisjoint(DENSE_VIEWS)
+        }
+        problem.views.prepare([view for view in DENSE_VIEWS if view in self.reads])
+        return over_members(lambda k: early.get(k) or work(k), len(self._members))
+
+    def _standardised(
+        self, member: Member, problem: Problem, run: Runner
+    ) -> tuple[WeightedFit, Array]:
+        """A member's fit and held-out scores, which get mean 0 and deviation 1."""
+        (fit, scale), held_out = member.cross_fit(problem, self._seed, run)
+        self._report(f"fitted {member.name}")
+        if not np.isfinite(held_out[problem.tested]).all():
+            raise ValueError(
+                f"The member {member.name} gave scores that are not numbers. Change "
+                "its parameters, or leave it out of members."
+            )
+        tested = join(problem.part(problem.tested).sets)
+        extra = Scale.of(held_out, tested) if tested else Scale(0.0, 1.0)
+        centre = scale.centre + scale.spread * extra.centre
+        part = WeightedFit(fit, centre, scale.spread * extra.spread, 1.0)
+        return part, extra.standardise(held_out)
+
+
+def weigh(
+    problem: Problem, by_member: Array, favour: Array, max_fpr: float = 1.0
+) -> tuple[Array, Array]:
+    """The members' weights, and the blend's held-out scores.
+
+    For those, each fold is blended with weights that only the other folds chose.
+    """
+    tested, scores = problem.tested, np.nan_to_num(by_member)
+
+    def weights_by(rows: Array) -> Array:
+        return blend_weights(scores, *problem.part(rows), favour, max_fpr)
+
+    by_fold = [
+        weights_by(np.setdiff1d(tested, fold.test, assume_unique=True))
+        @ scores[:, fold.test]
+        for fold in problem.folds
+    ]
+    weights = weights_by(tested)
+    weights[weights < min(_LEAST_WEIGHT, weights.max() / 10)] = 0
+    return weights / weights.sum(), problem.held_out(by_fold)

@@ -1,0 +1,88 @@
+"""Training rows in a canonical form: distinct, weighted, ordered and in folds.
+
+That form is why neither the order of the rows, nor repeats in place of weights, can
+change a model, and why no copy of a held-out row is trained on.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._core.data import Fold, RowSet, Terms, Views, fit_quantiles, join_folds
+from .._core.protocols import Comparison, Supervision
+from .._core.types import Array, Matrix
+from .._utils.sklearn_private import take
+from .distinct import DistinctRows, find_distinct, hash_of_rows
+from .sample import Sample
+from .splits import Folding
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The distinct rows. ``views``, ``whole`` and ``folds`` all number them alike."""
+
+    distinct: DistinctRows
+    views: Views
+    #: Whether X has columns that vary but that the dense views leave out.
+    has_other_columns: bool
+    whole: Comparison
+    #: What the lowest and the highest set are, as label codes.
+    outer_codes: tuple[int, int]
+    folds: list[Fold]
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.distinct)
+
+    @property
+    def tested(self) -> Array:
+        """The rows that some fold tests."""
+        tests = [np.zeros(0, dtype=int), *(fold.test for fold in self.folds)]
+        return np.unique(np.concatenate(tests))
+
+    def part(self, rows: Array) -> Comparison:
+        """The labels of some rows."""
+        return self.whole.part(np.bincount(rows, minlength=self.n_rows) > 0)
+
+    def held_out(self, by_fold: Sequence[Array]) -> Array:
+        """Each row's mean score over the folds that test it; NaN if none does."""
+        return join_folds(by_fold, self.folds, self.n_rows)
+
+    def labelled(self, sets: list[RowSet], terms: Terms) -> "Problem":
+        """The same rows and folds, under other sets of the user's rows."""
+        whole = Comparison(self.distinct.gather(sets), terms)
+        return replace(self, whole=whole)._without_useless_folds()
+
+    def _without_useless_folds(self) -> "Problem":
+        def is_useful(fold: Fold) -> bool:
+            lowest, *_, highest = self.part(fold.train).sets
+            return bool(len(fold.test) and lowest and highest)
+
+        return replace(self, folds=list(filter(is_useful, self.folds)))
+
+
+def build_problem(
+    X: Matrix,
+    sample: Sample,
+    supervision: Supervision,
+    folding: Folding,
+    random: np.random.Generator,
+    raw: Any = None,
+) -> Problem:
+    """X holds the sample's encoded rows, and ``raw`` their columns as given."""
+    quantiles, has_other_columns = fit_quantiles(X, sample.weights)
+    hashes, strata = hash_of_rows(X), folding.strata[sample.rows]
+    salt = int(random.integers(2**62))
+    distinct = find_distinct(sample, Views(X, quantiles), hashes, strata, salt)
+    distinct, folds = folding.folds_of(distinct, hashes, random)
+    raw = None if raw is None else take(raw, distinct.first)
+    return Problem(
+        distinct,
+        Views(X[distinct.first], quantiles, raw),
+        has_other_columns,
+        Comparison(distinct.gather(supervision.sets), supervision.terms),
+        supervision.outer_codes,
+        folds,
+    )._without_useless_folds()

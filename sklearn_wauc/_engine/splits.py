@@ -1,0 +1,81 @@
+"""Folds of the distinct rows: dealt here, or from the user's splitter."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from .._core.data import Fold, are_common, deal_folds, linked_units
+from .._core.types import Array
+from .distinct import DistinctRows
+
+_DEFAULT_FOLDS = 4
+
+
+@dataclass(frozen=True)
+class Folding:
+    """How to make folds. The arrays are about the user's rows."""
+
+    #: A number of folds, or splits.
+    cv: int | list[Fold]
+    strata: Array
+    #: Rows that share a number in any of these stay in one fold.
+    groups: list[Array]
+
+    def folds_of(
+        self, distinct: DistinctRows, hashes: Array, random: np.random.Generator
+    ) -> tuple[DistinctRows, list[Fold]]:
+        """The rows, of which common ones may now be in several parts, and the folds."""
+        if isinstance(self.cv, list):
+            return distinct, [_of_distinct(fold, distinct, hashes) for fold in self.cv]
+        rows = distinct.sample.rows
+        groups = [numbers[rows] for numbers in self.groups]
+        if len(groups) > 1:
+            groups = [linked_units(groups, may_give_up=False)]
+        units = linked_units([hashes, *groups])[distinct.first]
+        dealt = deal_folds(units, self.strata[rows][distinct.first], self.cv)
+        if not groups:
+            is_common = are_common(units, distinct.counts)
+            distinct, dealt = _spread_out(distinct, dealt, is_common, self.cv, random)
+        return distinct, [
+            Fold(np.flatnonzero(dealt != k), np.flatnonzero(dealt == k))
+            for k in range(self.cv)
+        ]
+
+
+def _spread_out(
+    distinct: DistinctRows,
+    dealt: Array,
+    is_common: Array,
+    n_folds: int,
+    random: np.random.Generator,
+) -> tuple[DistinctRows, Array]:
+    """Give each copy of a common row a random fold, and that row a part in each."""
+    places = distinct.places
+    fold_of_copy, copies = dealt[places], np.flatnonzero(is_common[places])
+    copies = copies[np.argsort(places[copies], kind="stable")]
+    fold_of_copy[copies] = random.integers(n_folds, size=len(copies))
+    parts, places = np.unique(places * n_folds + fold_of_copy, return_inverse=True)
+    first = distinct.first[parts // n_folds]
+    return DistinctRows(distinct.sample, first, places), parts % n_folds
+
+
+def _of_distinct(split: Fold, distinct: DistinctRows, hashes: Array) -> Fold:
+    """A user's split. All copies of a row go where its first one does."""
+    _, leaders, places = np.unique(hashes, return_index=True, return_inverse=True)
+    leaders = distinct.sample.rows[leaders[places][distinct.first]]
+    is_train, is_test = (np.isin(leaders, rows) for rows in split)
+    return Fold(np.flatnonzero(is_train & ~is_test), np.flatnonzero(is_test))
+
+
+def splits_of(cv: Any, X: Any, y: Array, groups: Any) -> int | list[Fold]:
+    """An estimator's ``cv`` as a number of folds, or as splits."""
+    if cv is None or isinstance(cv, Integral):
+        return int(cv or _DEFAULT_FOLDS)
+    every = np.arange(len(y))
+    return [
+        Fold(every[train], every[test])
+        for train, test in check_cv(cv, y, classifier=True).split(X, y, groups)
+    ]

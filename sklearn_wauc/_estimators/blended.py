@@ -1,0 +1,169 @@
+"""The base of the estimators that blend members on a raw table."""
+
+from operator import add
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from .._base import (
+    AUTO,
+    COUNT,
+    as_features,
+    check_finite,
+    midpoint_intercept,
+    params_for,
+    shared_docs,
+)
+from .._core.data import RowSet, Views, run_tasks, slices, typical_means
+from .._core.protocols import Supervision
+from .._core.types import Array, Matrix
+from .._core.weak import train
+from .._engine import Blend, Blender, BlendRound, Problem, Sample
+from .._members import ForeignFit, blend_of_format_2, members_of
+from .._utils.sklearn_private import HasMethods
+from ..preprocessing import TableEncoder
+from ..preprocessing._shared import as_table
+from .folded import FoldedRanker
+
+_ROWS_AT_ONCE = 16_384
+
+
+class BlendedRanker(FoldedRanker):
+    """Encodes a table, blends members under any supervision, and scores rows."""
+
+    _constraints = {
+        "members": [AUTO, list, tuple],
+        "encoder": [AUTO, HasMethods(["fit", "transform"]), None],
+        "max_samples": [COUNT],
+    }
+
+    members: Any
+    encoder: Any
+    n_jobs: int | None
+
+    @shared_docs
+    def decision_function(self, X: Any) -> Array:
+        """Score rows: the higher the score, the more likely a row is positive.
+
+        $rows
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Zero lies midway between the mean scores of the highest and the lowest
+            training set.
+        """
+        check_is_fitted(self)
+        return self._blend_scores(self._table(X, reset=False)) + self.intercept_[0]
+
+    def _table(self, X: Any, reset: bool) -> Any:
+        if sparse.issparse(X):
+            X = check_array(X, "csr", ensure_all_finite=False)
+        X = X if sparse.issparse(X) else as_table(X)
+        try:
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        except ValueError as error:
+            fix = "Pass the columns used in fitting, or fit again."
+            raise ValueError(f"{str(error).rstrip().rstrip('.')}. {fix}") from None
+
+    def _encode(self, rows: Any, sample: Sample) -> Matrix:
+        self.n_samples_fit_ = len(sample.rows)
+        self._report(f"encoding {len(sample.rows):,} of {sample.n_rows:,} rows")
+        self.encoder_: Any = None
+        if not isinstance(self.encoder, str):
+            self.encoder_ = None if self.encoder is None else clone(self.encoder)
+        elif hasattr(rows, "columns") or rows.dtype.kind not in "biuf":
+            self.encoder_ = TableEncoder()
+        if self.encoder_ is not None:
+            weights = None if (sample.weights == 1).all() else sample.weights
+            params = params_for(self.encoder_, {"sample_weight": weights})
+            with config_context(
+                enable_metadata_routing=False, transform_output="default"
+            ):
+                # No y: an encoder that learnt the labels would leak them into folds.
+                self.encoder_.fit(rows, **params)
+        return self._encoded(rows)
+
+    def _encoded(self, rows: Any) -> Matrix:
+        if self.encoder_ is not None:
+            with config_context(transform_output="default"):
+                rows = self.encoder_.transform(rows)
+        features = as_features(rows, 1)
+        check_finite(self if self.encoder_ is None else None, features, allow_nan=True)
+        return features.source
+
+    def _reads_raw(self) -> bool:
+        return any("raw" in member.reads for member in members_of(self.members, True))
+
+    def _fit_blend(
+        self,
+        problem: Problem,
+        supervision: Supervision,
+        random: np.random.Generator,
+        max_rounds: int = 0,
+    ) -> Array:
+        """The held-out scores of the user's rows; NaN where there is none."""
+        members = members_of(self.members, problem.has_other_columns)
+        seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
+        learner = Blender(
+            problem, supervision, members, seed, max_fpr, self.n_jobs, self._report
+        )
+        fitted: Any = train(supervision, learner, max_rounds, self._report).model
+        self._blend_: Blend = fitted.blend
+        self.weights_ = fitted.weights
+        self.members_ = [
+            fit.estimator if isinstance(fit, ForeignFit) else member.name
+            for member, fit in zip(members, fitted.fits, strict=True)
+        ]
+        self.member_aucs_ = _member_aucs(fitted, supervision)
+        return problem.distinct.scatter(fitted.blended)
+
+    def _place_scores(
+        self, X: Any, held_out: Array, sample: Sample, outer: list[RowSet]
+    ) -> Array:
+        """Set ``intercept_`` and ``held_out_scores_``, and return the final scores."""
+        self._report("scoring the training rows")
+        scores = self._blend_scores(X)
+        self.intercept_ = midpoint_intercept(typical_means(scores, outer))
+        # Rows outside the sample were held out already.
+        self.held_out_scores_ = np.where(sample.mask, held_out, scores)
+        self.held_out_scores_ += self.intercept_[0]
+        return scores + self.intercept_[0]
+
+    def _blend_scores(self, X: Any) -> Array:
+        def work(rows: slice) -> list[Array]:
+            raw = X if rows == slice(0, X.shape[0]) else _slice_of(X, rows)
+            views = Views(self._encoded(raw), self._blend_.quantiles, raw)
+            return [self._blend_.score(views)]
+
+        tasks = list(slices(X.shape[0], _ROWS_AT_ONCE))
+        return np.concatenate(run_tasks(work, tasks, self.n_jobs, add))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if "_models_" in state:
+            earlier = state.pop("_quantiles_"), state.pop("_models_")
+            state["_blend_"] = blend_of_format_2(*earlier)
+        super().__setstate__(state)
+        if "_blend_" in state:
+            self._blend_.check(self.n_features_in_)
+
+
+def judge_held_out(supervision: Supervision, held_out: Array) -> float:
+    """The supervision's AUC on the rows that have a held-out score."""
+    sets = [rows[~np.isnan(held_out[rows.rows])] for rows in supervision.sets]
+    return supervision.judge(sets, np.nan_to_num(held_out))
+
+
+def _member_aucs(fitted: BlendRound, supervision: Supervision) -> Array:
+    by_member = map(fitted.problem.distinct.scatter, fitted.by_member)
+    return np.array([judge_held_out(supervision, scores) for scores in by_member])
+
+
+def _slice_of(X: Any, rows: slice) -> Any:
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
