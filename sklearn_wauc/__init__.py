@@ -8,6 +8,8 @@ from . import _names as _names  # lets the pickles of earlier releases open
 if TYPE_CHECKING:
     from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
     from ._estimators.auto import AutoAUC as AutoAUC
+    from ._estimators.auto_bags import AutoBagAUC as AutoBagAUC
+    from ._estimators.auto_sets import AutoSetAUC as AutoSetAUC
     from ._estimators.boosted import BoostedAUC as BoostedAUC
     from ._estimators.calibrated import CalibratedRanker as CalibratedRanker
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
@@ -34,6 +36,8 @@ __version__ = "0.1.0"
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
     "AutoAUC": "_estimators.auto",
+    "AutoBagAUC": "_estimators.auto_bags",
+    "AutoSetAUC": "_estimators.auto_sets",
     "BoostedAUC": "_estimators.boosted",
     "MultiInstanceAUC": "_estimators.multi_instance",
     "OAM": "_estimators.online",

@@ -36,7 +36,7 @@ BY_ORDER = [*STREAMS, sklearn_wauc.CalibratedRanker]
 ORDER_FREE = [cls for cls in CLASSES if cls not in BY_ORDER]
 
 
-FOLDED = [sklearn_wauc.AutoAUC, sklearn_wauc.BoostedAUC, sklearn_wauc.CalibratedRanker]
+FOLDED = [cls for cls in CLASSES if "cv" in cls().get_params()]
 
 
 def quick(cls):
@@ -296,7 +296,7 @@ BAD = {
 def test_bad_input_is_explained_and_the_model_kept(model, message):
     if get_tags(model).input_tags.allow_nan and re.match("NaN|overflow", message):
         pytest.skip("It takes gaps and any scale, as its own tests show.")
-    if isinstance(model, sklearn_wauc.AutoAUC) and message == "OneHotEncoder":
+    if "encoder" in model.get_params() and message == "OneHotEncoder":
         pytest.skip("It takes text.")
     model.fit(*make_problem(0, d=3))
     before = pickle.dumps(model)

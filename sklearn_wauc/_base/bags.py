@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.data import Features, typical_means
+from .._core.curves import auc
+from .._core.data import Features, RowSet, typical_means
 from .._core.types import Array, Matrix
-from .._core.weak import balanced, top_rows
+from .._core.weak import balanced, pool, top_rows
 from .._labels import (
     Bags,
     LabeledBags,
     LabeledSets,
     check_same_length,
     check_test_labels,
+    check_weights,
     codes_of,
     earlier_codes,
     group_by_label,
@@ -22,8 +24,7 @@ from .._labels import (
     read_bags,
 )
 from .._utils.warn import warn
-from ..metrics import bag_scores
-from ..metrics._shared import bag_auc, by_bag
+from ..metrics._shared import by_bag
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 
@@ -36,7 +37,7 @@ class BagRanker(BinaryRanker):
 
     @shared_docs
     def bag_decision_function(self, X: Matrix, bags: ArrayLike) -> Array:
-        """Score bags, by `pooling` their rows' scores.
+        """Score bags, as `pooling` says.
 
         $rows
         bags : array-like of shape (n_samples,) or (n_samples, 2)
@@ -47,7 +48,9 @@ class BagRanker(BinaryRanker):
         ndarray of shape (n_bags,)
             In the order in which the bags first appear.
         """
-        return bag_scores(self.decision_function(X), bags, pooling=self.pooling)
+        scores, bag_of_row = self.decision_function(X), number_bags(bags)
+        check_same_length("X", len(scores), len(bag_of_row))
+        return self._bag_scores(X, scores, bag_of_row, None)
 
     @shared_docs
     def bag_predict(self, X: Matrix, bags: ArrayLike) -> Array:
@@ -93,7 +96,8 @@ class BagRanker(BinaryRanker):
     ) -> float:
         """Return the AUC of the bags, warning if some were partly used in training.
 
-        It is :func:`~sklearn_wauc.metrics.bag_auc_score` of `decision_function`.
+        It compares bags as :func:`~sklearn_wauc.metrics.bag_auc_score` does, by
+        `bag_decision_function`.
 
         $reviewed_score
         """
@@ -102,25 +106,37 @@ class BagRanker(BinaryRanker):
         check_test_labels(self, bags.labels)
         if labels_to_score(self, y, reviewed is not None) is None:
             return float("nan")
-        auc = bag_auc(bags, scores, self.pooling, sample_weight)
+        check_same_length("X", len(scores), len(bags.bag_of_row))
+        weights = check_weights(sample_weight, len(scores))
+        low, high = by_bag(bags, [], "max", weights)[0].outer
+        found = auc(self._bag_scores(X, scores, bags.bag_of_row, weights), high, low)
         self._warn_if_split(_fingerprints(bags, scores))
-        return auc
+        return found
 
-    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+    def _bag_scores(
+        self, X: Matrix, scores: Array, bag_of_row: Array, weights: Array | None
+    ) -> Array:
+        """Each bag's score, given those of its rows."""
+        return pool(scores, bag_of_row, self.pooling, weights)
+
+    def _read_bags(self, n_rows: int, y: Any, weights: Any) -> LabeledBags:
         bags = read_bags(y)
-        check_same_length("X", features.shape[0], len(bags.bag_of_row))
-        labeled = group_by_label(
-            bags.labels, bags.label_of_bag[bags.bag_of_row], weights
-        )
-        # A bag's rows are not independent, so the test takes one from each.
-        firsts = np.unique(bags.bag_of_row, return_index=True)[1]
-        sets = [rows[np.isin(rows.rows, firsts)] for rows in labeled.sets]
-        if all(map(len, sets)):
-            self._screened(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+        check_same_length("X", n_rows, len(bags.bag_of_row))
+        ranks = bags.label_of_bag[bags.bag_of_row]
+        labeled = group_by_label(bags.labels, ranks, weights)
         sets = labeled.sets
         if self.balance_bags and bags.ids is not None:
             sets = balanced(sets, bags.bag_of_row)
         return LabeledBags(labeled.labels, sets, labeled.n_rows, bags)
+
+    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+        labeled = self._read_bags(features.shape[0], y, weights)
+        # A bag's rows are not independent, so the test takes one from each.
+        firsts = np.unique(labeled.bags.bag_of_row, return_index=True)[1]
+        sets = [RowSet(np.intersect1d(rows.rows, firsts)) for rows in labeled.sets]
+        if all(map(len, sets)):
+            self._screened(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+        return labeled
 
     def _fit_rows(self, features: Features, labeled: Any) -> None:
         super()._fit(features, labeled)
@@ -136,6 +152,9 @@ class BagRanker(BinaryRanker):
             by_label, (pooled,) = by_bag(bags, [scores], self.pooling, weights)
             shift = midpoint_intercept(typical_means(pooled, by_label.outer))
             self.intercept_, scores = self.intercept_ + shift, scores + shift
+        self._remember_bags(bags, scores)
+
+    def _remember_bags(self, bags: Bags, scores: Array) -> None:
         self._seen_ = _fingerprints(bags, scores)
 
     def _warn_if_split(self, tested: list[Array] | None) -> None:

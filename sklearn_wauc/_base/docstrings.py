@@ -81,6 +81,53 @@ _TEXT = {
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The rows, with the columns that `fit` was given.""",
+    "members": """
+        members : list or "auto", default="auto"
+            The models to blend: any of ``"linear"``, ``"additive"``, ``"kernel"``,
+            ``"forest"``, ``"boosted"`` and ``"wide"``, rankers of this package, and
+            scikit-learn classifiers. ``"auto"`` is the first five, which see the 256 to
+            512 fullest columns. If there are more, as with text, it adds ``"wide"``, a
+            linear model of them all.
+        encoder : transformer, "auto" or None, default="auto"
+            Turns X into numbers, which may be NaN. ``"auto"`` is
+            :class:`~sklearn_wauc.preprocessing.TableEncoder`, except for a matrix of
+            numbers. ``None`` takes X as it is.
+        cv : int, splitter or iterable of splits, default=4
+            The folds. With a number they are stratified, and keep together the rows of
+            each of ``groups`` and the copies of a row.""",
+    "blend_effort": """
+        max_samples : int, default=200000
+            The most rows to fit on. Past it, the large sets are sampled and the rare
+            ones kept whole. All rows are scored.
+        n_jobs : int, default=None
+            Threads. ``None`` takes as many as BLAS may use, and -1 all processors. The
+            model does not depend on it.
+        random_state : int, RandomState or None, default=0
+            Seeds the folds, the landmarks and the trees.
+        verbose : int, default=0
+            If positive, print progress.""",
+    "blend_attributes": """
+        members_ : list
+            The name of each built-in member, or the fitted estimator.
+        weights_ : ndarray of shape (n_members,)
+            Their weights in the blend, which sum to 1.
+        member_aucs_ : ndarray of shape (n_members,)
+            The held-out AUC of each alone.
+        held_out_scores_ : ndarray of shape (n_samples,)
+            Each training row's score from models, and weights, that did not see its
+            label. It is NaN for a row that `cv` trains on but never tests.
+        encoder_ : transformer or None
+            The fitted encoder.
+        n_samples_fit_ : int
+            The number of rows fitted on.
+        intercept_ : ndarray of shape (1,)
+            Puts zero midway between the highest and lowest sets' mean scores.
+        classes_ : ndarray of shape (2,)
+            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+        n_features_in_ : int
+            The number of columns seen in fitting.
+        feature_names_in_ : ndarray of shape (n_features,)
+            Their names, if X had text names.""",
     "half_life": """
         half_life : float, default=None
             For a drifting stream: a row's weight halves once this many more rows
@@ -240,6 +287,7 @@ _TEXT = {
 }
 
 
+_TEXT["blend"] = _TEXT["members"] + _TEXT["blend_effort"]
 _TEXT["reviewed_score"] = _TEXT["score"].replace(
     "\n\n        Returns",
     """

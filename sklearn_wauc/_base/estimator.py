@@ -72,6 +72,8 @@ class BaseRanker(Estimator):
 
     max_iter: int
     tol: float
+    #: The estimator to name when X holds text or dates.
+    _for_raw_tables = "AutoAUC"
 
     def fit(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None

@@ -5,10 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.data import Features, mean_noise
+from .._core.data import Features, RowSet, mean_noise
 from .._core.types import Array, Matrix
 from .._core.weak import ordered_auc, ordered_terms
-from .._labels import LabeledSets, check_same_length, read_sets, require_few_sets
+from .._labels import (
+    LabeledSets,
+    check_same_length,
+    order_of,
+    read_sets,
+    require_few_sets,
+)
 from .._utils.warn import warn
 from .docstrings import shared_docs
 from .estimator import BaseRanker
@@ -23,6 +29,7 @@ class SetRanker(BaseRanker):
     """Reads and scores ordered sets."""
 
     order: ArrayLike | None
+    _for_raw_tables = "AutoSetAUC"
 
     @property
     def _pairing(self) -> str:
@@ -39,13 +46,17 @@ class SetRanker(BaseRanker):
         $score
         """
         scores = self.decision_function(X)
-        labeled = read_sets(y, self.order, sample_weight)
+        order = order_of(self.order, getattr(self, "rates", None))
+        labeled = read_sets(y, order, sample_weight)
         check_same_length("X", len(scores), labeled.n_rows)
         auc = ordered_auc(scores, labeled.sets, self._pairing)
-        noise = mean_noise(labeled.sets, ordered_terms(labeled.sets, self._pairing))
+        self._warn_unless_ordered(auc, labeled.sets)
+        return auc
+
+    def _warn_unless_ordered(self, auc: float, sets: list[RowSet]) -> None:
+        noise = mean_noise(sets, ordered_terms(sets, self._pairing))
         if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
             warn(NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))
-        return auc
 
     def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
         labeled = read_sets(y, self.order, weights)

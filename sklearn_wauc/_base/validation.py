@@ -11,10 +11,6 @@ from sklearn.utils.validation import validate_data
 from .._core.data import Features, block_length, slices, thin
 from .._labels import refuse_lazy
 
-_USE_AN_ENCODER = (
-    "Use AutoAUC, which takes a raw table, or first encode X with "
-    "sklearn_wauc.preprocessing.TableEncoder or OneHotEncoder."
-)
 _TINY = 1e-140
 
 
@@ -28,7 +24,7 @@ def check_features(
 ) -> Features:
     """Return X as floats, dense or CSR, copying only to convert."""
     refuse_lazy(X, "X")
-    _refuse_dates(X)
+    _refuse_dates(estimator, X)
     if np.ma.is_masked(X):
         X = np.ma.filled(X.astype(float), np.nan)
     try:
@@ -46,7 +42,7 @@ def check_features(
         elif re.search(
             "could not convert string|cannot cast|bytes/strings", str(error), re.I
         ):
-            fix = f"{_first_text_column(X)} holds text. {_USE_AN_ENCODER}"
+            fix = f"{_first_text_column(X)} holds text. {_use_an_encoder(estimator)}"
         else:
             raise
         raise ValueError(f"{str(error).rstrip('.')}. {fix}") from None
@@ -58,7 +54,14 @@ def check_features(
     return features
 
 
-def _refuse_dates(X: Any) -> None:
+def _use_an_encoder(estimator: Any) -> str:
+    encode = "encode X with sklearn_wauc.preprocessing.TableEncoder or OneHotEncoder."
+    if other := getattr(estimator, "_for_raw_tables", None):
+        return f"Use {other}, which takes a raw table, or first {encode}"
+    return f"First {encode}"
+
+
+def _refuse_dates(estimator: Any, X: Any) -> None:
     """Some libraries would turn dates into numbers, in whatever unit they store."""
     names, types = list(getattr(X, "columns", ())), list(getattr(X, "dtypes", ()))
     if isinstance(X, np.ndarray):
@@ -70,7 +73,9 @@ def _refuse_dates(X: Any) -> None:
     }
     for name, dtype in zip(names, types, strict=False) if dated else ():
         if dtype in dated:
-            raise ValueError(f"Column {name!r} of X holds dates. {_USE_AN_ENCODER}")
+            raise ValueError(
+                f"Column {name!r} of X holds dates. {_use_an_encoder(estimator)}"
+            )
 
 
 def _first_text_column(X: Any) -> str:

@@ -22,7 +22,7 @@ from .._core.data import (
     run_tasks,
     serial_blas,
 )
-from .._core.protocols import Fit, Learner, Supervision, TrainingFit, score_deviations
+from .._core.protocols import Fit, Learner, Supervision, TrainingFit
 from .._core.types import Array
 from .._core.weak import blend_weights
 from .._utils.warn import warn
@@ -129,22 +129,8 @@ class Blender(Learner[BlendRound]):
         return BlendRound(problem, blend, fits, weights, np.array(by_member), blended)
 
     def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> BlendRound:
-        if len(fits) == 1:
-            return fits[0]
-        shares = np.divide(weights, score_deviations(fits, self.sets))
-        shares /= shares.sum()
-        parts = [
-            replace(part, weight=float(share * part.weight))
-            for share, fit in zip(shares, fits, strict=True)
-            for part in fit.blend.parts
-        ]
-        return replace(
-            fits[-1],
-            blend=replace(fits[-1].blend, parts=parts),
-            weights=shares @ [fit.weights for fit in fits],
-            by_member=np.tensordot(shares, [fit.by_member for fit in fits], 1),
-            blended=shares @ [fit.blended for fit in fits],
-        )
+        """The last round. A mean of rounds is larger, and on bags it ranked worse."""
+        return fits[-1]
 
     def _warn_of_lost_weights(self, problem: Problem) -> None:
         spans = (np.ptp(rows.copy_weights) for rows in problem.whole.sets if rows)

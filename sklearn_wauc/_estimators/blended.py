@@ -1,7 +1,7 @@
 """The base of the estimators that blend members on a raw table."""
 
 from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -19,6 +19,7 @@ from .._base import (
     params_for,
     shared_docs,
 )
+from .._core.curves import auc
 from .._core.data import RowSet, Views, run_tasks, slices, typical_means
 from .._core.protocols import Supervision
 from .._core.types import Array, Matrix
@@ -30,7 +31,13 @@ from ..preprocessing import TableEncoder
 from ..preprocessing._shared import as_table
 from .folded import FoldedRanker
 
-_ROWS_AT_ONCE = 16_384
+ROWS_AT_ONCE = 16_384
+
+
+class Blended(NamedTuple):
+    #: The held-out scores of the user's rows; NaN where there is none.
+    held_out: Array
+    n_rounds: int
 
 
 class BlendedRanker(FoldedRanker):
@@ -106,14 +113,14 @@ class BlendedRanker(FoldedRanker):
         supervision: Supervision,
         random: np.random.Generator,
         max_rounds: int = 0,
-    ) -> Array:
-        """The held-out scores of the user's rows; NaN where there is none."""
+    ) -> Blended:
         members = members_of(self.members, problem.has_other_columns)
         seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
         learner = Blender(
             problem, supervision, members, seed, max_fpr, self.n_jobs, self._report
         )
-        fitted: Any = train(supervision, learner, max_rounds, self._report).model
+        training = train(supervision, learner, max_rounds, self._report)
+        fitted: Any = training.model
         self._blend_: Blend = fitted.blend
         self.weights_ = fitted.weights
         self.members_ = [
@@ -121,7 +128,7 @@ class BlendedRanker(FoldedRanker):
             for member, fit in zip(members, fitted.fits, strict=True)
         ]
         self.member_aucs_ = _member_aucs(fitted, supervision)
-        return problem.distinct.scatter(fitted.blended)
+        return Blended(problem.distinct.scatter(fitted.blended), training.n_rounds)
 
     def _place_scores(
         self, X: Any, held_out: Array, sample: Sample, outer: list[RowSet]
@@ -141,7 +148,7 @@ class BlendedRanker(FoldedRanker):
             views = Views(self._encoded(raw), self._blend_.quantiles, raw)
             return [self._blend_.score(views)]
 
-        tasks = list(slices(X.shape[0], _ROWS_AT_ONCE))
+        tasks = list(slices(X.shape[0], ROWS_AT_ONCE))
         return np.concatenate(run_tasks(work, tasks, self.n_jobs, add))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -152,6 +159,12 @@ class BlendedRanker(FoldedRanker):
         super().__setstate__(state)
         if "_blend_" in state:
             self._blend_.check(self.n_features_in_)
+
+
+def auc_of_tested(held_out: Array, low: RowSet, high: RowSet) -> float:
+    """The AUC of the rows that have a held-out score; NaN if a set has none."""
+    low, high = (rows[~np.isnan(held_out[rows.rows])] for rows in (low, high))
+    return auc(held_out, high, low) if low and high else float("nan")
 
 
 def judge_held_out(supervision: Supervision, held_out: Array) -> float:

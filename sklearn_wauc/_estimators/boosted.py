@@ -24,7 +24,7 @@ from .._core.types import Array, Matrix
 from .._engine import Problem, Progress
 from .._members import PairBooster, PairTreesFit
 from .._utils.sklearn_private import Interval, StrOptions
-from .folded import FoldedRowRanker, Given
+from .folded import SUPERVISED_WEIGHT, FoldedRowRanker, Given
 
 _TREES_PER_STAGE, _MOST_STAGES = 15, 200
 
@@ -152,9 +152,8 @@ class BoostedAUC(FoldedRowRanker):
         return self
 
     def _supervised_weight(self) -> float:
-        return (
-            0.9 if self.supervised_weight == "auto" else float(self.supervised_weight)
-        )
+        is_auto = self.supervised_weight == "auto"
+        return SUPERVISED_WEIGHT if is_auto else float(self.supervised_weight)
 
     def _pools_picked_negatives(self) -> bool:
         return self.supervised_weight == "auto"

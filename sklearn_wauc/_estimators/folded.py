@@ -35,6 +35,7 @@ from .._labels import (
 )
 from .._utils.sklearn_private import take
 
+SUPERVISED_WEIGHT = 0.9  # of P over N, beside the terms with unlabeled rows
 _REFUTED, _CONFIRMED = 3, 5  # strata; another row's is its code plus 1
 
 
@@ -128,7 +129,7 @@ class FoldedRowRanker(BinaryRanker, FoldedRanker):
         return TrustedLabels(*comparison, strata, outer_codes)
 
     def _supervised_weight(self) -> float:
-        return 0.9
+        return SUPERVISED_WEIGHT
 
     def _pools_picked_negatives(self) -> bool:
         return True

@@ -71,6 +71,7 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
     array([1, 2, 4])
     """
 
+    _for_raw_tables = "AutoBagAUC"
     _constraints = {
         "trim_positive": [TRIM],
         "members": [*AutoAUC._constraints["members"], None],

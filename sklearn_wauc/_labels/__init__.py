@@ -24,3 +24,4 @@ from .picked import scores_look_picked
 from .values import check_declared_order
 from .reviewed import earlier_codes
 from .picked import could_be_picked, is_inverted
+from .sets import order_of, read_rated_sets

@@ -133,7 +133,7 @@ def _numbered(ids: Any) -> Array:
 
 
 def encode_bags(labels: ArrayLike, ids: ArrayLike) -> Array:
-    """Build the two-column y of :class:`MultiInstanceAUC`.
+    """Build the two-column y of :class:`AutoBagAUC` and :class:`MultiInstanceAUC`.
 
     Parameters
     ----------

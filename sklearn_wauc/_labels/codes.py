@@ -50,7 +50,7 @@ def label_column(y: Any) -> Array:
     if array.ndim == 2 and array.shape[1] == 2:
         raise ValueError(
             f"y should be a 1d array, but has shape {array.shape}. For [bag label, bag "
-            "id], use MultiInstanceAUC, bag_auc_score and BagKFold. Of one-hot labels, "
+            "id], use AutoBagAUC, bag_auc_score and BagKFold. Of one-hot labels, "
             "pass the positive column."
         )
     return column_or_1d(array, warn=True)
@@ -90,6 +90,7 @@ def check_binary(labels: Array) -> None:
         f"{'continuous ' if continuous else ''}values {show_values(labels)}. "
         f"{_USE_ENCODE_LABELS}."
     )
+    message += " If they are the ids or rates of ordered sets, use AutoSetAUC."
     if not continuous:
         message += " For several classes, use OneVsRestClassifier(estimator)."
     if labels.tolist() == [0, 1, 2]:

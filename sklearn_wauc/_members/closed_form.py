@@ -48,13 +48,13 @@ def _without_empty_sets(part: Comparison) -> Comparison:
     return Comparison([part.sets[k] for k in kept], terms)
 
 
-def _solve(
+def solve(
     features: Features,
     part: Comparison,
     adaptive: bool = False,
     rescale: Callable[[Array], Array] | None = None,
 ) -> Array:
-    """``rescale`` gives each feature's scale, from its squared t-value."""
+    """The square loss's coefficients. ``rescale`` maps squared t-values to scales."""
     sets, terms = _without_empty_sets(part)
     moments = [features.moments(rows) for rows in sets]
     scales = np.ones(features.shape[1])
@@ -85,7 +85,7 @@ class Linear(Member):
 
     def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
         features = Features(self.views.normal, 1)
-        return LinearFit(_solve(features, Comparison(sets, terms), adaptive=True))
+        return LinearFit(solve(features, Comparison(sets, terms), adaptive=True))
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ class Additive(Member):
             numbers, lambda rows: expand(rows[:, 0]), n_features, waves.dtype
         )
         features = Features(source, 1, from_kernel=True)
-        coef = _solve(features, Comparison(sets, terms), rescale=rescale)
+        coef = solve(features, Comparison(sets, terms), rescale=rescale)
         curves = coef[width:].reshape(-1, n_waves) @ waves.T
         return AdditiveFit(coef[:width], curves.astype(np.float32))
 
@@ -188,7 +188,7 @@ class Kernel(Member):
         gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(chosen))
         whitener = linalg.solve_triangular(linalg.cholesky(gram), np.eye(len(chosen)))
         source = KernelRows(normal, fit.kernel(), len(chosen), stretch.dtype)
-        return replace(fit, coef=_solve(Features(source, 1, whitener, True), part))
+        return replace(fit, coef=solve(Features(source, 1, whitener, True), part))
 
     def _stretch(self, part: Comparison) -> Array:
         normal, is_flag = self.views.normal, self.views.is_flag

@@ -72,7 +72,7 @@ class PanelRanker(AutoAUC):
     def fit(self, X, panel):
         X, random = self._table(X, reset=True), np.random.default_rng(0)
         problem = self._problem_builder(Given(X), panel, random)(panel)
-        held_out = self._fit_blend(problem, panel, random, max_rounds=1)
+        held_out = self._fit_blend(problem, panel, random, max_rounds=1).held_out
         self._place_scores(X, held_out, problem.distinct.sample, panel.sets[:2])
         self.folds_ = [problem.distinct.first[fold.test] for fold in problem.folds]
         return self

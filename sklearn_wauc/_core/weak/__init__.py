@@ -9,3 +9,5 @@ from .blending import blend_weights
 from .prior import share_interval
 from .reviewed import ReviewedLabels, with_verdicts
 from .trusted import TrustedLabels
+from .ordered_sets import ContrastedSets
+from .witnesses import POOLINGS, WitnessedBags

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..curves import auc, placements, sort_scores
-from ..data import RowSet, Terms, join
+from ..data import RowSet, Terms, join, semi_supervised_terms, split_rows
 from ..protocols import Supervision
 from ..types import Array
+
+_LEAST_GAP = 1e-3  # so that a set at the mean is still in a fold, and is judged
 
 
 class OrderedSets(Supervision):
@@ -53,3 +55,35 @@ def _summed_auc(scores: Array, sets: Sequence[RowSet]) -> float:
     low, high = sets[: len(sets) // 2], sets[len(sets) // 2 :]
     across = len(low) * len(high) * auc(scores, join(high), join(low))
     return across + _summed_auc(scores, low) + _summed_auc(scores, high)
+
+
+class ContrastedSets(Supervision):
+    """Any number of ordered sets as two: those above their mean, and those below.
+
+    A row weighs by how far its set's ``level`` lies from that mean, which is the
+    contrast of least noise if the levels are the sets' shares of positives.
+    """
+
+    def __init__(self, sets: list[RowSet], levels: Array | None, n_rows: int) -> None:
+        self._mass = np.zeros(n_rows)
+        self.strata = self._set_of_row = np.zeros(n_rows, dtype=int)
+        for number, rows in enumerate(sets):
+            self._set_of_row[rows.rows], self._mass[rows.rows] = number, rows.mass
+        sizes = np.array([rows.mass.sum() for rows in sets])
+        if levels is None:
+            levels = sizes.cumsum() - sizes / 2
+        gaps = (levels - np.average(levels, weights=sizes)) / np.ptp(levels)
+        weighed = [
+            RowSet(rows.rows, rows.mass * max(abs(gap), _LEAST_GAP))
+            for rows, gap in zip(sets, gaps, strict=True)
+        ]
+        n_low = int(np.clip(np.sum(gaps < _LEAST_GAP), 1, len(sets) - 1))
+        self.sets = [join(weighed[:n_low]), join(weighed[n_low:])]
+        self.terms = semi_supervised_terms(2)
+
+    def judge(self, sets: list[RowSet], scores: Array) -> float:
+        rows = join(sets).rows
+        present = split_rows(self._set_of_row[rows], self._mass[rows])
+        if len(present) < 2:
+            return float("nan")
+        return ordered_auc(scores[rows], list(present.values()), "cuts")

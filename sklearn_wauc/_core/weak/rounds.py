@@ -55,8 +55,12 @@ def _reweighted_rounds(
 
     A class made of clusters also looks mislabelled, but trimming it lowers that AUC.
     """
-    low, high = learner.sets[0], learner.sets[-1]
-    error = np.sqrt((1 / low.mass.sum() + 1 / high.mass.sum()) / 12)
+    units, outer = supervision.units, (learner.sets[0], learner.sets[-1])
+    n_low, n_high = (
+        rows.mass.sum() if units is None else len(np.unique(units[rows.rows]))
+        for rows in outer
+    )
+    error = np.sqrt((1 / n_low + 1 / n_high) / 12)
 
     def judged(fit: TrainingFit) -> float:
         return supervision.judge(learner.sets, fit.held_out)
