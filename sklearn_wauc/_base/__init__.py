@@ -14,3 +14,6 @@ from .validation import check_features, check_finite, random_generator, seeded_g
 from .wrapped import params_for, requests_of, ranking_scores, rows_to_fit, takes_codes
 from .validation import as_features
 from .estimator import pools_picked_negatives
+from .wrapped import bag_scores_by_row, bag_scores_of
+from .wrapped import final_step
+from .wrapped import last_step_and_input

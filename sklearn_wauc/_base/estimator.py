@@ -305,12 +305,16 @@ class BinaryRanker(ClassifierMixin, BaseRanker):
         float
             Greater is better. It is NaN, with a warning, if y lacks a fitted class.
         """
-        scores = self.decision_function(X)
+        return self._score(X, y, sample_weight, reviewed)
+
+    def _score(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+        check_is_fitted(self)
         if (y := labels_to_score(self, y, reviewed is not None)) is None:
             return float("nan")
-        return self._auc(y, scores, sample_weight, reviewed)
+        return self._auc(X, y, weights, reviewed)
 
-    def _auc(self, y: Any, scores: Array, weights: Any, reviewed: Any) -> float:
+    def _auc(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+        scores = self.decision_function(X)
         return weak_auc_score(y, scores, sample_weight=weights, reviewed=reviewed)
 
     def __sklearn_tags__(self) -> Tags:

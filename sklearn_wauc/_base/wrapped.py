@@ -16,6 +16,8 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.validation import has_fit_parameter
 
 from .._core.types import Array
+from .._labels import number_bags
+from ..metrics import bag_scores
 from .estimator import BaseRanker
 
 _LEAST_PROBABILITY = 1e-3
@@ -46,6 +48,29 @@ def ranking_scores(estimator: Any, X: Any) -> Array:
     return logit(_LEAST_PROBABILITY + (1 - 2 * _LEAST_PROBABILITY) * chances)
 
 
+def last_step_and_input(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """The model inside any pipelines and fitted searches, and X as it reaches that."""
+    if hasattr(estimator, "best_estimator_"):
+        return last_step_and_input(estimator.best_estimator_, X)
+    if not hasattr(estimator, "steps"):
+        return estimator, X
+    X = estimator[:-1].transform(X) if len(estimator.steps) > 1 else X
+    return last_step_and_input(estimator[-1], X)
+
+
+def bag_scores_of(estimator: Any, X: Any, bags: Any) -> Array:
+    """Its bags' scores, as they first appear; for a ranker of rows, their highest."""
+    model, X = last_step_and_input(estimator, X)
+    if hasattr(model, "bag_decision_function"):
+        return model.bag_decision_function(X, bags)
+    return bag_scores(ranking_scores(model, X), bags)
+
+
+def bag_scores_by_row(estimator: Any, X: Any, bags: Any) -> Array:
+    """Each row's bag's score, which any pooling turns back into `bag_scores_of`."""
+    return bag_scores_of(estimator, X, bags)[number_bags(bags)]
+
+
 def params_for(estimator: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """The given values that its ``fit`` takes, under the names it has with no routing.
 
@@ -61,6 +86,11 @@ def params_for(estimator: Any, given: Mapping[str, Any]) -> dict[str, Any]:
             if request and takes and given.get(source) is not None:
                 found[prefix + name] = given[source]
     return found
+
+
+def final_step(estimator: Any) -> Any:
+    """The model inside any pipelines and searches, fitted or not."""
+    return [estimator, *(step for _, step in _steps(estimator))][-1]
 
 
 def requests_of(estimator: Any) -> dict[str, bool | str]:

@@ -36,7 +36,7 @@ class BagBlend:
 
 @dataclass(frozen=True)
 class BagTraining:
-    """``held_out`` has a score for each of the ``bags``, or NaN if it was not tested."""
+    """``held_out`` has a score for each of the ``bags``, NaN if it is never tested."""
 
     model: BagBlend
     members: list[str]
@@ -55,8 +55,8 @@ def fit_bag_blend(
 ) -> BagTraining:
     """Learn from the bags in a problem of rows, in its folds.
 
-    ``row_scores`` are the held-out scores of the user's rows, and ``labels.units`` their
-    bags. Of ``members``, the built-in ones are fitted to the bags' summaries too.
+    ``row_scores`` are the held-out scores of the user's rows, and ``labels.units``
+    their bags. The built-in ``members`` are fitted to the bags' summaries too.
     """
     assert labels.units is not None
     sample, places = problem.distinct.sample, problem.distinct.places

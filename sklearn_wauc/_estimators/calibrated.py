@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from sklearn.base import MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, get_tags
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import (
@@ -17,6 +18,10 @@ from .._base import (
     POSITIVE_NUMBER,
     SHARE,
     BinaryRanker,
+    SetRanker,
+    bag_scores_by_row,
+    bag_scores_of,
+    final_step,
     ranking_scores,
     requests_of,
     shared_docs,
@@ -30,26 +35,31 @@ from .._labels import (
     UNLABELED,
     Bags,
     LabeledSets,
+    are_codes,
     before_review,
     check_same_length,
     check_test_labels,
     check_weights,
+    factorize,
     group_by_label,
+    label_column,
     last_step,
     needed_shares,
+    order_of,
     pool_negatives,
     prior_before_review,
     prior_interval_of,
     read_bags,
+    read_rated_sets,
     refuse_lazy,
     scores_look_picked,
     warn_of_picked,
 )
 from .._utils.sklearn_private import HasMethods, Interval, StrOptions
 from .._utils.warn import warn
-from ..metrics import bag_auc_score, bag_scores
+from ..metrics import bag_auc_score, set_auc_score
 from ..metrics._shared import by_bag, corrected_auc
-from .held_out import held_out_or_final, task_for
+from .held_out import Task, held_out_or_final, labels_for, task_for
 from .multi_instance import MultiInstanceAUC
 from .wsauc import WSAUC
 
@@ -147,6 +157,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     __metadata_request__fit = {"groups": True, "reviewed": True}
     __metadata_request__score = {"reviewed": True}
     _pooling_ = cast("str | None", None)  # an annotation would make it a parameter
+    _sets_ = cast("list[Any] | None", None)
 
     @shared_docs
     def fit(
@@ -167,7 +178,8 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             Whatever the ranker takes.
         y : array-like of shape (n_samples,) or (n_samples, 2)
             +1 for positive, -1 for negative and 0 for unlabeled; any two values; or
-            [bag label, bag id], in which case it is the bags that are calibrated.
+            [bag label, bag id], in which case it is the bags that are calibrated. For
+            a ranker of ordered sets, their ids, if it knows their rates.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
         $groups
@@ -182,24 +194,11 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         """
         with self._transaction(afresh=True):
             refuse_lazy(X, "X")
-            bags = read_bags(y)
-            ranks = bags.label_of_bag[bags.bag_of_row]
-            plain = group_by_label(bags.labels, ranks, sample_weight).require_two()
-            weights = check_weights(sample_weight, plain.n_rows)
-            given = {"sample_weight": weights, "groups": groups, "reviewed": reviewed}
-            labeled = before_review(plain, reviewed).require_two()
-            labeled, final, held_out = self._fit_ranker(
-                X, bags, labeled, given | params
-            )
-            self._note_labels(labeled)
-            for name in "n_features_in_", "feature_names_in_":
-                if hasattr(self.estimator_, name):
-                    setattr(self, name, getattr(self.estimator_, name))
-            if bags.ids is not None:
-                self._pooling_ = getattr(last_step(self.estimator_), "pooling", "max")
-                both: list[Any] = [final, np.nan_to_num(held_out, nan=np.inf)]
-                labeled, (final, held_out) = by_bag(bags, both, self._pooling_, weights)
-            self._calibrate(labeled, final, held_out)
+            given = {"groups": groups, "reviewed": reviewed} | params
+            if (rated := _rated_sets(self.estimator, y, sample_weight)) is None:
+                self._fit_on_labels(X, y, sample_weight, given)
+            else:
+                self._fit_on_sets(X, y, sample_weight, given, *rated)
         return self
 
     @shared_docs
@@ -230,6 +229,20 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         check_is_fitted(self)
         odds = self._slope_ * ranking_scores(self.estimator_, X) + self._offset_
         return np.c_[expit(-odds), expit(odds)]
+
+    @available_if(lambda self: self._pooling_ is not None)
+    @shared_docs
+    def bag_decision_function(self, X: Matrix, bags: ArrayLike) -> Array:
+        """Return each bag's score less the threshold, if the model was fitted on bags.
+
+        $bags
+
+        Returns
+        -------
+        ndarray of shape (n_bags,)
+            In the order in which the bags first appear.
+        """
+        return self._pooled(X, bags)
 
     @shared_docs
     def bag_predict_proba(self, X: Matrix, bags: ArrayLike) -> Array:
@@ -274,17 +287,29 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         return routing
 
     def _pooled(self, X: Matrix, bags: ArrayLike) -> Array:
-        scores = self.decision_function(X)
+        check_is_fitted(self)
         if self._pooling_ is None:
             raise ValueError(
                 "This model was fitted on rows. Fit it on encode_bags(...)."
             )
-        return bag_scores(scores, bags, pooling=self._pooling_)
+        return bag_scores_of(self.estimator_, X, bags) - self.threshold_
 
-    def _auc(self, y: Any, scores: Array, weights: Any, reviewed: Any) -> float:
+    def _score(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+        if self._sets_ is not None and not _are_true_labels(y, self._sets_):
+            scores = self.decision_function(X)
+            return set_auc_score(y, scores, order=self._sets_, sample_weight=weights)
+        return super()._score(X, y, weights, reviewed)
+
+    def _auc(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
         if self._pooling_ is None:
-            return super()._auc(y, scores, weights, reviewed)
+            return super()._auc(X, y, weights, reviewed)
+        scores = self._scores_to_pool(X, read_bags(y))
         return bag_auc_score(y, scores, pooling=self._pooling_, sample_weight=weights)
+
+    def _scores_to_pool(self, X: Matrix, bags: Bags | None) -> Array:
+        if bags is not None and _blends_bags(self.estimator_):
+            return bag_scores_by_row(self.estimator_, X, bags.bag_of_row)
+        return ranking_scores(self.estimator_, X)
 
     def _ranker(self, has_bags: bool = False) -> Any:
         default = MultiInstanceAUC if has_bags else WSAUC
@@ -302,47 +327,107 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             )
         return self.target
 
-    def _fit_ranker(
-        self, X: Matrix, bags: Bags, labeled: LabeledSets, given: dict[str, Any]
-    ) -> tuple[LabeledSets, Array, Array]:
-        """The labels to go by, the fitted ranker's scores, and held-out ones."""
-        ranker, groups = self._ranker(bags.ids is not None), given["groups"]
-        self._target(1)
-        is_prefit = isinstance(self.cv, str) or isinstance(ranker, FrozenEstimator)
-        if is_prefit:
-            check_is_fitted(ranker)
+    def _fit_on_labels(
+        self, X: Matrix, y: Any, sample_weight: Any, given: dict[str, Any]
+    ) -> None:
+        bags = read_bags(y)
+        ranks, has_bags = bags.label_of_bag[bags.bag_of_row], bags.ids is not None
+        plain = group_by_label(bags.labels, ranks, sample_weight).require_two()
+        weights = check_weights(sample_weight, plain.n_rows)
+        labeled = before_review(plain, given["reviewed"]).require_two()
+        ranker, groups = self._ranker(has_bags), given["groups"]
+        given = {"sample_weight": weights} | given
+        task = self._fit_ranker(ranker, X, labels_for(ranker, bags), labeled, given)
+        if task is None:
             check_test_labels(ranker, bags.labels)
-            self.estimator_ = ranker
+        held_out = final = self._final_scores(X, labeled, bags if has_bags else None)
+        if has_bags:
+            groups = bags.bag_of_row if groups is None else groups
+            if task and _blends_bags(self.estimator_):
+                task = replace(task, bags=bags.bag_of_row)
+        elif len(labeled.sets) == 3 and labeled.verdicts is None:
+            ranked = getattr(last_step(self.estimator_), "_ranked_", {})
+            if ranked.get("has_picked"):
+                labeled = pool_negatives(labeled)
+                if task and not ranked["shares"][0]:
+                    task = replace(task, y=np.maximum(task.y, 0))
+        if task:
+            held_out = held_out_or_final(
+                task, self.cv, labeled, groups, final, self.n_jobs
+            )
+            if not takes_codes(ranker) and scores_look_picked(held_out, labeled):
+                warn_of_picked(pooled=False)
+        self._note_labels(labeled)
+        if has_bags:
+            pooling = getattr(last_step(self.estimator_), "pooling", "max")
+            self._pooling_ = "max" if pooling == "auto" else pooling
+            both: list[Any] = [final, np.nan_to_num(held_out, nan=np.inf)]
+            labeled, (final, held_out) = by_bag(bags, both, self._pooling_, weights)
+        self._calibrate(labeled, final, held_out)
+
+    def _fit_on_sets(
+        self,
+        X: Matrix,
+        y: Any,
+        sample_weight: Any,
+        given: dict[str, Any],
+        labeled: LabeledSets,
+        rates: Array,
+    ) -> None:
+        if self.unlabeled_prior is not None or self.contamination is not None:
+            raise ValueError(
+                "The sets' rates say how mixed they are. Leave out unlabeled_prior and "
+                "contamination."
+            )
+        given = {"sample_weight": check_weights(sample_weight, labeled.n_rows)} | given
+        task = self._fit_ranker(self.estimator, X, label_column(y), labeled, given)
+        held_out = final = self._final_scores(X, labeled, None)
+        if task:
+            groups = given["groups"]
+            held_out = held_out_or_final(
+                task, self.cv, labeled, groups, final, self.n_jobs
+            )
+        self.classes_, self._sets_ = np.array([-1, 1]), labeled.labels.tolist()
+        self._calibrate(labeled, final, held_out, rates)
+
+    def _fit_ranker(
+        self,
+        ranker: Any,
+        X: Matrix,
+        y: Array,
+        labeled: LabeledSets,
+        given: dict[str, Any],
+    ) -> Task | None:
+        """Set ``estimator_``. There is no task if it was fitted already."""
+        self._target(1)
+        task = None
+        if isinstance(self.cv, str) or isinstance(ranker, FrozenEstimator):
+            check_is_fitted(ranker)
         else:
-            task = task_for(ranker, X, bags, labeled, given)
-            self.estimator_ = task.fit()
-        final = ranking_scores(self.estimator_, X)
+            task = task_for(ranker, X, y, labeled, given)
+        self.estimator_ = task.fit() if task else ranker
+        for name in "n_features_in_", "feature_names_in_":
+            if hasattr(self.estimator_, name):
+                setattr(self, name, getattr(self.estimator_, name))
+        return task
+
+    def _final_scores(
+        self, X: Matrix, labeled: LabeledSets, bags: Bags | None
+    ) -> Array:
+        final = self._scores_to_pool(X, bags)
         if np.ndim(final) != 1:
             raise ValueError(
                 f"{type(self.estimator_).__name__} takes the three label codes for "
                 "three classes. Fit it on the labelled rows alone."
             )
         check_same_length("X", len(final), labeled.n_rows)
-        if bags.ids is not None:
-            groups = bags.bag_of_row if groups is None else groups
-        elif len(labeled.sets) == 3 and labeled.verdicts is None:
-            ranked = getattr(last_step(self.estimator_), "_ranked_", {})
-            if ranked.get("has_picked"):
-                labeled = pool_negatives(labeled)
-                if not is_prefit and not ranked["shares"][0]:
-                    task = replace(task, y=np.maximum(task.y, 0))
-        if is_prefit:
-            return labeled, final, final
-        held_out = held_out_or_final(task, self.cv, labeled, groups, final, self.n_jobs)
-        if not takes_codes(ranker) and scores_look_picked(held_out, labeled):
-            warn_of_picked(pooled=False)
-        return labeled, final, held_out
+        return final
 
-    def _calibrate(self, labeled: LabeledSets, final: Array, held_out: Array) -> None:
-        everyone, is_tested = as_counts(labeled.sets), np.isfinite(held_out)
-        sets = [rows[is_tested[rows.rows]] for rows in everyone]
-        held_out = np.where(is_tested, held_out, final)
-        scores = clip_outlying_scores(held_out, sets)
+    def _mixtures(
+        self, labeled: LabeledSets, sets: list[RowSet], scores: Array
+    ) -> tuple[list[RowSet], list[float], float]:
+        """The sets to go by, the outer two first; their true shares; a base rate."""
+        everyone = as_counts(labeled.sets)
         prior = self._choose_prior(labeled, everyone, scores)
         purity = needed_shares(labeled, prior, self.contamination)
         corrected_auc(auc(scores, sets[-1], sets[0]), purity[0] - purity[1], labeled)
@@ -353,6 +438,27 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             rate = prior if 0 < prior < 1 else rate
             if len(sets) == 3:
                 used, shares = [*used, sets[1]], [*shares, prior]
+        return used, shares, float(rate)
+
+    def _calibrate(
+        self,
+        labeled: LabeledSets,
+        final: Array,
+        held_out: Array,
+        rates: Array | None = None,
+    ) -> None:
+        everyone, is_tested = as_counts(labeled.sets), np.isfinite(held_out)
+        sets = [rows[is_tested[rows.rows]] for rows in everyone]
+        held_out = np.where(is_tested, held_out, final)
+        scores = clip_outlying_scores(held_out, sets)
+        if rates is None:
+            used, shares, rate = self._mixtures(labeled, sets, scores)
+            n_cut_by = 2
+        else:
+            self.unlabeled_prior_: float | None = None
+            self.unlabeled_prior_interval_: tuple[float, ...] | None = None
+            used, shares, n_cut_by = sets, rates.tolist(), len(sets)
+            rate = np.average(rates, weights=[rows.mass.sum() for rows in labeled.sets])
         self.base_rate_ = float(self.base_rate or rate)
         self._slope_, offset = fit_log_ratio(scores, used, shares)
         self._offset_ = offset + logit(self.base_rate_)
@@ -363,7 +469,9 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             self.threshold_ = float(cut)
             return
         log_ratios = self._slope_ * scores + offset
-        cuts, fpr, tpr = true_class_rates(scores, log_ratios, used[:2], shares[:2])
+        cuts, fpr, tpr = true_class_rates(
+            scores, log_ratios, used[:n_cut_by], shares[:n_cut_by]
+        )
         flagged = self.base_rate_ * tpr + (1 - self.base_rate_) * fpr
         if self.rule == "f1":
             self.threshold_ = float(cuts[np.argmax(tpr / (self.base_rate_ + flagged))])
@@ -384,7 +492,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         self, labeled: LabeledSets, sets: list[RowSet], held_out: Array
     ) -> float | None:
         prior: Any = self.unlabeled_prior
-        self.unlabeled_prior_interval_: tuple[float, ...] | None = None
+        self.unlabeled_prior_interval_ = None
         if prior == "auto":
             prior, ranker = None, last_step(self.estimator_)
             is_fitted_here = self.cv != "prefit" and not isinstance(
@@ -404,3 +512,35 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         tags = super().__sklearn_tags__()
         tags.input_tags = get_tags(self._ranker()).input_tags
         return tags
+
+
+def _blends_bags(estimator: Any) -> bool:
+    return getattr(last_step(estimator), "pooling", None) == "auto"
+
+
+def _rated_sets(
+    estimator: Any, y: Any, sample_weight: Any
+) -> tuple[LabeledSets, Array] | None:
+    """The sets and their rates, if y holds those for a ranker of sets."""
+    ranker = final_step(
+        estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+    )
+    if not isinstance(ranker, SetRanker):
+        return None
+    rates = getattr(ranker, "rates", "auto")
+    known = order_of(ranker.order, rates)
+    if _are_true_labels(y, () if known is None else known):
+        return None
+    labeled, found = read_rated_sets(y, ranker.order, rates, sample_weight)
+    if found is None and len(labeled.sets) > 2 and not are_codes(labeled.labels):
+        raise ValueError(
+            "Probabilities need each set's share of positives. Use those shares as the "
+            "ids, or give them to AutoSetAUC as rates={id: share, ...}."
+        )
+    return None if found is None else (labeled, found)
+
+
+def _are_true_labels(y: Any, set_ids: Any) -> bool:
+    """Whether y holds label codes or booleans, and not the ids of these sets."""
+    values = {*factorize(label_column(y))[0]}
+    return values <= {-1, 0, 1} and not values <= {*set_ids}

@@ -10,7 +10,14 @@ from sklearn.base import clone
 from sklearn.model_selection import check_cv
 from sklearn.utils import indexable
 
-from .._base import params_for, ranking_scores, requests_of, rows_to_fit, takes_codes
+from .._base import (
+    bag_scores_by_row,
+    params_for,
+    ranking_scores,
+    requests_of,
+    rows_to_fit,
+    takes_codes,
+)
 from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
 from .._labels import Bags, LabeledSets, codes_of
@@ -27,6 +34,8 @@ class Task:
     X: Any
     y: Array
     params: dict[str, Any]
+    #: Each row's bag, if the estimator scores bags otherwise than by pooling rows.
+    bags: Array | None = None
 
     def fit(self) -> Any:
         X, y, params = self.X, self.y, self.params
@@ -76,6 +85,8 @@ class Task:
             models = fit_folds(self.estimator, self.X, self.y, splits, **options)
 
         def score(k: int, rows: Array) -> Array:
+            if self.bags is not None:
+                return bag_scores_by_row(models[k], self.X, self.bags)[rows]
             rows = rows_for(models[k], self.X, rows, splits[k].train)
             return ranking_scores(models[k], rows)
 
@@ -107,22 +118,24 @@ def held_out_or_final(
 
 
 def task_for(
-    estimator: Any, X: Any, bags: Bags, labeled: LabeledSets, given: dict[str, Any]
+    estimator: Any, X: Any, y: Array, labeled: LabeledSets, given: dict[str, Any]
 ) -> Task:
-    """Give an estimator the labels in a form it knows, and the parameters it takes."""
-    y = bags.labels[bags.label_of_bag[bags.bag_of_row]]
+    """Give an estimator the parameters that it takes."""
     params = params_for(estimator, given)
     taken = {id(value) for value in params.values()}
     for name, value in given.items():
         is_ours = name in ("groups", "reviewed") or name in requests_of(estimator)
         if value is not None and id(value) not in taken and not is_ours:
             raise TypeError(f"{type(estimator).__name__}.fit does not take {name}.")
-    if bags.ids is not None and takes_codes(estimator):
-        y = np.c_[
-            np.take(codes_of(bags.labels), bags.label_of_bag)[bags.bag_of_row],
-            bags.bag_of_row,
-        ]
-    elif labeled.verdicts and id(given["reviewed"]) not in taken:
+    if y.ndim == 1 and labeled.verdicts and id(given["reviewed"]) not in taken:
         # It cannot tell verdicts from other labels, so it gets the labels from before.
         y = labeled.row_codes
     return Task(estimator, indexable(X)[0], y, params)
+
+
+def labels_for(estimator: Any, bags: Bags) -> Array:
+    """y in a form that the estimator knows: only ours are told of the bags."""
+    if bags.ids is None or not takes_codes(estimator):
+        return bags.labels[bags.label_of_bag[bags.bag_of_row]]
+    codes = np.take(codes_of(bags.labels), bags.label_of_bag)
+    return np.c_[codes[bags.bag_of_row], bags.bag_of_row]

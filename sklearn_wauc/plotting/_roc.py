@@ -5,10 +5,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import bag_scores_by_row
 from .._core.curves import cuts_between, share_above, true_rates
 from .._core.data import as_counts, thin
 from .._core.types import Array, Matrix
-from .._labels import check_share, last_step, needed_shares, read_bags
+from .._labels import check_share, columns_of, last_step, needed_shares, read_bags
 from ..metrics import AUCInterval
 from ..metrics._shared import by_bag, interval
 from ._display import Display, scores_of
@@ -48,8 +49,10 @@ class WeakRocDisplay(Display):
         """Plot a fitted ranker on test rows; `options` are `from_predictions`'s."""
         ranker = last_step(estimator)
         options.setdefault("name", type(ranker).__name__)
-        options.setdefault("pooling", getattr(ranker, "pooling", "max"))
-        return cls.from_predictions(y, scores_of(estimator, X, y), **options)
+        scores = scores_of(estimator, X, y)
+        if "pooling" not in options and len(columns_of(y)) > 1:
+            scores = bag_scores_by_row(estimator, X, y)
+        return cls.from_predictions(y, scores, **options)
 
     @classmethod
     def from_predictions(
