@@ -22,6 +22,8 @@ METHODS = (
     "SPAM",
     "MultiInstanceAUC",
     "UmAUC",
+    "AutoBagAUC",
+    "AutoSetAUC",
 )
 
 
@@ -133,15 +135,16 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         type=_method,
         choices=METHODS,
         metavar="NAME",
-        help=f"{', '.join(METHODS)}. By default the first; WSAUC if there is a "
-        "--param; and for --bag and --set the last two",
+        help=f"{', '.join(METHODS)}. By default AutoAUC, AutoBagAUC for "
+        "--bag and AutoSetAUC for --set; with a --param, WSAUC, MultiInstanceAUC and "
+        "UmAUC",
     )
     _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
     group.add_argument(
         "--folds",
         type=_count,
         metavar="K",
-        help="folds of the cross-validation (default 4 for AutoAUC, else 5); 1 "
+        help="folds of the cross-validation (default 4 for the Auto methods, else 5); 1 "
         "prints no AUC",
     )
 
@@ -175,6 +178,9 @@ def _add_score(command: argparse.ArgumentParser) -> None:
     _add_output(command, reasons=None)
     command.add_argument(
         "--top", type=_count, metavar="K", help="only the K highest, highest first"
+    )
+    command.add_argument(
+        "--bag", metavar="COLUMN", help="write a line for each bag, not for each row"
     )
     command.add_argument(
         "--probability", action="store_true", help="write each row's probability too"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from .._base import params_for
+from .._base import bag_scores_by_row, params_for
 from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
 from ..metrics import auc_interval, compare_auc
@@ -48,9 +48,9 @@ class Judging:
         return [Fold(*(np.sort(order[side]) for side in split)) for split in splits]
 
     def held_out(self, splits: list[Fold]) -> Array:
-        """The pipeline's held-out scores, on the scale of its own."""
-        if hasattr(self.pipeline[-1], "held_out_scores_"):
-            return self.pipeline[-1].held_out_scores_
+        """The pipeline's held-out scores, on its own scale. A bag's is on each row."""
+        if (built_in := self.built_in_scores()) is not None:
+            return built_in
         routed = {"groups": self.groups, "reviewed": self.reviewed}
 
         def fit_and_score(k: int, rows: Array) -> Array:
@@ -59,11 +59,22 @@ class Judging:
             model = clone(self.pipeline)
             model.fit(self.X.take(train), self.y[train], **params_for(model, given))
             bar.update()
-            return model.decision_function(self.X.take(rows))
+            return self._scores(model)[rows]
 
-        final = self.pipeline.decision_function(self.X)
+        final = self._scores(self.pipeline)
         with progress("cross-validating", "folds", len(splits)) as bar:
             return self._cross_fit(fit_and_score, splits, final)
+
+    def built_in_scores(self) -> Array | None:
+        """The held-out scores of a ranker that makes its own folds."""
+        if hasattr(ranker := self.pipeline[-1], "held_out_bag_scores_"):
+            return ranker.held_out_bag_scores_[self.y[:, 1]]
+        return getattr(ranker, "held_out_scores_", None)
+
+    def _scores(self, model: Any) -> Array:
+        if self.y.ndim == 2:
+            return bag_scores_by_row(model, self.X, self.y[:, 1])
+        return model.decision_function(self.X)
 
     def baseline(self, splits: list[Fold]) -> Array:
         """Held-out scores of logistic regression, tuned in the first fold."""
@@ -94,7 +105,8 @@ class Judging:
 
     def lines(self, ours: Array, splits: list[Any], what: str) -> list[str]:
         baseline, ranker = self.baseline(splits), self.pipeline[-1]
-        options: dict[str, Any] = {"pooling": getattr(ranker, "pooling", "max")}
+        pooling = getattr(ranker, "pooling_", getattr(ranker, "pooling", "max"))
+        options: dict[str, Any] = {"pooling": pooling}
         line = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
         return [
             f"AUC of {what}, over {len(splits)} folds, with its 95% interval:",

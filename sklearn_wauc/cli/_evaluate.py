@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from .._core.types import Array
 from .._labels import earlier_codes
@@ -33,7 +34,8 @@ def run(options: Namespace) -> None:
     )
     saved = SavedModel.open(options)
     target = saved.target.updated(options)
-    kept, parts, sample = [], [], None
+    kept, parts = [], []
+    features: list[Any] = []
     with open_table(options, saved.features + target.columns) as table:
         present = set(map(name_key, table.names))
         marks = options.reviewed or saved.known.get("reviewed")
@@ -48,17 +50,17 @@ def run(options: Namespace) -> None:
         for chunk, X, part in saved.scored(table, options):
             kept.append(Chunk([chunk.columns[k] for k in positions], chunk.lines))
             parts.append(part)
-            sample = X if sample is None else sample
+            if target.bag or not features:
+                features.append(X)
     labels = replace(table, names=names, chunks=iter(kept))
     rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
     if marks and y.ndim == 1 and not target.set:
         earlier = earlier_codes(y, read_marks(labels, rows, marks))
     sides, what = two_sides(target, earlier)
-    settings = {
-        "unlabeled_prior": options.unlabeled_prior,
-        "pooling": getattr(saved.ranker, "pooling", "max"),
-    }
+    if target.bag:
+        scores = saved.bag_scores(pa.concat_tables(features), y[:, 1])[y[:, 1]]
+    settings = {"unlabeled_prior": options.unlabeled_prior}
     auc = auc_interval(sides, scores, **settings)
     if options.unlabeled_prior is not None and "unlabeled" in what:
         what = f"the true classes, estimated from {what}"
@@ -75,7 +77,7 @@ def run(options: Namespace) -> None:
             [f"File: {table.source}", f"Model: {options.model}", describe(target, y)],
             [line],
             ranking=(codes, scores),
-            columns=telling_columns(saved, sample),
+            columns=telling_columns(saved, features[0]),
             suspects=has_row_labels
             and suspect_labels(codes, scores, rows.lines, id_columns),
         )

@@ -14,8 +14,9 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._base import params_for
 from .._core.types import Array
-from .._labels import before_review, pool_negatives, read_labels
+from .._labels import before_review, pool_negatives, read_bags, read_labels
 from .._utils.files import replacing
+from ..metrics._shared import by_bag
 from ..persistence._archive import pack
 from ..preprocessing import TableEncoder
 from ..preprocessing._shared import (
@@ -73,6 +74,11 @@ _HEADINGS = {
     EMPTY: "Left out, empty",
     DROPPED: "Dropped",
 }
+#: The default method, and the one that a --param without --method is for.
+_METHODS_FOR = {
+    "bag": ("AutoBagAUC", "MultiInstanceAUC"),
+    "set": ("AutoSetAUC", "UmAUC"),
+}
 _WORDS = {"none": None, "true": True, "false": False}
 
 
@@ -129,6 +135,9 @@ def run(options: Namespace) -> None:
         held_out, figures = _judge(judging, options.folds, what)
         if labeled and held_out is not None:
             known["evidence"] = evidence_of(labeled, held_out, ranker)
+        elif target.bag and held_out is not None:
+            by_label, (pooled,) = by_bag(read_bags(y), [held_out], "max", None)
+            known["evidence"] = evidence_of(by_label, pooled, ranker)
         read = [describe(target, y), *_describe_columns(columns, encoder)]
         if reviewed is not None:
             read.insert(
@@ -177,7 +186,7 @@ def _judge(
     judging: Judging, n_folds: int | None, what: str
 ) -> tuple[Array | None, list[str]]:
     """The held-out scores if there are any, and the lines that report them."""
-    built_in = getattr(judging.pipeline[-1], "held_out_scores_", None)
+    built_in = judging.built_in_scores()
     if n_folds == 1:
         return built_in if built_in is not None and not np.isnan(
             built_in
@@ -199,13 +208,20 @@ def _likely_ids(columns: dict[str, list[str]]) -> list[str]:
     ] or found
 
 
+def _method(options: Namespace) -> str:
+    flag = next((flag for flag in _METHODS_FOR if getattr(options, flag)), None)
+    default, with_param = _METHODS_FOR[flag] if flag else ("AutoAUC", "WSAUC")
+    name = options.method or (with_param if options.param else default)
+    for needed, names in _METHODS_FOR.items():
+        if (name in names) != (needed == flag):
+            raise ValueError(
+                f"--{needed} and --method {names[0]} (or {names[1]}) go together."
+            )
+    return name
+
+
 def _ranker(options: Namespace) -> Any:
-    special = {"MultiInstanceAUC": "bag", "UmAUC": "set"}
-    implied = next((m for m, flag in special.items() if getattr(options, flag)), None)
-    name = options.method or implied or ("WSAUC" if options.param else "AutoAUC")
-    if name != implied and (implied or name in special):
-        method = implied or name
-        raise ValueError(f"--{special[method]} and --method {method} go together.")
+    name = _method(options)
     ranker = getattr(import_module("sklearn_wauc"), name)()
     known = sorted(set(ranker.get_params()) - {"order", "estimator", "verbose"})
     params: dict[str, Any] = {"random_state": 0} if "random_state" in known else {}
@@ -217,7 +233,7 @@ def _ranker(options: Namespace) -> Any:
             "BoostedAUC or "
             "CalibratedRanker, with labels on rows."
         )
-    if name == "AutoAUC" and (options.folds or 0) > 1:
+    if name.startswith("Auto") and (options.folds or 0) > 1:
         params["cv"] = options.folds
     for param in options.param:
         key, equals, text = (part.strip() for part in param.partition("="))

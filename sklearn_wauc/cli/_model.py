@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from .._base import ranking_scores
+from .._base import bag_scores_of, ranking_scores
 from .._core.types import Array
 from .._labels import last_step
 from ..persistence._archive import read
@@ -98,6 +98,10 @@ class SavedModel:
     def decision_function(self, X: Any) -> Array:
         """The scores of an Arrow table of the features."""
         return ranking_scores(self.model, self.as_input(X))
+
+    def bag_scores(self, X: Any, bags: Array) -> Array:
+        """The scores of its rows' bags, in the order in which those first appear."""
+        return bag_scores_of(self.model, self.as_input(X), bags)
 
     def as_input(self, X: Any) -> Any:
         """An Arrow table of the features, in the form that the model takes."""

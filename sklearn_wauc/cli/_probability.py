@@ -1,11 +1,13 @@
 """Probabilities for ``score``, from the held-out scores that ``fit`` kept."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
+from .._base import last_step_and_input
 from .._core.curves import fit_log_ratio
 from .._core.data import RowSet, clip_outlying_scores
 from .._core.types import Array
@@ -45,22 +47,37 @@ def evidence_of(labeled: LabeledSets, held_out: Array, ranker: Any) -> dict[str,
 
 
 def probability_of(
-    saved: SavedModel, prior: float | None
-) -> Callable[[Any, Array], Array]:
-    """A function of the features and the scores. It says what it rests on."""
-    if prior is None and hasattr(saved.ranker, "base_rate_"):
+    saved: SavedModel, prior: float | None, of_bags: bool = False
+) -> Callable[[Any, Array, Array | None], Array]:
+    """A function of the features, the scores and any bags. It says what it rests on."""
+    ranker, unit = saved.ranker, "bags" if of_bags else "rows"
+    knows_bags = hasattr(ranker, "bag_decision_function")
+    is_calibrated = prior is None and getattr(ranker, "base_rate_", None) is not None
+    if of_bags and not knows_bags:
+        raise ValueError(
+            "This model was not fitted on labels of bags, so it has no probabilities "
+            "for bags. Leave out --bag or --probability."
+        )
+    if knows_bags and not (of_bags or is_calibrated):
+        raise ValueError(
+            "This model was fitted on labels of bags, so only bags have probabilities. "
+            "Add --bag COLUMN."
+        )
+    if is_calibrated:
+        basis = ", reading the sets' values as their rates" * hasattr(ranker, "rates_")
         say(
             "note",
-            f"the probabilities take {saved.ranker.base_rate_:.1%} of all rows "
-            "to be positive.",
+            f"the probabilities take {ranker.base_rate_:.1%} of all {unit} to be "
+            f"positive{basis}.",
         )
-        return lambda X, _: saved.model.predict_proba(saved.as_input(X))[:, 1]
+        return partial(_from_the_model, saved)
     evidence = saved.known.get("evidence")
     if evidence is None:
         raise ValueError(
             "This model has no held-out scores of labelled rows, which --probability "
-            "needs. Fit it again with 'sklearn-wauc fit', on row labels and without "
-            "--folds 1, or save a CalibratedRanker from Python."
+            "needs. Fit it again with 'sklearn-wauc fit', without --folds 1, on labels "
+            "or on a --set column of rates between 0 and 1; or save a CalibratedRanker "
+            "from Python."
         )
     shares, basis = (
         [float(code > 0) for code in evidence["codes"]],
@@ -74,7 +91,7 @@ def probability_of(
         )
         if prior is not None:
             estimate, origin = check_share(prior, "--unlabeled-prior"), "as given"
-        basis = f"from a prior of {estimate:.1%} among the unlabeled rows ({origin})"
+        basis = f"from a prior of {estimate:.1%} among the unlabeled {unit} ({origin})"
         share = np.interp(estimate, [0, 1], evidence["before_review"])
         shares[evidence["codes"].index(UNLABELED)] = float(share)
     elif prior is not None:
@@ -94,6 +111,15 @@ def probability_of(
     rate = np.average(shares, weights=evidence["sizes"])
     say(
         "note",
-        f"the probabilities take {rate:.1%} of all rows to be positive, {basis}.",
+        f"the probabilities take {rate:.1%} of all {unit} to be positive, {basis}.",
     )
-    return lambda _, scores: expit(slope * scores + offset + logit(rate))
+    return lambda X, scores, bags: expit(slope * scores + offset + logit(rate))
+
+
+def _from_the_model(
+    saved: SavedModel, X: Any, scores: Array, bags: Array | None
+) -> Array:
+    if bags is None:
+        return saved.model.predict_proba(saved.as_input(X))[:, 1]
+    model, X = last_step_and_input(saved.model, saved.as_input(X))
+    return model.bag_predict_proba(X, bags)[:, 1]

@@ -12,7 +12,7 @@ from ._messages import say
 from ._model import SavedModel
 from ._reading import open_table
 from ._reasons import Explainer
-from ._score import as_written, carried, reason_names, with_reasons
+from ._score_columns import as_written, carried, reason_names, with_reasons
 from ._targets import read_target
 from ._tickets import Ticket, digests, fingerprints
 from ._verdicts import merged

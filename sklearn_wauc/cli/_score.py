@@ -12,11 +12,10 @@ from ._model import SavedModel
 from ._probability import probability_of
 from ._reading import open_table
 from ._reasons import Explainer
-from ._table import Chunk, Table, as_text, is_text
+from ._score_bags import scored_bags
+from ._score_columns import Batch, as_written, carried, reason_names, with_reasons
+from ._table import Chunk, Table
 from ._writing import refuse_overwriting, writer_for
-
-#: Rows as (the columns to write, the features, the features as they were written).
-Batch = tuple[Any, Any, Any]
 
 
 def run(options: Namespace) -> None:
@@ -26,52 +25,21 @@ def run(options: Namespace) -> None:
         raise ValueError("--unlabeled-prior is for --probability. Give both.")
     saved = SavedModel.open(options)
     wanted = saved.features + (options.id or saved.ids) + options.keep
+    wanted += [options.bag] if options.bag else []
 
     def is_by_position(names: Sequence[str]) -> bool:
-        return not saved.ids_in(names, options.id)
+        return not (options.bag or saved.ids_in(names, options.id))
 
     with open_table(options, wanted, is_by_position) as table:
         explainer = Explainer(saved)
-        batches = _batches(saved, table, options, explainer)
+        batches: Iterable[Batch] = (
+            [scored_bags(saved, table, options, explainer)]
+            if options.bag
+            else _batches(saved, table, options, explainer)
+        )
         if options.top is not None:
             batches = _best(batches, options.top)
         write(with_reasons(batch, explainer, options.reasons) for batch in batches)
-
-
-def carried(
-    table: Table, chunk: Chunk, names: list[str], added: Iterable[str]
-) -> dict[str, Any]:
-    """The columns that are written out as they came, beside the ``added`` ones."""
-    for name in set(names) & set(added):
-        raise ValueError(
-            f"A column to write is named {name!r}, as a new column is. Rename it, or "
-            "choose others with --id and --keep."
-        )
-    columns = (chunk.columns[position] for position in table.find(names))
-    return {
-        n: as_text(c, n) if is_text(c) else c
-        for n, c in zip(names, columns, strict=True)
-    }
-
-
-def as_written(table: Table, chunk: Chunk, names: list[str]) -> Any:
-    """The features' cells, for quoting in reasons."""
-    return pa.table([chunk.columns[k] for k in table.find(names)], names=names)
-
-
-def reason_names(count: int | None) -> list[str]:
-    return [f"reason_{k + 1}" for k in range(count or 0)]
-
-
-def with_reasons(batch: Batch, explainer: Explainer, count: int | None) -> Any:
-    """The columns to write, with this many of reasons."""
-    output, X, cells = batch
-    if not count:
-        return output
-    texts = {n: as_text(cells[n].combine_chunks(), n) for n in cells.column_names}
-    for name, column in explainer.reasons(X, texts, count).items():
-        output = output.append_column(name, column)
-    return output
 
 
 def _batches(
@@ -91,7 +59,7 @@ def _batches(
         output = carried(table, chunk, names, added + reason_names(options.reasons))
         new = {"row": start + 1 + np.arange(len(scores)), "score": scores}
         if chance:
-            new["probability"] = chance(X, scores) if len(scores) else scores
+            new["probability"] = chance(X, scores, None) if len(scores) else scores
         output = pa.table(output | {name: new[name] for name in added})
         if not options.reasons:
             return output, output.select([]), output.select([])

@@ -122,11 +122,18 @@ def _distinct(table: Table, chunk: Chunk, position: int) -> tuple[list[str], Arr
     return encoded.dictionary.to_pylist(), np.asarray(encoded.indices.cast(pa.int64()))
 
 
-def _bag_numbers(table: Table, chunk: Chunk, position: int, codes: Array) -> Array:
+def read_bag_numbers(table: Table, chunk: Chunk, name: str) -> Array:
+    """Each row's bag, numbered as they first appear."""
+    (position,) = table.find([name])
     ids, bags = _distinct(table, chunk, position)
     if "" in ids:
         row = int(np.argmax(bags == ids.index("")))
         raise ValueError(f"{table.cell(chunk, position, row)}. Give every row a bag.")
+    return bags
+
+
+def _bag_numbers(table: Table, chunk: Chunk, position: int, codes: Array) -> Array:
+    bags = read_bag_numbers(table, chunk, table.names[position])
     firsts = np.unique(bags, return_index=True)[1][bags]
     for row in np.flatnonzero(codes != codes[firsts])[:1]:
         raise ValueError(

@@ -24,7 +24,7 @@ _SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
 # After @ only a call or a link can act, so @name stays as it is, as does a number.
 _FORMULA = r"^([=\t\r]|[-+].|@.*[(!|])"
 _NUMBER = r"^[-+](\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?$"
-_COMPUTED = "score", "probability", "row"
+_COMPUTED = "score", "probability", "row", "rows", "deciding_row"
 VERDICTS = "positive", "negative"
 
 

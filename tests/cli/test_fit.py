@@ -54,7 +54,7 @@ def test_pipeline_equals_one_of_scikit_learns_parts(cli, fit, claims, n_towns):
     assert_allclose(load_model("new").decision_function(table), expected, atol=1e-9)
 
 
-@pytest.mark.parametrize("method", METHODS[:-2])
+@pytest.mark.parametrize("method", METHODS[:-4])
 def test_every_method(cli, fit, method):
     assert f"Saved {method}" in fit("--method", method.lower()).out
     assert json.loads(cli("evaluate", "new", "claims.csv", "--json").out)["auc"] > 0.75
@@ -86,11 +86,17 @@ def test_labels_as_numbers_and_given_missing_values(fit, claims):
     assert f"{(codes != '+1').sum()} negative, 0 unlabeled" in found
 
 
-def test_bags(cli, fit, claims):
+@pytest.fixture
+def cases(claims):
     known = claims[claims["outcome"] != ""].sort_values("outcome")
     bags = known["outcome"] + (np.arange(len(known)) // 3).astype(str)
-    known.assign(case=bags).to_csv("claims.csv", index=False)
-    report = fit("--bag", "case", folds=3).out
+    known = known.assign(case=bags).sample(frac=1, random_state=0)
+    known.to_csv("claims.csv", index=False)
+    return known
+
+
+def test_bags_with_a_parameter_keep_their_released_method(cli, fit, cases):
+    report = fit("--bag", "case", "--param", "pooling=max", folds=3).out
     assert "Bags: " in report
     assert "MultiInstanceAUC " in report
     scored = cli("score", "new", "claims.csv").table.astype({"score": float})
@@ -100,11 +106,51 @@ def test_bags(cli, fit, claims):
     assert "a bag that is" in fit("--bag", "age").error
 
 
+def test_a_line_for_each_bag(cli, fit, cases):
+    assert "AutoBagAUC " in fit("--bag", "case", folds=2).out
+    by_row = cli("score", "new", "claims.csv").table.astype({"score": float})
+    words = ["score", "new", "claims.csv", "--bag", "case", "--probability"]
+    by_bag = cli(*words, "--reasons", 1, "--keep", "age").table
+    groups, scores = by_row.groupby("case", sort=False), by_bag["score"].astype(float)
+    assert by_bag["case"].tolist() == cases["case"].unique().tolist()
+    assert by_bag["rows"].astype(int).tolist() == groups.size().tolist()
+    deciding = groups["score"].idxmax().to_numpy()
+    assert by_bag["deciding_row"].astype(int).tolist() == (deciding + 1).tolist()
+    assert_allclose(by_bag["age"].astype(float), cases["age"].iloc[deciding])
+    is_fraud = by_bag["case"] < "g"
+    chances = by_bag["probability"].astype(float)
+    assert chances.mean() == pytest.approx(is_fraud.mean(), abs=0.1)
+    found = json.loads(cli("evaluate", "new", "claims.csv", "--json").out)
+    assert found["auc"] == pytest.approx(roc_auc_score(is_fraud, scores))
+    assert_allclose(cli(*words, "--top", 3).scores, scores.nlargest(3))
+    assert "Add --bag" in cli("score", "new", "claims.csv", "--probability").error
+
+
+def test_a_model_of_rows_scores_a_bag_by_its_highest(cli, model, cases):
+    by_row = cli("score", model, "claims.csv", "--keep", "case").table
+    best = by_row.astype({"score": float}).groupby("case", sort=False)["score"].max()
+    words = ["score", model, "claims.csv", "--bag", "case"]
+    assert_allclose(cli(*words).scores, best)
+    assert "not fitted on labels of bags" in cli(*words, "--probability").error
+
+
 def test_sets_by_rate_or_by_name(cli, fit, claims):
     rates = claims["outcome"].map({"fraud": 0.8, "ok": 0.1, "": 0.4})
     claims.assign(rate=rates).to_csv("rates.csv", index=False, sep=";", decimal=",")
     flags = ["--set", "rate", "--drop", "outcome"]
-    assert "first: 0.1 (" in fit(data="rates.csv", labels=flags, folds=3).out
+    report = fit(data="rates.csv", labels=flags, folds=3).out
+    assert "first: 0.1 (" in report
+    assert "AutoSetAUC " in report
+    chances = cli("score", "new", "claims.csv", "--probability").table["probability"]
+    assert chances.astype(float).mean() == pytest.approx(rates.mean(), abs=0.1)
+    fit(
+        "--method",
+        "AutoSetAUC",
+        "--param",
+        "rates=none",
+        data="rates.csv",
+        labels=flags,
+    )
     expected = cli("score", "new", "claims.csv").scores
     true = ["--label", "outcome", "--positive", "fraud", "--negative", "ok", "--json"]
     assert json.loads(cli("evaluate", "new", "claims.csv", *true).out)["auc"] > 0.8
