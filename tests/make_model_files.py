@@ -148,9 +148,30 @@ def blends():
     }
 
 
+def groups():
+    """Blends of bags and of sets, with every member of a bag's score."""
+    rates = (y + 2) / 4
+    calibrated = wauc.CalibratedRanker(wauc.AutoSetAUC(members=["linear"]), cv=2)
+    shuffled = wauc.encode_bags(y > 0, 10 * (y + 1) + np.arange(len(y)) % 7)
+    return {
+        "blended bags": wauc.AutoBagAUC(members=["linear", "kernel"]).fit(X, shuffled),
+        "sets": wauc.AutoSetAUC(members=["linear", "additive"]).fit(X, rates),
+        "calibrated sets": calibrated.fit(X, rates),
+    }
+
+
 RECIPES = {
     recipe.__name__: recipe
-    for recipe in (models, streams, parts, untrusted, references, networks, blends)
+    for recipe in (
+        models,
+        streams,
+        parts,
+        untrusted,
+        references,
+        networks,
+        blends,
+        groups,
+    )
 }
 
 
@@ -167,6 +188,10 @@ def outcome(name, item, contents):
         rows = TABLE if isinstance(item, Pipeline) else X
         rows = make_table(5, seed=1)[0] if name == "raw table" else rows
         scores = [item.decision_function(rows[:5])]
+        if name == "blended bags":
+            scores.append(item.bag_decision_function(X[:10], np.arange(10) // 2))
+        if name.endswith("sets"):
+            scores.append(item.predict_proba(X[:5])[:, 1])
         if hasattr(item, "partial_fit"):
             scores.append(item.partial_fit(X, y).decision_function(X[:5]))
         return scores

@@ -1,4 +1,4 @@
-"""AutoBagAUC and AutoSetAUC on raw tables, each against what a user would do instead."""
+"""AutoBagAUC and AutoSetAUC on raw tables, against what a user would do instead."""
 
 from pathlib import Path
 from time import process_time
@@ -38,12 +38,18 @@ def rows_from_bags(folder, name, seed):
 def rows_from_sets(folder, name, seed):
     """Each row joins one of ten sets, with 0.3 to 1.7 times the base rate."""
     train, test, truth, test_truth = raw_tables.split(folder, name, seed)
-    rates, rng = np.linspace(0.3, 1.7, 10) * np.mean(truth > 0), np.random.default_rng(seed)
+    rates, rng = (
+        np.linspace(0.3, 1.7, 10) * np.mean(truth > 0),
+        np.random.default_rng(seed),
+    )
     if_positive, if_negative = (
         rng.choice(rates, len(truth), p=shares / shares.sum())
         for shares in (rates, 1 - rates)
     )
-    y, options = np.where(truth > 0, if_positive, if_negative), {"n_jobs": 1, "random_state": seed}
+    y, options = (
+        np.where(truth > 0, if_positive, if_negative),
+        {"n_jobs": 1, "random_state": seed},
+    )
     X, X_test = raw_tables.encoded(train, test)
     ours, seconds = timed(AutoSetAUC(**options), train, y)
     yield {
@@ -81,7 +87,9 @@ def real_bags(path, seed, fold):
         "tuned trees": roc_auc_score(truth, trees(summaries(X_test, y_test[:, 1]))),
         "printed": ours.held_out_auc_,
         "seconds": seconds,
-        "AutoAUC's seconds": timed(AutoAUC(**options), train, y[:, 0], groups=y[:, 1])[1],
+        "AutoAUC's seconds": timed(AutoAUC(**options), train, y[:, 0], groups=y[:, 1])[
+            1
+        ],
     }
 
 
@@ -92,14 +100,19 @@ if __name__ == "__main__":
     seeds = range(args.splits)
     if args.work in ("bags", "mil"):
         paths = sorted(Path(args.data, args.work).glob("*.csv*"))
-        trial, cases = real_bags, [(p, s, k) for p in paths for s in seeds for k in range(5)]
+        trial, cases = (
+            real_bags,
+            [(p, s, k) for p in paths for s in seeds for k in range(5)],
+        )
     else:
         tried, aside = raw_tables.table_names(args.data)
         trial = rows_from_bags if args.work == "rows" else rows_from_sets
         cases = [(args.data, name, seed) for name in tried + aside for seed in seeds]
     means = common.run_trials(trial, cases).groupby("Data", sort=False).mean()
     means.insert(2, "lead", means.iloc[:, 0] - means.iloc[:, 1])
-    groups = {"design": means.drop(aside), "set aside": means.loc[aside]} if aside else {}
+    groups = (
+        {"design": means.drop(aside), "set aside": means.loc[aside]} if aside else {}
+    )
     for name, rows in (groups | {"all": means.copy()}).items():
         means.loc[name] = rows.mean()
     means["time ratio"] = means.pop("seconds") / means.pop("AutoAUC's seconds")
