@@ -108,7 +108,8 @@ class AutoBagAUC(BagRanker, BlendedRanker):
         y : array-like of shape (n_samples, 2) or (n_samples,)
             Each row's [bag label, bag id].
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row, within its bag.
+            A row's weight within its bag. Every bag weighs the same, and its size is
+            its number of rows that have weight.
         $groups
 
         Returns
@@ -121,13 +122,14 @@ class AutoBagAUC(BagRanker, BlendedRanker):
             labeled = self._read_bags(X.shape[0], y, sample_weight)
             self._note_labels(labeled.require_two())
             weights = check_weights(sample_weight, X.shape[0])
+            has_bags = labeled.bags.ids is not None
+            if has_bags and weights is not None:
+                weights = _shares_in_bags(weights, labeled.bags.bag_of_row)
+                labeled = self._read_bags(X.shape[0], y, weights)
             supervision = _supervision_of(labeled, weights)
-            given = Given(
-                X, weights, groups, y if labeled.bags.ids is not None else None
-            )
+            given = Given(X, weights, groups, y if has_bags else None)
             problem = self._problem_builder(given, supervision, random)(supervision)
             self._screen(problem, labeled)
-            has_bags = labeled.bags.ids is not None
             training = self._fit_blend(problem, supervision, random, int(has_bags))
             self.n_rounds_ = training.n_rounds
             final = self._place_scores(
@@ -201,7 +203,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
     ) -> Array:
         if self._bag_blend_ is None:
             return pool(scores, bag_of_row, self.pooling_, weights)
-        X, counts = self._table(X, reset=False), _counts_of(weights, len(scores))
+        X, counts = self._table(X, reset=False), _shares_in_bags(weights, bag_of_row)
         order = np.argsort(bag_of_row, kind="stable")
         order = order[counts[order] > 0]
         # A chunk ends where a bag does.
@@ -223,11 +225,18 @@ class AutoBagAUC(BagRanker, BlendedRanker):
             state["_bag_blend_"].blend.check(0)
 
 
-def _counts_of(weights: Array | None, n_rows: int) -> Array:
-    """The copies of each row in its bag. A fractional weight is one copy."""
+def _shares_in_bags(weights: Array | None, bag_of_row: Array) -> Array:
+    """Weights that sum, in each bag, to its number of rows that have any.
+
+    New rows come without weights. If those changed a bag's size, a weight for each
+    class would give the label away.
+    """
     if weights is None:
-        return np.ones(n_rows)
-    return weights if (weights == weights.round()).all() else 1.0 * (weights > 0)
+        return np.ones(len(bag_of_row))
+    sizes, totals = (
+        np.bincount(bag_of_row, v)[bag_of_row] for v in (weights > 0, weights)
+    )
+    return (weights * sizes / np.where(totals, totals, 1)).round(6)
 
 
 def _supervision_of(labeled: LabeledBags, weights: Array | None) -> WitnessedBags:
@@ -235,7 +244,7 @@ def _supervision_of(labeled: LabeledBags, weights: Array | None) -> WitnessedBag
         labeled.sets,
         semi_supervised_terms(len(labeled.sets), SUPERVISED_WEIGHT),
         labeled.bags.bag_of_row,
-        _counts_of(weights, labeled.n_rows),
+        _shares_in_bags(weights, labeled.bags.bag_of_row),
         (labeled.codes[0], labeled.codes[-1]),
     )
     if labeled.bags.ids is None:

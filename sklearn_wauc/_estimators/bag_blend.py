@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._core.data import Fold, RowSet, Views
-from .._core.protocols import Supervision
 from .._core.types import Array
-from .._core.weak import POOLINGS, TrustedLabels
+from .._core.weak import POOLINGS, TrustedLabels, WitnessedBags
 from .._engine import (
     Blend,
     Blender,
@@ -47,7 +46,7 @@ class BagTraining:
 
 def fit_bag_blend(
     problem: Problem,
-    labels: Supervision,
+    labels: WitnessedBags,
     row_scores: Array,
     members: Any,
     random: np.random.Generator,
@@ -62,7 +61,7 @@ def fit_bag_blend(
     sample, places = problem.distinct.sample, problem.distinct.places
     bags, bag_of_row = np.unique(labels.units[sample.rows], return_inverse=True)
     order = np.lexsort([places, bag_of_row])
-    columns = places, bag_of_row, sample.counts, row_scores[sample.rows]
+    columns = places, bag_of_row, labels.counts[sample.rows], row_scores[sample.rows]
     summarise = BagSummariser.of(problem.views, random)
     encoded, raw = summarise(problem.views, BagRows(*(v[order] for v in columns)))
 

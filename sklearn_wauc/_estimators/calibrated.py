@@ -227,6 +227,12 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             They do not depend on `rule`.
         """
         check_is_fitted(self)
+        if self._pooling_ is not None:
+            warn(
+                "This model was calibrated on bags. These are the probabilities of "
+                "bags that score as the rows do, and far too high for the rows "
+                "themselves. Use bag_predict_proba."
+            )
         odds = self._slope_ * ranking_scores(self.estimator_, X) + self._offset_
         return np.c_[expit(-odds), expit(odds)]
 

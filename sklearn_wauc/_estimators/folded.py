@@ -34,6 +34,7 @@ from .._labels import (
     summary_of,
 )
 from .._utils.sklearn_private import take
+from .._utils.warn import warn
 
 SUPERVISED_WEIGHT = 0.9  # of P over N, beside the terms with unlabeled rows
 _REFUTED, _CONFIRMED = 3, 5  # strata; another row's is its code plus 1
@@ -74,7 +75,13 @@ class FoldedRanker(BaseRanker):
 
         def build(labels: Supervision) -> Problem:
             folding = Folding(cv, strata_of(labels, n_rows), links)
-            return build_problem(encoded, sample, labels, folding, random, raw)
+            problem = build_problem(encoded, sample, labels, folding, random, raw)
+            if given.groups is not None and not problem.folds:
+                warn(
+                    "No rows can be held out, because groups, with any bags that they "
+                    "share, join all of a class into one. Give finer groups."
+                )
+            return problem
 
         return build
 

@@ -60,7 +60,7 @@ class BagSummariser:
             tops[bags] = np.maximum(tops[bags], highest)
         means = sums / sizes[:, None]
         # Rounded, so that bags with equal rows stay equal whatever their order.
-        encoded = np.c_[means[:, :width].round(6), tops[:, 1:], sizes]
+        encoded = np.c_[means[:, :width].round(6), tops[:, 1:], sizes.round()]
         return encoded, np.c_[tops[:, 0], means[:, width:]]
 
     def _kernels(self, rows: Array) -> Array:

@@ -135,9 +135,9 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         type=_method,
         choices=METHODS,
         metavar="NAME",
-        help=f"{', '.join(METHODS)}. By default AutoAUC, AutoBagAUC for "
-        "--bag and AutoSetAUC for --set; with a --param, WSAUC, MultiInstanceAUC and "
-        "UmAUC",
+        help=f"{', '.join(METHODS)}. By default AutoAUC, AutoBagAUC for --bag and "
+        "AutoSetAUC for --set; with a --param, WSAUC, MultiInstanceAUC "
+        "and UmAUC",
     )
     _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
     group.add_argument(

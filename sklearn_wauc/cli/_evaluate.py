@@ -34,6 +34,9 @@ def run(options: Namespace) -> None:
     )
     saved = SavedModel.open(options)
     target = saved.target.updated(options)
+    set_ids = np.asarray(getattr(saved.ranker, "sets_", [0]))
+    if target.set and not target.order and not _are_rising_numbers(set_ids):
+        target = replace(target, order=list(map(str, set_ids)))  # as given in Python
     kept, parts = [], []
     features: list[Any] = []
     with open_table(options, saved.features + target.columns) as table:
@@ -87,6 +90,10 @@ def run(options: Namespace) -> None:
         print(json.dumps(found | {"confidence": 0.95, "compares": what} | counts))
     else:
         print(describe(target, y), line, sep="\n")
+
+
+def _are_rising_numbers(values: Array) -> bool:
+    return values.dtype.kind in "biuf" and bool((values[1:] > values[:-1]).all())
 
 
 def _plot(

@@ -32,7 +32,7 @@ from ..preprocessing._shared import (
 from ._columns import FeatureReader, kind_of
 from ._cross_validation import Judging
 from ._drift import profile_of
-from ._leaks import warn_of_leaks
+from ._leaks import warn_of_leaks, warn_of_telling_sizes
 from ._model import SavedModel
 from ._non_rows import without_totals
 from ._probability import evidence_of
@@ -132,6 +132,8 @@ def run(options: Namespace) -> None:
         sides, what = two_sides(target, earlier)
         judging = Judging(model, X, y, sides, groups, reviewed)
         warn_of_leaks(X, judging.codes)
+        if target.bag:
+            warn_of_telling_sizes(y)
         held_out, figures = _judge(judging, options.folds, what)
         if labeled and held_out is not None:
             known["evidence"] = evidence_of(labeled, held_out, ranker)
@@ -195,7 +197,8 @@ def _judge(
         n_folds or (5 if built_in is None else judging.pipeline[-1].cv)
     )
     if not splits or (built_in is not None and np.isnan(built_in).any()):
-        return None, ["Too few labels to cross-validate: each side needs three."]
+        unit = "" if judging.groups is None else ", in different groups"
+        return None, [f"Too few labels to cross-validate: each side needs three{unit}."]
     held_out = judging.held_out(splits)
     return held_out, judging.lines(held_out, splits, what)
 
@@ -240,7 +243,7 @@ def _ranker(options: Namespace) -> Any:
         if not equals or key not in known:
             raise ValueError(
                 f"--param {param!r} must be NAME=VALUE, with one of the names of "
-                f"{name}: {', '.join(known)}."
+                f"{name}: {', '.join(known)}. For another method's, give --method."
             )
         try:
             params[key] = ast.literal_eval(text)

@@ -13,6 +13,7 @@ from ._messages import say
 _LEAK_AUC = 0.98  # a column that reaches it alone earns a warning; set by hand
 _FEWEST_ROWS, _MOST_ROWS = 10, 10_000  # of each set
 _BINS = 20
+_TELLING_SIZE = 0.7  # an AUC; set by hand
 
 
 def warn_of_leaks(X: Any, codes: Array) -> None:
@@ -47,3 +48,19 @@ def warn_of_leaks(X: Any, codes: Array) -> None:
                 "If it is "
                 "known only after the outcome, leave it out with --drop.",
             )
+
+
+def warn_of_telling_sizes(y: Array) -> None:
+    """A bag's size is no column, yet a model of bags can lean on it."""
+    sizes, codes = np.bincount(y[:, 1]), y[np.unique(y[:, 1], return_index=True)[1], 0]
+    low, high = (RowSet(np.flatnonzero(codes == k)) for k in (codes.min(), codes.max()))
+    lead = abs(auc(sizes, high, low) - 0.5)
+    if lead > max(
+        _TELLING_SIZE - 0.5, 3 * np.sqrt((1 / len(low) + 1 / len(high)) / 12)
+    ):
+        say(
+            "warning",
+            f"the number of rows alone ranks the bags (AUC {0.5 + lead:.3f}). If a bag "
+            "grew or stopped because of its outcome, the printed AUC is too high: keep "
+            "only the rows from before that.",
+        )

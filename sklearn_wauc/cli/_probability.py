@@ -50,8 +50,9 @@ def probability_of(
     saved: SavedModel, prior: float | None, of_bags: bool = False
 ) -> Callable[[Any, Array, Array | None], Array]:
     """A function of the features, the scores and any bags. It says what it rests on."""
-    ranker, unit = saved.ranker, "bags" if of_bags else "rows"
+    ranker = saved.ranker
     knows_bags = hasattr(ranker, "bag_decision_function")
+    unit = "bags" if knows_bags else "rows"
     is_calibrated = prior is None and getattr(ranker, "base_rate_", None) is not None
     if of_bags and not knows_bags:
         raise ValueError(
@@ -72,12 +73,16 @@ def probability_of(
         )
         return partial(_from_the_model, saved)
     evidence = saved.known.get("evidence")
+    if evidence is None and hasattr(ranker, "sets_"):
+        raise ValueError(
+            "--probability needs the sets' rates. Fit AutoSetAUC on a --set column of "
+            "shares between 0 and 1."
+        )
     if evidence is None:
         raise ValueError(
-            "This model has no held-out scores of labelled rows, which --probability "
-            "needs. Fit it again with 'sklearn-wauc fit', without --folds 1, on labels "
-            "or on a --set column of rates between 0 and 1; or save a CalibratedRanker "
-            "from Python."
+            "This file lacks the summary of held-out scores that --probability needs. "
+            "Fit the model with 'sklearn-wauc fit', without --folds 1, or save a "
+            "CalibratedRanker from Python."
         )
     shares, basis = (
         [float(code > 0) for code in evidence["codes"]],

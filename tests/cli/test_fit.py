@@ -13,8 +13,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import sklearn_wauc
+from sklearn_wauc import AutoSetAUC
 from sklearn_wauc.cli._arguments import METHODS
-from sklearn_wauc.persistence import load_model
+from sklearn_wauc.persistence import load_model, save_model
 
 
 def test_report(fit, claims):
@@ -124,6 +125,23 @@ def test_a_line_for_each_bag(cli, fit, cases):
     assert found["auc"] == pytest.approx(roc_auc_score(is_fraud, scores))
     assert_allclose(cli(*words, "--top", 3).scores, scores.nlargest(3))
     assert "Add --bag" in cli("score", "new", "claims.csv", "--probability").error
+
+
+def test_bags_whose_size_tells_the_label_are_remarked(fit, claims):
+    known = claims[claims["outcome"] != ""].sort_values("outcome")
+    sizes = np.where(known["outcome"] == "fraud", 1, 2)
+    bags = known["outcome"] + (np.arange(len(known)) // sizes).astype(str)
+    known.assign(case=bags).to_csv("claims.csv", index=False)
+    assert "number of rows alone" in fit("--bag", "case", "--param", "alpha=1").err
+
+
+def test_evaluate_keeps_the_order_of_sets_given_in_python(cli, claims):
+    tiers = claims["outcome"].map({"fraud": 1, "": 2, "ok": 3})
+    model = AutoSetAUC(order=[3, 2, 1], members=["linear"])
+    save_model(model.fit(claims[["age"]].assign(a=-tiers), tiers), "python")
+    claims.assign(tier=tiers, a=-tiers).to_csv("claims.csv", index=False)
+    found = cli("evaluate", "python", "claims.csv", "--set", "tier", "--json").out
+    assert json.loads(found)["auc"] > 0.9
 
 
 def test_a_model_of_rows_scores_a_bag_by_its_highest(cli, model, cases):

@@ -117,14 +117,21 @@ def test_a_bags_score_depends_only_on_its_rows(monkeypatch, tmp_path):
     assert_allclose(loaded.bag_decision_function(new, ids), scores, atol=1e-6)
 
 
-def test_order_and_repeats_do_not_matter():
+def test_neither_the_order_nor_a_weight_for_each_class_matters():
     X, y = all_rows_decide(0, 60)
     rng, model = np.random.default_rng(0), AutoBagAUC(members=[*QUICK, "kernel"], cv=2)
-    counts = rng.integers(0, 3, len(y))
-    expected = model.fit(X, y, counts).bag_decision_function(X, y)
-    rows = rng.permutation(np.arange(len(y)).repeat(counts))
+    is_kept = rng.random(len(y)) < 0.7
+    weights = is_kept * np.where(y[:, 0] > 0, 4, 1)
+    expected = model.fit(X, y, weights).bag_decision_function(X, y)
+    rows = rng.permutation(np.flatnonzero(is_kept))
     found = model.fit(X[rows], y[rows]).bag_decision_function(X, y)
     assert_allclose(found, expected, atol=1e-5)
+
+
+def test_groups_that_chain_all_bags_are_named():
+    X, y = all_rows_decide(0, 60)
+    with pytest.warns(UserWarning, match="Give finer groups"):
+        AutoBagAUC(members=QUICK).fit(X, y, groups=np.arange(len(y)) % 5)
 
 
 def test_unlabeled_bags_groups_and_a_sample():
@@ -154,6 +161,8 @@ def test_scikit_learns_tools_and_ours():
     assert calibrated.score(new, new_y) == pytest.approx(shown)
     assert bag_auc_score(new_y, chances.repeat(2)) == pytest.approx(shown)
     assert_array_equal(calibrated.bag_predict(new, new_y) > 0, chances > 0.5)
+    with pytest.warns(UserWarning, match="Use bag_predict_proba"):
+        calibrated.predict_proba(new)
 
 
 @pytest.mark.parametrize("cls", [AutoAUC, AutoSetAUC, MultiInstanceAUC])

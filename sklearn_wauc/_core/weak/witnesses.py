@@ -23,7 +23,8 @@ class WitnessedBags(Supervision):
     """Sets of the rows of bags, in which every bag weighs the same.
 
     If one row can make a bag positive, a row of a positive bag is weighed down where
-    the bag's other rows already explain the label. ``counts`` are the rows' copies.
+    the bag's other rows already explain the label. In each bag, ``counts`` sum to its
+    size.
     """
 
     def __init__(
@@ -35,7 +36,7 @@ class WitnessedBags(Supervision):
         outer_codes: tuple[int, int],
     ) -> None:
         self.sets, self.terms, self.outer_codes = sets, terms, outer_codes
-        self.units, self._bags, self._counts = bags, bags, counts
+        self.units, self._bags, self.counts = bags, bags, counts
 
     def aucs(self, sets: list[RowSet], scores: Array) -> dict[str, float]:
         """The AUC of the outer sets' bags, by each way of pooling."""
@@ -44,7 +45,7 @@ class WitnessedBags(Supervision):
             return dict.fromkeys(POOLINGS, float("nan"))
         counts = np.zeros(len(scores))
         for rows in sets[0].rows, sets[-1].rows:
-            counts[rows] = self._counts[rows]
+            counts[rows] = self.counts[rows]
         return {
             pooling: auc(pool(scores, self._bags, pooling, counts), high, low)
             for pooling in POOLINGS
@@ -56,7 +57,7 @@ class WitnessedBags(Supervision):
     def reweight(self, sets: list[RowSet], fit: TrainingFit) -> Comparison | None:
         both = join([sets[0], sets[-1]])
         bags = np.unique(self._bags[both.rows], return_inverse=True)[1]
-        is_high, counts = np.arange(len(both)) >= len(sets[0]), self._counts[both.rows]
+        is_high, counts = np.arange(len(both)) >= len(sets[0]), self.counts[both.rows]
         if np.bincount(bags, counts).max() <= 1:
             return None
         scores = Scale.of(fit.held_out, both).standardise(fit.held_out)[both.rows]
