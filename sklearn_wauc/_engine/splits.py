@@ -35,7 +35,11 @@ class Folding:
         if len(groups) > 1:
             groups = [linked_units(groups, may_give_up=False)]
         units = linked_units([hashes, *groups])[distinct.first]
-        dealt = deal_folds(units, self.strata[rows][distinct.first], self.cv)
+        # Rows with equal bins lie side by side. Dealt in that order, each bin's
+        # positives would be spread evenly, and trees rewarded for memorising bins.
+        order = random.permutation(len(units))
+        strata, dealt = self.strata[rows][distinct.first], np.empty_like(order)
+        dealt[order] = deal_folds(units[order], strata[order], self.cv)
         if not groups:
             is_common = are_common(units, distinct.counts)
             distinct, dealt = _spread_out(distinct, dealt, is_common, self.cv, random)
