@@ -101,8 +101,8 @@ def test_cross_val_decision_equals_a_loop():
     assert_allclose(found, expected)
 
 
-def test_cross_val_decision_needs_a_partition():
-    with pytest.raises(ValueError, match="exactly one test fold"):
+def test_cross_val_decision_tests_no_row_twice():
+    with pytest.raises(ValueError, match="at most one test fold"):
         cross_val_decision(SAMULT(), X, y, cv=ms.ShuffleSplit(random_state=0))
 
 

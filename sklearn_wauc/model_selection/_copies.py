@@ -1,4 +1,4 @@
-"""Finding the copies of a row, which oversampling leaves and folds must not part."""
+"""Finding the copies and near copies of a row, which folds must not part."""
 
 from typing import Any
 
@@ -8,27 +8,113 @@ from scipy import sparse
 from .._core.data import Features, are_common, deal_folds, hash_rows, linked_units
 from .._core.types import Array
 from .._labels import check_same_length, factorize, label_column
-from ..preprocessing._shared import column_of
+from ..preprocessing._shared import Column, column_of, names_of
+
+MOST_COLUMNS = 300  # of a table in which near copies are sought
+# Set by hand. More rows than this with the same values are a kind of row, not copies.
+_MOST_NEAR_COPIES = 5
+_OVER_CHANCE = 3.0  # how many times likelier than chance a match must be
+
+
+def _as_table(X: Any) -> Any:
+    if sparse.issparse(X):
+        return sparse.csr_array(X)
+    if hasattr(X, "columns"):
+        return X
+    return np.asarray(X, dtype=None if hasattr(X, "dtype") else object).reshape(
+        len(X), -1
+    )
+
+
+def columns_of_table(X: Any) -> list[Column] | None:
+    """``None`` if X is sparse, or its cells cannot be compared."""
+    if sparse.issparse(X := _as_table(X)):
+        return None
+    names = names_of(X) or [str(position) for position in range(X.shape[1])]
+    try:
+        return [column_of(X, position, name) for position, name in enumerate(names)]
+    except TypeError:
+        return None
+
+
+def cell_keys(column: Column, position: int) -> Array:
+    """Equal numbers for equal cells. Their sum over columns identifies a row."""
+    cells = column.places if column.values is None else column.values
+    return hash_rows(np.c_[cells]) * np.uint64(
+        (0x9E3779B97F4A7C15 * (position + 1) ** 3 | 1) % 2**64
+    )
 
 
 def _row_keys(X: Any) -> Array | None:
     """Equal numbers for equal rows; ``None`` if X's cells cannot be compared."""
-    if sparse.issparse(X):
-        X = sparse.csr_array(X)
-    elif not hasattr(X, "columns"):
-        X = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
-        X = X.reshape(len(X), -1)
+    X = _as_table(X)
     if not hasattr(X, "columns") and X.dtype.kind in "biuf":
         return Features(X).map_rows(hash_rows, np.arange(X.shape[0]))
-    keys = np.zeros(X.shape[0], np.uint64)
-    for position in range(X.shape[1]):
-        try:
-            column = column_of(X, position, "")
-        except TypeError:
-            return None
-        cells = column.places if column.values is None else column.values
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + hash_rows(cells[:, None])
-    return keys
+    if (columns := columns_of_table(X)) is None:
+        return None
+    return _sum_of_keys(list(enumerate(columns)))
+
+
+def _sum_of_keys(columns: list[tuple[int, Column]]) -> Array:
+    keys = (cell_keys(column, position) for position, column in columns)
+    return sum(keys, start=next(keys))
+
+
+def near_copies(X: Any) -> Array | None:
+    """One number for the rows that differ in a single column; ``None`` if none do.
+
+    That is what a second export under another date leaves. Ids do not count as a
+    difference, and nor do matches that chance or a common kind of row explains.
+    """
+    if not 2 < np.prod(np.shape(X)[1:]) <= MOST_COLUMNS:
+        return None
+    every = list(enumerate(columns_of_table(X) or ()))
+    columns = [
+        (k, column) for k, column in every if not _is_different_in_every_row(column)
+    ]
+    if len(columns) < 2:
+        return None
+    halves = _sum_of_keys(columns[::2]), _sum_of_keys(columns[1::2])
+    _, first, places = np.unique(_sum_of_keys(every), True, True)
+    if all(len(np.unique(half)) == len(first) for half in halves):
+        return None  # rows that differ in one column agree in one of the halves
+    whole = (halves[0] + halves[1])[first]
+    cells = [cell_keys(column, position)[first] for position, column in columns]
+    matches = np.array([_chance_of_a_match(keys) for keys in cells])
+    found = [
+        _small_groups(whole - keys, np.delete(matches, k).prod())
+        for k, keys in enumerate(cells)
+    ]
+    links = [groups[places] for groups in found if groups is not None]
+    if not links:
+        return None
+    units = linked_units(links, may_give_up=False)
+    # Matches through different columns can form a chain, which is no set of copies.
+    is_chain = np.bincount(units[first])[units] > _MOST_NEAR_COPIES
+    return np.where(is_chain, len(units) + places, units)
+
+
+def _is_different_in_every_row(column: Column) -> bool:
+    """As an id is. Fractions are left in, since a measurement is no id."""
+    cells = column.places if column.values is None else column.values
+    is_whole = cells.dtype.kind != "f" or column.is_date
+    return is_whole and len(np.unique(cells)) == len(cells)
+
+
+def _chance_of_a_match(keys: Array) -> float:
+    counts = np.unique(keys, return_counts=True)[1]
+    return float(counts @ (counts - 1.0) / max(len(keys) * (len(keys) - 1.0), 1))
+
+
+def _small_groups(keys: Array, chance: float) -> Array | None:
+    """Number the rows by their keys, if most matches are few and beyond ``chance``."""
+    _, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    is_small = sizes[groups] <= _MOST_NEAR_COPIES
+    n_pairs = np.sum(sizes[groups][is_small] - 1) / 2
+    expected = chance * len(keys) * (len(keys) - 1) / 2
+    if n_pairs <= _OVER_CHANCE * (expected + 1) or np.sum(~is_small) > n_pairs:
+        return None
+    return np.where(is_small, groups, len(sizes) + np.arange(len(keys)))
 
 
 def units_of(X: Any, strata: Array, groups: Any = None) -> Array:
@@ -43,6 +129,8 @@ def units_of(X: Any, strata: Array, groups: Any = None) -> Array:
         copies = np.where(
             are_common(copies[first], counts)[places], len(rows) + rows, copies
         )
+        if (near := near_copies(X)) is not None:
+            copies = linked_units([near, copies])
     if groups is None:
         return linked_units([copies])
     numbers = factorize(label_column(groups))[1]

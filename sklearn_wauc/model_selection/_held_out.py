@@ -50,8 +50,9 @@ def cross_val_decision(
         Rows with the same value stay in one fold, or go to the splitter.
     cv : int, splitter or iterable of splits, default=None
         Five folds by default, stratified for a classifier. A number of folds keeps
-        bags, groups and the copies of a row whole. With a splitter, each row must be
-        in exactly one test fold.
+        bags, groups and the copies of a row whole. With a splitter, no row may be
+        in two test folds. One that is in none, as the first rows of a
+        :class:`~sklearn.model_selection.TimeSeriesSplit`, gets NaN.
     n_jobs : int, default=None
         The number of folds to fit at once.
     verbose : int, default=0
@@ -77,10 +78,10 @@ def cross_val_decision(
     splits = _splits(cv, X, y, groups, is_classifier(estimator))
     n_rows = np.shape(y)[0]
     tested = np.concatenate([np.arange(n_rows)[test] for _, test in splits])
-    if not np.array_equal(np.sort(tested), np.arange(n_rows)):
+    if len(np.unique(tested)) < len(tested):
         raise ValueError(
-            "cross_val_decision needs every row in exactly one test fold. Use a "
-            "splitter such as StratifiedKFold for cv."
+            "cross_val_decision needs each row in at most one test fold. Use a "
+            "splitter such as StratifiedKFold or TimeSeriesSplit for cv."
         )
     models = fit_folds(
         estimator, X, y, splits, n_jobs=n_jobs, verbose=verbose, params=params
@@ -89,7 +90,9 @@ def cross_val_decision(
         ranking_scores(model, rows_for(model, X, test, train))
         for model, (train, test) in zip(models, splits, strict=True)
     ]
-    return np.concatenate(parts)[tested.argsort()]
+    scores = np.full((n_rows, *parts[0].shape[1:]), np.nan)
+    scores[tested] = np.concatenate(parts)
+    return scores
 
 
 def _splits(cv: Any, X: Any, y: Any, groups: Any, stratify: bool) -> list[Any]:
