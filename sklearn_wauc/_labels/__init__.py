@@ -25,3 +25,11 @@ from .values import check_declared_order
 from .reviewed import earlier_codes
 from .picked import could_be_picked, is_inverted
 from .sets import order_of, read_rated_sets
+from .flagged import with_flags
+from .judging import Judged, judged_by
+from .origins import Line, has_unseen_channel, held_out_line, unbiased_sides
+from .picked import HEDGE_SHARE, Picked
+from .reviewed import drawn_verdicts, weighed_verdicts
+from .scoring import as_fitted
+from .periods import evened_rates, periods_of
+from .probabilities import Calibration, Evidence, calibrate, evidence_of, sets_in_brief

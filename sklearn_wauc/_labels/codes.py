@@ -125,6 +125,13 @@ class LabeledSets:
     verdicts: tuple[RowSet, RowSet] | None = field(default=None, kw_only=True)
     #: Whether the negatives look picked by a score, though not marked as reviewed.
     looks_picked: bool = field(default=False, kw_only=True)
+    #: Each row's chance of having been reviewed, if some were drawn at random.
+    chances: Array | None = field(default=None, kw_only=True)
+    #: For each row, the number of what flagged it; 0 if nothing did.
+    channels: Array | None = field(default=None, kw_only=True)
+    #: Above zero if positives and negatives alike look picked. It is the say that
+    #: ranking the positives over all other rows then has, as a hedge.
+    pooled_share: float = field(default=0.0, kw_only=True)
     #: The distinct labels in y, where ``labels`` leaves out those of verdicts.
     all_labels: Array | None = field(default=None, kw_only=True)
 

@@ -1,20 +1,24 @@
-"""Noticing negatives that came from checking the top of a ranked list."""
+"""Noticing labels that came from checking the rows that a score or a rule picked."""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc, expit
 
-from .._core.curves import auc
+from .._core.curves import auc, placements
 from .._core.data import Features, RowSet, pool_moments, thin
 from .._core.types import Array
 from .._utils.warn import warn
 from ..exceptions import BiasedLabelsWarning
 from .codes import LabeledSets
+from .reviewed import pool_negatives
 
 # _LEAST_Z, _TOO_FEW_NEGATIVES and _SOUND_AUC come from trials on real tables with
 # simulated reviews. The other thresholds were set by hand.
 _LEAST_Z = 3.0
 _TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
 _SOUND_AUC = 0.6  # of the positives over the unlabeled rows
-_SOUND_AUC_ON_FEW = 0.7  # from so few negatives, a middling AUC is luck
 _MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
 _SHRINKAGE = 0.3  # added to the diagonal of the columns' correlations
 # Negatives are few if the unlabeled rows are over this many times more.
@@ -22,10 +26,41 @@ FEW_NEGATIVES_RATIO = 4
 # Many negatives look picked only if the positives score further from them than this
 # share of the way to the unlabeled rows.
 _LEAST_POSITIVE_GAP = 0.35
+# Under this many negatives, a warning also needs them to rank high at this level.
+# One or two can hardly reach it, so theirs is laxer.
+_MANY_NEGATIVES, _LEVEL, _LEVEL_OF_TWO = 30, 0.005, 0.05
+# The say of the hedge where a rule picked all labels. Of 0, 0.2, 0.33 and 0.5, the
+# third ranked best over two shapes of rule on the twelve design tables.
+HEDGE_SHARE = 0.3
+# The log odds that only the negatives were picked rise with the z-score of positives
+# that lie outside the labelled rows' reach. The line is a logistic regression on 345
+# trials of either kind on the design tables, of which it tells 93% apart.
+_OUTSIDE = 0.7  # a row is outside if it is less like those than this quantile of U
+_PER_Z, _EVEN_Z = 1.6, 0.8
+_INVERTED_AUC = 0.42  # of P over U; below it, ranking P over N is plainly wrong
 
 
-def looks_picked(features: Features, labeled: LabeledSets) -> bool:
-    """Whether the negatives are no random sample, and would spoil the ranking.
+class Picked(NamedTuple):
+    """What the labels' places among the unlabeled rows say of how they were picked."""
+
+    #: The say that ranking P over all other rows should have: 1 if only N was picked.
+    pooled_share: float
+    #: Whether that is clear, and not only safe because the negatives are so few.
+    is_evident: bool = True
+
+    def applied(self, labeled: LabeledSets, may_pool: bool) -> LabeledSets:
+        """Warn, and note the finding in the labels."""
+        if self.is_evident:
+            warn_of_picked(may_pool, both=self.pooled_share < 1)
+        if self.pooled_share < 1:
+            return replace(labeled, pooled_share=self.pooled_share)
+        return (
+            pool_negatives(labeled) if may_pool else replace(labeled, looks_picked=True)
+        )
+
+
+def looks_picked(features: Features, labeled: LabeledSets) -> Picked | None:
+    """``None`` unless the negatives are no random sample, and would spoil the ranking.
 
     Fit a linear score that tells N from U. If labels are random, P scores on U's side;
     if a score picked N, on N's side. P also scores on N's side where only safe-looking
@@ -33,10 +68,47 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
     many negatives, among which the positives lie.
     """
     if len(labeled.sets) < 3:
-        return False
+        return None
     n_negative, n_unlabeled, _ = (rows.mass.sum() for rows in labeled.sets)
     if n_negative >= n_unlabeled or len(labeled.sets[1]) < _ENOUGH_UNLABELED:
-        return False
+        return None
+    sample, sets = _sample_of(features, labeled)
+    negatives, _, unseen, positives = sets
+    towards_n, ordinary, towards_p = sample.dot(_directions(sample, sets)).T
+    is_evident = len(negatives) >= _MANY_NEGATIVES or _rank_high(
+        towards_p, negatives, unseen
+    )
+    if len(negatives) < _TOO_FEW_NEGATIVES and len(positives) >= _ENOUGH_POSITIVES:
+        return Picked(1.0, is_evident)
+    auc_by_labels, auc_towards_n = (
+        auc(scores, positives, unseen) for scores in (ordinary, towards_n)
+    )
+    n_distinct = len(np.unique(towards_n[positives.rows]))  # copies are no evidence
+    noise = np.sqrt((1 / n_distinct + 1 / len(unseen)) / 12)
+    if auc_towards_n < 0.5 + _LEAST_Z * noise:
+        return None
+    if n_negative < n_unlabeled / FEW_NEGATIVES_RATIO:
+        is_spoilt = auc_by_labels < max(_SOUND_AUC, auc_towards_n)
+    else:
+        at_n, at_u, at_p = (s.mean(towards_n) for s in (negatives, unseen, positives))
+        is_apart = at_n - at_p > _LEAST_POSITIVE_GAP * (at_n - at_u)
+        is_spoilt = auc_by_labels < _SOUND_AUC and is_apart
+    if not is_spoilt:
+        return None
+    alone = (
+        _chance_of_negatives_alone(sample, sets)
+        if len(negatives) >= _TOO_FEW_NEGATIVES
+        else 1.0
+    )
+    return Picked(
+        1.0 if alone > 0.5 else HEDGE_SHARE + (1 - HEDGE_SHARE) * alone, is_evident
+    )
+
+
+def _sample_of(
+    features: Features, labeled: LabeledSets
+) -> tuple[Features, list[RowSet]]:
+    """Some rows, and their sets: N, two halves of U, and P."""
     n_rows, width = features.shape
     per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
     most = int(np.clip(_MOST_ENTRIES // per_row, 200, _MOST_ROWS))
@@ -48,40 +120,52 @@ def looks_picked(features: Features, labeled: LabeledSets) -> bool:
         tail = len(ranked) // 20
         low, high = ranked[tail], ranked[-1 - tail]
         rows = np.where(low < high, rows.clip(low, high), rows)
-    sample = Features(rows, 1)
-    numbers = np.split(np.arange(sample.shape[0]), np.cumsum([*map(len, picks)])[:-1])
-    negatives, _, unseen, positives = sets = list(map(RowSet, numbers))
-    towards_n, ordinary = sample.dot(_directions(sample, sets)).T
-    auc_by_labels, auc_towards_n = (
-        auc(scores, positives, unseen) for scores in (ordinary, towards_n)
+    numbers = np.split(np.arange(rows.shape[0]), np.cumsum([*map(len, picks)])[:-1])
+    return Features(rows, 1), list(map(RowSet, numbers))
+
+
+def _rank_high(scores: Array, negatives: RowSet, unlabeled: RowSet) -> bool:
+    """Fisher's test that the negatives lie nearer the top than unlabeled rows do."""
+    above = 1 - placements(
+        scores[negatives.rows], np.sort(scores[unlabeled.rows]), None
     )
-    if (
-        len(N) < _TOO_FEW_NEGATIVES
-        and len(P) >= _ENOUGH_POSITIVES
-        and auc_by_labels < _SOUND_AUC_ON_FEW
-    ):
-        return True
-    n_distinct = len(np.unique(towards_n[positives.rows]))  # copies are no evidence
-    if auc_towards_n < 0.5 + _LEAST_Z * np.sqrt(
-        (1 / n_distinct + 1 / len(unseen)) / 12
-    ):
-        return False
-    if n_negative < n_unlabeled / FEW_NEGATIVES_RATIO:
-        return auc_by_labels < max(_SOUND_AUC, auc_towards_n)
-    at_n, at_u, at_p = (s.mean(towards_n) for s in (negatives, unseen, positives))
-    return bool(
-        auc_by_labels < _SOUND_AUC and at_n - at_p > _LEAST_POSITIVE_GAP * (at_n - at_u)
-    )
+    p_values = (above * len(unlabeled) + 0.5) / (len(unlabeled) + 1)
+    level = _LEVEL if len(negatives) > 2 else _LEVEL_OF_TWO
+    return bool(chdtrc(2 * len(negatives), -2 * np.log(p_values).sum()) < level)
+
+
+def _chance_of_negatives_alone(sample: Features, sets: list[RowSet]) -> float:
+    """That a review picked N, against that a rule picked P and N alike.
+
+    After a review, the earlier positives lie all over the list, and ranking P over N
+    runs against ranking P over U. Each half of the rows is scored by the other.
+    """
+    negatives, *halves, positives = sets
+    n_outside, by_labels = np.zeros(2), 0.0
+    if len(positives) < 2:
+        return 1.0
+    for k in 0, 1:
+        fitted = [negatives[k::2], halves[k], halves[1 - k], positives[k::2]]
+        towards_n, ordinary, towards_p = sample.dot(_directions(sample, fitted)).T
+        reach = towards_n + towards_p
+        edge = np.quantile(reach[halves[1 - k].rows], _OUTSIDE)
+        tested = negatives[1 - k :: 2], positives[1 - k :: 2]
+        n_outside += [np.sum(reach[rows.rows] < edge) for rows in tested]
+        by_labels += auc(ordinary, tested[1], halves[1 - k]) / 2
+    sizes = np.array([len(negatives), len(positives)])
+    share = (n_outside.sum() + 1) / (sizes.sum() + 2)
+    z = np.diff(n_outside / sizes)[0] / np.sqrt(share * (1 - share) * np.sum(1 / sizes))
+    return 1.0 if by_labels < _INVERTED_AUC else float(expit(_PER_Z * (z - _EVEN_Z)))
 
 
 def _directions(sample: Features, sets: list[RowSet]) -> Array:
-    """Columns that tell N from half of U, and P from N."""
+    """Columns that tell N from half of U, P from N, and P from that half of U."""
     diagonal = sample.shape[1] > _MOST_CORRELATED
     moments = [sample.moments(rows, diagonal=diagonal) for rows in sets]
     pooled = pool_moments(moments)
     units = np.where(pooled.variances > 0, pooled.variances, np.inf) ** -0.5
     negative, unlabeled, _, positive = (m.mean * units for m in moments)
-    gaps = np.c_[negative - unlabeled, positive - negative]
+    gaps = np.c_[negative - unlabeled, positive - negative, positive - unlabeled]
     if not diagonal:
         correlation = pooled.project(units).covariance
         gaps = np.linalg.solve(correlation + _SHRINKAGE * np.eye(len(units)), gaps)
@@ -90,7 +174,8 @@ def _directions(sample: Features, sets: list[RowSet]) -> Array:
 
 def means_look_picked(means: Array, counts: Array) -> bool:
     """`looks_picked` for a stream, from the standardised means of N, U and P."""
-    if counts[0] >= counts[1] / FEW_NEGATIVES_RATIO or counts[2] < _ENOUGH_POSITIVES:
+    are_few = _TOO_FEW_NEGATIVES <= counts[0] < counts[1] / FEW_NEGATIVES_RATIO
+    if not are_few or counts[2] < _ENOUGH_POSITIVES:
         return False
     towards_n = means[0] - means[1]
     noise = (towards_n @ towards_n) * (1 / counts[1] + 1 / counts[2])
@@ -104,7 +189,7 @@ def could_be_picked(labeled: LabeledSets) -> bool:
         return False
     N, U, P = map(len, labeled.sets)
     return (
-        N < U / FEW_NEGATIVES_RATIO
+        _TOO_FEW_NEGATIVES <= N < U / FEW_NEGATIVES_RATIO
         and P >= _ENOUGH_POSITIVES
         and U >= _ENOUGH_UNLABELED
     )
@@ -120,12 +205,25 @@ def scores_look_picked(held_out: Array, labeled: LabeledSets) -> bool:
     """`looks_picked` from the held-out scores of a model that ranks P over N."""
     if not could_be_picked(labeled):
         return False
-    N, U, P = (rows[~np.isnan(held_out[rows.rows])] for rows in labeled.sets)
-    return len(N) < _TOO_FEW_NEGATIVES or (bool(U) and is_inverted(held_out, P, U))
+    _, U, P = (rows[~np.isnan(held_out[rows.rows])] for rows in labeled.sets)
+    return bool(U and P) and is_inverted(held_out, P, U)
 
 
-def warn_of_picked(pooled: bool) -> None:
-    """``pooled`` says whether the estimator then takes the negatives as unlabeled."""
+def warn_of_picked(pooled: bool, both: bool = False) -> None:
+    """``pooled`` says whether the estimator allows for it; ``both``, if P is picked."""
+    if both:
+        outcome = (
+            "So this model compares them mainly with each other. To be sure, pass"
+            if pooled
+            else "This model may rank the others badly. Fit AutoAUC or WSAUC with"
+        )
+        warn(
+            "The labelled rows, positive and negative alike, look picked by a rule, so "
+            f"they say little of the unlabeled ones. {outcome} flagged=, a mask of the "
+            "rows that the rule singled out; or reviewed=, if they come from a review.",
+            BiasedLabelsWarning,
+        )
+        return
     outcome = (
         "So they are taken as unlabeled here. To learn from the verdicts, pass"
         if pooled

@@ -1,37 +1,42 @@
 """Reviewed rows: their labels were picked by a score, so they are no random sample."""
 
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from .._core.data import RowSet, join
+from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
 from .checks import check_same_length, refuse_lazy
 from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, read_labels
 from .values import as_array, factorize
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
+_LEAST_DRAWN = 5  # verdicts of either kind, below which they show too little
 
 
 def check_reviewed(reviewed: Any, n_rows: int) -> Array:
-    """The mask of reviewed rows."""
+    """Each row's chance of having been picked: 0 if it was not, and 1 if marked."""
     refuse_lazy(reviewed, "reviewed")
-    mask = as_array(reviewed)
-    if mask.ndim != 1 or not {*factorize(mask)[0]} <= {0, 1}:
+    given = as_array(reviewed)
+    values = factorize(given)[0] if given.ndim == 1 else [None]
+    if not all(isinstance(value, Real) and 0 <= float(value) <= 1 for value in values):
         raise ValueError(
-            "reviewed must hold True or False for every row, not row numbers or gaps. "
-            "From row numbers, make it with np.isin(np.arange(len(y)), rows)."
+            "reviewed must hold True or False for every row, or each row's chance of "
+            "having been drawn and 0 for the others; not row numbers or gaps. From a "
+            "plan, start with zeros and set reviewed[plan.rows] = plan.chances."
         )
-    check_same_length("reviewed", len(mask), n_rows)
-    return mask.astype(bool)
+    check_same_length("reviewed", len(given), n_rows)
+    return given.astype(float)
 
 
 def before_review(labeled: LabeledSets, reviewed: Any) -> LabeledSets:
     """The labels as they were before the review, with its verdicts beside them."""
     if reviewed is None:
         return labeled
-    mask = check_reviewed(reviewed, labeled.n_rows)
+    chances = check_reviewed(reviewed, labeled.n_rows)
+    mask = chances > 0
     given = dict(zip(labeled.codes, labeled.sets, strict=True))
     refuted, confirmed = (
         given[code][mask[given[code].rows]] if code in given else _NO_ROWS
@@ -63,8 +68,37 @@ def before_review(labeled: LabeledSets, reviewed: Any) -> LabeledSets:
         [earlier[labeled.codes[k]] for k in kept],
         labeled.n_rows,
         verdicts=(refuted, confirmed),
+        chances=chances if (chances[mask] < 1).any() else None,
         all_labels=labeled.labels,
     )
+
+
+def weighed_verdicts(labeled: LabeledSets) -> list[RowSet] | None:
+    """The (refuted, confirmed) rows, each weighing as much as it stands for.
+
+    A row that was certain to be picked stands for itself. Those drawn at random share
+    the unreviewed rows by their inverse chances, which also allows for several rounds.
+    """
+    if labeled.verdicts is None or labeled.chances is None:
+        return None if labeled.verdicts is None else list(labeled.verdicts)
+    chances, both = labeled.chances, join(labeled.verdicts)
+    unreviewed = 0.0
+    if UNLABELED in labeled.codes:
+        unlabeled = labeled.sets[labeled.codes.index(UNLABELED)]
+        unreviewed = unlabeled.mass[~np.isin(unlabeled.rows, both.rows)].sum()
+    factor = unreviewed / (both.mass @ (1 / chances[both.rows] - 1) or 1)
+    return [
+        with_importance(rows, 1 + factor * (1 / chances[rows.rows] - 1))
+        for rows in labeled.verdicts
+    ]
+
+
+def drawn_verdicts(labeled: LabeledSets) -> list[RowSet] | None:
+    """`weighed_verdicts`, if enough of either kind were drawn at random."""
+    if labeled.verdicts is None or labeled.chances is None:
+        return None
+    fewest = min(np.sum(labeled.chances[rows.rows] < 1) for rows in labeled.verdicts)
+    return weighed_verdicts(labeled) if fewest >= _LEAST_DRAWN else None
 
 
 def _merged(*sets: RowSet) -> RowSet:

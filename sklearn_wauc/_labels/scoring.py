@@ -1,5 +1,6 @@
 """Checking that test labels mean what a model's training labels meant."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from .codes import (
     are_codes,
     distinct_labels,
 )
+from .reviewed import pool_negatives
 from .values import show_values
 
 # All were set by hand. Fewer negatives count as unlabeled for a model fitted on none.
@@ -82,7 +84,18 @@ def summary_of(labeled: LabeledSets) -> dict[str, Any]:
     return {
         "shares": [sizes.get(code, 0) / sum(masses) for code in (-1, 0, 1)],
         "has_picked": labeled.looks_picked or labeled.verdicts is not None,
+        "pooled_share": labeled.pooled_share,
     }
+
+
+def as_fitted(estimator: Any, labeled: LabeledSets) -> LabeledSets:
+    """Its training labels, read as it read them if it found them to be picked."""
+    ranked = getattr(last_step(estimator), "_ranked_", {})
+    if len(labeled.sets) < 3 or labeled.verdicts is not None:
+        return labeled
+    if ranked.get("has_picked"):
+        return pool_negatives(labeled)
+    return replace(labeled, pooled_share=ranked.get("pooled_share", 0.0))
 
 
 def labels_to_score(estimator: Any, y: Any, is_marked: bool = False) -> Any:

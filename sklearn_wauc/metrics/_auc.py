@@ -3,14 +3,15 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.curves import auc
 from .._core.data import Size, row_counts
 from .._labels import (
     LabeledSets,
     before_review,
     check_scores,
+    judged_by,
     positive_shares,
     read_labels,
+    with_flags,
 )
 from .._utils.warn import warn
 
@@ -23,6 +24,7 @@ def weak_auc_score(
     contamination: tuple[float, float] | None = None,
     sample_weight: ArrayLike | None = None,
     reviewed: ArrayLike | None = None,
+    flagged: ArrayLike | None = None,
 ) -> float:
     """AUC of positives over negatives, or else of the two sets that are present.
 
@@ -46,9 +48,14 @@ def weak_auc_score(
         for a set that is absent, and `unlabeled_prior` must not contradict that.
     sample_weight : array-like of shape (n_samples,), default=None
         A weight of k counts as k copies of the row.
-    reviewed : array-like of bool of shape (n_samples,), default=None
-        Rows that were labelled because a score picked them. They count as unlabeled,
-        since ranking them as a random sample would reward an inverted model.
+    reviewed : array-like of shape (n_samples,), default=None
+        True for rows that were labelled because a score picked them. They count as
+        unlabeled, since ranking them as a random sample would reward an inverted model.
+        Given each row's chance of having been drawn instead, and five random verdicts
+        of either kind, the true AUC is estimated from those.
+    flagged : array-like of shape (n_samples,), default=None
+        True for rows that an earlier rule singled out, or the name of what did. Rows
+        are then compared only within the flagged, and within the unflagged.
 
     Returns
     -------
@@ -66,8 +73,10 @@ def weak_auc_score(
     1.0
     """
     labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
-    higher, lower = labeled.sets[-1], labeled.sets[0]
-    observed = auc(check_scores(scores, labeled.n_rows), higher, lower)
+    judged = judged_by(with_flags(labeled, flagged))
+    observed = judged.auc(check_scores(scores, labeled.n_rows))
+    if judged.is_audited:
+        return observed
     gap = np.subtract(*positive_shares(labeled, unlabeled_prior, contamination))
     return corrected_auc(observed, gap, labeled)
 

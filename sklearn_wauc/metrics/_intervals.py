@@ -6,15 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri
 
-from .._core.curves import delong_variance, row_aucs, score_interval
+from .._core.curves import delong_variance, score_interval
 from .._core.data import RowSet, as_counts
 from .._core.types import Array
 from .._labels import (
+    Judged,
     LabeledSets,
     before_review,
     check_share,
+    judged_by,
     positive_shares,
     read_bags,
+    with_flags,
 )
 from ._auc import corrected_auc
 from ._bags import by_bag
@@ -39,6 +42,8 @@ class AUCComparison(NamedTuple):
 
 def _gaps(labeled: LabeledSets, prior: Any, contamination: Any) -> list[float]:
     """The sets' difference in purity: for the prior, or a range's middle and ends."""
+    if judged_by(labeled).is_audited:
+        return [1.0]
     priors = [prior]
     if np.ndim(prior):
         ends = [check_share(end, "unlabeled_prior") for end in prior]
@@ -52,10 +57,10 @@ def _gaps(labeled: LabeledSets, prior: Any, contamination: Any) -> list[float]:
     ]
 
 
-def _sides(labeled: LabeledSets, confidence: float) -> tuple[RowSet, RowSet, float]:
+def _sides(judged: Judged, confidence: float) -> tuple[RowSet, RowSet, float]:
     if not 0 < check_share(confidence, "confidence") < 1:
         raise ValueError("confidence must lie strictly between 0 and 1, such as 0.95.")
-    higher, lower = as_counts([labeled.sets[-1], labeled.sets[0]])
+    higher, lower = as_counts(judged.sides())
     if min(higher.mass.sum(), lower.mass.sum()) < 1 + 1e-9:
         raise ValueError("An interval needs at least two rows, or bags, of each set.")
     return higher, lower, float(ndtri((1 + confidence) / 2))
@@ -72,6 +77,7 @@ def auc_interval(
     method: str = "score",
     pooling: str = "max",
     reviewed: ArrayLike | None = None,
+    flagged: ArrayLike | None = None,
 ) -> AUCInterval:
     """:func:`weak_auc_score` with a confidence interval.
 
@@ -96,9 +102,8 @@ def auc_interval(
         ``"score"`` mends that, and agrees with it when rows are many.
     pooling : {"max", "mean"}, default="max"
         How a bag is scored.
-    reviewed : array-like of bool of shape (n_samples,), default=None
-        Rows that were labelled because a score picked them. They count as unlabeled,
-        since ranking them as a random sample would reward an inverted model.
+    reviewed, flagged : array-like of shape (n_samples,), default=None
+        As for :func:`weak_auc_score`.
 
     Returns
     -------
@@ -116,7 +121,7 @@ def auc_interval(
     if method not in ("score", "delong"):
         raise ValueError(f"method must be 'score' or 'delong'; got {method!r}.")
     labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
-    labeled = before_review(labeled, reviewed)
+    labeled = with_flags(before_review(labeled, reviewed), flagged)
     return interval(labeled, values, unlabeled_prior, contamination, confidence, method)
 
 
@@ -129,18 +134,40 @@ def interval(
     method: str = "score",
 ) -> AUCInterval:
     """`auc_interval`, for labels and scores that have been read."""
-    higher, lower, z = _sides(labeled, confidence)
-    aucs = row_aucs(values, higher, lower)
-    auc = float(np.average(aucs[0], weights=higher.weights))
-    variance = delong_variance(aucs, higher, lower)
-    ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
-    if method == "score":
-        ends = score_interval(auc, variance, higher.mass.sum(), lower.mass.sum(), z)
+    auc, *ends = judged_interval(judged_by(labeled), values, confidence, method)
     gaps = _gaps(labeled, unlabeled_prior, contamination)
     estimate = corrected_auc(auc, gaps[0], labeled)
     reach = 0.5 + np.outer(np.subtract(ends, 0.5), np.reciprocal(gaps))
     low, high = np.clip([reach.min(), reach.max()], min(estimate, 0), max(estimate, 1))
     return AUCInterval(estimate, float(low), float(high))
+
+
+def judged_interval(
+    judged: Judged, values: Array, confidence: float = 0.95, method: str = "score"
+) -> AUCInterval:
+    """The interval of an AUC as it is observed."""
+    higher, lower, z = _sides(judged, confidence)
+    aucs = judged.row_aucs(values)
+    auc = float(np.average(aucs[0], weights=higher.weights))
+    variance = delong_variance(aucs, higher, lower)
+    ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
+    if method == "score":
+        ends = score_interval(auc, variance, higher.mass.sum(), lower.mass.sum(), z)
+    return AUCInterval(auc, *ends)
+
+
+def judged_difference(
+    judged: Judged, first: Array, second: Array, confidence: float = 0.95
+) -> AUCComparison:
+    """DeLong's paired test of two AUCs as they are observed."""
+    higher, lower, z = _sides(judged, confidence)
+    a, b = map(judged.row_aucs, (first, second))
+    steps = a[0] - b[0], a[1] - b[1]
+    difference = float(higher.shares @ steps[0])
+    deviation = np.sqrt(delong_variance(steps, higher, lower))
+    p_value = 2 * ndtr(-abs(difference) / deviation) if deviation else not difference
+    low, high = difference - z * deviation, difference + z * deviation
+    return AUCComparison(difference, low, high, float(p_value))
 
 
 def compare_auc(
@@ -154,6 +181,7 @@ def compare_auc(
     confidence: float = 0.95,
     pooling: str = "max",
     reviewed: ArrayLike | None = None,
+    flagged: ArrayLike | None = None,
 ) -> AUCComparison:
     """DeLong's paired test of two models' AUCs on the same rows.
 
@@ -165,8 +193,10 @@ def compare_auc(
         As for :func:`auc_interval`.
     scores_a, scores_b : array-like of shape (n_samples,)
         The two models' scores.
-    unlabeled_prior, contamination, sample_weight, confidence, pooling, reviewed
+    unlabeled_prior, contamination, sample_weight, confidence, pooling
         As for :func:`auc_interval`.
+    reviewed, flagged
+        As for :func:`weak_auc_score`.
 
     Returns
     -------
@@ -182,17 +212,12 @@ def compare_auc(
     True
     """
     labeled, both = by_bag(read_bags(y), [scores_a, scores_b], pooling, sample_weight)
-    labeled = before_review(labeled, reviewed)
-    higher, lower, z = _sides(labeled, confidence)
-    a, b = (row_aucs(values, higher, lower) for values in both)
-    steps = a[0] - b[0], a[1] - b[1]
-    difference = float(higher.shares @ steps[0])
-    deviation = np.sqrt(delong_variance(steps, higher, lower))
-    p_value = 2 * ndtr(-abs(difference) / deviation) if deviation else not difference
-    gaps = _gaps(labeled, unlabeled_prior, contamination)
-    reach = np.outer(
-        difference + z * deviation * np.array([-1, 1]), np.reciprocal(gaps)
+    labeled = with_flags(before_review(labeled, reviewed), flagged)
+    difference, *ends, p_value = judged_difference(
+        judged_by(labeled), both[0], both[1], confidence
     )
+    gaps = _gaps(labeled, unlabeled_prior, contamination)
+    reach = np.outer(ends, np.reciprocal(gaps))
     return AUCComparison(
-        difference / gaps[0], float(reach.min()), float(reach.max()), float(p_value)
+        difference / gaps[0], float(reach.min()), float(reach.max()), p_value
     )

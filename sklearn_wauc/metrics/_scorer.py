@@ -69,7 +69,8 @@ def make_auc_scorer(
             f"**options): {error}. Pass a metric function and its own options."
         ) from None
     scorer = _RankingScorer(metric, 1, options, ("decision_function", "predict_proba"))
-    if "reviewed" in signature(metric).parameters and "reviewed" not in options:
+    routed = {"reviewed", "flagged"} & {*signature(metric).parameters} - {*options}
+    if routed:
         with config_context(enable_metadata_routing=True):
-            scorer.set_score_request(reviewed=True)
+            scorer.set_score_request(**dict.fromkeys(sorted(routed), True))
     return scorer

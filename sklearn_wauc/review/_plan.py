@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 
 from .._base import seeded_generator
 from .._core.types import Array
@@ -50,6 +51,14 @@ class ReviewPlan:
     ranks: Array
     edges: Array
     n_rows: int
+
+    @property
+    def chances(self) -> Array:
+        """The chance that each of `rows` had of being drawn; 1 for the goal "find".
+
+        Give them to ``fit`` as ``reviewed``, with 0 for the rows that have no verdict.
+        """
+        return chances_of(self.goal, self.ranks, self.edges, len(self.rows))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the plan to a JSON file.
@@ -150,7 +159,7 @@ def plan_review(
     listed = unlabeled[np.argsort(-values[unlabeled], kind="stable")]
     ranks, edges = np.arange(count), np.array([0, length])
     if goal == "learn":
-        chances = 1 / (np.arange(length) + _LEARN_OFFSET * length)
+        chances = _weights_to_learn(length)
         ranks = np.sort(random.choice(length, count, False, chances / chances.sum()))
     elif goal == "measure":
         edges, draws = _strata(length, count)
@@ -158,6 +167,24 @@ def plan_review(
         drawn = [a + random.choice(b - a, k, replace=False) for (a, b), k in pairs]
         ranks = random.permutation(np.concatenate(drawn))
     return ReviewPlan(listed[ranks], goal, ranks, edges, len(places))
+
+
+def _weights_to_learn(length: int) -> Array:
+    return 1 / (np.arange(length) + _LEARN_OFFSET * length)
+
+
+def chances_of(goal: str, ranks: Array, edges: Array, count: int) -> Array:
+    """The chances of these places in the list, in a plan of ``count`` rows."""
+    length = int(edges[-1])
+    if goal == "find" or count >= length:
+        return np.ones(len(ranks))
+    if goal == "measure":
+        edges, draws = _strata(length, count)
+        return (draws / np.diff(edges))[edges.searchsorted(ranks, "right") - 1]
+    # Drawing one by one is a race of exponential clocks, stopped at about this time.
+    weights = _weights_to_learn(length)
+    time = brentq(lambda t: -np.expm1(-t * weights).sum() - count, 0, 100.0 * length)
+    return -np.expm1(-time * weights[ranks])
 
 
 def _strata(length: int, count: int) -> tuple[Array, Array]:

@@ -5,3 +5,4 @@ from .delong import delong_variance, row_aucs, score_interval
 from .ranks import auc, auc_of_terms, placements, sort_scores
 from .roc_box import Box, share_above, true_rates
 from .thresholds import budget_cut, cut_for, true_class_rates
+from .probability import ProbabilityCurve, RatioCurves, ratio_curves

@@ -18,3 +18,4 @@ from .quantiles import BIN_CENTRES, DENSE_VIEWS, QuantileMap, Views, fit_quantil
 from .outliers import clip_outlying_scores, typical_means, without_strays
 from .cross_fitting import Fold, Runner, Scale, cross_fit, in_turn, join_folds
 from .cross_fitting import yardsticks_of
+from .moments import with_importance

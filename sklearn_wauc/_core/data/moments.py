@@ -43,6 +43,12 @@ def row_counts(sizes: Sequence[Size]) -> Array:
     return np.array([size.weight**2 / size.squared_weight for size in sizes])
 
 
+def with_importance(rows: RowSet, importance: Array | float) -> RowSet:
+    """Rows whose weights are multiplied, but which count as the same evidence."""
+    copies = rows.mass if Size.of(rows).whole else rows.mass / rows.copy_weights
+    return RowSet(rows.rows, rows.mass * importance, copies)
+
+
 def as_counts(sets: Sequence[RowSet]) -> list[RowSet]:
     """The sets with weights that sum to their `row_counts`, as `scaled` needs."""
     sizes = [Size.of(rows) for rows in sets]

@@ -4,7 +4,7 @@ from .bags import BagLabels, balanced, pool, top_rows
 from .labels import RowLabels, Share, class_part, purified, split_terms
 from .mixture import Mixture, doubting_mixture, fit_mixture
 from .ordered_sets import OrderedSets, ordered_auc, ordered_terms
-from .rounds import train
+from .rounds import Training, train
 from .blending import blend_weights
 from .prior import share_interval
 from .reviewed import ReviewedLabels, with_verdicts

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..curves import auc, placements, sort_scores
-from ..data import RowSet, Terms, join, semi_supervised_terms, split_rows
+from ..data import (
+    RowSet,
+    Terms,
+    join,
+    semi_supervised_terms,
+    split_rows,
+    with_importance,
+)
 from ..protocols import Supervision
 from ..types import Array
 
@@ -74,7 +81,7 @@ class ContrastedSets(Supervision):
             levels = sizes.cumsum() - sizes / 2
         gaps = (levels - np.average(levels, weights=sizes)) / np.ptp(levels)
         weighed = [
-            RowSet(rows.rows, rows.mass * max(abs(gap), _LEAST_GAP))
+            with_importance(rows, max(abs(gap), _LEAST_GAP))
             for rows, gap in zip(sets, gaps, strict=True)
         ]
         n_low = int(np.clip(np.sum(gaps < _LEAST_GAP), 1, len(sets) - 1))

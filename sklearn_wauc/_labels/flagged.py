@@ -1,0 +1,74 @@
+"""Rows that an earlier rule singled out, and whose labels are so likelier known."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._core.data import RowSet, join, with_importance
+from .._core.types import Array
+from .checks import check_same_length, refuse_lazy
+from .codes import LabeledSets
+from .values import as_array, factorize, show_values
+
+_MOST_CHANNELS = 50
+_LEAST_NEGATIVES = 5  # with fewer, a channel's unlabeled rows stand in for them
+# Of the factor between two channels' odds of a positive label, this power, or up to
+# this factor, is taken to be real. The rest is put down to who was looked at. On the
+# twelve design tables the power 0.25 ranked better than 0.5.
+_REAL_POWER, _REAL_FACTOR = 0.25, 3.0
+
+
+def with_flags(labeled: LabeledSets, flagged: Any) -> LabeledSets:
+    """The labels with each row's channel, which is 0 if nothing flagged the row."""
+    if flagged is None:
+        return labeled
+    refuse_lazy(flagged, "flagged")
+    values = as_array(flagged)
+    if values.ndim != 1:
+        raise ValueError(
+            "flagged must hold True or False, or the name of a channel, for every row. "
+            "For a column of your table, pass table[name]."
+        )
+    check_same_length("flagged", len(values), labeled.n_rows)
+    names, places = factorize(values)
+    if len(names) > _MOST_CHANNELS:
+        raise ValueError(
+            f"flagged has {len(names):,} different values, {show_values(names)}. Give "
+            f"True for the rows that a rule singled out, or up to {_MOST_CHANNELS} "
+            "names of channels; not the rule's scores."
+        )
+    numbers = np.array([k if name else 0 for k, name in enumerate(names, 1)])
+    channels = numbers[places]
+    return replace(labeled, channels=channels) if np.ptp(channels) else labeled
+
+
+def sides_by_channel(labeled: LabeledSets) -> list[tuple[RowSet, RowSet]]:
+    """Each channel's (low, high) rows: its negatives if it has some, else its U too."""
+    channels, sides = labeled.channels, []
+    assert channels is not None
+    for channel in np.unique(channels):
+        low, *middle, high = (
+            with_importance(rows[channels[rows.rows] == channel], 1)
+            for rows in labeled.sets
+        )
+        if middle and low.mass.sum() < _LEAST_NEGATIVES:
+            low = join([low, *middle])
+        sides.append((low, high))
+    return sides
+
+
+def low_weights(sides: list[tuple[RowSet, RowSet]]) -> Array:
+    """A weight for each channel's low rows, which leaves only a modest step.
+
+    Weighing up the low rows of a channel that finds many positives makes it count for
+    no more than the others. Unlike weighing down its positives, that wastes none.
+    """
+    odds = np.log(
+        [(high.mass.sum() + 0.5) / (low.mass.sum() + 0.5) for low, high in sides]
+    )
+    steps = odds - odds[np.argmax([low.mass.sum() for low, _ in sides])]
+    real = np.maximum(
+        _REAL_POWER * abs(steps), np.minimum(abs(steps), np.log(_REAL_FACTOR))
+    )
+    return np.exp(steps - np.sign(steps) * real)

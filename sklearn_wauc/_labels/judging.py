@@ -1,0 +1,122 @@
+"""Which rows an AUC compares: only those whose labels came about alike."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .._core.curves import auc, row_aucs
+from .._core.data import RowSet, join, with_importance
+from .._core.types import Array
+from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, LabeledSets
+from .flagged import sides_by_channel
+from .reviewed import drawn_verdicts
+
+_AUDIT = "an audit (review with the goal 'measure') settles it."
+_BASES = {
+    "verdicts": "It compares the positives with the negatives among randomly drawn "
+    "verdicts, each standing for the rows like it, together with the earlier labels.",
+    "channels": "It compares rows only within the flagged, and within the unflagged. "
+    "It is too high if the known positives stand out in some other way too, and too "
+    f"low if unlabeled rows hide many positives; {_AUDIT}",
+    "picked": "It compares the labelled rows, which a rule seems to have picked, and "
+    f"says little of the others; {_AUDIT}",
+    (
+        NEGATIVE,
+        POSITIVE,
+    ): "It compares the labelled rows, and holds for rows like them.",
+    (UNLABELED, POSITIVE): "It compares the known positives with all other rows, so it "
+    "is too high if they were found by a rule or are the obvious ones, and otherwise a "
+    f"little low; {_AUDIT}",
+    (NEGATIVE, UNLABELED): "It compares all other rows with the known negatives, so it "
+    "is too high if those are the obvious ones, and otherwise low; "
+    f"{_AUDIT}",
+}
+_AFTER_A_REVIEW = " Finds that were picked for resembling the positives raise it too."
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Two sets to compare, perhaps only within strata, and the words for that."""
+
+    low: RowSet
+    high: RowSet
+    #: Such as "positive against unlabeled".
+    what: str
+    #: What the figure rests on, and what would make it wrong.
+    basis: str
+    strata: Array | None = None
+    #: Whether both sets are pure, so that no prior is needed to get the true AUC.
+    is_audited: bool = False
+
+    def part(self, mask: Array) -> "Judged":
+        low, high = (rows[mask[rows.rows]] for rows in (self.low, self.high))
+        return replace(self, low=low, high=high)
+
+    def sides(self) -> list[RowSet]:
+        """The (high, low) rows that have a partner. Strata weigh by their high rows."""
+        if self.strata is None:
+            return [self.high, self.low]
+        count = self.strata.max() + 1
+        high, low = (
+            np.bincount(self.strata[s.rows], s.mass, count)
+            for s in (self.high, self.low)
+        )
+        kept = self.part((high * low > 0)[self.strata])
+        strata = self.strata[kept.low.rows]
+        return [
+            with_importance(kept.high, 1),
+            with_importance(kept.low, high[strata] / low[strata]),
+        ]
+
+    def row_aucs(self, scores: Array) -> tuple[Array, Array]:
+        """For each row of the `sides`, its AUC against its stratum's other side."""
+        high, low = self.sides()
+        if self.strata is None:
+            return row_aucs(scores, high, low)
+        found = np.zeros(len(high)), np.zeros(len(low))
+        for stratum in np.unique(self.strata[high.rows]):
+            is_high, is_low = (self.strata[s.rows] == stratum for s in (high, low))
+            found[0][is_high], found[1][is_low] = row_aucs(
+                scores, high[is_high], low[is_low]
+            )
+        return found
+
+    def auc(self, scores: Array) -> float:
+        """Of the rows whose score is not NaN; NaN if one side has none."""
+        tested = self.part(~np.isnan(scores)) if np.isnan(scores).any() else self
+        high, low = tested.sides()
+        if not (high and low):
+            return float("nan")
+        if self.strata is None:
+            return auc(scores, high, low)
+        return float(high.shares @ tested.row_aucs(scores)[0])
+
+
+def judged_by(labeled: LabeledSets) -> Judged:
+    """Random verdicts if there are enough; else the outer sets, within any channels."""
+    low, high = labeled.outer
+    codes = labeled.codes[0], labeled.codes[-1]
+    what = f"{SET_NAMES[codes[1]]} against {SET_NAMES[codes[0]]}"
+    if drawn := drawn_verdicts(labeled):
+        earlier = dict(zip(labeled.codes, labeled.sets, strict=True))
+        for side, code in enumerate((NEGATIVE, POSITIVE)):
+            if code in earlier:
+                is_other = ~np.isin(earlier[code].rows, drawn[side].rows)
+                drawn[side] += with_importance(earlier[code][is_other], 1)
+        return Judged(
+            drawn[0],
+            drawn[1],
+            "positive against negative",
+            _BASES["verdicts"],
+            None,
+            True,
+        )
+    if labeled.channels is not None:
+        sides = [pair for pair in sides_by_channel(labeled) if all(pair)]
+        if sides:
+            lows, highs = map(join, zip(*sides, strict=True))
+            return Judged(lows, highs, what, _BASES["channels"], labeled.channels)
+    basis = _BASES["picked" if labeled.pooled_share else codes]
+    if labeled.verdicts and labeled.verdicts[1] and UNLABELED in codes:
+        basis += _AFTER_A_REVIEW
+    return Judged(low, high, what, basis)
