@@ -13,6 +13,7 @@ from typing import Any
 # Any model file can call these, so none may touch files or run other code.
 _TRUSTED = {
     "Landmarks": "_base.kernels.Landmarks _kernels._Landmarks",
+    "ProbabilityCurve": "_core.curves.probability.ProbabilityCurve",
     "Moments": "_core.data.moments.Moments _core.moments.Moments",
     "Size": "_core.data.moments.Size _core.moments.Size",
     "logistic": "_core.losses._logistic",

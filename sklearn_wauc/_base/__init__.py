@@ -17,3 +17,4 @@ from .estimator import pools_picked_negatives
 from .wrapped import bag_scores_by_row, bag_scores_of
 from .wrapped import final_step
 from .wrapped import last_step_and_input
+from .flagged import FlaggedRanker

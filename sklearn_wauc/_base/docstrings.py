@@ -55,9 +55,16 @@ _TEXT = {
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.""",
     "reviewed": """
-        reviewed : array-like of bool of shape (n_samples,), default=None
+        reviewed : array-like of shape (n_samples,), default=None
             True for rows that were labelled because a score picked them. They are
-            compared only with each other, and otherwise count as unlabeled.""",
+            compared only with each other, and otherwise count as unlabeled. Better,
+            each row's chance of having been drawn, and 0 if it was not. Random verdicts
+            then correct for positives that the earlier labels missed.""",
+    "flagged": """
+        flagged : array-like of shape (n_samples,), default=None
+            True for rows that an earlier rule or process singled out, or the name of
+            what did and a blank for the others. Rows are compared mainly within those
+            kinds, so that the model does not just learn the rule.""",
     "prior_attributes": """
         unlabeled_prior_interval_ : (float, float) or None
             A 95% interval of an estimated prior. It assumes that the labelled rows

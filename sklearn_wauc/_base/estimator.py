@@ -17,17 +17,17 @@ from .._core.linear import Ridge, Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
     LabeledSets,
+    Picked,
     before_review,
     check_same_length,
     could_be_picked,
     is_inverted,
     labels_to_score,
     looks_picked,
-    pool_negatives,
     read_labels,
     summary_of,
     warn_if_swapped,
-    warn_of_picked,
+    with_flags,
 )
 from .._utils.sklearn_private import validate_parameter_constraints
 from .._utils.warn import warn
@@ -99,25 +99,28 @@ class BaseRanker(Estimator):
         return self._fit_checked(X, y, sample_weight)
 
     def _fit_checked(
-        self, X: Matrix, y: Any, weights: Any, reviewed: Any = None
+        self, X: Matrix, y: Any, weights: Any, reviewed: Any = None, flagged: Any = None
     ) -> Self:
         with self._transaction(afresh=True):
             scan = weights is not None or not self._takes_all_moments()
             features = self._features(X, reset=True, finite=scan)
             try:
-                if reviewed is None:
+                if reviewed is None and flagged is None:
                     labeled = self._read_labels(features, y, weights).require_two()
                 else:
                     labeled = before_review(read_labels(y, weights), reviewed)
                     check_same_length("X", features.shape[0], labeled.n_rows)
+                    labeled = with_flags(labeled, flagged)
                 self._note_labels(labeled.require_two())
                 self._fit(features, labeled)
                 if self._is_inverted(features, labeled):
-                    warn_of_picked(pools := self._pools_picked_negatives())
-                    labeled = replace(labeled, looks_picked=True)
-                    self._note_labels(pool_negatives(labeled) if pools else labeled)
-                    if pools:
-                        self._fit(features, pool_negatives(labeled))
+                    labeled = replace(labeled, pooled_share=0.0)
+                    labeled = Picked(1.0).applied(
+                        labeled, self._pools_picked_negatives()
+                    )
+                    self._note_labels(labeled)
+                    if labeled.verdicts:
+                        self._fit(features, labeled)
             except NotFiniteError:
                 check_finite(self, features)
                 raise
@@ -176,13 +179,8 @@ class BaseRanker(Estimator):
         """Warn of labels that look picked or swapped, and mend what can be."""
         if len(labeled.sets) < 3:
             return labeled
-        if looks_picked(features, labeled):
-            warn_of_picked(pools := self._pools_picked_negatives())
-            return (
-                pool_negatives(labeled)
-                if pools
-                else replace(labeled, looks_picked=True)
-            )
+        if picked := looks_picked(features, labeled):
+            return picked.applied(labeled, self._pools_picked_negatives())
         self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
         warn_if_swapped(features, labeled, self._code_tests_)
         return labeled
@@ -196,6 +194,7 @@ class BaseRanker(Estimator):
             not is_classifier(self)  # three ordered sets are not N, U and P
             or type(labeled) is not LabeledSets
             or labeled.looks_picked
+            or labeled.channels is not None
             or not could_be_picked(labeled)
         ):
             return False
@@ -296,26 +295,26 @@ class BinaryRanker(ClassifierMixin, BaseRanker):
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The test rows.
         $labels
-        reviewed : array-like of bool of shape (n_samples,), default=None
-            Rows whose labels came from a review, and so count as unlabeled. Without
-            it, a model fitted on such labels ranks positives against all other rows.
+        reviewed : array-like of shape (n_samples,), default=None
+            Rows whose labels came from a review, or their chances of that. Without it,
+            a model fitted on such labels ranks positives against all other rows.
 
         Returns
         -------
         float
             Greater is better. It is NaN, with a warning, if y lacks a fitted class.
         """
-        return self._score(X, y, sample_weight, reviewed)
+        return self._score(X, y, sample_weight, {"reviewed": reviewed})
 
-    def _score(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+    def _score(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         check_is_fitted(self)
-        if (y := labels_to_score(self, y, reviewed is not None)) is None:
+        if (y := labels_to_score(self, y, marks["reviewed"] is not None)) is None:
             return float("nan")
-        return self._auc(X, y, weights, reviewed)
+        return self._auc(X, y, weights, marks)
 
-    def _auc(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+    def _auc(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         scores = self.decision_function(X)
-        return weak_auc_score(y, scores, sample_weight=weights, reviewed=reviewed)
+        return weak_auc_score(y, scores, sample_weight=weights, **marks)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

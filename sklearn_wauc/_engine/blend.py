@@ -104,7 +104,7 @@ class Blender(Learner[BlendRound]):
         n_jobs: int | None = None,
         report: Callable[[str], None] = lambda message: None,
     ) -> None:
-        self._problem, self._members, self._seed = problem, members, seed
+        self._problem, self.members, self._seed = problem, members, seed
         self._max_fpr, self._n_jobs, self._report = max_fpr, n_jobs, report
         self.reads = tuple({view for member in members for view in member.reads})
         in_sample = problem.distinct.sample.mask
@@ -116,7 +116,7 @@ class Blender(Learner[BlendRound]):
         with serial_blas():
             parts, by_member = zip(*self._cross_fit_members(problem), strict=True)
             fewest = min(problem.whole.sets[k].mass.sum() for k in (0, -1))
-            needed = np.array([member.labels_needed for member in self._members])
+            needed = np.array([member.labels_needed for member in self.members])
             weights, blended = weigh(
                 problem, np.array(by_member), fewest / (fewest + needed), self._max_fpr
             )
@@ -132,10 +132,31 @@ class Blender(Learner[BlendRound]):
         """The last round. A mean of rounds is larger, and on bags it ranked worse."""
         return fits[-1]
 
+    def mix(self, main: BlendRound, hedge: BlendRound, share: float) -> BlendRound:
+        """The sum of two blends, in which ``hedge`` has this share of the spread."""
+        rounds, everyone = (main, hedge), join(hedge.problem.whole.sets)
+        scales = [
+            Scale.of(fit.blend.score(fit.problem.views), everyone) for fit in rounds
+        ]
+        shares = np.array([1 - share, share])
+        factors = shares / [scale.spread for scale in scales]
+        parts = [
+            replace(part, weight=float(factor * part.weight))
+            for factor, fit in zip(factors, rounds, strict=True)
+            for part in fit.blend.parts
+        ]
+        return replace(
+            main,
+            blend=replace(main.blend, parts=parts),
+            weights=shares @ [fit.weights for fit in rounds],
+            by_member=np.tensordot(factors, [fit.by_member for fit in rounds], 1),
+            blended=factors @ [fit.blended for fit in rounds],
+        )
+
     def _warn_of_lost_weights(self, problem: Problem) -> None:
         spans = (np.ptp(rows.copy_weights) for rows in problem.whole.sets if rows)
         if any(span > 1e-6 for span in spans):
-            for member in self._members:
+            for member in self.members:
                 if not member.takes_weights:
                     warn(
                         f"The member {member.name} cannot take weights, so it only "
@@ -160,16 +181,16 @@ class Blender(Learner[BlendRound]):
         )
 
         def work(k: int) -> tuple[WeightedFit, Array]:
-            return self._standardised(self._members[k], problem, over_folds)
+            return self._standardised(self.members[k], problem, over_folds)
 
         # What reads no dense view goes first, while their memory is still free.
         early = {
             k: work(k)
-            for k, member in enumerate(self._members)
+            for k, member in enumerate(self.members)
             if is_large and {*member.reads}.isdisjoint(DENSE_VIEWS)
         }
         problem.views.prepare([view for view in DENSE_VIEWS if view in self.reads])
-        return over_members(lambda k: early.get(k) or work(k), len(self._members))
+        return over_members(lambda k: early.get(k) or work(k), len(self.members))
 
     def _standardised(
         self, member: Member, problem: Problem, run: Runner

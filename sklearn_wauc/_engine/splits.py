@@ -23,6 +23,8 @@ class Folding:
     strata: Array
     #: Rows that share a number in any of these stay in one fold.
     groups: list[Array]
+    #: For the rows of the sample, one number for all that are near copies.
+    near_copies: Array | None = None
 
     def folds_of(
         self, distinct: DistinctRows, hashes: Array, random: np.random.Generator
@@ -34,7 +36,8 @@ class Folding:
         groups = [numbers[rows] for numbers in self.groups]
         if len(groups) > 1:
             groups = [linked_units(groups, may_give_up=False)]
-        units = linked_units([hashes, *groups])[distinct.first]
+        copies = [hashes] if self.near_copies is None else [self.near_copies, hashes]
+        units = linked_units([linked_units(copies), *groups])[distinct.first]
         # Rows with equal bins lie side by side. Dealt in that order, each bin's
         # positives would be spread evenly, and trees rewarded for memorising bins.
         order = random.permutation(len(units))

@@ -1,5 +1,7 @@
 """AutoAUC: one call on a raw table, whatever the labels."""
 
+from dataclasses import replace
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +11,37 @@ from .._base import seeded_generator, shared_docs, with_parameters
 from .._core.data import as_counts
 from .._core.types import Array
 from .._core.weak import doubting_mixture, fit_mixture
-from .._labels import UNLABELED, LabeledSets, prior_interval_of, suspicion
+from .._engine import Blender, BlendRound
+from .._labels import (
+    UNLABELED,
+    Judged,
+    LabeledSets,
+    check_weights,
+    judged_by,
+    periods_of,
+    prior_interval_of,
+    suspicion,
+    weighed_verdicts,
+)
+from .._utils.sklearn_private import take
+from ..model_selection._shared import (
+    Times,
+    by_period,
+    forecast_of,
+    forward_folds,
+    interval_or_nan,
+    read_times,
+    units_of,
+)
 from .blended import BlendedRanker, auc_of_tested
-from .folded import FoldedRowRanker, Given
+from .folded import Given
+from .folded_rows import FoldedRowRanker, RowProblem
+
+_PERIODS = 4  # to forecast, unless cv is a number
+_AS_A_FORECAST = (
+    "Each of the latest periods was scored by a model of earlier ones, and the "
+    "interval is for the next period. "
+)
 
 
 @shared_docs
@@ -33,8 +63,22 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
     Attributes
     ----------
     held_out_auc_ : float
-        :func:`~sklearn_wauc.metrics.weak_auc_score` of the held-out scores; NaN if
-        the labels are too few for that.
+        :func:`~sklearn_wauc.metrics.weak_auc_score` of the held-out scores, among rows
+        whose labels came about alike; NaN if the labels are too few for that. With
+        ``time`` it is the mean AUC of the `periods_`.
+    held_out_interval_ : (float, float)
+        Its 95% interval. With ``time``, that is for the AUC of the next period.
+    held_out_basis_ : str
+        In plain words, what it was measured against and what would make it wrong.
+    verdict_auc_ : float or None
+        The held-out AUC of the reviewed rows alone, weighed by any chances. After
+        checking just the top of a list it is low, as those rows are hard to tell apart.
+    periods_ : list of dict, or None
+        With ``time``, the ``start``, ``end``, ``n_rows``, ``n_positives``, ``auc``,
+        ``low`` and ``high`` of each period that was forecast.
+    forecast_scores_ : ndarray of shape (n_samples,), or None
+        With ``time``, each row's score from a model of earlier periods; NaN for the
+        earlier half of the rows.
     suspicion_ : ndarray of shape (n_samples,)
         For each training row, from its held-out score: the chance that its label
         is wrong or, if unlabeled, that it is positive.
@@ -64,6 +108,8 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
     random_state: Any = 0
     verbose: int = 0
 
+    __metadata_request__fit = {"time": True}
+
     @shared_docs
     def fit(
         self,
@@ -73,6 +119,8 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         *,
         groups: ArrayLike | None = None,
         reviewed: ArrayLike | None = None,
+        flagged: ArrayLike | None = None,
+        time: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -83,6 +131,11 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         $labels
         $groups
         $reviewed
+        $flagged
+        time : array-like of shape (n_samples,), default=None
+            When each row arose, as dates or numbers. The held-out AUC is then a
+            forecast, which takes a second fit. And a period's rate of positives is not
+            learnt, so that those reported late do not make recent rows look safe.
 
         Returns
         -------
@@ -91,22 +144,69 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         """
         with self._transaction(afresh=True):
             X, random = self._table(X, reset=True), seeded_generator(self.random_state)
-            given = Given(X, sample_weight, groups)
-            labeled, supervision, problem = self._row_problem(
-                given, y, reviewed, random
+            given = Given(X, sample_weight, groups, is_judged_by_cv=time is None)
+            times = None if time is None else read_times(time, X.shape[0])
+            periods = None if times is None else self._periods(times, sample_weight)
+            rows = self._row_problem(
+                given, y, reviewed, flagged, random, times, periods
             )
-            held_out = self._fit_blend(problem, supervision, random).held_out
-            sample = problem.distinct.sample
-            del problem  # its views are the largest arrays, and scoring needs room
-            self._judge(labeled, self._place_scores(X, held_out, sample, labeled.outer))
+            labeled, judged = rows.labeled, judged_by(rows.labeled)
+            learner = self._blender(rows.problem, rows.supervision, random)
+            held_out = self._keep(_fit_lesson(learner, rows), learner, judged.auc)
+            sample, forecast = rows.problem.distinct.sample, None
+            if periods is not None:
+                forecast = self._forecast(X, rows, periods, random)
+            del rows, learner  # their views are the largest arrays
+            final = self._place_scores(X, held_out, sample, labeled.outer)
+            self._judge(labeled, judged)
+            if times and periods is not None and forecast is not None:
+                self._judge_as_forecast(judged, forecast, periods, times)
+            self._report(f"held-out AUC {self.held_out_auc_:.4f}")
+            self._doubt(labeled, final)
         return self
 
-    def _judge(self, labeled: LabeledSets, final: Array) -> None:
-        """Set all that comes from held-out scores, or else from the final ones."""
-        is_tested = ~np.isnan(self.held_out_scores_)
-        scores = np.where(is_tested, self.held_out_scores_, final)
-        self.held_out_auc_ = auc_of_tested(self.held_out_scores_, *labeled.outer)
-        self._report(f"held-out AUC {self.held_out_auc_:.4f}")
+    def _periods(self, times: Times, sample_weight: Any) -> Array:
+        weights = check_weights(sample_weight, len(times.values))
+        weights = np.ones(len(times.values)) if weights is None else weights
+        count = self.cv if isinstance(self.cv, Integral) else _PERIODS
+        return periods_of(times.values, weights, int(count))
+
+    def _forecast(
+        self, X: Any, rows: RowProblem, periods: Array, random: np.random.Generator
+    ) -> Array:
+        """Each row's score from a blend of earlier periods, without its own copies."""
+        self._report("forecasting each period")
+        distinct, sample = rows.problem.distinct, rows.problem.distinct.sample
+        table = X if len(sample.rows) == sample.n_rows else take(X, sample.rows)
+        units = units_of(table, rows.labeled.row_codes[sample.rows] + 1)
+        folds = forward_folds(
+            periods[sample.rows][distinct.first], units[distinct.first]
+        )
+        learner = self._blender(
+            replace(rows.problem, folds=folds), rows.supervision, random
+        )
+        return distinct.scatter(_fit_lesson(learner, rows).blended)
+
+    def _judge(self, labeled: LabeledSets, judged: Judged) -> None:
+        self.held_out_auc_, low, high = interval_or_nan(judged, self.held_out_scores_)
+        self.held_out_interval_, self.held_out_basis_ = (low, high), judged.basis
+        verdicts = weighed_verdicts(labeled)
+        self.verdict_auc_ = verdicts and auc_of_tested(self.held_out_scores_, *verdicts)
+        self.periods_: list[dict[str, Any]] | None = None
+        self.forecast_scores_: Array | None = None
+
+    def _judge_as_forecast(
+        self, judged: Judged, scores: Array, periods: Array, times: Times
+    ) -> None:
+        self.forecast_scores_ = scores + self.intercept_[0]
+        self.periods_ = by_period(judged, scores, periods, times)
+        self.held_out_auc_, low, high = forecast_of(self.periods_)
+        self.held_out_interval_ = low, high
+        self.held_out_basis_ = _AS_A_FORECAST + judged.basis
+
+    def _doubt(self, labeled: LabeledSets, final: Array) -> None:
+        """Set the suspects and the prior, from held-out scores or else final ones."""
+        scores = np.where(np.isnan(self.held_out_scores_), final, self.held_out_scores_)
         sets = as_counts(labeled.sets)
         if UNLABELED in (labeled.codes[0], labeled.codes[-1]):
             mixture = fit_mixture(scores, sets, ["auto", "auto"])
@@ -119,3 +219,11 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
             found = prior_interval_of(labeled, sets, scores)
             self.unlabeled_prior_ = found.estimate
             self.unlabeled_prior_interval_ = found.low, found.high
+
+
+def _fit_lesson(learner: Blender, rows: RowProblem) -> BlendRound:
+    fitted = learner.fit(*rows.lesson.comparison)
+    if not rows.lesson.hedge_share:
+        return fitted
+    hedge = learner.fit(*rows.lesson.hedge(rows.labeled))
+    return learner.mix(fitted, hedge, rows.lesson.hedge_share)

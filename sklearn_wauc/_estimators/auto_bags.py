@@ -23,7 +23,8 @@ from .._utils.sklearn_private import StrOptions, take
 from ..metrics._shared import by_bag
 from .bag_blend import BagBlend, fit_bag_blend
 from .blended import ROWS_AT_ONCE, BlendedRanker, auc_of_tested
-from .folded import SUPERVISED_WEIGHT, Given
+from .folded import Given
+from .row_labels import SUPERVISED_WEIGHT
 
 
 @shared_docs
@@ -128,7 +129,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
                 labeled = self._read_bags(X.shape[0], y, weights)
             supervision = _supervision_of(labeled, weights)
             given = Given(X, weights, groups, y if has_bags else None)
-            problem = self._problem_builder(given, supervision, random)(supervision)
+            problem = self._problem(given, supervision, random)
             self._screen(problem, labeled)
             training = self._fit_blend(problem, supervision, random, int(has_bags))
             self.n_rounds_ = training.n_rounds

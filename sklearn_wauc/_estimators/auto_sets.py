@@ -5,15 +5,20 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 from sklearn.utils.metaestimators import available_if
 
 from .._base import AUTO, SetRanker, seeded_generator, shared_docs, with_parameters
-from .._core.curves import fit_log_ratio
-from .._core.data import as_counts, clip_outlying_scores
+from .._core.data import as_counts
 from .._core.types import Array
 from .._core.weak import ContrastedSets
-from .._labels import LabeledSets, check_same_length, read_rated_sets, require_few_sets
+from .._labels import (
+    LabeledSets,
+    calibrate,
+    check_same_length,
+    read_rated_sets,
+    require_few_sets,
+    sets_in_brief,
+)
 from .blended import BlendedRanker, judge_held_out
 from .folded import Given
 
@@ -122,7 +127,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
             self.sets_, self.rates_ = labeled.labels, rates
             supervision = ContrastedSets(labeled.sets, rates, labeled.n_rows)
             given = Given(X, sample_weight, groups)
-            problem = self._problem_builder(given, supervision, random)(supervision)
+            problem = self._problem(given, supervision, random)
             held_out = self._fit_blend(problem, supervision, random).held_out
             sample = problem.distinct.sample
             del problem  # its views are the largest arrays, and scoring needs room
@@ -146,10 +151,9 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         Returns
         -------
         ndarray of shape (n_samples, 2)
-            A logistic curve of the score, so it never reorders rows.
+            A rising curve of the score, so it never reorders rows.
         """
-        odds = self._slope_ * self.decision_function(X) + self._offset_
-        return np.c_[expit(-odds), expit(odds)]
+        return self._curve_.of_both(self.decision_function(X))
 
     def _calibrate(self, labeled: LabeledSets, final: Array) -> None:
         is_untested, sets = np.isnan(self.held_out_scores_), as_counts(labeled.sets)
@@ -157,10 +161,8 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         self.set_scores_ = np.array([rows.mean(scores) for rows in labeled.sets])
         self.base_rate_: float | None = None
         if self.rates_ is not None:
-            sizes = [rows.mass.sum() for rows in labeled.sets]
-            self.base_rate_ = float(np.average(self.rates_, weights=sizes))
             if not is_untested.all():
                 sets = [rows[~is_untested[rows.rows]] for rows in sets]
-            scores = clip_outlying_scores(scores, sets)
-            self._slope_, offset = fit_log_ratio(scores, sets, self.rates_.tolist())
-            self._offset_ = float(offset + logit(self.base_rate_))
+            evidence = sets_in_brief(sets, scores, [1] * len(sets))
+            found = calibrate(evidence, shares=self.rates_.tolist())
+            self._curve_, self.base_rate_ = found.curve, found.base_rate

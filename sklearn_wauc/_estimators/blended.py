@@ -1,7 +1,9 @@
 """The base of the estimators that blend members on a raw table."""
 
+from collections.abc import Callable
+from functools import partial
 from operator import add
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy import sparse
@@ -107,6 +109,15 @@ class BlendedRanker(FoldedRanker):
     def _reads_raw(self) -> bool:
         return any("raw" in member.reads for member in members_of(self.members, True))
 
+    def _blender(
+        self, problem: Problem, supervision: Supervision, random: np.random.Generator
+    ) -> Blender:
+        members = members_of(self.members, problem.has_other_columns)
+        seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
+        return Blender(
+            problem, supervision, members, seed, max_fpr, self.n_jobs, self._report
+        )
+
     def _fit_blend(
         self,
         problem: Problem,
@@ -114,21 +125,24 @@ class BlendedRanker(FoldedRanker):
         random: np.random.Generator,
         max_rounds: int = 0,
     ) -> Blended:
-        members = members_of(self.members, problem.has_other_columns)
-        seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
-        learner = Blender(
-            problem, supervision, members, seed, max_fpr, self.n_jobs, self._report
-        )
+        learner = self._blender(problem, supervision, random)
         training = train(supervision, learner, max_rounds, self._report)
-        fitted: Any = training.model
+        judge = partial(judge_held_out, supervision)
+        held_out = self._keep(cast(BlendRound, training.model), learner, judge)
+        return Blended(held_out, training.n_rounds)
+
+    def _keep(
+        self, fitted: BlendRound, learner: Blender, judge: Callable[[Array], float]
+    ) -> Array:
+        """Make a blend the model, and return its held-out scores of the user's rows."""
         self._blend_: Blend = fitted.blend
-        self.weights_ = fitted.weights
+        self.weights_, scatter = fitted.weights, fitted.problem.distinct.scatter
         self.members_ = [
             fit.estimator if isinstance(fit, ForeignFit) else member.name
-            for member, fit in zip(members, fitted.fits, strict=True)
+            for member, fit in zip(learner.members, fitted.fits, strict=True)
         ]
-        self.member_aucs_ = _member_aucs(fitted, supervision)
-        return Blended(problem.distinct.scatter(fitted.blended), training.n_rounds)
+        self.member_aucs_ = np.array([judge(scatter(s)) for s in fitted.by_member])
+        return scatter(fitted.blended)
 
     def _place_scores(
         self, X: Any, held_out: Array, sample: Sample, outer: list[RowSet]
@@ -171,11 +185,6 @@ def judge_held_out(supervision: Supervision, held_out: Array) -> float:
     """The supervision's AUC on the rows that have a held-out score."""
     sets = [rows[~np.isnan(held_out[rows.rows])] for rows in supervision.sets]
     return supervision.judge(sets, np.nan_to_num(held_out))
-
-
-def _member_aucs(fitted: BlendRound, supervision: Supervision) -> Array:
-    by_member = map(fitted.problem.distinct.scatter, fitted.by_member)
-    return np.array([judge_held_out(supervision, scores) for scores in by_member])
 
 
 def _slice_of(X: Any, rows: slice) -> Any:

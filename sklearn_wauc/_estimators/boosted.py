@@ -3,6 +3,7 @@
 from numbers import Integral
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.neighbors import NearestNeighbors
 
@@ -16,15 +17,25 @@ from .._base import (
     shared_docs,
     with_parameters,
 )
-from .._core.curves import auc_of_terms
-from .._core.data import Features, RowSet, Terms, thread_count, typical_means
+from .._core.data import (
+    Features,
+    RowSet,
+    Scale,
+    Terms,
+    join,
+    thread_count,
+    typical_means,
+)
 from .._core.losses import LOSSES, Loss, get_loss
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
 from .._engine import Problem, Progress
+from .._labels import judged_by
 from .._members import PairBooster, PairTreesFit
 from .._utils.sklearn_private import Interval, StrOptions
-from .folded import SUPERVISED_WEIGHT, FoldedRowRanker, Given
+from .folded import Given
+from .folded_rows import FoldedRowRanker
+from .row_labels import SUPERVISED_WEIGHT
 
 _TREES_PER_STAGE, _MOST_STAGES = 15, 200
 
@@ -117,6 +128,7 @@ class BoostedAUC(FoldedRowRanker):
         *,
         groups: ArrayLike | None = None,
         reviewed: ArrayLike | None = None,
+        flagged: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -127,6 +139,7 @@ class BoostedAUC(FoldedRowRanker):
         $labels
         $groups
         $reviewed
+        $flagged
 
         Returns
         -------
@@ -137,19 +150,45 @@ class BoostedAUC(FoldedRowRanker):
             X = self._features(X, reset=True).source
             given = Given(X, sample_weight, groups)
             random = seeded_generator(self.random_state)
-            labeled, _, problem = self._row_problem(given, y, reviewed, random)
-            seed = int(random.integers(2**30))
-            self.held_out_auc_ = float("nan")
-            count: Any = self.n_estimators
-            self.n_estimators_ = (
-                self._search(problem, seed) if count == "auto" else count
+            labeled, lesson, _, problem = self._row_problem(
+                given, y, reviewed, flagged, random
             )
-            booster = self._booster(problem, problem.whole, seed)
-            booster.grow(self.n_estimators_)
-            self._model_ = booster.model()
+            seed = int(random.integers(2**30))
+            problem_of_labels = problem.labelled(*lesson.comparison)
+            self.n_estimators_, self._model_, held_out = self._boost(
+                problem_of_labels, seed
+            )
             scores = self._model_.score(X)
+            if lesson.hedge_share:  # as a term, trees would follow it all the way
+                _, hedge, hedged = self._boost(
+                    problem.labelled(*lesson.hedge(labeled)), seed
+                )
+                added, odds = (
+                    hedge.score(X),
+                    lesson.hedge_share / (1 - lesson.hedge_share),
+                )
+                everyone = join(labeled.sets)
+                factor = (
+                    odds
+                    * Scale.of(scores, everyone).spread
+                    / Scale.of(added, everyone).spread
+                )
+                self._hedge_, self._hedge_factor_ = hedge, float(factor)
+                scores, held_out = scores + factor * added, held_out + factor * hedged
+            self.held_out_auc_ = judged_by(labeled).auc(held_out)
             self.intercept_ = midpoint_intercept(typical_means(scores, labeled.outer))
         return self
+
+    def _boost(self, problem: Problem, seed: int) -> tuple[int, PairTreesFit, Array]:
+        """The number of trees, the trees, and the user's rows' held-out scores."""
+        count: Any = self.n_estimators
+        held_out = np.full(problem.n_rows, np.nan)
+        if count == "auto":
+            progress = self._search(problem, seed)
+            count, held_out = progress.best() * _TREES_PER_STAGE, progress.held_out()
+        booster = self._booster(problem, problem.whole, seed)
+        booster.grow(count)
+        return count, booster.model(), problem.distinct.scatter(held_out)
 
     def _supervised_weight(self) -> float:
         is_auto = self.supervised_weight == "auto"
@@ -159,9 +198,12 @@ class BoostedAUC(FoldedRowRanker):
         return self.supervised_weight == "auto"
 
     def _scores(self, features: Features) -> Array:
-        return self._model_.score(features.source) + self.intercept_[0]
+        scores = self._model_.score(features.source) + self.intercept_[0]
+        if hasattr(self, "_hedge_"):
+            scores += self._hedge_factor_ * self._hedge_.score(features.source)
+        return scores
 
-    def _search(self, problem: Problem, seed: int) -> int:
+    def _search(self, problem: Problem, seed: int) -> Progress:
         parts = [problem.part(train) for train, _ in problem.folds]
         boosters = [self._booster(problem, part, seed) for part in parts]
         progress = Progress(problem)
@@ -170,11 +212,7 @@ class BoostedAUC(FoldedRowRanker):
             scores = [booster.grow(_TREES_PER_STAGE) for booster in boosters]
             if not progress.record(scores):
                 break
-        tested = problem.part(problem.tested)
-        self.held_out_auc_ = auc_of_terms(
-            progress.held_out(), tested.sets, tested.terms.main
-        )
-        return progress.best() * _TREES_PER_STAGE
+        return progress
 
     def _booster(self, problem: Problem, part: Comparison, seed: int) -> PairBooster:
         if self.n_neighbors and len(part.sets) == 3 and all(part.sets):
@@ -203,5 +241,5 @@ class BoostedAUC(FoldedRowRanker):
         if isinstance(state.get("_model_"), dict):  # up to model format 2
             state = state | {"_model_": PairTreesFit(**state["_model_"])}
         super().__setstate__(state)
-        if "_model_" in state:
-            self._model_.check(self.n_features_in_)
+        for name in {"_model_", "_hedge_"} & {*state}:
+            state[name].check(self.n_features_in_)

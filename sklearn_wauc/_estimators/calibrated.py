@@ -1,12 +1,11 @@
 """CalibratedRanker: probabilities and a threshold from weak labels."""
 
 from dataclasses import field, replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
 from sklearn.base import MetaEstimatorMixin
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import Tags, get_tags
@@ -17,7 +16,6 @@ from .._base import (
     AUTO,
     POSITIVE_NUMBER,
     SHARE,
-    BinaryRanker,
     SetRanker,
     bag_scores_by_row,
     bag_scores_of,
@@ -28,14 +26,12 @@ from .._base import (
     takes_codes,
     with_parameters,
 )
-from .._core.curves import auc, budget_cut, cut_for, fit_log_ratio, true_class_rates
-from .._core.data import RowSet, as_counts, clip_outlying_scores, join
 from .._core.types import Array, Matrix
 from .._labels import (
-    UNLABELED,
     Bags,
     LabeledSets,
     are_codes,
+    as_fitted,
     before_review,
     check_same_length,
     check_test_labels,
@@ -44,36 +40,32 @@ from .._labels import (
     group_by_label,
     label_column,
     last_step,
-    needed_shares,
     order_of,
-    pool_negatives,
-    prior_before_review,
-    prior_interval_of,
     read_bags,
     read_rated_sets,
     refuse_lazy,
     scores_look_picked,
     warn_of_picked,
+    with_flags,
 )
 from .._utils.sklearn_private import HasMethods, Interval, StrOptions
 from .._utils.warn import warn
 from ..metrics import bag_auc_score, set_auc_score
-from ..metrics._shared import by_bag, corrected_auc
+from ..metrics._shared import by_bag
+from .calibrating import CalibratingRanker
 from .held_out import Task, held_out_or_final, labels_for, task_for
 from .multi_instance import MultiInstanceAUC
 from .wsauc import WSAUC
 
-# Flagging less than this share of the budget earns a warning. Set by hand.
-_LEAST_BUDGET_USED = 0.9
-
 
 @shared_docs
 @with_parameters
-class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
+class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
     """Give a ranker probabilities of the true class, and a threshold.
 
     Both are fitted to held-out scores, allowing for how mixed each set is. The
-    probability is a logistic curve of the score, so it never reorders rows.
+    probability is a mean of logistic curves of the score, over all that the labels
+    allow, so it never reorders rows. It warns if they allow too much.
 
     Parameters
     ----------
@@ -84,7 +76,9 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     unlabeled_prior : float in [0, 1], "auto" or None, default=None
         The share of positives among the unlabeled rows, which is needed if they
         stand in for one of the classes. ``"auto"`` takes the ranker's own
-        estimate, or else that of :func:`~sklearn_wauc.metrics.prior_interval`.
+        estimate, or else that of :func:`~sklearn_wauc.metrics.prior_interval`;
+        the probabilities then average over every plausible prior. Random verdicts
+        in ``reviewed`` tell the prior, so that it is not needed.
     contamination : (float, float), default=None
         The share of wrong labels within the rows labelled positive, and negative.
     base_rate : float in (0, 1), default=None
@@ -111,7 +105,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     threshold_ : float
         The cut, on the ranker's scores. `decision_function` is those less this.
     unlabeled_prior_ : float or None
-        The prior used.
+        The prior given or estimated.
     $prior_attributes
     base_rate_ : float
         The base rate used.
@@ -154,8 +148,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
     cv: Any = 5
     n_jobs: int | None = None
 
-    __metadata_request__fit = {"groups": True, "reviewed": True}
-    __metadata_request__score = {"reviewed": True}
+    __metadata_request__fit = {"groups": True}
     _pooling_ = cast("str | None", None)  # an annotation would make it a parameter
     _sets_ = cast("list[Any] | None", None)
 
@@ -168,6 +161,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         *,
         groups: ArrayLike | None = None,
         reviewed: ArrayLike | None = None,
+        flagged: ArrayLike | None = None,
         **params: Any,
     ) -> Self:
         """Fit the ranker, then its probabilities and threshold.
@@ -184,6 +178,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             A weight of k counts as k copies of the row.
         $groups
         $reviewed
+        $flagged
         **params
             Further arguments of the ranker's ``fit``.
 
@@ -194,7 +189,8 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         """
         with self._transaction(afresh=True):
             refuse_lazy(X, "X")
-            given = {"groups": groups, "reviewed": reviewed} | params
+            given = {"groups": groups, "reviewed": reviewed, "flagged": flagged}
+            given |= params
             if (rated := _rated_sets(self.estimator, y, sample_weight)) is None:
                 self._fit_on_labels(X, y, sample_weight, given)
             else:
@@ -233,8 +229,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
                 "bags that score as the rows do, and far too high for the rows "
                 "themselves. Use bag_predict_proba."
             )
-        odds = self._slope_ * ranking_scores(self.estimator_, X) + self._offset_
-        return np.c_[expit(-odds), expit(odds)]
+        return self._curve_.of_both(ranking_scores(self.estimator_, X))
 
     @available_if(lambda self: self._pooling_ is not None)
     @shared_docs
@@ -261,8 +256,8 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         ndarray of shape (n_bags, 2)
             In the order in which the bags first appear.
         """
-        odds = self._slope_ * (self._pooled(X, bags) + self.threshold_) + self._offset_
-        return np.c_[expit(-odds), expit(odds)]
+        scores = self._pooled(X, bags) + self.threshold_
+        return self._curve_.of_both(scores)
 
     @shared_docs
     def bag_predict(self, X: Matrix, bags: ArrayLike) -> Array:
@@ -300,15 +295,15 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             )
         return bag_scores_of(self.estimator_, X, bags) - self.threshold_
 
-    def _score(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+    def _score(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         if self._sets_ is not None and not _are_true_labels(y, self._sets_):
             scores = self.decision_function(X)
             return set_auc_score(y, scores, order=self._sets_, sample_weight=weights)
-        return super()._score(X, y, weights, reviewed)
+        return super()._score(X, y, weights, marks)
 
-    def _auc(self, X: Matrix, y: Any, weights: Any, reviewed: Any) -> float:
+    def _auc(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         if self._pooling_ is None:
-            return super()._auc(X, y, weights, reviewed)
+            return super()._auc(X, y, weights, marks)
         scores = self._scores_to_pool(X, read_bags(y))
         return bag_auc_score(y, scores, pooling=self._pooling_, sample_weight=weights)
 
@@ -321,18 +316,6 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         default = MultiInstanceAUC if has_bags else WSAUC
         return default() if self.estimator is None else self.estimator
 
-    def _target(self, n_rows: float) -> float:
-        if self.target is None:
-            return {"fpr": 0.05, "budget": 0.01}.get(self.rule, 0.5)
-        if self.rule == "budget" and isinstance(self.target, Integral):
-            return min(self.target / n_rows, 1.0)
-        if self.target >= 1 or self.rule == "f1":
-            raise ValueError(
-                f"target={self.target} does not fit rule={self.rule!r}. Give a share "
-                "below 1, a whole number for 'budget', or None for 'f1'."
-            )
-        return self.target
-
     def _fit_on_labels(
         self, X: Matrix, y: Any, sample_weight: Any, given: dict[str, Any]
     ) -> None:
@@ -341,6 +324,7 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
         plain = group_by_label(bags.labels, ranks, sample_weight).require_two()
         weights = check_weights(sample_weight, plain.n_rows)
         labeled = before_review(plain, given["reviewed"]).require_two()
+        labeled = with_flags(labeled, given["flagged"])
         ranker, groups = self._ranker(has_bags), given["groups"]
         given = {"sample_weight": weights} | given
         task = self._fit_ranker(ranker, X, labels_for(ranker, bags), labeled, given)
@@ -351,12 +335,11 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             groups = bags.bag_of_row if groups is None else groups
             if task and _blends_bags(self.estimator_):
                 task = replace(task, bags=bags.bag_of_row)
-        elif len(labeled.sets) == 3 and labeled.verdicts is None:
+        elif labeled.verdicts is None:
+            labeled = as_fitted(self.estimator_, labeled)
             ranked = getattr(last_step(self.estimator_), "_ranked_", {})
-            if ranked.get("has_picked"):
-                labeled = pool_negatives(labeled)
-                if task and not ranked["shares"][0]:
-                    task = replace(task, y=np.maximum(task.y, 0))
+            if task and labeled.verdicts and not ranked["shares"][0]:
+                task = replace(task, y=np.maximum(task.y, 0))
         if task:
             held_out = held_out_or_final(
                 task, self.cv, labeled, groups, final, self.n_jobs
@@ -428,91 +411,6 @@ class CalibratedRanker(MetaEstimatorMixin, BinaryRanker):
             )
         check_same_length("X", len(final), labeled.n_rows)
         return final
-
-    def _mixtures(
-        self, labeled: LabeledSets, sets: list[RowSet], scores: Array
-    ) -> tuple[list[RowSet], list[float], float]:
-        """The sets to go by, the outer two first; their true shares; a base rate."""
-        everyone = as_counts(labeled.sets)
-        prior = self._choose_prior(labeled, everyone, scores)
-        purity = needed_shares(labeled, prior, self.contamination)
-        corrected_auc(auc(scores, sets[-1], sets[0]), purity[0] - purity[1], labeled)
-        used, shares = [sets[0], sets[-1]], [purity[1], purity[0]]
-        rate = np.average(shares, weights=[everyone[k].mass.sum() for k in (0, -1)])
-        if prior is not None and UNLABELED in labeled.codes:
-            prior = prior_before_review(labeled, prior)
-            rate = prior if 0 < prior < 1 else rate
-            if len(sets) == 3:
-                used, shares = [*used, sets[1]], [*shares, prior]
-        return used, shares, float(rate)
-
-    def _calibrate(
-        self,
-        labeled: LabeledSets,
-        final: Array,
-        held_out: Array,
-        rates: Array | None = None,
-    ) -> None:
-        everyone, is_tested = as_counts(labeled.sets), np.isfinite(held_out)
-        sets = [rows[is_tested[rows.rows]] for rows in everyone]
-        held_out = np.where(is_tested, held_out, final)
-        scores = clip_outlying_scores(held_out, sets)
-        if rates is None:
-            used, shares, rate = self._mixtures(labeled, sets, scores)
-            n_cut_by = 2
-        else:
-            self.unlabeled_prior_: float | None = None
-            self.unlabeled_prior_interval_: tuple[float, ...] | None = None
-            used, shares, n_cut_by = sets, rates.tolist(), len(sets)
-            rate = np.average(rates, weights=[rows.mass.sum() for rows in labeled.sets])
-        self.base_rate_ = float(self.base_rate or rate)
-        self._slope_, offset = fit_log_ratio(scores, used, shares)
-        self._offset_ = offset + logit(self.base_rate_)
-        rows = join(everyone)
-        target = self._target(rows.mass.sum())
-        if self.rule == "probability":
-            cut = (logit(target) - self._offset_) / max(self._slope_, 1e-100)
-            self.threshold_ = float(cut)
-            return
-        log_ratios = self._slope_ * scores + offset
-        cuts, fpr, tpr = true_class_rates(
-            scores, log_ratios, used[:n_cut_by], shares[:n_cut_by]
-        )
-        flagged = self.base_rate_ * tpr + (1 - self.base_rate_) * fpr
-        if self.rule == "f1":
-            self.threshold_ = float(cuts[np.argmax(tpr / (self.base_rate_ + flagged))])
-            return
-        rates = fpr if self.rule == "fpr" else flagged
-        self.threshold_, reached = cut_for(cuts, rates, target)
-        if self.rule == "budget" and self.base_rate is None:
-            self.threshold_, reached = budget_cut(final, held_out, rows, target)
-        least_reached = _LEAST_BUDGET_USED * target - 1 / len(rows)
-        if self.rule == "budget" and reached < least_reached:
-            warn(
-                f"The budget is {target:.2%} of the rows, but only {reached:.2%} are "
-                "flagged: the next rows have tied scores, and all of them would exceed "
-                "it. To take an exact number, sort decision_function."
-            )
-
-    def _choose_prior(
-        self, labeled: LabeledSets, sets: list[RowSet], held_out: Array
-    ) -> float | None:
-        prior: Any = self.unlabeled_prior
-        self.unlabeled_prior_interval_ = None
-        if prior == "auto":
-            prior, ranker = None, last_step(self.estimator_)
-            is_fitted_here = self.cv != "prefit" and not isinstance(
-                ranker, FrozenEstimator
-            )
-            if is_fitted_here and (
-                ends := getattr(ranker, "unlabeled_prior_interval_", None)
-            ):
-                prior, self.unlabeled_prior_interval_ = ranker.unlabeled_prior_, ends
-            elif UNLABELED in labeled.codes:
-                found = prior_interval_of(labeled, sets, held_out)
-                prior, self.unlabeled_prior_interval_ = found.estimate, found[1:]
-        self.unlabeled_prior_ = prior
-        return prior
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,6 @@
 """WSAUC: one estimator for clean, noisy, positive-only and partly labelled data."""
 
+from functools import partial
 from numbers import Real
 from typing import Self, cast
 
@@ -9,26 +10,35 @@ from .._base import (
     AUTO,
     SHARE,
     TRIM,
-    BinaryRanker,
+    FlaggedRanker,
     LearningRanker,
     shared_docs,
     with_parameters,
 )
-from .._core.data import Features
+from .._core.data import Features, RowSet, as_counts
 from .._core.losses import Loss
 from .._core.protocols import Supervision
 from .._core.types import Array, Matrix
-from .._core.weak import ReviewedLabels, RowLabels, fit_mixture, train
+from .._core.weak import (
+    ReviewedLabels,
+    RowLabels,
+    Training,
+    TrustedLabels,
+    fit_mixture,
+    train,
+)
 from .._labels import (
     POSITIVE,
     UNLABELED,
     LabeledSets,
     given_shares,
+    held_out_line,
     prior_before_review,
     prior_interval_of,
     suspicion,
     trimmed_shares,
 )
+from .row_labels import lesson_of
 
 # supervised_weight="auto" when unlabeled rows are not trimmed: SAMULT's default.
 _UNTRIMMED_WEIGHT = 0.9
@@ -36,7 +46,7 @@ _UNTRIMMED_WEIGHT = 0.9
 
 @shared_docs
 @with_parameters
-class WSAUC(LearningRanker, BinaryRanker):
+class WSAUC(LearningRanker, FlaggedRanker):
     """Maximise AUC from clean, noisy, positive-only or partly labelled data.
 
     It ranks positives over negatives, or over unlabeled rows. Then it trims the
@@ -119,8 +129,6 @@ class WSAUC(LearningRanker, BinaryRanker):
     max_rounds: int = 4
     loss: str | Loss = "auto"
 
-    __metadata_request__fit = __metadata_request__score = {"reviewed": True}
-
     @shared_docs
     def fit(
         self,
@@ -129,6 +137,7 @@ class WSAUC(LearningRanker, BinaryRanker):
         sample_weight: ArrayLike | None = None,
         *,
         reviewed: ArrayLike | None = None,
+        flagged: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -138,16 +147,48 @@ class WSAUC(LearningRanker, BinaryRanker):
             The training rows.
         $labels
         $reviewed
+        $flagged
 
         Returns
         -------
         self
             The fitted estimator.
         """
-        return self._fit_checked(X, y, sample_weight, reviewed)
+        return self._fit_checked(X, y, sample_weight, reviewed, flagged)
 
     def _pools_picked_negatives(self) -> bool:
         return self.supervised_weight == self.trim_negative == "auto"
+
+    def _train(
+        self, features: Features, labeled: LabeledSets, earlier: RowLabels
+    ) -> tuple[Training, list[RowSet]]:
+        """The outcome, and the labels' sets as they index its scores."""
+        supervision: Supervision = earlier
+        if labeled.verdicts and all(labeled.verdicts):
+            supervision = ReviewedLabels(earlier, *labeled.verdicts)
+        is_free = (
+            self._pools_picked_negatives()
+            and self.trim_positive == "auto"
+            and self.unlabeled_prior in ("auto", None)
+        )
+        if labeled.channels is not None and not is_free:
+            raise ValueError(
+                "flagged cannot be combined with a number for trim_positive, "
+                "trim_negative, unlabeled_prior or supervised_weight, which take the "
+                "labels for a random sample. Leave those at 'auto'."
+            )
+        lesson = lesson_of(
+            labeled, partial(held_out_line, features) if is_free else None
+        )
+        if lesson.is_corrected:  # trimming would take its labels for a random sample
+            supervision = TrustedLabels(*lesson.as_one(labeled))
+        learner = self._learner(features, supervision)
+        training = train(supervision, learner, self.max_rounds, self._report)
+        sets = [*learner.sets[: len(labeled.sets) - 1], learner.sets[-1]]
+        if lesson.is_corrected:
+            sets = sets if labeled.pooled_share else as_counts(labeled.sets)
+            earlier.start(sets, training.model)
+        return training, sets
 
     def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
         shares = given_shares(self, labeled.codes)
@@ -161,13 +202,8 @@ class WSAUC(LearningRanker, BinaryRanker):
         elif self.unlabeled_prior is None or len(shares) == 2:
             self.supervised_weight_ = _UNTRIMMED_WEIGHT if len(shares) == 3 else 1.0
         earlier = RowLabels(labeled.sets, shares, self.supervised_weight_)
-        supervision: Supervision = earlier
-        if labeled.verdicts and all(labeled.verdicts):
-            supervision = ReviewedLabels(earlier, *labeled.verdicts)
-        learner = self._learner(features, supervision)
-        training = train(supervision, learner, self.max_rounds, self._report)
+        training, sets = self._train(features, labeled, earlier)
         self.n_rounds_ = training.n_rounds
-        sets = [*learner.sets[: len(shares) - 1], learner.sets[-1]]
         mixture = earlier.mixture(sets, training.reweighted)
         held_out = (training.reweighted or earlier.first).held_out
         doubting = mixture

@@ -19,7 +19,14 @@ from .._core.data import (
     whitening,
 )
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, looks_picked, read_labels, read_sets, warn_if_swapped
+from .._labels import (
+    LabeledSets,
+    Picked,
+    looks_picked,
+    read_labels,
+    read_sets,
+    warn_if_swapped,
+)
 from ._chunks import Chunks
 from ._reading import CONFIRMED, REFUTED, Reader, checked
 from ._summaries import Sample
@@ -99,7 +106,7 @@ class RemoteFeatures:
 
 def survey(
     chunks: Chunks, reader: Reader, diagonal: bool
-) -> tuple[RemoteFeatures, LabeledSets]:
+) -> tuple[RemoteFeatures, LabeledSets, Picked | None]:
     """The first pass: which sets there are, where their rows lie, and their moments."""
     found = chunks.summarise(partial(_survey, reader, diagonal, len(chunks)))
     verdicts = [key for key in (REFUTED, CONFIRMED) if key in found]
@@ -123,15 +130,16 @@ def survey(
         )
     sets = [RowSet(np.array([s]), mass[None]) for s, mass in enumerate(masses * 1.0)]
     extra: dict[str, Any] = {"all_labels": np.array([-1, 0, 1])} if verdicts else {}
+    picked = None
     if len(verdicts) == 2:
         extra["verdicts"] = sets.pop(-3), sets.pop(-2)
     elif len(sets) == 3 and not reader.ordered and not verdicts:
-        extra["looks_picked"] = _screen(labeled, [sample[0].rows for sample in samples])
-    return features, LabeledSets(labeled.labels, sets, len(labels), **extra)
+        picked = _screen(labeled, [sample[0].rows for sample in samples])
+    return features, LabeledSets(labeled.labels, sets, len(labels), **extra), picked
 
 
-def _screen(labeled: LabeledSets, samples: list[Matrix]) -> bool:
-    """Whether the negatives look picked. Otherwise, test the label convention."""
+def _screen(labeled: LabeledSets, samples: list[Matrix]) -> Picked | None:
+    """How the labels look picked. If they do not, test the label convention."""
     lengths = np.array([rows.shape[0] for rows in samples])
     weights = (np.array([rows.mass.sum() for rows in labeled.sets]) / lengths).repeat(
         lengths
@@ -140,10 +148,9 @@ def _screen(labeled: LabeledSets, samples: list[Matrix]) -> bool:
         Features(stack_rows(samples)),
         read_labels(labeled.labels.repeat(lengths), weights),
     )
-    if looks_picked(*sample):
-        return True
-    warn_if_swapped(*sample)
-    return False
+    if (picked := looks_picked(*sample)) is None:
+        warn_if_swapped(*sample)
+    return picked
 
 
 def _survey(

@@ -12,7 +12,7 @@ from .._estimators.ordered_sets import UmAUC
 from .._estimators.pnu import PNUAUC
 from .._estimators.samult import SAMULT
 from .._estimators.wsauc import WSAUC
-from .._labels import LabeledSets, as_array, warn_of_picked
+from .._labels import LabeledSets, as_array
 from ._chunks import Chunks, Labels, is_lazy, refuse_declared_order
 from ._features import RemoteFeatures, survey
 from ._learner import RemoteLearner  # noqa: F401  (which registers itself)
@@ -83,15 +83,16 @@ def fit(
         _check_settings(estimator)
         reader = Reader(isinstance(estimator, UmAUC), getattr(estimator, "order", None))
         diagonal = reader.ordered or estimator.kernel != "linear"
-        features, labeled = survey(chunks, reader, diagonal)
-        if labeled.looks_picked:
-            warn_of_picked(pools := pools_picked_negatives(estimator))
-            if pools:
-                marked = Chunks(
-                    X, Labels(y, sample_weight, (y if is_lazy(y) else as_array(y)) < 0)
-                )
-                return survey(marked, reader, diagonal)
-        return features, labeled
+        features, labeled, picked = survey(chunks, reader, diagonal)
+        if picked is None:
+            return features, labeled
+        labeled = picked.applied(labeled, pools_picked_negatives(estimator))
+        if labeled.verdicts is None:
+            return features, labeled
+        negatives = (y if is_lazy(y) else as_array(y)) < 0
+        return survey(Chunks(X, Labels(y, sample_weight, negatives)), reader, diagonal)[
+            :2
+        ]
 
     fit_from(estimator, read)
     if isinstance(estimator, WSAUC):

@@ -75,7 +75,7 @@ class Reader:
             return found
         if not are_codes(labels):
             raise ValueError("With reviewed=, code y as +1, -1 and 0.")
-        mask = check_reviewed(given.reviewed, len(ranks))
+        mask = check_reviewed(given.reviewed, len(ranks)) > 0
         for code, key in (-1, REFUTED), (1, CONFIRMED):
             coded = found.get(code, _NO_ROWS)
             found[key], found[code] = coded[mask[coded.rows]], coded[~mask[coded.rows]]

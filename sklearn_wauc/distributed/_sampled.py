@@ -62,13 +62,14 @@ def _counts(number: int, X: Any, labels: Labels) -> dict[Any, int]:
 def _sample(
     shares: dict[Any, float], seed: int, number: int, X: Any, labels: Labels
 ) -> dict:
-    weights, reviewed = np.zeros(X.shape[0]), np.zeros(X.shape[0], dtype=bool)
+    weights, reviewed = np.zeros((2, X.shape[0]))
     draws = np.random.default_rng([seed, number]).random(len(weights))
     for label, rows in _sets(labels).items():
         weights[rows.rows] = (
             rows.mass / shares[label] * (draws[rows.rows] < shares[label])
         )
-        reviewed[rows.rows] = label in (REFUTED, CONFIRMED)
+        if label in (REFUTED, CONFIRMED):
+            reviewed[rows.rows] = as_array(labels.reviewed)[rows.rows]
     kept = np.flatnonzero(weights)
     part = take(X, kept), as_array(labels.y)[kept], weights[kept], reviewed[kept]
     return {"rows": [part] if len(kept) else []}

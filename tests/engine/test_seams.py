@@ -71,7 +71,7 @@ class Panel(Supervision):
 class PanelRanker(AutoAUC):
     def fit(self, X, panel):
         X, random = self._table(X, reset=True), np.random.default_rng(0)
-        problem = self._problem_builder(Given(X), panel, random)(panel)
+        problem = self._problem(Given(X), panel, random)
         held_out = self._fit_blend(problem, panel, random, max_rounds=1).held_out
         self._place_scores(X, held_out, problem.distinct.sample, panel.sets[:2])
         self.folds_ = [problem.distinct.first[fold.test] for fold in problem.folds]
@@ -109,8 +109,8 @@ def test_new_supervision_works_with_every_curved_member(member):
 def test_every_built_in_member_is_a_learner_of_the_views_it_names(name):
     X = np.random.default_rng(0).normal(size=(300, 3))
     panel = Panel(np.sign(X[:, :1]), None)
-    build = PanelRanker()._problem_builder(Given(X), panel, np.random.default_rng(0))
-    problem, member = build(panel), MEMBERS[name]
+    problem = PanelRanker()._problem(Given(X), panel, np.random.default_rng(0))
+    member = MEMBERS[name]
     fit = member.given(problem, seed=0).fit(*problem.whole)
     assert panel.judge(problem.whole.sets, fit.score(problem.views)) > 0.97
     assert {"normal", "plain", "bins"} & {*vars(problem.views)} <= {*member.reads}

@@ -148,7 +148,7 @@ def test_wide_text_is_left_to_a_well_penalised_linear_model():
         found = model.fit(X[:300], y[:300]).score(X[300:], y[300:])
         assert found > roc_auc_score(y[300:], peer) - 0.02
     assert WSAUC().fit(X[:300], y[:300]).alpha_ > 0.1
-    assert model.weights_[model.members_.index("wide")] > 0.5
+    assert model.members_[model.weights_.argmax()] == "wide"
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,9 @@ def test_model_comes_back_whole(path, name, data):
         "booleans, sparse": (sparse.csr_array(X), y > 0),
         "words, frame": (
             pd.DataFrame(X, columns=list("abcd")),
-            y if name == "UmAUC" else pd.Series(np.where(y > 0, "yes", "no")),
+            y
+            if name in ("UmAUC", "AutoSetAUC")
+            else pd.Series(np.where(y > 0, "yes", "no")),
         ),
     }[data]
     model = every_kind()[name].fit(rows, labels)

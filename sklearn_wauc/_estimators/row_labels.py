@@ -1,0 +1,78 @@
+"""From labels on rows, however they arose, to the sets and terms to learn from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.data import RowSet, Terms, join, semi_supervised_terms, with_importance
+from .._core.protocols import Comparison
+from .._core.types import Array
+from .._core.weak import with_verdicts
+from .._labels import (
+    HEDGE_SHARE,
+    LabeledSets,
+    Line,
+    evened_rates,
+    has_unseen_channel,
+    unbiased_sides,
+)
+
+SUPERVISED_WEIGHT = 0.9  # of P over N, beside the terms with unlabeled rows
+# Within one model a term's gap counts for more than a share of the blend does. On the
+# twelve design tables a weight near 0.15 ranked best, where that share is 0.3.
+_HEDGE_AS_A_TERM = 0.6
+
+
+class Lesson(NamedTuple):
+    """What to learn. With a ``hedge_share``, the positives over all others too."""
+
+    comparison: Comparison
+    hedge_share: float = 0.0
+    #: Whether the comparison allows for how the labels arose.
+    is_corrected: bool = False
+
+    def hedge(self, labeled: LabeledSets) -> Comparison:
+        """For a model of its own."""
+        rest = join([with_importance(rows, 1) for rows in labeled.sets[:-1]])
+        return Comparison([rest, labeled.sets[-1]], semi_supervised_terms(2))
+
+    def as_one(self, labeled: LabeledSets) -> Comparison:
+        """With the hedge as one more term, which suits a linear model."""
+        if not self.hedge_share:
+            return self.comparison
+        (low, *others), terms = self.comparison
+        weight = _HEDGE_AS_A_TERM * self.hedge_share
+
+        def widened(weights: Array) -> Array:
+            return np.insert(np.insert(weights, 1, 0, axis=0), 1, 0, axis=1)
+
+        every = (1 - weight) * widened(terms.weights)
+        every[-1, 1] = weight
+        return Comparison(
+            [low, labeled.sets[1], *others], Terms(every, widened(terms.main.weights))
+        )
+
+
+def lesson_of(
+    labeled: LabeledSets,
+    line: Line | None,
+    supervised_weight: float = SUPERVISED_WEIGHT,
+    times: Array | None = None,
+) -> Lesson:
+    """Without a ``line``, the sets are taken as they are."""
+    sides = unbiased_sides(labeled, line) if line else None
+    sets: list[RowSet] = sides or labeled.sets
+    if (
+        times is not None
+        and (weights := evened_rates(times, sets[0], sets[-1])) is not None
+    ):
+        sets = [with_importance(sets[0], weights[sets[0].rows]), *sets[1:]]
+    comparison = Comparison(sets, semi_supervised_terms(len(sets), supervised_weight))
+    if labeled.verdicts and all(labeled.verdicts):
+        have_joined = sides and np.isin(labeled.verdicts[1].rows, sides[1].rows).all()
+        if not have_joined:
+            comparison = with_verdicts(comparison, *labeled.verdicts)
+    if sides is None:
+        return Lesson(comparison)
+    share = HEDGE_SHARE if has_unseen_channel(labeled) else labeled.pooled_share
+    return Lesson(comparison, share, is_corrected=True)

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import LogisticRegression
+
+from sklearn_wauc import WSAUC, CalibratedRanker
+from sklearn_wauc._labels import calibrate, evidence_of, read_labels
+from sklearn_wauc.datasets import label_by_rule, make_gaussian_ranking
+from sklearn_wauc.review import plan_review
+
+X, TRUTH = make_gaussian_ranking(3000, 4, auc=0.8, positive_share=0.15, random_state=0)
+
+
+def test_five_positives_give_no_certainty_and_say_so():
+    errors = []
+    for seed in range(8):
+        known = np.random.default_rng(seed).choice(np.flatnonzero(TRUTH > 0), 5, False)
+        with pytest.warns(UserWarning, match="cannot support probabilities"):
+            model = CalibratedRanker(unlabeled_prior="auto").fit(
+                X, 1 * np.isin(range(3000), known)
+            )
+        chances = model.predict_proba(X)[:, 1]
+        assert chances.max() < 0.9
+        top = chances.argsort()[-300:]
+        errors.append(chances[top].mean() - np.mean(TRUTH[top] > 0))
+    assert abs(np.mean(errors)) < 0.15
+
+
+def test_many_clean_labels_give_platts_curve():
+    scores = X.sum(axis=1)
+    expected = (
+        LogisticRegression(C=1e6)
+        .fit(scores[:, None], TRUTH)
+        .predict_proba(scores[:, None])
+    )
+    curve = calibrate(evidence_of(read_labels(TRUTH), scores)).curve
+    assert_allclose(curve.of_both(scores), expected, atol=0.01)
+    assert curve(np.array([curve.score_at(0.3)])) == pytest.approx(0.3)
+
+
+def test_verdicts_settle_what_a_rule_left_open():
+    options = {"keep_flagged": (0.8, 0), "keep_unflagged": (0.05, 0), "random_state": 0}
+    y, flagged = label_by_rule(X, TRUTH, **options)
+    with pytest.warns(UserWarning, match="a rule found the positives"):
+        CalibratedRanker(unlabeled_prior="auto").fit(X, y, flagged=flagged)
+    scores = WSAUC().fit(X, y).decision_function(X)
+    plan, chances = (
+        plan_review(scores, y, 500, goal="measure", random_state=0),
+        np.zeros(3000),
+    )
+    y[plan.rows], chances[plan.rows] = TRUTH[plan.rows], plan.chances
+    model = CalibratedRanker(base_rate=0.15).fit(X, y, reviewed=chances)
+    found = model.predict_proba(X)[:, 1]
+    for rows in np.array_split(found.argsort(), 5):
+        assert found[rows].mean() == pytest.approx(np.mean(TRUTH[rows] > 0), abs=0.06)
+    hidden = CalibratedRanker().fit(X, y, reviewed=chances).base_rate_
+    assert hidden == pytest.approx(np.mean(TRUTH[y == 0] > 0), abs=0.03)
