@@ -59,6 +59,7 @@ OTHER_DOORS = (
     "persistence._archive",
     "preprocessing._shared",
     "recommendation._",
+    "review._shared",
 )
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path

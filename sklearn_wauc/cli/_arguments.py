@@ -109,6 +109,11 @@ def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
     group.add_argument(
         "--reviewed", metavar="COLUMN", help="yes for rows labelled in a review"
     )
+    group.add_argument(
+        "--flagged",
+        metavar="COLUMN",
+        help="yes for rows that an earlier rule singled out, or the name of what did",
+    )
 
 
 def _add_fit(command: argparse.ArgumentParser) -> None:
@@ -127,6 +132,12 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--group", metavar="COLUMN", help="rows with one value stay in one fold"
     )
+    group.add_argument(
+        "--time",
+        metavar="COLUMN",
+        help="when each row arose, so that the printed AUC is a forecast",
+    )
+    _repeated(command, "--append", "FILE", "more rows, which need no label column")
     _repeated(command, "--verdicts", "FILE", "a worklist from 'review', filled in")
     _add_report(command)
     group = command.add_argument_group("model")
@@ -144,12 +155,12 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         "--folds",
         type=_count,
         metavar="K",
-        help="folds of the cross-validation (default 4 for the Auto methods, else 5); 1 "
-        "prints no AUC",
+        help="folds of the cross-validation (default 4 for the Auto methods, else 5); "
+        "1 prints no AUC",
     )
 
 
-def _add_output(command: argparse.ArgumentParser, reasons: int | None) -> None:
+def _add_output(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--out",
         metavar="FILE",
@@ -162,7 +173,6 @@ def _add_output(command: argparse.ArgumentParser, reasons: int | None) -> None:
     command.add_argument(
         "--reasons",
         type=_count,
-        default=reasons,
         metavar="K",
         help="write the K columns that raised each row most",
     )
@@ -175,7 +185,7 @@ def _add_output(command: argparse.ArgumentParser, reasons: int | None) -> None:
 
 def _add_score(command: argparse.ArgumentParser) -> None:
     _add_model(command)
-    _add_output(command, reasons=None)
+    _add_output(command)
     command.add_argument(
         "--top", type=_count, metavar="K", help="only the K highest, highest first"
     )
@@ -201,7 +211,7 @@ def _add_evaluate(command: argparse.ArgumentParser) -> None:
 
 def _add_review(command: argparse.ArgumentParser) -> None:
     _add_model(command)
-    _add_output(command, reasons=3)
+    _add_output(command)
     command.add_argument(
         "--count",
         type=_count,
@@ -221,6 +231,11 @@ def _add_review(command: argparse.ArgumentParser) -> None:
         "--verdicts",
         "FILE",
         "an earlier worklist, whose checked rows are skipped",
+    )
+    command.add_argument(
+        "--show-score",
+        action="store_true",
+        help="write the score and three reasons for an audit too",
     )
     command.add_argument("--seed", type=int, default=0, help="of the random draws")
 

@@ -74,7 +74,7 @@ def run(options: Namespace) -> None:
 def _audit_of(options: Namespace) -> Audit:
     verdicts = read_worklist(options.data, options)
     tickets = list(verdicts)
-    plans = {(ticket.goal, ticket.edges, ticket.count) for ticket in tickets}
+    plans = {ticket.plan for ticket in tickets}
     if any(goal != "measure" for goal, *_ in plans):
         raise ValueError(
             "These rows were not drawn at random, so they say nothing of the others. "

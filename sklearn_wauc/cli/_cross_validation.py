@@ -1,8 +1,8 @@
-"""The held-out AUC of a pipeline, beside that of logistic regression."""
+"""Held-out scores of a pipeline, and of logistic regression to compare with."""
 
 import warnings
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -10,35 +10,68 @@ from sklearn.base import clone
 from .._base import bag_scores_by_row, params_for
 from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
-from ..metrics import auc_interval, compare_auc
+from .._core.weak import pool
+from .._labels import (
+    Evidence,
+    LabeledSets,
+    as_fitted,
+    before_review,
+    evidence_of,
+    read_bags,
+    read_labels,
+    with_flags,
+)
+from ..metrics._shared import by_bag
 from ..model_selection._shared import dealt_splits, units_of
 from ._baseline import fit_logistic
 from ._messages import progress
+from ._targets import Target, two_sides
+from ._training_data import TrainingData
 
 _BASELINE_ROWS = 50_000  # of each set
 
 
 @dataclass(frozen=True)
 class Judging:
-    """A fitted pipeline's training data. ``sides`` are the labels that judge it."""
+    """A fitted pipeline's training data, and the labels that judge it."""
 
     pipeline: Any
-    X: Any
-    y: Array
-    sides: Array
-    groups: Array | None
-    reviewed: Array | None
+    data: TrainingData
+    target: Target
+    #: Of bags if there are any, and otherwise of rows.
+    labeled: LabeledSets
+    #: Each row's label code in those.
+    codes: Array
 
-    @property
-    def codes(self) -> Array:
-        return self.sides if self.y.ndim == 1 else self.sides[:, 0]
+    @classmethod
+    def of(cls, pipeline: Any, data: TrainingData, target: Target) -> Self:
+        if target.bag:
+            labeled = by_bag(read_bags(data.y), [], "max", None)[0]
+            return cls(pipeline, data, target, labeled, data.y[:, 0])
+        labeled = read_labels(two_sides(target, data.y)[0])
+        labeled = before_review(labeled, data.marks.get("reviewed"))
+        labeled = as_fitted(pipeline, with_flags(labeled, data.marks.get("flagged")))
+        return cls(pipeline, data, target, labeled, labeled.row_codes)
+
+    def pooled(self, scores: Array) -> Array:
+        """Rows' scores as those of ``labeled``."""
+        if not self.target.bag:
+            return scores
+        ranker = self.pipeline[-1]
+        pooling = getattr(ranker, "pooling_", getattr(ranker, "pooling", "max"))
+        return pool(scores, self.data.y[:, 1], pooling)
+
+    def evidence(self, held_out: Array) -> Evidence:
+        return evidence_of(self.labeled, self.pooled(held_out))
 
     def splits(self, n_folds: int) -> list[Fold]:
         """Stratified folds of whole bags, groups and copies; none if labels are few."""
-        has_bags = self.y.ndim == 2
-        strata = np.unique(self.y[:, 0] if has_bags else self.y, return_inverse=True)[1]
-        groups = self.y[:, 1] if has_bags and self.groups is None else self.groups
-        units = units_of(None if has_bags else self.X, strata, groups)
+        has_bags = self.data.y.ndim == 2
+        strata = np.unique(
+            self.data.y[:, 0] if has_bags else self.data.y, return_inverse=True
+        )[1]
+        groups = self.data.marks.get("groups", self.data.y[:, 1] if has_bags else None)
+        units = units_of(None if has_bags else self.data.X, strata, groups)
         ends = self.codes.min(), self.codes.max()
         fewest = min(len(np.unique(units[self.codes == code])) for code in ends)
         if fewest < 3:
@@ -51,13 +84,14 @@ class Judging:
         """The pipeline's held-out scores, on its own scale. A bag's is on each row."""
         if (built_in := self.built_in_scores()) is not None:
             return built_in
-        routed = {"groups": self.groups, "reviewed": self.reviewed}
 
         def fit_and_score(k: int, rows: Array) -> Array:
             train = splits[k].train
-            given = {name: v[train] for name, v in routed.items() if v is not None}
+            given = {name: v[train] for name, v in self.data.marks.items()}
             model = clone(self.pipeline)
-            model.fit(self.X.take(train), self.y[train], **params_for(model, given))
+            model.fit(
+                self.data.X.take(train), self.data.y[train], **params_for(model, given)
+            )
             bar.update()
             return self._scores(model)[rows]
 
@@ -68,17 +102,17 @@ class Judging:
     def built_in_scores(self) -> Array | None:
         """The held-out scores of a ranker that makes its own folds."""
         if hasattr(ranker := self.pipeline[-1], "held_out_bag_scores_"):
-            return ranker.held_out_bag_scores_[self.y[:, 1]]
+            return ranker.held_out_bag_scores_[self.data.y[:, 1]]
         return getattr(ranker, "held_out_scores_", None)
 
     def _scores(self, model: Any) -> Array:
-        if self.y.ndim == 2:
-            return bag_scores_by_row(model, self.X, self.y[:, 1])
-        return model.decision_function(self.X)
+        if self.data.y.ndim == 2:
+            return bag_scores_by_row(model, self.data.X, self.data.y[:, 1])
+        return model.decision_function(self.data.X)
 
     def baseline(self, splits: list[Fold]) -> Array:
         """Held-out scores of logistic regression, tuned in the first fold."""
-        X = self.pipeline[0].transform(self.X)
+        X = self.pipeline[0].transform(self.data.X)
         _, places, sizes = np.unique(
             self.codes, return_inverse=True, return_counts=True
         )
@@ -99,21 +133,8 @@ class Judging:
     def _cross_fit(
         self, fit_and_score: Any, splits: list[Fold], like: Array | None = None
     ) -> Array:
-        yardsticks = yardsticks_of(splits, np.ones(len(self.y)))
+        yardsticks = yardsticks_of(splits, np.ones(len(self.data.y)))
         with warnings.catch_warnings(action="ignore"):  # the fit on all rows gave them
-            return cross_fit(fit_and_score, splits, yardsticks, len(self.y), like=like)
-
-    def lines(self, ours: Array, splits: list[Any], what: str) -> list[str]:
-        baseline, ranker = self.baseline(splits), self.pipeline[-1]
-        pooling = getattr(ranker, "pooling_", getattr(ranker, "pooling", "max"))
-        options: dict[str, Any] = {"pooling": pooling}
-        line = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
-        return [
-            f"AUC of {what}, over {len(splits)} folds, with its 95% interval:",
-            line(type(ranker).__name__, *auc_interval(self.sides, ours, **options)),
-            line(
-                "logistic regression, tuned",
-                *auc_interval(self.sides, baseline, **options),
-            ),
-            line("difference", *compare_auc(self.sides, ours, baseline, **options)[:3]),
-        ]
+            return cross_fit(
+                fit_and_score, splits, yardsticks, len(self.data.y), like=like
+            )

@@ -1,6 +1,7 @@
 """``sklearn-wauc evaluate``"""
 
 import json
+import textwrap
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -10,17 +11,24 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.types import Array
-from .._labels import earlier_codes
+from .._labels import earlier_codes, judged_by, read_labels, with_flags
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
 from ..metrics import auc_interval
 from ..plotting import WeakRocDisplay
-from ..preprocessing._shared import name_key
 from ._model import SavedModel
 from ._reading import open_table
 from ._report import Report, suspect_labels, telling_columns
 from ._table import Chunk
-from ._targets import describe, read_marks, read_target, sizes, two_sides
+from ._targets import (
+    describe,
+    has_column,
+    read_channels,
+    read_marks,
+    read_target,
+    sizes,
+    two_sides,
+)
 from ._writing import refuse_overwriting
 
 
@@ -40,15 +48,16 @@ def run(options: Namespace) -> None:
     kept, parts = [], []
     features: list[Any] = []
     with open_table(options, saved.features + target.columns) as table:
-        present = set(map(name_key, table.names))
-        marks = options.reviewed or saved.known.get("reviewed")
-        marks = (
-            marks if options.reviewed or name_key(marks or "\0") in present else None
-        )
+        marks = {
+            flag: name
+            for flag in ("reviewed", "flagged")
+            if (name := getattr(options, flag) or saved.known.get(flag))
+            and (getattr(options, flag) or has_column(table, name))
+        }
         ids = [
-            n for n in saved.ids_in(table.names, []) if page and name_key(n) in present
+            n for n in saved.ids_in(table.names, []) if page and has_column(table, n)
         ]
-        names = list(dict.fromkeys(target.columns + ids + ([marks] if marks else [])))
+        names = list(dict.fromkeys([*target.columns, *ids, *marks.values()]))
         positions = table.find(names)
         for chunk, X, part in saved.scored(table, options):
             kept.append(Chunk([chunk.columns[k] for k in positions], chunk.lines))
@@ -58,23 +67,27 @@ def run(options: Namespace) -> None:
     labels = replace(table, names=names, chunks=iter(kept))
     rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
-    if marks and y.ndim == 1 and not target.set:
-        earlier = earlier_codes(y, read_marks(labels, rows, marks))
+    flagged, has_row_labels = None, not (target.bag or target.set)
+    if has_row_labels and "reviewed" in marks:
+        earlier = earlier_codes(y, read_marks(labels, rows, marks["reviewed"]))
+    if has_row_labels and "flagged" in marks:
+        flagged = read_channels(labels, rows, marks["flagged"])
+        # Rows that all have a label are no longer biased by who was looked at.
+        flagged = flagged if options.flagged or not earlier.all() else None
     sides, what = two_sides(target, earlier)
     if target.bag:
         scores = saved.bag_scores(pa.concat_tables(features), y[:, 1])[y[:, 1]]
     settings = {"unlabeled_prior": options.unlabeled_prior}
-    auc = auc_interval(sides, scores, **settings)
+    auc = auc_interval(sides, scores, flagged=flagged, **settings)
     if options.unlabeled_prior is not None and "unlabeled" in what:
         what = f"the true classes, estimated from {what}"
+    if flagged is not None:
+        what += ", within the flagged and within the others"
     if options.plot is not None:
         _plot(options.plot, sides, scores, type(saved.ranker).__name__, settings)
     line = "AUC of {}: {:.4f} (95% interval {:.4f} to {:.4f})".format(what, *auc)
     if page:
-        codes, has_row_labels = (
-            sides.reshape(len(y), -1)[:, 0],
-            not (target.bag or target.set),
-        )
+        codes = sides.reshape(len(y), -1)[:, 0]
         id_columns = [rows.columns[k] for k in labels.find(ids)]
         page.write(
             [f"File: {table.source}", f"Model: {options.model}", describe(target, y)],
@@ -90,6 +103,9 @@ def run(options: Namespace) -> None:
         print(json.dumps(found | {"confidence": 0.95, "compares": what} | counts))
     else:
         print(describe(target, y), line, sep="\n")
+        if has_row_labels and "unlabeled" in what:
+            basis = judged_by(with_flags(read_labels(earlier), flagged)).basis
+            print(textwrap.fill(basis, 88))
 
 
 def _are_rising_numbers(values: Array) -> bool:

@@ -4,46 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numpy as np
-from scipy.special import expit, logit
-
 from .._base import last_step_and_input
-from .._core.curves import fit_log_ratio
-from .._core.data import RowSet, clip_outlying_scores
 from .._core.types import Array
-from .._labels import (
-    UNLABELED,
-    LabeledSets,
-    check_share,
-    prior_before_review,
-    prior_interval_of,
-)
+from .._labels import UNLABELED, calibrate, check_share
 from ._messages import say
 from ._model import SavedModel
-
-_QUANTILES = 400
-
-
-def evidence_of(labeled: LabeledSets, held_out: Array, ranker: Any) -> dict[str, Any]:
-    """Each set's scores in brief, so that ``score`` can calibrate for any prior."""
-    found: dict[str, Any] = {
-        "codes": labeled.codes,
-        "sizes": list(map(len, labeled.sets)),
-    }
-    scores, found["scores"] = clip_outlying_scores(held_out, labeled.sets), []
-    for rows in labeled.sets:
-        count = min(len(rows), _QUANTILES)
-        levels = (np.arange(count) + 0.5) / count
-        found["scores"].append(
-            np.quantile(scores[rows.rows], levels, method="hazen").tolist()
-        )
-    if UNLABELED in labeled.codes:
-        prior: Any = prior_interval_of(labeled, labeled.sets, scores)
-        if ends := getattr(ranker, "unlabeled_prior_interval_", None):
-            prior = ranker.unlabeled_prior_, *ends
-        found["prior"] = list(prior)
-        found["before_review"] = [prior_before_review(labeled, end) for end in (0, 1)]
-    return found
 
 
 def probability_of(
@@ -66,59 +31,51 @@ def probability_of(
         )
     if is_calibrated:
         basis = ", reading the sets' values as their rates" * hasattr(ranker, "rates_")
-        say(
-            "note",
-            f"the probabilities take {ranker.base_rate_:.1%} of all {unit} to be "
-            f"positive{basis}.",
-        )
+        _say_rate(ranker.base_rate_, unit, basis)
         return partial(_from_the_model, saved)
-    evidence = saved.known.get("evidence")
-    if evidence is None and hasattr(ranker, "sets_"):
+    evidence = _evidence(saved)
+    has_unlabeled = UNLABELED in evidence["codes"] or "audited" in evidence
+    if prior is not None and not has_unlabeled:
+        raise ValueError(
+            "--unlabeled-prior has no effect: no training row was unlabeled, or those "
+            "that were are unlike the labelled ones."
+        )
+    prior = None if prior is None else check_share(prior, "--unlabeled-prior")
+    curve, rate, estimated = calibrate(evidence, prior)
+    basis = ", as among the labels"
+    if prior is not None:
+        basis = f", from a prior of {prior:.1%} among the unlabeled {unit} (as given)"
+    elif estimated:
+        origin = "by the verdicts" if "audited" in evidence else "a rough estimate"
+        basis = (
+            f", from a prior of {estimated.estimate:.1%} among the unlabeled {unit} "
+            f"({origin}, {estimated.low:.1%} to {estimated.high:.1%}; give "
+            "--unlabeled-prior if you know it)"
+        )
+    _say_rate(rate, unit, basis)
+    return lambda X, scores, bags: curve(scores)
+
+
+def _evidence(saved: SavedModel) -> Any:
+    if "evidence" in saved.known:
+        return saved.known["evidence"]
+    if hasattr(saved.ranker, "sets_"):
         raise ValueError(
             "--probability needs the sets' rates. Fit AutoSetAUC on a --set column of "
             "shares between 0 and 1."
         )
-    if evidence is None:
-        raise ValueError(
-            "This file lacks the summary of held-out scores that --probability needs. "
-            "Fit the model with 'sklearn-wauc fit', without --folds 1, or save a "
-            "CalibratedRanker from Python."
-        )
-    shares, basis = (
-        [float(code > 0) for code in evidence["codes"]],
-        "as among the labels",
+    raise ValueError(
+        "This file lacks the summary of held-out scores that --probability needs. Fit "
+        "the model with 'sklearn-wauc fit', without --folds 1, or save a "
+        "CalibratedRanker from Python."
     )
-    if "prior" in evidence:
-        estimate, low, high = evidence["prior"]
-        origin = (
-            f"a rough estimate, {low:.1%} to {high:.1%}; give --unlabeled-prior if "
-            "you know it"
-        )
-        if prior is not None:
-            estimate, origin = check_share(prior, "--unlabeled-prior"), "as given"
-        basis = f"from a prior of {estimate:.1%} among the unlabeled {unit} ({origin})"
-        share = np.interp(estimate, [0, 1], evidence["before_review"])
-        shares[evidence["codes"].index(UNLABELED)] = float(share)
-    elif prior is not None:
-        raise ValueError(
-            "--unlabeled-prior has no effect: no training row was unlabeled."
-        )
-    sets, start = [], 0
-    for quantiles, size in zip(evidence["scores"], evidence["sizes"], strict=True):
-        sets.append(
-            RowSet(
-                start + np.arange(len(quantiles)),
-                np.full(len(quantiles), size / len(quantiles)),
-            )
-        )
-        start += len(quantiles)
-    slope, offset = fit_log_ratio(np.concatenate(evidence["scores"]), sets, shares)
-    rate = np.average(shares, weights=evidence["sizes"])
+
+
+def _say_rate(rate: float, unit: str, basis: str) -> None:
     say(
         "note",
-        f"the probabilities take {rate:.1%} of all {unit} to be positive, {basis}.",
+        f"the probabilities take {rate:.1%} of all {unit} to be positive{basis}.",
     )
-    return lambda X, scores, bags: expit(slope * scores + offset + logit(rate))
 
 
 def _from_the_model(

@@ -13,11 +13,12 @@ from ._model import SavedModel
 from ._reading import open_table
 from ._reasons import Explainer
 from ._score_columns import as_written, carried, reason_names, with_reasons
-from ._targets import read_target
+from ._targets import has_column, read_target
 from ._tickets import Ticket, digests, fingerprints
 from ._verdicts import merged
 from ._writing import refuse_overwriting, writer_for
 
+_REASONS = 3
 _MOST_IDENTIFYING = 12  # features, where there is no id
 
 
@@ -32,13 +33,9 @@ def run(options: Namespace) -> None:
         rows = table.whole()
     ((_, X, scores),) = saved.scored(replace(table, chunks=iter([rows])), options)
     y = np.zeros(len(scores), dtype=int)
-    if (
-        target.label
-        and not target.bag
-        and name_key(target.label) in map(name_key, table.names)
-    ):
+    if has_column(table, target.label) and not target.bag:
         y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
-    y = merged(y, options.verdicts, table, rows, options)[0]
+    y = merged(y, options.verdicts, [(table, rows)], options)[0]
     if y.all():
         raise ValueError(
             f"Every row of {table.source} has a label, so none is left to review."
@@ -47,9 +44,14 @@ def run(options: Namespace) -> None:
         scores, y, options.count, goal=options.goal, random_state=options.seed
     )
     chosen, ids = rows.take(plan.rows), saved.ids_in(table.names, options.id)
-    added = ["row", "score", "verdict", "ticket", *reason_names(options.reasons)]
+    # Whoever sees the model's opinion leans towards it, which would flatter an audit.
+    is_blind = plan.goal == "measure" and not options.show_score
+    n_reasons = options.reasons or (0 if is_blind else _REASONS)
+    added = ["row", "score", "verdict", "ticket", *reason_names(n_reasons)]
     output = carried(table, chosen, list(dict.fromkeys(ids + options.keep)), added)
-    output |= {"row": plan.rows + 1, "score": scores[plan.rows]}
+    output |= {"row": plan.rows + 1} | (
+        {} if is_blind else {"score": scores[plan.rows]}
+    )
     explainer = Explainer(saved)
     explainer.notice(X)
     batch = (
@@ -57,7 +59,7 @@ def run(options: Namespace) -> None:
         X.take(plan.rows),
         as_written(table, chosen, saved.features),
     )
-    worklist = with_reasons(batch, explainer, options.reasons)
+    worklist = with_reasons(batch, explainer, n_reasons)
     names = ids or saved.features[:_MOST_IDENTIFYING]
     shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
     words = [

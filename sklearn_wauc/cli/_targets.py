@@ -10,9 +10,11 @@ import pyarrow as pa
 
 from .._core.types import Array
 from .._labels import SET_NAMES, UNLABELED, show_values
-from ..preprocessing._shared import MISSING, loose_key, value_key
+from ..preprocessing._shared import MISSING, loose_key, name_key, value_key
 from ._numbers import NumberReader
 from ._table import Chunk, Table, as_text
+
+_YES_AND_NO = dict.fromkeys(["1", "y", "x"], "yes") | dict.fromkeys(["0", "n"], "")
 
 
 @dataclass(frozen=True)
@@ -144,33 +146,39 @@ def _bag_numbers(table: Table, chunk: Chunk, position: int, codes: Array) -> Arr
     return bags
 
 
+def has_column(table: Table, name: str | None) -> bool:
+    return name is not None and name_key(name) in map(name_key, table.names)
+
+
+def read_keys(table: Table, chunk: Chunk, name: str) -> Array:
+    """Each row's value, in a form that spelling does not change; "" if missing."""
+    values, places = _distinct(table, chunk, table.find([name])[0])
+    keys = ["" if key in MISSING else key for key in map(value_key, values)]
+    return np.array(keys, dtype=object)[places]
+
+
 def read_marks(table: Table, chunk: Chunk, name: str) -> Array:
     """The mask of reviewed rows, from a column of yes and no or blank."""
-    (position,) = table.find([name])
-    values, places = _distinct(table, chunk, position)
-    meanings = dict.fromkeys(["1", "y", "x"], True) | dict.fromkeys(
-        [*MISSING, "0", "n"], False
-    )
-    marks = [meanings.get(loose_key(value_key(value))) for value in values]
-    if None in marks:
-        row = int(np.argmax(places == marks.index(None)))
+    marks = read_channels(table, chunk, name)
+    for row in np.flatnonzero((marks != "") & (marks != "yes"))[:1]:
         raise ValueError(
-            f"{table.cell(chunk, position, row)}. Write yes for a reviewed row, "
-            "and no or nothing for the others."
+            f"{table.cell(chunk, table.find([name])[0], row)}. Write yes for a "
+            "reviewed row, and no or nothing for the others."
         )
-    return np.array(marks)[places]
+    return marks == "yes"
 
 
-def read_groups(table: Table, chunk: Chunk, name: str) -> Array:
+def read_channels(table: Table, chunk: Chunk, name: str) -> Array:
+    """What flagged each row: "yes", the name of a channel, or "" for nothing."""
+    keys, places = np.unique(read_keys(table, chunk, name), return_inverse=True)
+    names = [_YES_AND_NO.get(loose_key(key), key) for key in keys]
+    return np.array(names, dtype=object)[places]
+
+
+def number_groups(keys: Array) -> Array:
     """A number for each row's group. A row with none is a group of its own."""
-    values, places = _distinct(table, chunk, table.find([name])[0])
-    keys = np.array([value_key(value) for value in values], dtype=object)
-    numbers = np.unique(keys, return_inverse=True)[1][places]
-    return np.where(
-        np.isin(keys, list(MISSING))[places],
-        len(keys) + np.arange(len(places)),
-        numbers,
-    )
+    numbers = np.unique(keys, return_inverse=True)[1]
+    return np.where(keys == "", len(keys) + np.arange(len(keys)), numbers)
 
 
 def sizes(target: Target, y: Array) -> dict[str, int]:

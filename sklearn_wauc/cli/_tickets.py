@@ -57,6 +57,11 @@ class Ticket:
     positive: str
     negative: str
 
+    @property
+    def plan(self) -> tuple[str, tuple[int, ...], int]:
+        """What it shares with its worklist's other tickets, and all a chance needs."""
+        return self.goal, self.edges, self.count
+
     def __str__(self) -> str:
         text = (
             f"{self.goal}/{'-'.join(map(str, self.edges))}/n{self.count}/k{self.rank}/"

@@ -159,14 +159,24 @@ def test_groups_keep_a_customers_rows_together(cli):
     table = pd.DataFrame(rng.normal(size=(150, 4))).assign(
         outcome=rng.choice(["fraud", "ok"], 150)
     )
-    table = table.loc[table.index.repeat(4)].assign(visit=rng.random(600))
+    table = table.loc[table.index.repeat(4)]
+    table = table.assign(visit=rng.random(600), fee=rng.random(600))
     table.rename_axis("who").to_csv("data.csv")
 
-    def auc(*flags):
-        report = cli("fit", "data.csv", *LABELS, "--out", "m", *flags).out
-        return float(report.split("AutoAUC")[1].split()[0])
+    def figure(*flags):
+        run = cli("fit", "data.csv", *LABELS, "--out", "m", *flags)
+        return float(run.out.split("AutoAUC")[1].split()[0]), run.err
 
-    assert auc("--group", "who") < 0.65 < 0.85 < auc("--drop", "who")
+    auc, said = figure("--group", "who")
+    assert auc < 0.65
+    assert not said
+    auc, said = figure("--drop", "who")
+    assert auc > 0.85
+    assert "same value of column '0'" in said
+    assert "--group" in said
+    auc, said = figure("--drop", "who", "--drop", "fee")  # now they are near copies
+    assert auc < 0.65
+    assert not said
 
 
 @pytest.mark.parametrize("save", ["to_csv", "to_parquet"])

@@ -1,0 +1,272 @@
+"""What ``fit`` learns from: the tables, their labels, and how those arose."""
+
+import re
+from argparse import Namespace
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .._core.types import Array
+from ..preprocessing import TableEncoder
+from ..preprocessing._shared import (
+    CATEGORY,
+    DATE,
+    DROPPED,
+    EMPTY,
+    IDENTIFIER,
+    MIXED,
+    NUMBER,
+    TEXT,
+)
+from ._columns import FeatureReader, kind_of
+from ._non_rows import without_totals
+from ._reading import open_table
+from ._table import Chunk, Table, as_text
+from ._targets import (
+    Target,
+    has_column,
+    number_groups,
+    read_channels,
+    read_keys,
+    read_marks,
+    read_target,
+    sizes,
+)
+from ._verdicts import Round, merged
+
+_ID, _TARGET, _GROUP, _MARKS = "id", "target", "group", "marks"
+_FLAGS = {
+    _ID: "id",
+    DROPPED: "drop",
+    CATEGORY: "text",
+    NUMBER: "number",
+    DATE: "date",
+    TEXT: "free_text",
+}
+_FEATURES = NUMBER, CATEGORY, MIXED, DATE, TEXT
+_HEADINGS = {
+    NUMBER: "Numbers",
+    CATEGORY: "Text",
+    MIXED: "Numbers mixed with words",
+    DATE: "Dates",
+    TEXT: "Free text",
+    _ID: "Ids",
+    _GROUP: "Groups",
+    IDENTIFIER: "Left out, like identifiers (--number or --text keeps one)",
+    EMPTY: "Left out, empty",
+    DROPPED: "Dropped",
+}
+
+Part = tuple[Table, Chunk]
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """X is an Arrow table of DATA's rows, and then those of any --append."""
+
+    X: Any
+    y: Array
+    #: ``groups``, ``reviewed``, ``flagged`` and ``time``, where they were given.
+    marks: dict[str, Array]
+    rounds: list[Round]
+    #: The names of each kind of column, and whether its dates have the day first.
+    columns: dict[str, list[str]]
+    orders: dict[str, bool | None]
+    parts: list[Part]
+
+    def encoder(self) -> TableEncoder:
+        kinds = {
+            "numbers": NUMBER,
+            "categories": CATEGORY,
+            "dates": DATE,
+            "texts": TEXT,
+        }
+        return TableEncoder().set_params(
+            **{k: self.columns[v] for k, v in kinds.items()}
+        )
+
+    @property
+    def ids(self) -> list[str]:
+        return self.columns[_ID]
+
+    @property
+    def likely_ids(self) -> list[str]:
+        """A frame's index is written out only if nothing else identifies the rows."""
+        found = [] if self.ids else self.columns[IDENTIFIER]
+        return [
+            n for n in found if not re.match(r"column \d+$|__index|Unnamed", n)
+        ] or found
+
+
+def read_training_data(target: Target, options: Namespace) -> TrainingData:
+    if options.append and (target.bag or target.set):
+        raise ValueError("--append is for labels on rows. Join the files first.")
+    named = [name for flag in _FLAGS.values() for name in getattr(options, flag)]
+    with open_table(options, target.columns + named) as table:
+        given = _given_kinds(table, target, options)
+        parts = [_whole(table)]
+    columns = _columns(*parts[0], given)
+    kinds = _feature_kinds(table, columns)
+    for path in options.append:
+        of_file = Namespace(**vars(options) | {"data": path})
+        with open_table(of_file, list(kinds)) as further:
+            parts.append(_whole(further))
+    X, orders = _read_columns(parts, kinds, options)
+    y, marks, rounds = _labels(target, parts, options)
+    if options.group:
+        keys = [read_keys(*part, options.group) for part in parts]
+        marks["groups"] = number_groups(np.concatenate(keys))
+    if options.flagged:
+        marks["flagged"] = _of_each(parts, options.flagged, read_channels, "")
+    if options.time:
+        marks["time"] = _times(parts, options)
+    return TrainingData(X, y, marks, rounds, columns, orders, parts)
+
+
+def _whole(table: Table) -> Part:
+    rows = table.whole()
+    return table, rows if table.is_typed else without_totals(table, rows)
+
+
+def _of_each(parts: list[Part], name: str, read: Any, blank: Any) -> Array:
+    """A column of all the tables. Only the first must have it."""
+    return np.concatenate(
+        [
+            read(table, rows, name)
+            if k == 0 or has_column(table, name)
+            else np.full(len(rows.lines), blank)
+            for k, (table, rows) in enumerate(parts)
+        ]
+    )
+
+
+def _labels(
+    target: Target, parts: list[Part], options: Namespace
+) -> tuple[Array, dict[str, Array], list[Round]]:
+    """y with any verdicts, which rows were reviewed, and the rounds."""
+
+    def read(table: Table, rows: Chunk, _: str) -> Array:
+        may_be_alike = bool(options.verdicts or options.append)
+        return read_target(target, table, rows, options.decimal, may_be_alike)
+
+    y, marks = _of_each(parts, target.columns[0], read, 0), {}
+    if options.reviewed:
+        marks["reviewed"] = _of_each(parts, options.reviewed, read_marks, False)
+    y, chances, rounds = merged(y, options.verdicts, parts, options)
+    if options.verdicts:
+        marks["reviewed"] = np.where(chances, chances, marks.get("reviewed", 0))
+    if target.label and not sizes(target, y)["positive"]:
+        raise ValueError(
+            f"No row of column {target.label!r} holds --positive "
+            f"{target.positive[0]!r}. Check its spelling."
+        )
+    return y, marks, rounds
+
+
+def _times(parts: list[Part], options: Namespace) -> Array:
+    table, rows = parts[0]
+    (position,) = table.find([options.time])
+    is_date = kind_of(pa.concat_arrays([rows.columns[position]] * 2), "x") == DATE
+    is_date |= position in table.find(options.date)
+    found = _read_columns(parts, {options.time: DATE if is_date else NUMBER}, options)[
+        0
+    ]
+    times = found[0].to_numpy()
+    for row in np.flatnonzero(np.isnan(times[: len(rows.lines)]))[:1]:
+        raise ValueError(f"{table.cell(rows, position, row)}. Give every row its time.")
+    return times
+
+
+def _given_kinds(table: Table, target: Target, options: Namespace) -> dict[int, str]:
+    kinds = dict.fromkeys(table.find(target.columns), _TARGET)
+    if len(kinds) < len(target.columns):
+        raise ValueError("--label and --bag name the same column. Give each its own.")
+    for kind, flag in _FLAGS.items():
+        for position in table.find(getattr(options, flag)):
+            if kind == _ID and kinds.get(position) == _TARGET:
+                kinds[position] = _ID
+            if kinds.setdefault(position, kind) != kind:
+                raise ValueError(
+                    f"Column {table.names[position]!r} already has a role, so it "
+                    f"cannot be given to --{flag.replace('_', '-')}."
+                )
+    for kind, name in (
+        (_GROUP, options.group),
+        (_MARKS, options.reviewed),
+        (_MARKS, options.flagged),
+    ):
+        for position in table.find([name] if name else []):
+            kinds.setdefault(position, kind)
+    return kinds
+
+
+def _columns(table: Table, rows: Chunk, given: dict[int, str]) -> dict[str, list[str]]:
+    """The names of each kind of column."""
+    columns: dict[str, list[str]] = {kind: [] for kind in (*_HEADINGS, _TARGET, _MARKS)}
+    is_leading = True
+    for position, name in enumerate(table.names):
+        is_unnamed = name == f"column {position + 1}"
+        is_leading &= is_unnamed  # as the index that pandas writes is
+        kind = given.get(position) or kind_of(
+            rows.columns[position],
+            "" if is_leading else name,
+            name in table.categorical,
+        )
+        if kind != EMPTY or not is_unnamed:
+            columns[kind].append(name)
+    return columns
+
+
+def _feature_kinds(table: Table, columns: dict[str, list[str]]) -> dict[str, str]:
+    """In the file's order."""
+    kind_by_name = {name: kind for kind in _FEATURES for name in columns[kind]}
+    if not kind_by_name:
+        raise ValueError(
+            f"{table.source} has no column to learn from, only labels, identifiers or "
+            "blanks. Add one, or keep one with --number or --text."
+        )
+    return {name: kind_by_name[name] for name in table.names if name in kind_by_name}
+
+
+def _read_columns(
+    parts: list[Part], kinds: dict[str, str], options: Namespace
+) -> tuple[Any, dict[str, bool | None]]:
+    """One Arrow table, and whether its dates have the day first."""
+    advice = ", or pass the column to --text if it holds categories"
+    tables, orders = [], dict[str, bool | None]()
+    for table, rows in parts:
+        reader = FeatureReader(table, kinds, options, orders, advice)
+        tables.append(reader.read(rows))
+        orders = reader.orders | orders
+    if len(tables) == 1:
+        return tables[0], orders
+
+    def joined(name: str) -> Any:
+        columns = [table[name].combine_chunks() for table in tables]
+        if kinds[name] == NUMBER:
+            columns = [column.cast(pa.float64()) for column in columns]
+        elif kinds[name] != DATE:
+            columns = [as_text(column, name) for column in columns]
+        return pa.concat_arrays(columns)
+
+    return pa.table({name: joined(name) for name in kinds}), orders
+
+
+def describe_columns(columns: dict[str, list[str]], encoder: TableEncoder) -> list[str]:
+    outputs, categories = set(encoder.get_feature_names_out()), encoder.categories_
+    shown = columns | {
+        NUMBER: [
+            n + " (with gaps)" * (f"{n} (gap)" in outputs) for n in columns[NUMBER]
+        ],
+        CATEGORY: [f"{n} ({len(categories[n])} values)" for n in columns[CATEGORY]],
+    }
+    lines = []
+    for kind, heading in _HEADINGS.items():
+        names = shown[kind]
+        if kind == NUMBER and len(names) > 40:
+            names = [*names[:30], f"and {len(names) - 30:,} more"]
+        if names:
+            lines.append(f"{heading}: {', '.join(names)}")
+    return lines
