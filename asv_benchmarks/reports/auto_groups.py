@@ -11,6 +11,7 @@ from sklearn_wauc import AutoAUC, AutoBagAUC, AutoSetAUC, UmAUC, encode_bags
 from sklearn_wauc.model_selection import BagKFold
 
 from . import common, raw_tables
+from .bags import PUBLISHED
 
 
 def timed(model, *arguments, **options):
@@ -67,30 +68,32 @@ def summaries(X, bags):
     return np.c_[by_bag.mean(), by_bag.max(), by_bag.min(), by_bag.size()]
 
 
-def real_bags(path, seed, fold):
-    """One of five folds of whole bags. Bags are judged."""
+def real_bags(path, seed, fold, n_folds):
+    """One fold of whole bags, which are judged. The thesis's sets have no peer here."""
     table = pd.read_csv(path, keep_default_na=False, na_values=[""])
     y = encode_bags(table.pop("label"), table.pop("bag"))
-    splits = BagKFold(5, shuffle=True, random_state=seed).split(table, y)
+    splits = BagKFold(n_folds, shuffle=True, random_state=seed).split(table, y)
     (train, y), (test, y_test) = ((table.iloc[k], y[k]) for k in list(splits)[fold])
     options = {"n_jobs": 1, "random_state": seed}
     ours, seconds = timed(AutoBagAUC(**options), train, y)
-    X, X_test = raw_tables.encoded(train, test)
-    labels, truth = (
-        pd.Series(both[:, 0]).groupby(both[:, 1], sort=False).first().to_numpy()
-        for both in (y, y_test)
-    )
-    trees = raw_tables.tuned_trees(summaries(X, y[:, 1]), labels, seed)
-    yield {
-        "Data": path.name.split(".")[0],
-        "AutoBagAUC": ours.score(test, y_test),
-        "tuned trees": roc_auc_score(truth, trees(summaries(X_test, y_test[:, 1]))),
-        "printed": ours.held_out_auc_,
-        "seconds": seconds,
-        "AutoAUC's seconds": timed(AutoAUC(**options), train, y[:, 0], groups=y[:, 1])[
-            1
-        ],
-    }
+    found = {"Data": path.name.split(".")[0], "AutoBagAUC": ours.score(test, y_test)}
+    if path.parent.name == "bags":
+        X, X_test = raw_tables.encoded(train, test)
+        labels, truth = (
+            pd.Series(both[:, 0]).groupby(both[:, 1], sort=False).first().to_numpy()
+            for both in (y, y_test)
+        )
+        trees = raw_tables.tuned_trees(summaries(X, y[:, 1]), labels, seed)
+        found["tuned trees"] = roc_auc_score(
+            truth, trees(summaries(X_test, y_test[:, 1]))
+        )
+    else:
+        found["the thesis"] = PUBLISHED["Published WSAUC"][found["Data"]]
+    found["printed"] = ours.held_out_auc_
+    if fold == 0:
+        peer_seconds = timed(AutoAUC(**options), train, y[:, 0], groups=y[:, 1])[1]
+        found |= {"seconds": seconds, "AutoAUC's seconds": peer_seconds}
+    yield found
 
 
 if __name__ == "__main__":
@@ -100,10 +103,8 @@ if __name__ == "__main__":
     seeds = range(args.splits)
     if args.work in ("bags", "mil"):
         paths = sorted(Path(args.data, args.work).glob("*.csv*"))
-        trial, cases = (
-            real_bags,
-            [(p, s, k) for p in paths for s in seeds for k in range(5)],
-        )
+        trial, count = real_bags, 5 if args.work == "bags" else 10
+        cases = [(p, s, k, count) for p in paths for s in seeds for k in range(count)]
     else:
         tried, aside = raw_tables.table_names(args.data)
         trial = rows_from_bags if args.work == "rows" else rows_from_sets

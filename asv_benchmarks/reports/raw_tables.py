@@ -26,10 +26,10 @@ def read_raw(folder, name):
     return table, table.pop("label").to_numpy()
 
 
-def split(folder, name, seed):
-    """(train, test, training truth, test truth): 4,000 rows, or 60% of fewer."""
+def split(folder, name, seed, most_rows=4000):
+    """(train, test, training truth, test truth); at most 60% of the rows train."""
     table, truth = read_raw(folder, name)
-    n_train = min(4000, int(0.6 * len(truth)))
+    n_train = min(most_rows, int(0.6 * len(truth)))
     return train_test_split(
         table, truth, train_size=n_train, stratify=truth, random_state=seed
     )

@@ -1,0 +1,69 @@
+"""How far probabilities from a few positives lie from the truth, over all tables."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from sklearn_wauc import AutoAUC
+from sklearn_wauc._labels import calibrate, evidence_of, read_labels
+
+from . import common, raw_tables
+
+
+def trial(folder, name, seed, count):
+    """As ``score --probability``, for 2,000 new rows."""
+    train, test, truth, test_truth = raw_tables.split(
+        folder, name, seed, most_rows=3000
+    )
+    known = np.random.default_rng(seed).permutation(np.flatnonzero(truth > 0))[:count]
+    y = 1 * np.isin(np.arange(len(truth)), known)
+    with warnings.catch_warnings(record=True, action="always") as said:
+        model = AutoAUC(n_jobs=1, random_state=seed).fit(train, y)
+        curve = calibrate(evidence_of(read_labels(y), model.held_out_scores_)).curve
+    yield {
+        "Table": name,
+        "Positives": count,
+        "warned": any("cannot support" in str(w.message) for w in said),
+        "probability": curve(model.decision_function(test[:2000])),
+        "truth": test_truth[:2000] > 0,
+    }
+
+
+def errors(records):
+    rows = pd.DataFrame(
+        {k: np.concatenate([*records[k]]) for k in ("probability", "truth")}
+    )
+    error, tenths = (
+        rows["probability"] - rows["truth"],
+        (rows["probability"] * 10).astype(int),
+    )
+    by_value = error.groupby(tenths).agg(["mean", "size"]).query("size >= 100")
+    return {
+        "worst decile": error.groupby(pd.qcut(rows["probability"], 10))
+        .mean()
+        .abs()
+        .max(),
+        "worst step of 0.1": by_value["mean"].abs().max(),
+        "highest": rows["probability"].max(),
+        "warned": records["warned"].mean(),
+    }
+
+
+if __name__ == "__main__":
+    args = common.command_line(__doc__, splits=3).parse_args()
+    tried, aside = raw_tables.table_names(args.data)
+    cases = [
+        (args.data, name, seed, count)
+        for name in tried + aside
+        for seed in range(args.splits)
+        for count in (5, 20, 100)
+    ]
+    records = common.run_trials(trial, cases)
+    groups = {"design": tried, "set aside": aside, "all": tried + aside}
+    found = {
+        f"{count} positives, {group}": errors(part[part["Table"].isin(names)])
+        for count, part in records.groupby("Positives")
+        for group, names in groups.items()
+    }
+    common.print_table(pd.DataFrame(found).T)
