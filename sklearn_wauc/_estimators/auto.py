@@ -18,12 +18,14 @@ from .._labels import (
     LabeledSets,
     check_weights,
     judged_by,
+    label_column,
     periods_of,
     prior_interval_of,
     suspicion,
     weighed_verdicts,
 )
 from .._utils.sklearn_private import take
+from .._utils.warn import warn
 from ..model_selection._shared import (
     Times,
     by_period,
@@ -34,7 +36,7 @@ from ..model_selection._shared import (
     units_of,
 )
 from .blended import BlendedRanker, auc_of_tested
-from .folded import Given
+from .folded import Given, warn_of_memorising
 from .folded_rows import FoldedRowRanker, RowProblem
 
 _PERIODS = 4  # to forecast, unless cv is a number
@@ -155,7 +157,7 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
             held_out = self._keep(_fit_lesson(learner, rows), learner, judged.auc)
             sample, forecast = rows.problem.distinct.sample, None
             if periods is not None:
-                forecast = self._forecast(X, rows, periods, random)
+                forecast = self._forecast(given, rows, periods, random)
             del rows, learner  # their views are the largest arrays
             final = self._place_scores(X, held_out, sample, labeled.outer)
             self._judge(labeled, judged)
@@ -172,19 +174,26 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         return periods_of(times.values, weights, int(count))
 
     def _forecast(
-        self, X: Any, rows: RowProblem, periods: Array, random: np.random.Generator
+        self,
+        given: Given,
+        rows: RowProblem,
+        periods: Array,
+        random: np.random.Generator,
     ) -> Array:
-        """Each row's score from a blend of earlier periods, without its own copies."""
+        """Each row's score by earlier periods' rows, less its copies and its group."""
         self._report("forecasting each period")
         distinct, sample = rows.problem.distinct, rows.problem.distinct.sample
+        X, codes = given.X, rows.labeled.row_codes[sample.rows]
         table = X if len(sample.rows) == sample.n_rows else take(X, sample.rows)
-        units = units_of(table, rows.labeled.row_codes[sample.rows] + 1)
-        folds = forward_folds(
-            periods[sample.rows][distinct.first], units[distinct.first]
+        groups = (
+            None if given.groups is None else label_column(given.groups)[sample.rows]
         )
-        learner = self._blender(
-            replace(rows.problem, folds=folds), rows.supervision, random
-        )
+        units = units_of(table, codes + 1, groups)[distinct.first]
+        folds = forward_folds(periods[sample.rows][distinct.first], units)
+        problem = replace(rows.problem, folds=folds)
+        if folds:
+            warn_of_memorising(table, problem)
+        learner = self._blender(problem, rows.supervision, random)
         return distinct.scatter(_fit_lesson(learner, rows).blended)
 
     def _judge(self, labeled: LabeledSets, judged: Judged) -> None:
@@ -203,6 +212,12 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         self.held_out_auc_, low, high = forecast_of(self.periods_)
         self.held_out_interval_ = low, high
         self.held_out_basis_ = _AS_A_FORECAST + judged.basis
+        if np.isnan(self.held_out_auc_):
+            warn(
+                "There is no forecast: that needs rows of both kinds in the later half "
+                "of time, and earlier ones of other groups. Leave time out for an AUC "
+                "from shuffled folds."
+            )
 
     def _doubt(self, labeled: LabeledSets, final: Array) -> None:
         """Set the suspects and the prior, from held-out scores or else final ones."""

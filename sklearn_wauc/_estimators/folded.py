@@ -75,7 +75,7 @@ class FoldedRanker(BaseRanker):
                 "share, join all of a class into one. Give finer groups."
             )
         if problem.folds and given.is_judged_by_cv:
-            _warn_of_memorising(rows, problem)
+            warn_of_memorising(rows, problem)
         return problem
 
     def _encode(self, rows: Any, sample: Sample) -> Matrix:
@@ -91,7 +91,7 @@ class FoldedRanker(BaseRanker):
         return tags
 
 
-def _warn_of_memorising(rows: Any, problem: Problem) -> None:
+def warn_of_memorising(rows: Any, problem: Problem) -> None:
     """``rows`` are the sample's, as the user gave them."""
     sides, fold = np.zeros(problem.n_rows), problem.folds[-1]
     sides[problem.whole.sets[0].rows], sides[problem.whole.sets[-1].rows] = -1, 1

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
+from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
 from .codes import LabeledSets
 from .values import as_array, factorize, show_values
@@ -40,7 +41,16 @@ def with_flags(labeled: LabeledSets, flagged: Any) -> LabeledSets:
         )
     numbers = np.array([k if name else 0 for k, name in enumerate(names, 1)])
     channels = numbers[places]
-    return replace(labeled, channels=channels) if np.ptp(channels) else labeled
+    if not np.ptp(channels):
+        return labeled
+    labeled = replace(labeled, channels=channels)
+    if not any(low and high for low, high in sides_by_channel(labeled)):
+        warn(
+            "flagged only repeats the labels, so it corrects nothing and the AUC may "
+            "be too high. Flag every row that the rule singled out, not just the "
+            "positives."
+        )
+    return labeled
 
 
 def sides_by_channel(labeled: LabeledSets) -> list[tuple[RowSet, RowSet]]:

@@ -231,8 +231,9 @@ def warn_of_picked(pooled: bool, both: bool = False) -> None:
         "or fit WSAUC, AutoAUC or BoostedAUC with"
     )
     warn(
-        "Ranking the positives over these few negatives would not rank them over the "
+        "Ranking the positives over these negatives would not rank them over the "
         "unlabeled rows. That happens when the negatives come from checking the rows "
-        f"that a model ranked highest. {outcome} reviewed=, a mask of those rows.",
+        f"that a model ranked highest. {outcome} reviewed=, a mask of those rows. "
+        "If an old rule picked them, pass flagged= instead.",
         BiasedLabelsWarning,
     )

@@ -164,7 +164,7 @@ def _warn_if_unsupported(
     if evidence.get("is_flagged"):
         warn(
             "These labels cannot support probabilities: a rule found the positives, so "
-            f"those of rows like the flagged ones are too high. {fix}"
+            f"nothing tells how many are hidden, and they may be far off. {fix}"
         )
     elif high - low > _WIDEST_RANGE:
         warn(

@@ -43,15 +43,11 @@ def figures_of(judging: Judging, n_folds: int | None) -> tuple[Array | None, lis
         return None, [lack, *_rounds(judging, None)]
     held_out, judged = judging.held_out(splits), judged_by(judging.labeled)
     if "time" in data.marks:
-        lines, remarks = (
-            _forecast(judging, judged),
-            [judging.pipeline[-1].held_out_basis_],
-        )
+        lines = _forecast(judging, judged)
+        remarks = [judging.pipeline[-1].held_out_basis_] if lines else []
     else:
-        lines, remarks = (
-            _shuffled(judging, judged, held_out, splits),
-            _remarks(judging, judged),
-        )
+        lines = _shuffled(judging, judged, held_out, splits)
+        remarks = _remarks(judging, judged)
     lines += [part for remark in remarks for part in textwrap.wrap(remark, 88)]
     return held_out, lines + _rounds(judging, held_out)
 
@@ -60,8 +56,7 @@ def _shuffled(
     judging: Judging, judged: Judged, held_out: Array, splits: list[Fold]
 ) -> list[str]:
     codes, target = judging.codes, judging.target
-    sides = 1 * (codes == codes.max()) - (codes == codes.min())
-    warn_of_memorised_column(judging.data.X, sides, splits[-1])
+    warn_of_memorised_column(judging.data.X, _sides(codes), splits[-1])
     ours, baseline = map(judging.pooled, (held_out, judging.baseline(splits)))
     what = (
         two_sides(target, judging.data.y)[1]
@@ -77,6 +72,10 @@ def _shuffled(
     if not np.isnan(found.low):
         lines.append(_LINE("difference", *judged_difference(judged, ours, baseline)))
     return lines
+
+
+def _sides(codes: Array) -> Array:
+    return 1 * (codes == codes.max()) - (codes == codes.min())
 
 
 def _remarks(judging: Judging, judged: Judged) -> list[str]:
@@ -99,16 +98,19 @@ def _remarks(judging: Judging, judged: Judged) -> list[str]:
 def _forecast(judging: Judging, judged: Judged) -> list[str]:
     ranker, data = judging.pipeline[-1], judging.data
     if np.isnan(ranker.held_out_auc_):
-        return ["Too few labels to forecast: the later half of the rows needs more."]
+        return []  # the ranker has said why
     times = read_times(data.marks["time"], len(data.y))
     periods = periods_of(times.values, np.ones(len(data.y)), ranker.cv)
     folds = [
         fold
-        for fold in forward_folds(periods, units_of(data.X, judging.codes + 1))
+        for fold in forward_folds(
+            periods, units_of(data.X, judging.codes + 1, data.marks.get("groups"))
+        )
         if np.isin(
             [judging.codes.min(), judging.codes.max()], judging.codes[fold.train]
         ).all()
     ]
+    warn_of_memorised_column(data.X, _sides(judging.codes), folds[-1])
     baseline = by_period(judged, judging.baseline(folds), periods, times)
     return [
         f"AUC of {judged.what} rows as a forecast, with its 95% interval:",

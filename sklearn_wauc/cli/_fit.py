@@ -18,9 +18,10 @@ from .._utils.files import replacing
 from ..model_selection._shared import MEMORISED_COLUMN, near_copies
 from ..persistence._archive import pack
 from ._cross_validation import Judging
-from ._drift import profile_of
+from ._drift import Drift, profile_of
 from ._figures import figures_of
 from ._leaks import warn_of_leaks, warn_of_telling_sizes
+from ._messages import say
 from ._model import SavedModel
 from ._reasons import background_of
 from ._report import Report, suspect_labels, telling_columns
@@ -65,6 +66,7 @@ def run(options: Namespace) -> None:
             "profile": profile_of(data.X, model[0]),
             "background": background_of(data.X, model[0].kinds_),
         }
+        _tell_of_appended(data, model[0])
         judging = Judging.of(model, data, target)
         warn_of_leaks(data.X, judging.codes)
         if target.bag:
@@ -113,6 +115,21 @@ def _fitted(ranker: Any, data: TrainingData) -> Pipeline:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MEMORISED_COLUMN)
         return model.fit(data.X, data.y, **params_for(model, marks))
+
+
+def _tell_of_appended(data: TrainingData, encoder: Any) -> None:
+    if len(data.parts) == 1:
+        return
+    n_first = len(data.parts[0][1].lines)
+    drift = Drift(encoder, profile_of(data.X[:n_first], encoder))
+    drift.add(data.X[n_first:])
+    drift.tell()
+    if any(goal != "find" for _, goal, *_ in data.rounds):
+        say(
+            "note",
+            "random verdicts are taken to stand for the unlabeled rows of all the "
+            "files. If they are from one, the prior and the AUC hold best for that.",
+        )
 
 
 def _method(options: Namespace) -> str:

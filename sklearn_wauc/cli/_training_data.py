@@ -21,6 +21,7 @@ from ..preprocessing._shared import (
     TEXT,
 )
 from ._columns import FeatureReader, kind_of
+from ._messages import say
 from ._non_rows import without_totals
 from ._reading import open_table
 from ._table import Chunk, Table, as_text
@@ -34,6 +35,7 @@ from ._targets import (
     read_target,
     sizes,
 )
+from ._tickets import fingerprints
 from ._verdicts import Round, merged
 
 _ID, _TARGET, _GROUP, _MARKS = "id", "target", "group", "marks"
@@ -95,9 +97,7 @@ class TrainingData:
     def likely_ids(self) -> list[str]:
         """A frame's index is written out only if nothing else identifies the rows."""
         found = [] if self.ids else self.columns[IDENTIFIER]
-        return [
-            n for n in found if not re.match(r"column \d+$|__index|Unnamed", n)
-        ] or found
+        return _named(found) or found
 
 
 def read_training_data(target: Target, options: Namespace) -> TrainingData:
@@ -113,6 +113,9 @@ def read_training_data(target: Target, options: Namespace) -> TrainingData:
         of_file = Namespace(**vars(options) | {"data": path})
         with open_table(of_file, list(kinds)) as further:
             parts.append(_whole(further))
+        _check_appended(
+            parts, target, columns[_ID] or _named(columns[IDENTIFIER]), options
+        )
     X, orders = _read_columns(parts, kinds, options)
     y, marks, rounds = _labels(target, parts, options)
     if options.group:
@@ -123,6 +126,34 @@ def read_training_data(target: Target, options: Namespace) -> TrainingData:
     if options.time:
         marks["time"] = _times(parts, options)
     return TrainingData(X, y, marks, rounds, columns, orders, parts)
+
+
+def _named(names: list[str]) -> list[str]:
+    """Without a frame's index."""
+    return [n for n in names if not re.match(r"column \d+$|__index|Unnamed", n)]
+
+
+def _check_appended(
+    parts: list[Part], target: Target, ids: list[str], options: Namespace
+) -> None:
+    """Refuse a last table that repeats rows, or whose labels lack their flags."""
+    table, rows = parts[-1]
+    if not has_column(table, target.label):
+        say(
+            "note",
+            f"{table.source} has no column {target.label!r}, so its "
+            f"{len(rows.lines):,} rows are unlabeled but for any verdicts.",
+        )
+    elif options.flagged:
+        table.find([options.flagged])
+    if ids and all(has_column(other, name) for other, _ in parts for name in ids):
+        earlier = {key for part in parts[:-1] for key in fingerprints(*part, ids)}
+        repeats = np.isin(fingerprints(table, rows, ids), list(earlier))
+        for row in np.flatnonzero(repeats)[:1]:
+            raise ValueError(
+                f"{table.cell(rows, table.find(ids)[0], row)}, an id that an earlier "
+                "file has too. Append only new rows, with ids of their own."
+            )
 
 
 def _whole(table: Table) -> Part:

@@ -104,7 +104,7 @@ def _chances(path: str, tickets: list[Ticket]) -> dict[Ticket, float]:
     found: dict[Ticket, float] = {}
     for goal, edges, count in {ticket.plan for ticket in tickets}:
         checked = [ticket for ticket in tickets if ticket.plan == (goal, edges, count)]
-        # Only an audit's rows are shuffled, so that any part of them is a sample.
+        # Such a list shows scores, and may have been checked from its top.
         if goal == "learn" and len(checked) < _NEARLY_ALL * count:
             say(
                 "note",

@@ -34,8 +34,9 @@ class ReviewPlan:
     Attributes
     ----------
     rows : ndarray of int
-        Their positions among all rows. Check them in this order: those of a measuring
-        plan are shuffled, so that stopping early still leaves a random sample.
+        Their positions among all rows. Check them in this order: unless the goal
+        is "find" they are shuffled, so that stopping early still leaves a random
+        sample.
     goal : str
         What they were chosen for.
     ranks : ndarray of int
@@ -160,7 +161,8 @@ def plan_review(
     ranks, edges = np.arange(count), np.array([0, length])
     if goal == "learn":
         chances = _weights_to_learn(length)
-        ranks = np.sort(random.choice(length, count, False, chances / chances.sum()))
+        drawn_ranks = random.choice(length, count, False, chances / chances.sum())
+        ranks = random.permutation(drawn_ranks)
     elif goal == "measure":
         edges, draws = _strata(length, count)
         pairs = zip(pairwise(edges), draws, strict=True)

@@ -122,3 +122,16 @@ def test_verdicts_on_next_months_file_teach_with_their_chances(cli):
     scored = cli("score", "model", "next.parquet", "--probability")
     assert_allclose(scored.scores, expected, atol=1e-5)
     assert "by the verdicts" in scored.err
+
+
+def test_an_appended_file_is_checked(cli):
+    fit = "fit", "data.csv", *LABELS, *QUICK, "--folds", 1, "--append"
+    assert "an id that an earlier file has too" in cli(*fit, "data.csv").error
+    later = TABLE.assign(claim_id="next-" + TABLE["claim_id"], age=TABLE["age"] * 12)
+    later.to_csv("next.csv", index=False)
+    said = cli(*fit, "next.csv").err
+    assert "1,000 rows are unlabeled" in said
+    assert "'age' is about 1" in said
+    later.assign(outcome="fraud").to_csv("next.csv", index=False)
+    pd.read_csv("data.csv").assign(alert=FLAGGED).to_csv("data.csv", index=False)
+    assert "'alert'" in cli(*fit, "next.csv", "--flagged", "alert").error

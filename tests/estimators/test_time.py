@@ -114,3 +114,21 @@ def test_cross_val_decision_goes_forward_in_time():
     assert_allclose(
         scores[200:], SAMULT().fit(X[:200], y[:200]).decision_function(X[200:])
     )
+
+
+def test_a_forecast_keeps_groups_apart_or_asks_for_them():
+    rng, who = np.random.default_rng(0), np.arange(200).repeat(5)
+    X = np.c_[rng.normal(size=(200, 2))[who], rng.normal(size=(1000, 2))]
+    y, days = rng.integers(2, size=200)[who], rng.integers(100, size=1000)
+    with pytest.warns(UserWarning, match="groups="):
+        assert AutoAUC(members=["forest"]).fit(X, y, time=days).held_out_auc_ > 0.65
+    model = AutoAUC(members=["forest"]).fit(X, y, time=days, groups=who)
+    assert model.held_out_auc_ < 0.6
+
+
+def test_a_missing_forecast_is_remarked():
+    X, y = drifting(0, 300)
+    y[100:] = 1
+    with pytest.warns(UserWarning, match="no forecast"):
+        model = AutoAUC(members=["linear"]).fit(X, y, time=np.arange(300))
+    assert np.isnan(model.held_out_auc_)

@@ -145,6 +145,8 @@ def test_channels_may_be_named_and_may_hold_only_positives():
     for wrong, message in ("x0", "table.name."), (X[:, 0], "not the rule's scores"):
         with pytest.raises(ValueError, match=message):
             WSAUC().fit(X, FOUND, flagged=wrong)
+    with pytest.warns(UserWarning, match="only repeats the labels"):
+        WSAUC().fit(X, FOUND, flagged=FOUND)
     with pytest.raises(ValueError, match="cannot be combined"):
         WSAUC(unlabeled_prior=0.1).fit(X, FOUND, flagged=FLAGGED)
 
@@ -212,3 +214,10 @@ def test_made_rules_flag_positives_and_keep_labels_as_told(rule):
     assert not y[truth < 0].any()
     kept = [y[(truth > 0) & side].mean() for side in (flagged, ~flagged)]
     assert_allclose(kept, [0.8, 0.1], atol=0.06)
+
+
+def test_half_of_a_plan_is_as_random_as_all_of_it():
+    plan = plan_review(
+        np.arange(2000), np.zeros(2000), 400, goal="learn", random_state=0
+    )
+    assert plan.ranks[:200].mean() == pytest.approx(plan.ranks[200:].mean(), rel=0.25)
