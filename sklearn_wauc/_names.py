@@ -44,6 +44,8 @@ _TRUSTED = {
     "LinearFit": "_members.closed_form.LinearFit",
     "WideFit": "_members.closed_form.WideFit",
     "ForeignFit": "_members.foreign.ForeignFit",
+    "HistogramFit": "_members.histogram.HistogramFit",
+    "HistogramTrees": "_members.histogram_trees.HistogramTrees",
     "PairTreesFit": "_members.lightgbm_trees.PairTreesFit",
     "BoostedFit": "_members.trees.BoostedFit",
     "ForestFit": "_members.trees.ForestFit",

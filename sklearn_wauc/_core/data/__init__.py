@@ -11,7 +11,7 @@ from .outliers import damp_outliers, damped, find_limits, sample_step
 from .row_space import row_space
 from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows
 from .thinning import thin
-from .threads import run_tasks, serial_blas, thread_count
+from .threads import openmp_threads, run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
 from .folds import are_common, deal_folds, linked_units
 from .quantiles import BIN_CENTRES, DENSE_VIEWS, QuantileMap, Views, fit_quantiles
@@ -19,3 +19,4 @@ from .outliers import clip_outlying_scores, typical_means, without_strays
 from .cross_fitting import Fold, Runner, Scale, cross_fit, in_turn, join_folds
 from .cross_fitting import yardsticks_of
 from .moments import with_importance
+from .categories import category_codes, find_categories

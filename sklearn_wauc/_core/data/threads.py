@@ -57,6 +57,13 @@ class _SerialBlas:
 serial_blas = _SerialBlas()
 
 
+@contextmanager
+def openmp_threads(n_jobs: int | None) -> Iterator[None]:
+    """Hold this thread's OpenMP code to ``n_jobs`` threads."""
+    with _openmp().limit(limits=thread_count(n_jobs)):
+        yield
+
+
 def thread_count(n_jobs: int | None) -> int:
     """Threads to use. ``None`` follows BLAS, so that outer limits are respected."""
     if n_jobs is None:
