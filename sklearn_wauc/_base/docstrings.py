@@ -94,14 +94,15 @@ _TEXT = {
             ``"forest"``, ``"boosted"`` and ``"wide"``, rankers of this package, and
             scikit-learn classifiers. ``"auto"`` is the first five, which see the 256 to
             512 fullest columns. If there are more, as with text, it adds ``"wide"``, a
-            linear model of them all.
+            linear model of them all. On a large table, as for `cv`, it has no forest.
         encoder : transformer, "auto" or None, default="auto"
             Turns X into numbers, which may be NaN. ``"auto"`` is
             :class:`~sklearn_wauc.preprocessing.TableEncoder`, except for a matrix of
             numbers. ``None`` takes X as it is.
         cv : int, splitter or iterable of splits, default=4
             The folds. With a number they are stratified, and keep together the rows of
-            each of ``groups`` and the copies of a row.""",
+            each of ``groups`` and the copies of a row. With over 20,000 rows to
+            compare, and 500 of the rarer kind, the default drops to 2.""",
     "blend_effort": """
         max_samples : int, default=200000
             The most rows to fit on. Past it, the large sets are sampled and the rare
@@ -125,6 +126,8 @@ _TEXT = {
             label. It is NaN for a row that `cv` trains on but never tests.
         encoder_ : transformer or None
             The fitted encoder.
+        n_splits_ : int
+            The number of folds used.
         n_samples_fit_ : int
             The number of rows fitted on.
         intercept_ : ndarray of shape (1,)

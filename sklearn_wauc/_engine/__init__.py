@@ -4,5 +4,5 @@ from .blend import Blend, Blender, BlendRound, WeightedFit
 from .member import Member, ScaledFit, two_classes
 from .problem import Problem, build_problem
 from .sample import Sample, draw_sample, strata_of
-from .splits import Folding, splits_of
+from .splits import Folding, are_many, splits_of
 from .stopping import Progress

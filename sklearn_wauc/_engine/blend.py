@@ -19,12 +19,13 @@ from .._core.data import (
     as_counts,
     in_turn,
     join,
+    openmp_threads,
     run_tasks,
     serial_blas,
 )
 from .._core.protocols import Fit, Learner, Supervision, TrainingFit
 from .._core.types import Array
-from .._core.weak import blend_weights
+from .._core.weak import best_by_auc, blend_weights
 from .._utils.warn import warn
 from .member import Member
 from .problem import Problem
@@ -113,7 +114,7 @@ class Blender(Learner[BlendRound]):
     def fit(self, sets: list[RowSet], terms: Terms) -> BlendRound:
         problem = self._problem.labelled(sets, terms)
         self._warn_of_lost_weights(problem)
-        with serial_blas():
+        with serial_blas(), openmp_threads(self._n_jobs):
             parts, by_member = zip(*self._cross_fit_members(problem), strict=True)
             fewest = min(problem.whole.sets[k].mass.sum() for k in (0, -1))
             needed = np.array([member.labels_needed for member in self.members])
@@ -220,7 +221,11 @@ def weigh(
     tested, scores = problem.tested, np.nan_to_num(by_member)
 
     def weights_by(rows: Array) -> Array:
-        return blend_weights(scores, *problem.part(rows), favour, max_fpr)
+        labels = problem.part(rows)
+        weights = blend_weights(scores, *labels, favour, max_fpr)
+        if problem.is_large and max_fpr == 1:
+            return best_by_auc(scores, *labels, weights)
+        return weights
 
     by_fold = [
         weights_by(np.setdiff1d(tested, fold.test, assume_unique=True))

@@ -16,7 +16,7 @@ from .._core.types import Array, Matrix
 from .._utils.sklearn_private import take
 from .distinct import DistinctRows, find_distinct, hash_of_rows
 from .sample import Sample
-from .splits import Folding
+from .splits import Folding, are_many
 
 
 @dataclass(frozen=True)
@@ -37,10 +37,18 @@ class Problem:
         return len(self.distinct)
 
     @property
+    def is_large(self) -> bool:
+        """Whether labels are so many that noise matters less than fine detail."""
+        lowest, *_, highest = self.whole.sets
+        return are_many(len(lowest), len(highest))
+
+    @property
     def tested(self) -> Array:
         """The rows that some fold tests."""
-        tests = [np.zeros(0, dtype=int), *(fold.test for fold in self.folds)]
-        return np.unique(np.concatenate(tests))
+        is_tested = np.zeros(self.n_rows, dtype=bool)
+        for fold in self.folds:
+            is_tested[fold.test] = True
+        return np.flatnonzero(is_tested)
 
     def part(self, rows: Array) -> Comparison:
         """The labels of some rows."""

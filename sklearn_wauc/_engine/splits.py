@@ -12,6 +12,13 @@ from .._core.types import Array
 from .distinct import DistinctRows
 
 _DEFAULT_FOLDS = 4
+# Set by hand. Past these, the outer sets are large: in all rows, and in the rarer's.
+_MANY_ROWS, _MANY_RARE_ROWS = 20_000, 500
+
+
+def are_many(n_low: int, n_high: int) -> bool:
+    """Whether sets of so many rows make a large problem."""
+    return n_low + n_high > _MANY_ROWS and min(n_low, n_high) >= _MANY_RARE_ROWS
 
 
 @dataclass(frozen=True)
@@ -77,8 +84,15 @@ def _of_distinct(split: Fold, distinct: DistinctRows, hashes: Array) -> Fold:
     return Fold(np.flatnonzero(is_train & ~is_test), np.flatnonzero(is_test))
 
 
-def splits_of(cv: Any, X: Any, y: Array, groups: Any) -> int | list[Fold]:
-    """An estimator's ``cv`` as a number of folds, or as splits."""
+def splits_of(
+    cv: Any, X: Any, y: Array, groups: Any, is_large: bool = False
+) -> int | list[Fold]:
+    """An estimator's ``cv`` as a number of folds, or as splits.
+
+    Half of a large table is enough to weigh members by, so the default then drops to 2.
+    """
+    if is_large and isinstance(cv, Integral) and cv == _DEFAULT_FOLDS:
+        return 2
     if cv is None or isinstance(cv, Integral):
         return int(cv or _DEFAULT_FOLDS)
     every = np.arange(len(y))

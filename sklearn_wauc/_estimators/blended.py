@@ -26,7 +26,7 @@ from .._core.data import RowSet, Views, run_tasks, slices, typical_means
 from .._core.protocols import Supervision
 from .._core.types import Array, Matrix
 from .._core.weak import train
-from .._engine import Blend, Blender, BlendRound, Problem, Sample
+from .._engine import Blend, Blender, BlendRound, Problem, Sample, are_many
 from .._members import ForeignFit, blend_of_format_2, members_of
 from .._utils.sklearn_private import HasMethods
 from ..preprocessing import TableEncoder
@@ -106,13 +106,17 @@ class BlendedRanker(FoldedRanker):
         check_finite(self if self.encoder_ is None else None, features, allow_nan=True)
         return features.source
 
+    def _halves(self, supervision: Supervision, sample: Sample) -> bool:
+        low, high = (sample.mask[supervision.sets[k].rows].sum() for k in (0, -1))
+        return are_many(low, high)
+
     def _reads_raw(self) -> bool:
         return any("raw" in member.reads for member in members_of(self.members, True))
 
     def _blender(
         self, problem: Problem, supervision: Supervision, random: np.random.Generator
     ) -> Blender:
-        members = members_of(self.members, problem.has_other_columns)
+        members = members_of(self.members, problem.has_other_columns, problem.is_large)
         seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
         return Blender(
             problem, supervision, members, seed, max_fpr, self.n_jobs, self._report
@@ -136,6 +140,7 @@ class BlendedRanker(FoldedRanker):
     ) -> Array:
         """Make a blend the model, and return its held-out scores of the user's rows."""
         self._blend_: Blend = fitted.blend
+        self.n_splits_ = len(fitted.problem.folds)
         self.weights_, scatter = fitted.weights, fitted.problem.distinct.scatter
         self.members_ = [
             fit.estimator if isinstance(fit, ForeignFit) else member.name

@@ -62,7 +62,8 @@ class FoldedRanker(BaseRanker):
         sample = draw_sample(strata, weights, at_most, random, supervision.units)
         rows = X if len(sample.rows) == n_rows else take(X, sample.rows)
         encoded, raw = self._encode(rows, sample), rows if self._reads_raw() else None
-        cv = splits_of(self.cv, X, strata if given.y is None else given.y, given.groups)
+        y = strata if given.y is None else given.y
+        cv = splits_of(self.cv, X, y, given.groups, self._halves(supervision, sample))
         links = [] if supervision.units is None else [supervision.units]
         if given.groups is not None:
             links.append(factorize(label_column(given.groups))[1])
@@ -77,6 +78,10 @@ class FoldedRanker(BaseRanker):
         if problem.folds and given.is_judged_by_cv:
             warn_of_memorising(rows, problem)
         return problem
+
+    def _halves(self, supervision: Supervision, sample: Sample) -> bool:
+        """Whether two folds may stand in for the default number."""
+        return False
 
     def _encode(self, rows: Any, sample: Sample) -> Matrix:
         """The sample's rows as numbers."""

@@ -5,6 +5,7 @@ from typing import Any
 from .._engine import Member
 from .closed_form import Additive, Kernel, Linear, Wide
 from .foreign import Foreign
+from .histogram import HistogramBoosted
 from .trees import Boosted, Forest
 
 #: Slowest first, so that threads finish together.
@@ -14,11 +15,23 @@ MEMBERS: dict[str, Member] = {
 }
 
 
-def members_of(given: Any, has_other_columns: bool) -> list[Member]:
-    """``"auto"`` has ``"wide"`` only for columns that the others do not see."""
+def members_of(
+    given: Any, has_other_columns: bool, is_large: bool = False
+) -> list[Member]:
+    """``"auto"`` has ``"wide"`` only for columns that the others do not see.
+
+    On a large table ``"boosted"`` is scikit-learn's booster. There the forest took most
+    of the time for 0.0006 AUC, on the four design tables, so ``"auto"`` leaves it out.
+    """
     if isinstance(given, str):
-        given = [name for name in MEMBERS if name != "wide" or has_other_columns]
-    return [_member_of(entry) for entry in given or [None]]
+        absent = {"wide"} if not has_other_columns else set()
+        absent |= {"forest"} if is_large else set()
+        given = [name for name in MEMBERS if name not in absent]
+    members = [_member_of(entry) for entry in given or [None]]
+    return [
+        HistogramBoosted() if is_large and member is MEMBERS["boosted"] else member
+        for member in members
+    ]
 
 
 def _member_of(entry: Any) -> Member:

@@ -35,7 +35,7 @@ def figures_of(judging: Judging, n_folds: int | None) -> tuple[Array | None, lis
     if n_folds == 1:
         return held_out if is_whole else None, _rounds(judging, None)
     splits = judging.splits(
-        n_folds or (_FOLDS if held_out is None else judging.pipeline[-1].cv)
+        getattr(judging.pipeline[-1], "n_splits_", n_folds) or _FOLDS
     )
     if not (splits and is_whole):
         unit = ", in different groups" * ("groups" in data.marks)

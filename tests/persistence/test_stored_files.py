@@ -29,7 +29,7 @@ def test_stored_file_computes_what_it_did(path):
     found, expected = outcomes(path), json.loads(record_of(path).read_text())
     assert found.keys() == expected.keys()
     tolerance = (
-        1e-5 if path.stem in ("networks", "blends", "groups") else 1e-9
+        1e-5 if path.stem in ("networks", "blends", "groups", "large") else 1e-9
     )  # single precision
     for name, value in expected.items():
         if isinstance(value, str):

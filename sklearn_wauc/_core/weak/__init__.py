@@ -5,7 +5,7 @@ from .labels import RowLabels, Share, class_part, purified, split_terms
 from .mixture import Mixture, doubting_mixture, fit_mixture
 from .ordered_sets import OrderedSets, ordered_auc, ordered_terms
 from .rounds import Training, train
-from .blending import blend_weights
+from .blending import best_by_auc, blend_weights
 from .prior import share_interval
 from .reviewed import ReviewedLabels, with_verdicts
 from .trusted import TrustedLabels

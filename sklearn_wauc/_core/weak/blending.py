@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import ndtri, softmax
+from scipy.optimize import minimize
+from scipy.special import expit, ndtri, softmax
 
-from ..curves import Box
+from ..curves import Box, auc_of_terms
 from ..data import RowSet, Terms, thin
 from ..types import Array
 
 _DRAWS = 1000  # random blends to average
+_PAIRS = 60_000  # ample for a handful of weights
 _CONCENTRATION = 0.6  # under 1: a blend of a few members is likelier than one of all
 # A factor on the log likelihood: more tilts the weights further toward the best
 # held-out blend. Set by hand.
@@ -53,6 +55,38 @@ def blend_weights(
         at_the_top = _top_evidence(scores, blends[best], sets[-1], sets[0], max_fpr)
         return softmax(evidence[best] * max_fpr / 2 + at_the_top) @ blends[best]
     return softmax(evidence) @ blends
+
+
+def best_by_auc(
+    scores: Array, sets: Sequence[RowSet], terms: Terms, weights: Array
+) -> Array:
+    """With many labels, taking scores for Gaussian costs more than their noise does.
+
+    So this is the best, by held-out AUC, of these weights, of each member alone, and of
+    the weights that minimise the logistic loss on pairs.
+    """
+    random, gaps = np.random.default_rng(0), []
+    for weight, *sides in terms.main:
+        count = round(_PAIRS * weight / terms.main.weights.sum())
+        high, low = (
+            random.choice(sets[k].rows, count, p=sets[k].shares) for k in sides
+        )
+        gaps.append(scores[:, high] - scores[:, low])
+    if not gaps:
+        return weights
+    pairs = np.hstack(gaps)
+
+    def objective(point: Array) -> tuple[float, Array]:
+        margins = point @ pairs
+        return np.logaddexp(0, -margins).mean(), -pairs @ expit(-margins) / len(margins)
+
+    found = minimize(objective, weights, jac=True, bounds=[(0, None)] * len(weights)).x
+    tried = [
+        weights,
+        found / found.sum() if found.any() else weights,
+        *np.eye(len(weights)),
+    ]
+    return max(tried, key=lambda w: auc_of_terms(w @ scores, sets, terms.main)).copy()
 
 
 def _top_evidence(

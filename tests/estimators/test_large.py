@@ -1,0 +1,162 @@
+"""What AutoAUC does differently on large tables, tried on small ones."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import roc_auc_score
+
+from sklearn_wauc import AutoAUC
+from sklearn_wauc._core.data import (
+    RowSet,
+    category_codes,
+    find_categories,
+    semi_supervised_terms,
+)
+from sklearn_wauc._core.weak import best_by_auc, blend_weights
+from sklearn_wauc._engine import splits
+from sklearn_wauc._members.histogram import HistogramFit, category_rates
+from sklearn_wauc._members.histogram_trees import HistogramTrees
+from sklearn_wauc.persistence import load_model, save_model
+
+# The same shops are meant to come again.
+pytestmark = pytest.mark.filterwarnings("ignore:.*same value of column 'shop'")
+
+
+@pytest.fixture
+def large(monkeypatch):
+    monkeypatch.setattr(splits, "_MANY_ROWS", 1000)
+    monkeypatch.setattr(splits, "_MANY_RARE_ROWS", 100)
+
+
+def shops(seed, n=5000):
+    """Each of 400 shops has an effect, which is larger on large amounts."""
+    rng, effects = (
+        np.random.default_rng(seed),
+        np.random.default_rng(9).choice([-1, 1], 400),
+    )
+    shop, amount = rng.integers(400, size=n), rng.normal(size=n)
+    y = rng.logistic(size=n) < effects[shop] * (1 + 3 * (amount > 0)) + amount
+    kind = rng.choice(list("abcde"), n)
+    return pd.DataFrame(
+        {"shop": [f"s{k}" for k in shop], "amount": amount, "kind": kind}
+    ), y
+
+
+def test_a_large_table_gets_the_booster_two_folds_and_no_forest(large, tmp_path):
+    (table, y), new = shops(0), shops(1)
+    model = AutoAUC(n_jobs=1).fit(table, y)
+    assert isinstance(model._blend_.parts[0].fit, HistogramFit)
+    assert (model.n_splits_, "forest" in model.members_) == (2, False)
+    assert model.score(*new) > 0.87
+    assert model.score(*new) - 0.1 < model.held_out_auc_ < model.score(*new) + 0.01
+    assert model.held_out_auc_ > model.member_aucs_.max() - 0.002
+    save_model(model, tmp_path / "model")
+    expected = model.decision_function(new[0])
+    assert_array_equal(
+        load_model(tmp_path / "model").decision_function(new[0]), expected
+    )
+    assert_allclose(
+        AutoAUC(n_jobs=2).fit(table, y).decision_function(new[0]),
+        expected,
+        atol=1e-6,
+    )
+    unseen = new[0][:5].assign(shop="new", kind="z", amount=np.nan)
+    assert np.isfinite(model.decision_function(unseen)).all()
+
+
+def test_other_folds_and_small_tables_are_left_alone(large):
+    table, y = shops(0, 1500)
+    assert AutoAUC(members=["linear"], cv=3).fit(table, y).n_splits_ == 3
+    small = AutoAUC().fit(table[:300], y[:300])
+    assert (small.n_splits_, "forest" in small.members_) == (4, True)
+
+
+def test_many_categories_of_noise_are_not_memorised(large):
+    table, _ = shops(0)
+    y = np.random.default_rng(1).integers(2, size=len(table))
+    assert AutoAUC(members=["boosted"]).fit(table, y).held_out_auc_ == pytest.approx(
+        0.5, abs=0.03
+    )
+
+
+@pytest.mark.parametrize("convert", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_hot_columns_are_turned_back_into_codes(convert, seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(2, 9, size=3)
+    codes = rng.integers(sizes, size=(300, 3))
+    blocks = [np.eye(size)[column] for size, column in zip(sizes, codes.T, strict=True)]
+    X = convert(np.c_[blocks[0], rng.normal(size=300), blocks[1], blocks[2]])
+    categories = find_categories(X)
+    assert_array_equal(categories, np.repeat([0, -1, 1, 2], [sizes[0], 1, *sizes[1:]]))
+    assert_array_equal(category_codes(X, categories), codes + 1)
+
+
+def test_a_rows_rate_comes_from_the_other_folds():
+    rng = np.random.default_rng(0)
+    codes, is_high, folds = rng.integers([6, 2, 3], size=(80, 3)).T
+    mass = rng.random(80)
+    mean = np.average(is_high, weights=mass)
+
+    def rate(rows):
+        return (
+            mass[rows]
+            @ (is_high[rows] - mean)
+            / (mass[rows].sum() + 3 / min(mean, 1 - mean))
+        )
+
+    lookup, by_row = category_rates(codes, 7, is_high, mass, folds)
+    assert_allclose(lookup, [rate(codes == code) for code in range(7)])
+    assert_allclose(
+        by_row, [rate((codes == codes[k]) & (folds != folds[k])) for k in range(80)]
+    )
+
+
+def booster_and_rows(seed):
+    rng = np.random.default_rng(seed)
+    X = np.c_[rng.integers([35, 3], size=(1200, 2)), rng.normal(size=(1200, 2))]
+    y = (X[:, 0] % 3 == X[:, 1]) ^ (X[:, 2] > 0.5)
+    X[rng.random(X.shape) < 0.05] = np.nan
+    booster = HistGradientBoostingClassifier(max_iter=20, categorical_features=[0, 1])
+    return booster.fit(X[:900], y[:900]), X
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stored_trees_score_as_the_public_booster_does(seed):
+    booster, X = booster_and_rows(seed)
+    gaps = HistogramTrees.of(booster, 20)(X, 2) - booster.decision_function(X)
+    assert np.ptp(gaps) < 1e-12  # they differ by its constant
+
+
+@pytest.mark.parametrize(
+    ("array", "value"),
+    [
+        ("children", 0),
+        ("children", 999),
+        ("columns", 50),
+        ("set_numbers", 10**6),
+        ("starts", 1),
+    ],
+)
+def test_trees_out_of_range_are_refused(large, array, value):
+    model = AutoAUC(members=["boosted"]).fit(*shops(0, 1200))
+    getattr(model._blend_.parts[0].fit.trees, array).flat[0] = value
+    with pytest.raises(ValueError, match="tree"):
+        pickle.loads(pickle.dumps(model))
+
+
+def test_with_many_labels_the_blend_is_no_worse_than_its_best_member():
+    rng, y = np.random.default_rng(0), np.arange(20_000) % 2
+    signal = 2 * y + rng.normal(size=20_000)
+    scores = np.array([np.exp(signal), signal + 0.7 * rng.normal(size=20_000)])
+    scores /= scores.std(axis=1, keepdims=True)
+    labels = [RowSet(np.flatnonzero(y == k)) for k in (0, 1)], semi_supervised_terms(2)
+    gaussian = blend_weights(scores, *labels, np.ones(2))
+    best = roc_auc_score(y, scores[0])
+    assert roc_auc_score(y, gaussian @ scores) < best - 0.005
+    assert roc_auc_score(y, best_by_auc(scores, *labels, gaussian) @ scores) >= best
