@@ -82,7 +82,7 @@ def checks(case):
     scores, alarms, covered = case.fit(case.y)[0], [], {}
     for seed in range(20):
         y = raw_tables.weaken(case.truth, "semi", 100 * case.seed + seed)
-        alarms.append(looks_picked(Features(case.X), read_labels(y)))
+        alarms.append(looks_picked(Features(case.X), read_labels(y)) is not None)
     start = process_time()
     with warnings.catch_warnings(action="ignore", category=BiasedLabelsWarning):
         WSAUC().fit(case.X, y)

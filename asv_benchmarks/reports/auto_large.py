@@ -1,0 +1,118 @@
+"""AutoAUC against one early-stopped LightGBM on whole large tables."""
+
+import warnings
+from pathlib import Path
+from time import process_time
+
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
+
+from sklearn_wauc import AutoAUC
+
+from . import common, raw_tables
+
+DESIGN, SET_ASIDE = ["flights", "diamonds", "lectures", "adult"], ["wages", "ijcnn1"]
+FOLDERS = {"adult": "raw", "ijcnn1": "tabular"}
+
+
+def split(folder, name, seed):
+    """(train, test, training truth, test truth): 70% of all the rows train."""
+    path = Path(folder, FOLDERS.get(name, "large"), f"{name}.csv.gz")
+    table = pd.read_csv(path, keep_default_na=False, na_values=[""], low_memory=False)
+    truth = 2 * table.pop(table.columns[-1]).isin([1, ">50K"]).to_numpy() - 1
+    return train_test_split(
+        table, truth, train_size=0.7, stratify=truth, random_state=seed
+    )
+
+
+def for_lightgbm(table, dropped):
+    """Dates as seconds, and other text as categories."""
+    table = table.drop(columns=dropped)
+    for name in table.select_dtypes(exclude="number"):
+        dates = pd.to_datetime(table[name], format="ISO8601", errors="coerce", utc=True)
+        is_date = dates.notna().all()
+        table[name] = (
+            dates.astype("int64") if is_date else table[name].astype("category")
+        )
+    return table
+
+
+def lightgbm_fit(train, y, seed, dropped):
+    """63 leaves at a rate of 0.05, with native categories, stopped on a tenth."""
+    import lightgbm
+
+    start = process_time()
+    rows, stop, y, y_stop = train_test_split(
+        for_lightgbm(train, dropped),
+        y > 0,
+        test_size=0.1,
+        stratify=y,
+        random_state=seed,
+    )
+    settings = {"objective": "binary", "num_leaves": 63, "learning_rate": 0.05}
+    settings |= {"metric": "auc", "verbose": -1, "num_threads": 1, "seed": seed}
+    data, stopping = (
+        lightgbm.Dataset(rows, y),
+        lightgbm.early_stopping(50, verbose=False),
+    )
+    valid = [data.create_valid(stop, y_stop)]
+    model = lightgbm.train(settings, data, 5000, valid, callbacks=[stopping])
+    return model.best_score["valid_0"]["auc"], process_time() - start, model, dropped
+
+
+def peer_of(train, y, seed):
+    """Its scorer and seconds. It may leave out huge categories, which it overfits."""
+    kinds = for_lightgbm(train, []).select_dtypes("category")
+    huge = [name for name in kinds if kinds[name].nunique() > 1000]
+    fits = [
+        lightgbm_fit(train, y, seed, dropped)
+        for dropped in ([[], huge] if huge else [[]])
+    ]
+    _, seconds, model, dropped = max(fits, key=lambda fit: fit[0])
+    return lambda new: model.predict(for_lightgbm(new, dropped), num_threads=1), seconds
+
+
+def trial(folder, name, setting, seed):
+    train, test, truth, test_truth = split(folder, name, seed)
+    y = raw_tables.weaken(truth, setting, seed)
+    start = process_time()
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        ours = AutoAUC(n_jobs=1, random_state=seed).fit(train, y)
+    seconds = process_time() - start
+    peer, their_seconds = peer_of(train, y, seed)
+    auc = roc_auc_score(test_truth, ours.decision_function(test))
+    yield {
+        "Table": name,
+        "Labels": setting,
+        "lead": auc - roc_auc_score(test_truth, peer(test)),
+        "over its best member": ours.held_out_auc_ - pd.Series(ours.member_aucs_).max(),
+        "our seconds": seconds,
+        "their seconds": their_seconds,
+    }
+
+
+if __name__ == "__main__":
+    args = common.command_line(__doc__, splits=3).parse_args()
+    cases = [
+        (args.data, name, setting, seed)
+        for name in DESIGN + SET_ASIDE
+        for setting in ("clean", "noisy", "PU")
+        for seed in range(args.splits)
+    ]
+    records = common.run_trials(trial, cases)
+    leads = common.mean_table(records, "Table", "Labels", "lead")
+    seconds = records.groupby("Table")[["our seconds", "their seconds"]].sum()
+    for group, names in {
+        "design": DESIGN,
+        "set aside": SET_ASIDE,
+        "all": DESIGN + SET_ASIDE,
+    }.items():
+        leads.loc[group], seconds.loc[group] = (
+            leads.loc[names].mean(),
+            seconds.loc[names].sum(),
+        )
+    leads["time ratio"] = seconds["our seconds"] / seconds["their seconds"]
+    common.print_table(leads, digits=4)
+    worst = records["over its best member"].min()
+    print(f"The blend's held-out AUC less its best member's, at worst: {worst:.4f}")
