@@ -110,7 +110,8 @@ def _fitted(ranker: Any, data: TrainingData) -> Pipeline:
         Pipeline([("encoder", data.encoder()), ("ranker", ranker)]),
         dict(data.marks),
     )
-    if (near := near_copies(data.X)) is not None:
+    # Bags are in one fold already, and near copies could chain them all together.
+    if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
         marks["groups"] = linked_units([near, marks.get("groups", near)])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MEMORISED_COLUMN)
