@@ -68,3 +68,9 @@ def test_every_stored_file_has_a_record():
     stored = {p for p in FOLDER.glob("*/*") if p.suffix not in (".json", ".csv")}
     first = {FOLDER / "format_1" / name for name in ("estimators.wauc", "fit.wauc")}
     assert stored - first == {*RECORDED}
+
+
+def test_a_stored_calibrator_gives_the_probabilities_of_its_release():
+    model = load_model(FOLDER / "format_2" / "models.wauc")["CalibratedRanker"]
+    released = [0.044780748796892096, 0.002455041184087366, 0.9901615578644374]
+    assert_allclose(model.predict_proba(X[:3])[:, 1], released, 1e-9)
