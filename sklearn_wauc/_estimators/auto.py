@@ -73,8 +73,9 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
     held_out_basis_ : str
         In plain words, what it was measured against and what would make it wrong.
     verdict_auc_ : float or None
-        The held-out AUC of the reviewed rows alone, weighed by any chances. After
-        checking just the top of a list it is low, as those rows are hard to tell apart.
+        The held-out AUC of the reviewed rows alone, weighed by any chances, if they
+        hold both verdicts. After checking just the top of a list it is low, as those
+        rows are hard to tell apart.
     periods_ : list of dict, or None
         With ``time``, the ``start``, ``end``, ``n_rows``, ``n_positives``, ``auc``,
         ``low`` and ``high`` of each period that was forecast.
@@ -200,7 +201,9 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         self.held_out_auc_, low, high = interval_or_nan(judged, self.held_out_scores_)
         self.held_out_interval_, self.held_out_basis_ = (low, high), judged.basis
         verdicts = weighed_verdicts(labeled)
-        self.verdict_auc_ = verdicts and auc_of_tested(self.held_out_scores_, *verdicts)
+        self.verdict_auc_: float | None = None
+        if verdicts and all(verdicts):
+            self.verdict_auc_ = auc_of_tested(self.held_out_scores_, *verdicts)
         self.periods_: list[dict[str, Any]] | None = None
         self.forecast_scores_: Array | None = None
 

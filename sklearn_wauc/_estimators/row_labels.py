@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._core.curves import auc
 from .._core.data import RowSet, Terms, join, semi_supervised_terms, with_importance
 from .._core.protocols import Comparison
 from .._core.types import Array
@@ -21,6 +22,7 @@ SUPERVISED_WEIGHT = 0.9  # of P over N, beside the terms with unlabeled rows
 # Within one model a term's gap counts for more than a share of the blend does. On the
 # twelve design tables a weight near 0.15 ranked best, where that share is 0.3.
 _HEDGE_AS_A_TERM = 0.6
+_SAFER_AUC = 0.42  # of the labelled rows over the others; set by hand
 
 
 class Lesson(NamedTuple):
@@ -72,7 +74,12 @@ def lesson_of(
         have_joined = sides and np.isin(labeled.verdicts[1].rows, sides[1].rows).all()
         if not have_joined:
             comparison = with_verdicts(comparison, *labeled.verdicts)
-    if sides is None:
+    if sides is None or line is None:
         return Lesson(comparison)
-    share = HEDGE_SHARE if has_unseen_channel(labeled) else labeled.pooled_share
+    share = labeled.pooled_share
+    if has_unseen_channel(labeled):
+        # Only safe-looking rows may have been flagged, as loans that were granted are.
+        low, high = sides
+        is_safer = auc(line(low, high), low + high, labeled.sets[1]) < _SAFER_AUC
+        share = 0.0 if is_safer else HEDGE_SHARE
     return Lesson(comparison, share, is_corrected=True)

@@ -221,3 +221,10 @@ def test_half_of_a_plan_is_as_random_as_all_of_it():
         np.arange(2000), np.zeros(2000), 400, goal="learn", random_state=0
     )
     assert plan.ranks[:200].mean() == pytest.approx(plan.ranks[200:].mean(), rel=0.25)
+
+
+def test_rows_flagged_for_looking_safe_are_not_hedged_upwards():
+    granted = X[:, 1] + X[:, 2] < 0
+    model = clone(BLEND).fit(X, TRUTH * granted, flagged=granted)
+    alone = clone(BLEND).fit(X[granted], TRUTH[granted])
+    assert model.score(*NEW) > alone.score(*NEW) - 0.015
