@@ -28,11 +28,9 @@ def test_five_positives_give_no_certainty_and_say_so():
 
 def test_many_clean_labels_give_platts_curve():
     scores = X.sum(axis=1)
-    expected = (
-        LogisticRegression(C=1e6)
-        .fit(scores[:, None], TRUTH)
-        .predict_proba(scores[:, None])
-    )
+    # With so many rows the default penalty hardly counts.
+    platt = LogisticRegression().fit(scores[:, None], TRUTH)
+    expected = platt.predict_proba(scores[:, None])
     curve = calibrate(evidence_of(read_labels(TRUTH), scores)).curve
     assert_allclose(curve.of_both(scores), expected, atol=0.01)
     assert curve(np.array([curve.score_at(0.3)])) == pytest.approx(0.3)
