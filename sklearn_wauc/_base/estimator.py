@@ -16,6 +16,7 @@ from .._core.data import Features, NotFiniteError, RowSet, thin
 from .._core.linear import Ridge, Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
+    LEAST_REVIEW_CHANCE,
     LabeledSets,
     Picked,
     before_review,
@@ -74,6 +75,7 @@ class BaseRanker(Estimator):
     tol: float
     #: The estimator to name when X holds text or dates.
     _for_raw_tables = "AutoAUC"
+    _least_review_chance = LEAST_REVIEW_CHANCE
 
     def fit(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -179,7 +181,7 @@ class BaseRanker(Estimator):
         """Warn of labels that look picked or swapped, and mend what can be."""
         if len(labeled.sets) < 3:
             return labeled
-        if picked := looks_picked(features, labeled):
+        if picked := looks_picked(features, labeled, self._least_review_chance):
             return picked.applied(labeled, self._pools_picked_negatives())
         self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
         warn_if_swapped(features, labeled, self._code_tests_)

@@ -39,6 +39,8 @@ class FoldedRowRanker(FlaggedRanker, FoldedRanker):
     """A `FoldedRanker` that allows for how its labels arose."""
 
     __metadata_request__fit = {"groups": True}
+    # The hedge is a model of its own here, so neither mistake costs much more.
+    _least_review_chance = 0.5
 
     def _row_problem(
         self,

@@ -11,7 +11,8 @@ from .flagged import with_flags
 from .judging import Judged, judged_by
 from .origins import Line, has_unseen_channel, held_out_line, unbiased_sides
 from .periods import evened_rates, periods_of
-from .picked import FEW_NEGATIVES_RATIO, HEDGE_SHARE, Picked, could_be_picked
+from .picked import FEW_NEGATIVES_RATIO, HEDGE_SHARE, LEAST_REVIEW_CHANCE, Picked
+from .picked import could_be_picked
 from .picked import is_inverted, looks_picked, means_look_picked, scores_look_picked
 from .picked import warn_of_picked
 from .probabilities import Calibration, Evidence, calibrate, evidence_of, sets_in_brief

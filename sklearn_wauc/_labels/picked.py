@@ -37,6 +37,11 @@ HEDGE_SHARE = 0.3
 # trials of either kind on the design tables, of which it tells 93% apart.
 _OUTSIDE = 0.7  # a row is outside if it is less like those than this quantile of U
 _PER_Z, _EVEN_Z = 1.6, 0.8
+# Past this chance of a review, N is pooled. A linear model loses three times as much by
+# taking a review for a rule as the reverse, on the design tables.
+LEAST_REVIEW_CHANCE = 0.3
+# Positives for each negative. Rules on the design tables gave at most 1.7.
+_TOO_PURE_FOR_A_RULE = 4
 _INVERTED_AUC = 0.42  # of P over U; below it, ranking P over N is plainly wrong
 
 
@@ -59,7 +64,11 @@ class Picked(NamedTuple):
         )
 
 
-def looks_picked(features: Features, labeled: LabeledSets) -> Picked | None:
+def looks_picked(
+    features: Features,
+    labeled: LabeledSets,
+    least_review_chance: float = LEAST_REVIEW_CHANCE,
+) -> Picked | None:
     """``None`` unless the negatives are no random sample, and would spoil the ranking.
 
     Fit a linear score that tells N from U. If labels are random, P scores on U's side;
@@ -69,7 +78,7 @@ def looks_picked(features: Features, labeled: LabeledSets) -> Picked | None:
     """
     if len(labeled.sets) < 3:
         return None
-    n_negative, n_unlabeled, _ = (rows.mass.sum() for rows in labeled.sets)
+    n_negative, n_unlabeled, n_positive = (rows.mass.sum() for rows in labeled.sets)
     if n_negative >= n_unlabeled or len(labeled.sets[1]) < _ENOUGH_UNLABELED:
         return None
     sample, sets = _sample_of(features, labeled)
@@ -95,14 +104,13 @@ def looks_picked(features: Features, labeled: LabeledSets) -> Picked | None:
         is_spoilt = auc_by_labels < _SOUND_AUC and is_apart
     if not is_spoilt:
         return None
-    alone = (
-        _chance_of_negatives_alone(sample, sets)
-        if len(negatives) >= _TOO_FEW_NEGATIVES
-        else 1.0
-    )
-    return Picked(
-        1.0 if alone > 0.5 else HEDGE_SHARE + (1 - HEDGE_SHARE) * alone, is_evident
-    )
+    is_too_pure = n_positive > _TOO_PURE_FOR_A_RULE * n_negative
+    if is_too_pure or len(negatives) < _TOO_FEW_NEGATIVES:
+        return Picked(1.0, is_evident)
+    review_chance = _chance_of_negatives_alone(sample, sets)
+    if review_chance > least_review_chance:
+        return Picked(1.0, is_evident)
+    return Picked(HEDGE_SHARE + (1 - HEDGE_SHARE) * review_chance, is_evident)
 
 
 def _sample_of(

@@ -228,3 +228,24 @@ def test_rows_flagged_for_looking_safe_are_not_hedged_upwards():
     model = clone(BLEND).fit(X, TRUTH * granted, flagged=granted)
     alone = clone(BLEND).fit(X[granted], TRUTH[granted])
     assert model.score(*NEW) > alone.score(*NEW) - 0.015
+
+
+@pytest.mark.parametrize(
+    ("model", "chance", "negatives", "said"),
+    [
+        (WSAUC(), 0.4, None, "taken as unlabeled"),
+        (WSAUC(), 0.2, None, "picked by a rule"),
+        (BLEND, 0.4, None, "picked by a rule"),
+        (WSAUC(), 0.0, 35, "taken as unlabeled"),
+    ],
+)
+def test_doubt_or_too_pure_a_rule_is_taken_for_a_review(
+    monkeypatch, model, chance, negatives, said
+):
+    name = "sklearn_wauc._labels.picked._chance_of_negatives_alone"
+    monkeypatch.setattr(name, lambda *_: chance)
+    y = INVESTIGATED.copy()
+    if negatives:
+        y[np.flatnonzero(y < 0)[negatives:]] = 0
+    with pytest.warns(BiasedLabelsWarning, match=said):
+        clone(model).fit(X, y)
