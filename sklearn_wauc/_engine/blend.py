@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from operator import add
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -29,6 +30,7 @@ from .._core.weak import best_by_auc, blend_weights
 from .._utils.warn import warn
 from .member import Member
 from .problem import Problem
+from .race import race
 
 _MANY_ROWS = 20_000  # past this, members side by side would hold too much memory
 _LEAST_WEIGHT = 0.02  # a member with less is not worth its size and time
@@ -45,6 +47,10 @@ class WeightedFit:
 
     def score(self, views: Views) -> Array:
         return self.weight * ((self.fit.score(views) - self.centre) / self.spread)
+
+
+#: A member's fit, and its held-out scores.
+CrossFit: TypeAlias = tuple[WeightedFit, Array]
 
 
 @dataclass(frozen=True)
@@ -93,7 +99,10 @@ class BlendRound(TrainingFit):
 
 
 class Blender(Learner[BlendRound]):
-    """Learns under any supervision, whose sets number the user's rows."""
+    """Learns under any supervision, whose sets number the user's rows.
+
+    With ``may_drop``, the first round on a large problem races the members.
+    """
 
     def __init__(
         self,
@@ -104,10 +113,12 @@ class Blender(Learner[BlendRound]):
         max_fpr: float = 1.0,
         n_jobs: int | None = None,
         report: Callable[[str], None] = lambda message: None,
+        may_drop: bool = False,
     ) -> None:
         self._problem, self.members, self._seed = problem, members, seed
         self._max_fpr, self._n_jobs, self._report = max_fpr, n_jobs, report
-        self.reads = tuple({view for member in members for view in member.reads})
+        self._may_drop = may_drop and max_fpr == 1
+        self.reads = _views_read_by(members)
         in_sample = problem.distinct.sample.mask
         self.sets = as_counts([rows[in_sample[rows.rows]] for rows in supervision.sets])
 
@@ -165,7 +176,7 @@ class Blender(Learner[BlendRound]):
                         "one whose fit takes sample_weight."
                     )
 
-    def _cross_fit_members(self, problem: Problem) -> list[tuple[WeightedFit, Array]]:
+    def _cross_fit_members(self, problem: Problem) -> list[CrossFit]:
         """Threads go over a small problem's members, and over a large one's folds."""
 
         def threaded(work: Callable[[int], Any], count: int) -> list[Any]:
@@ -176,12 +187,12 @@ class Blender(Learner[BlendRound]):
                 else []
             )
 
-        is_large = problem.n_rows > _MANY_ROWS
+        is_large = problem.is_large or problem.n_rows > _MANY_ROWS
         over_members, over_folds = (
             (in_turn, threaded) if is_large else (threaded, in_turn)
         )
 
-        def work(k: int) -> tuple[WeightedFit, Array]:
+        def work(k: int) -> CrossFit:
             return self._standardised(self.members[k], problem, over_folds)
 
         # What reads no dense view goes first, while their memory is still free.
@@ -190,12 +201,26 @@ class Blender(Learner[BlendRound]):
             for k, member in enumerate(self.members)
             if is_large and {*member.reads}.isdisjoint(DENSE_VIEWS)
         }
+        if self._may_drop and early and problem.is_large and problem.folds:
+            early = self._drop_losers(problem, early)
+        self._may_drop = False
         problem.views.prepare([view for view in DENSE_VIEWS if view in self.reads])
         return over_members(lambda k: early.get(k) or work(k), len(self.members))
 
-    def _standardised(
-        self, member: Member, problem: Problem, run: Runner
-    ) -> tuple[WeightedFit, Array]:
+    def _drop_losers(
+        self, problem: Problem, early: dict[int, CrossFit]
+    ) -> dict[int, CrossFit]:
+        """Race the other members against the ``early`` fits, and renumber those."""
+        late = [k for k in range(len(self.members)) if k not in early]
+        runners = [self.members[k] for k in late]
+        stays = race(problem, runners, [held for _, held in early.values()], self._seed)
+        kept = sorted([*early, *compress(late, stays)])
+        self.members = [self.members[k] for k in kept]
+        self.reads = _views_read_by(self.members)
+        self._report(f"raced {len(late)} members, of which {sum(stays)} go on")
+        return {kept.index(k): fit for k, fit in early.items()}
+
+    def _standardised(self, member: Member, problem: Problem, run: Runner) -> CrossFit:
         """A member's fit and held-out scores, which get mean 0 and deviation 1."""
         (fit, scale), held_out = member.cross_fit(problem, self._seed, run)
         self._report(f"fitted {member.name}")
@@ -209,6 +234,10 @@ class Blender(Learner[BlendRound]):
         centre = scale.centre + scale.spread * extra.centre
         part = WeightedFit(fit, centre, scale.spread * extra.spread, 1.0)
         return part, extra.standardise(held_out)
+
+
+def _views_read_by(members: Sequence[Member]) -> tuple[str, ...]:
+    return tuple({view for member in members for view in member.reads})
 
 
 def weigh(

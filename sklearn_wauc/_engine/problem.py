@@ -34,7 +34,7 @@ class Problem:
 
     @property
     def n_rows(self) -> int:
-        return len(self.distinct)
+        return self.views.encoded.shape[0]
 
     @property
     def is_large(self) -> bool:
@@ -53,6 +53,15 @@ class Problem:
     def part(self, rows: Array) -> Comparison:
         """The labels of some rows."""
         return self.whole.part(np.bincount(rows, minlength=self.n_rows) > 0)
+
+    def of_rows(self, rows: Array) -> "Problem":
+        """A copy of some rows, with no folds, in which they are numbered in turn."""
+        numbers = np.empty(self.n_rows, dtype=int)
+        numbers[rows] = np.arange(len(rows))
+        sets, terms = self.part(rows)
+        sets = [replace(of_set, rows=numbers[of_set.rows]) for of_set in sets]
+        views = Views(self.views.encoded[rows], self.views.quantiles)
+        return replace(self, views=views, whole=Comparison(sets, terms), folds=[])
 
     def held_out(self, by_fold: Sequence[Array]) -> Array:
         """Each row's mean score over the folds that test it; NaN if none does."""

@@ -118,9 +118,9 @@ class BlendedRanker(FoldedRanker):
     ) -> Blender:
         members = members_of(self.members, problem.has_other_columns, problem.is_large)
         seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
-        return Blender(
-            problem, supervision, members, seed, max_fpr, self.n_jobs, self._report
-        )
+        options = max_fpr, self.n_jobs, self._report
+        may_drop = isinstance(self.members, str)
+        return Blender(problem, supervision, members, seed, *options, may_drop)
 
     def _fit_blend(
         self,

@@ -1,6 +1,6 @@
 """scikit-learn's boosted trees as arrays, checked before compiled code reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
@@ -42,6 +42,18 @@ class HistogramTrees:
             np.where(by_set, earlier_sets + nodes["bitset_idx"], -1).astype(np.int32),
             np.concatenate(sets).reshape(-1, 8),
         )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def on_values(self, cuts: list[Array], first: int) -> Self:
+        """Trees that were grown on bins, from column ``first`` on, for the values."""
+        values = self.values.copy()
+        for column, edges in enumerate(cuts, first):
+            nodes = self.columns == column
+            bins = values[nodes].clip(max=len(edges)).astype(int)
+            values[nodes] = np.r_[edges, np.inf][bins]
+        return replace(self, values=values)
 
     def check(self, width: int, n_categories: int) -> None:
         """Refuse trees in which a row could leave its tree, or go round in a circle."""

@@ -19,7 +19,8 @@ from sklearn_wauc._core.data import (
 )
 from sklearn_wauc._core.weak import best_by_auc, blend_weights
 from sklearn_wauc._engine import splits
-from sklearn_wauc._members.histogram import HistogramFit, category_rates
+from sklearn_wauc._members.histogram import HistogramFit
+from sklearn_wauc._members.histogram_table import category_rates
 from sklearn_wauc._members.histogram_trees import HistogramTrees
 from sklearn_wauc.persistence import load_model, save_model
 

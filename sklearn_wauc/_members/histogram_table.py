@@ -1,0 +1,165 @@
+"""The table that the booster of large tables reads: numbers, categories and rates."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from .._core.data import category_codes, slices
+from .._core.types import Array, Matrix
+
+_GAP = 255  # the bin of NaN; the booster takes 255 others
+_ROWS_AT_ONCE = 16_384
+# All set by hand. A category with few values is split as it is. One with many would be
+# overfitted so, and is replaced by its rate of high rows. Those in between get both.
+_MOST_NATIVE, _LEAST_RATED = 40, 10
+# With native categories scikit-learn holds two more copies of the table.
+_MOST_CELLS_WITH_NATIVE = 20_000_000
+_INNER_FOLDS = 8
+_PRIOR_RARE_ROWS = 3.0  # a rate is shrunk by as many rows as hold this many rare ones
+
+
+def cuts_of(values: Array) -> Array:
+    """Edges of up to 255 bins. A common value takes one, and leaves the rest to others.
+
+    scikit-learn's own would be percentiles, most of which a common value uses up. With
+    weights they also take longer than the trees.
+    """
+    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    ends = np.arange(len(distinct) - 1)
+    if len(distinct) > _GAP:
+        falling = np.sort(counts)[::-1][:_GAP]
+        left = counts.sum() - falling.cumsum() + falling
+        per_bin = np.min(left / np.arange(_GAP, 0, -1))
+        middles = (sizes := np.minimum(counts, per_bin)).cumsum() - sizes / 2
+        ends = np.flatnonzero(np.diff(middles // per_bin))[: _GAP - 1]
+    low, high = distinct[ends].astype(float), distinct[ends + 1].astype(float)
+    return np.minimum(low / 2 + high / 2, np.nextafter(high, -np.inf))
+
+
+def _bins_of(values: Array, cuts: Array) -> Array:
+    return np.where(np.isnan(values), _GAP, cuts.searchsorted(values)).astype(np.uint8)
+
+
+def _dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+class Lookups(NamedTuple):
+    """Table k turns the codes of category ``sources[k]`` into a column.
+
+    The first ``n_native`` give small codes, and the others a bin of the category's
+    rate of high rows.
+    """
+
+    sources: Array
+    tables: list[Array]
+    n_native: int
+
+    def design(self, codes: Array, numbers: Array) -> Array:
+        """A column for each table, and then the numbers."""
+        design = np.empty((len(codes), len(self.tables) + numbers.shape[1]))
+        for k, (source, table) in enumerate(
+            zip(self.sources, self.tables, strict=True)
+        ):
+            design[:, k] = table[codes[:, source]]
+        design[:, len(self.tables) :] = numbers
+        return design
+
+
+class Columns(NamedTuple):
+    """Which encoded columns are numbers, their bins' edges, and each one's category."""
+
+    numeric: Array
+    cuts: list[Array]
+    categories: Array
+
+    @classmethod
+    def of(cls, X: Matrix, numeric: Array, categories: Array) -> Self:
+        groups = (X[:, numeric[some]] for some in slices(len(numeric), 16))
+        cuts = [cuts_of(column) for group in groups for column in _dense(group).T]
+        return cls(numeric, cuts, categories)
+
+    def read(self, X: Matrix) -> "BinnedRows":
+        parts = [self._read(X[rows]) for rows in slices(X.shape[0], _ROWS_AT_ONCE)]
+        return BinnedRows.joined(parts)
+
+    def _read(self, X: Matrix) -> "BinnedRows":
+        numbers = _dense(X[:, self.numeric])
+        bins = np.empty(numbers.shape, np.uint8)
+        for k, cuts in enumerate(self.cuts):
+            bins[:, k] = _bins_of(numbers[:, k], cuts)
+        codes = category_codes(X, self.categories)
+        return BinnedRows(bins, codes.astype(np.min_scalar_type(codes.max(initial=0))))
+
+
+class BinnedRows(NamedTuple):
+    """Each training row's bin in each numeric column, and its code in each category."""
+
+    bins: Array
+    codes: Array
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: Array) -> "BinnedRows":
+        return BinnedRows(self.bins[rows], self.codes[rows])
+
+    def design(self, lookups: Lookups) -> Array:
+        design = lookups.design(self.codes, self.bins)
+        design[:, len(lookups.tables) :][self.bins == _GAP] = np.nan
+        return design
+
+    def training_design(
+        self, categories: Array, is_high: Array, mass: Array, seed: int
+    ) -> tuple[Lookups, Array]:
+        """Lookups learnt from these rows, and the rows' matrix with held-out rates."""
+        sizes = np.bincount(categories[categories >= 0]) + 1
+        has_room = self.bins.size + self.codes.size <= _MOST_CELLS_WITH_NATIVE
+        is_native = has_room & (sizes <= _MOST_NATIVE)
+        native = np.flatnonzero(is_native)
+        rated = np.flatnonzero(~is_native | (sizes > _LEAST_RATED))
+        tables, held_out = [], []
+        for k in native:  # numbered as the booster would, so that it changes no code
+            is_seen = np.bincount(self.codes[:, k], minlength=sizes[k]) > 0
+            tables.append(np.where(is_seen, is_seen.cumsum() - 1.0, np.nan))
+        folds = np.random.default_rng(seed).integers(_INNER_FOLDS, size=len(mass))
+        for k in rated:
+            codes = self.codes[:, k].astype(int)
+            by_code, by_row = category_rates(codes, sizes[k], is_high, mass, folds)
+            if sizes[k] <= _LEAST_RATED:  # so few rates only put the values in order
+                by_row = by_code[codes]
+            cuts = cuts_of(by_row)
+            tables.append(_bins_of(by_code, cuts).astype(float))
+            held_out.append(_bins_of(by_row, cuts))
+        lookups = Lookups(np.r_[native, rated], tables, len(native))
+        design = self.design(lookups)
+        for column, bins in enumerate(held_out, len(native)):
+            design[:, column] = bins
+        return lookups, design
+
+
+def design_of(X: Matrix, numeric: Array, categories: Array, lookups: Lookups) -> Array:
+    """What fitted trees read of encoded rows."""
+    return lookups.design(category_codes(X, categories), _dense(X[:, numeric]))
+
+
+def category_rates(
+    codes: Array, size: int, is_high: Array, mass: Array, folds: Array
+) -> tuple[Array, Array]:
+    """Each code's shrunken share of high rows, less that of all; and each row's.
+
+    A row's comes from the other ``folds``, or the trees would read its own label in it.
+    """
+    mean, n_folds = np.average(is_high, weights=mass), folds.max() + 1
+    prior = _PRIOR_RARE_ROWS / min(mean, 1 - mean)
+    sums, counts = (
+        np.bincount(codes * n_folds + folds, values, size * n_folds).reshape(
+            size, n_folds
+        )
+        for values in (mass * (is_high - mean), mass)
+    )
+    total, count = sums.sum(axis=1), counts.sum(axis=1) + prior
+    by_fold = (total[:, None] - sums) / (count[:, None] - counts)
+    return total / count, by_fold[codes, folds]
