@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.stats import rankdata
 from sklearn.metrics import pairwise
 from sklearn.utils import Tags
 
@@ -27,8 +28,9 @@ from .validation import random_generator
 Kernel: TypeAlias = str | Callable[[Matrix, Matrix], Matrix]
 
 _AUTO_LANDMARKS = 1500
-# If the scores on these counts correlate this well, the second will do. Set by hand.
-_TRIAL_LANDMARKS, _AGREEMENT = (250, 500), 0.998
+# If the ranks on these counts correlate this well, the second will do. Chosen on the
+# twelve design tables.
+_TRIAL_LANDMARKS, _AGREEMENT = (250, 500), 0.999
 # With more rows the two trial fits seldom agree, so trying them only wastes time.
 _MOST_TRIAL_ROWS = 12_000
 # The columns' means count toward gamma="scale" only while their variance is under this
@@ -101,10 +103,13 @@ def _small_indices(X: Matrix) -> Matrix:
 
 
 def _agree(first: Array, second: Array) -> bool:
-    """Whether doubling the landmarks left the scores as they were, up to scale."""
-    first, second = first - first.mean(), second - second.mean()
-    lengths = np.linalg.norm(first) * np.linalg.norm(second)
-    return bool(first @ second > _AGREEMENT * lengths)
+    """Whether doubling the landmarks left the rows in their order.
+
+    A few far rows can make the scores themselves correlate, while the rest move.
+    """
+    ranks = rankdata([first, second], axis=1) - (len(first) + 1) / 2
+    lengths = np.linalg.norm(ranks, axis=1).prod()
+    return bool(ranks[0] @ ranks[1] > _AGREEMENT * lengths)
 
 
 class KernelRanker(BaseRanker):

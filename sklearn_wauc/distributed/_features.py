@@ -71,6 +71,8 @@ class RemoteFeatures:
     def moments(self, rows: RowSet, *, diagonal: bool = False) -> Moments:
         return self.set_moments[rows.rows[0]]
 
+    rough_moments = moments
+
     def scaled(self, factors: Array) -> "RemoteFeatures":
         return self  # the solvers scale its moments, and never touch its rows
 

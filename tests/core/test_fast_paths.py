@@ -7,7 +7,8 @@ from oracles import LOSS_FORMULAS, pair_risk
 from sklearn.metrics.pairwise import rbf_kernel
 
 from sklearn_wauc import SAMULT, SOLA, WSAUC
-from sklearn_wauc._core.data import whitening
+from sklearn_wauc._base import kernels
+from sklearn_wauc._core.data import Features, RowSet, whitening
 from sklearn_wauc._core.data.kernel_map import single_precision_product
 from sklearn_wauc._core.linear import ridge_direct
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
@@ -84,3 +85,24 @@ def test_landmarks_stop_early_only_where_more_add_nothing():
     assert model.fit(X, y).n_components_ == 500
     curved = np.where(X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] > 0, 1, -1)
     assert model.fit(X, curved).n_components_ == 1500
+
+
+def test_far_rows_do_not_make_two_rankings_agree():
+    rng = np.random.default_rng(0)
+    first = np.r_[rng.normal(size=999), 1e4]
+    second = first + 0.3 * rng.normal(size=1000)
+    assert np.corrcoef(first, second)[0, 1] > 0.9999
+    assert not kernels._agree(first, second)
+    assert kernels._agree(first, first**3)
+
+
+def test_rough_moments_have_the_exact_mean_and_nearly_the_scatter():
+    rng = np.random.default_rng(0)
+    X = rng.normal(1, size=(9000, 60)).astype(np.float32)
+    rows, weights = rng.permutation(9000)[:8000], rng.random(8000) ** 4
+    found = Features(X, from_kernel=True).rough_moments(RowSet(rows, weights))
+    assert_allclose(found.mean, np.average(X[rows], 0, weights), atol=1e-5)
+    exact = np.cov(X[rows].T, aweights=weights, bias=True)
+    assert 1e-3 < np.abs(found.covariance - exact).mean() < 0.04
+    plain = Features(X).rough_moments(RowSet(rows, weights))
+    assert_allclose(plain.covariance, exact, atol=1e-9)

@@ -25,6 +25,7 @@ from .thinning import thin
 from .threads import run_tasks
 
 _MAPPED_FLOATS = 160_000_000  # 640 MB
+_SCATTER_ROWS_PER_COLUMN = 16  # set by hand
 _BLOCKS_PER_TASK = 32
 _KERNEL_BLOCKS_PER_TASK = 4
 _ENTRIES_PER_TASK = 2**22
@@ -213,6 +214,28 @@ class Features:
         if basis is None:
             return moments
         return moments.project(basis.diagonal() if sparse.issparse(basis) else basis)
+
+    def rough_moments(self, rows: RowSet) -> Moments:
+        """`moments`, but many rows of a stored kernel map lend only a sample's scatter.
+
+        Its penalty hides that noise, where the mean has to be exact.
+        """
+        count = _SCATTER_ROWS_PER_COLUMN * self.shape[1]
+        is_stored = isinstance(self.source, np.ndarray) and self.basis is None
+        is_rough = is_stored and self.from_kernel and self.source.dtype == np.float32
+        if not is_rough or len(rows) <= 2 * count:
+            return self.moments(rows)
+        size, running = Size.of(rows), rows.shares.cumsum()
+        places = running[:-1].searchsorted((np.arange(count) + 0.5) / count)
+        places, copies = np.unique(places, return_counts=True)
+        drawn = self.moments(RowSet(rows.rows[places], copies * (size.weight / count)))
+        shares = np.bincount(rows.rows, rows.shares, self.shape[0]).astype(np.float32)
+
+        def work(task: slice) -> Array:
+            return (shares[task] @ self.source[task]).astype(float)
+
+        mean = run_tasks(work, self._tasks(self.shape[0]), self.n_jobs, add)
+        return Moments(size, mean, drawn.scatter)
 
     def _source_moments(self, rows: RowSet, diagonal: bool) -> Moments:
         n_rows, width = self.source.shape

@@ -1,7 +1,7 @@
 """The front end of the square-loss solvers, which picks the one that suits X."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -123,7 +123,12 @@ class Ridge:
         wide = self.space.is_wide
         moments = self.moments if wide else self.scatters
         known = dict(zip(map(id, self.sets), moments, strict=True))
-        return [known.get(id(s)) or self.space.moments(s, diagonal=wide) for s in sets]
+        find = (
+            partial(self.space.moments, diagonal=True)
+            if wide
+            else self.space.rough_moments
+        )
+        return [known.get(id(rows)) or find(rows) for rows in sets]
 
     def solver(
         self, alpha: float | None, stopping: Stopping, pooled: Moments | None = None

@@ -108,9 +108,11 @@ class HeldOut:
             return np.outer(known @ factors, shares)
         forms = np.empty((len(rows), 2))
         is_light = (typical < _MODEST_LEVERAGE) & (known is not None)
-        if known is not None and is_light.any():
-            grouped = _grouped(basis, factors, known)
-            forms[is_light] = self._forms(rows.rows[is_light], moments.mean, *grouped)
+        if known is not None:
+            forms[:] = known @ factors
+            if (is_modest := is_light & (typical >= _SMALL_LEVERAGE)).any():
+                grouped, modest = _grouped(basis, factors, known), rows.rows[is_modest]
+                forms[is_modest] = self._forms(modest, moments.mean, *grouped)
         if not is_light.all():
             heavy = rows.rows[~is_light]
             forms[~is_light] = self._forms(heavy, moments.mean, basis, factors)
