@@ -27,7 +27,6 @@ from tables import make_table
 
 import sklearn_wauc as wauc
 from sklearn_wauc import metrics, model_selection
-from sklearn_wauc._members.histogram import HistogramBoosted
 from sklearn_wauc.cli import main
 from sklearn_wauc.losses import Loss, get_loss
 from sklearn_wauc.persistence import load_model
@@ -154,7 +153,7 @@ def large():
     table, labels = make_table(200)
     table["branch_id"] = np.arange(200) % 12
     encoder = wauc.preprocessing.TableEncoder(categories=["branch_id"], drop=["note"])
-    model = wauc.AutoAUC(members=[HistogramBoosted()], encoder=encoder, cv=2)
+    model = wauc.AutoAUC(members=["histogram"], encoder=encoder, cv=2)
     return {"raw table": model.fit(table, labels).set_params(members="auto")}
 
 

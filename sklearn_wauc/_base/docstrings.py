@@ -91,10 +91,12 @@ _TEXT = {
     "members": """
         members : list or "auto", default="auto"
             The models to blend: any of ``"linear"``, ``"additive"``, ``"kernel"``,
-            ``"forest"``, ``"boosted"`` and ``"wide"``, rankers of this package, and
-            scikit-learn classifiers. ``"auto"`` is the first five, which see the 256 to
-            512 fullest columns. If there are more, as with text, it adds ``"wide"``, a
-            linear model of them all. On a large table, as for `cv`, it has no forest.
+            ``"forest"``, ``"boosted"``, ``"histogram"`` and ``"wide"``, rankers of this
+            package, and scikit-learn classifiers. ``"auto"`` starts from the first
+            five, which see the 256 to 512 fullest columns. If there are more, as with
+            text, it adds ``"wide"``, a linear model of them all. On a large table, as
+            for `cv`, ``"histogram"`` replaces the other trees, and members that add
+            nothing on a sample are left out. `members_` lists those that were fitted.
         encoder : transformer, "auto" or None, default="auto"
             Turns X into numbers, which may be NaN. ``"auto"`` is
             :class:`~sklearn_wauc.preprocessing.TableEncoder`, except for a matrix of

@@ -1,6 +1,7 @@
 """The sample's distinct rows, in an order that depends only on their values."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -18,6 +19,12 @@ class DistinctRows:
     first: Array
     #: For each row of the sample, its distinct row.
     places: Array
+
+    @classmethod
+    def unmerged(cls, sample: Sample) -> Self:
+        """Every row of the sample, in its own order, as if none had a copy."""
+        every = np.arange(len(sample.rows))
+        return cls(sample, every, every)
 
     def __len__(self) -> int:
         return len(self.first)

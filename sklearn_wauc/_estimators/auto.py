@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._base import seeded_generator, shared_docs, with_parameters
-from .._core.data import as_counts
+from .._core.data import as_counts, openmp_threads, serial_blas
 from .._core.types import Array
 from .._core.weak import doubting_mixture, fit_mixture
-from .._engine import Blender, BlendRound
+from .._engine import Blender, BlendRound, Problem
 from .._labels import (
     UNLABELED,
     Judged,
@@ -38,7 +38,9 @@ from ..model_selection._shared import (
 from .blended import BlendedRanker, auc_of_tested
 from .folded import Given, warn_of_memorising
 from .folded_rows import FoldedRowRanker, RowProblem
+from .regrowth import Regrowth
 
+_MANY_LABELS, _MANY_RARE_LABELS = 500, 50  # set by hand
 _PERIODS = 4  # to forecast, unless cv is a number
 _AS_A_FORECAST = (
     "Each of the latest periods was scored by a model of earlier ones, and the "
@@ -87,6 +89,9 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         is wrong or, if unlabeled, that it is positive.
     unlabeled_prior_ : float or None
         The estimated share of positives among the unlabeled rows, if there are any.
+    n_samples_boosted_ : int
+        The rows that the histogram booster saw. Where more rows help it, that is up to
+        five times ``max_samples``. The held-out figures are from before that step.
     $prior_attributes
     $blend_attributes
 
@@ -155,18 +160,39 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
             )
             labeled, judged = rows.labeled, judged_by(rows.labeled)
             learner = self._blender(rows.problem, rows.supervision, random)
-            held_out = self._keep(_fit_lesson(learner, rows), learner, judged.auc)
+            fitted = _fit_lesson(learner, rows)
+            held_out = self._keep(fitted, learner, judged.auc)
             sample, forecast = rows.problem.distinct.sample, None
             if periods is not None:
                 forecast = self._forecast(given, rows, periods, random)
-            del rows, learner  # their views are the largest arrays
-            final = self._place_scores(X, held_out, sample, labeled.outer)
+            weights = check_weights(sample_weight, X.shape[0])
+            regrowth = None
+            if not rows.lesson.hedge_share:
+                regrowth = Regrowth.plan(fitted, rows.supervision, weights, random)
+            del rows, learner, fitted  # their views are the largest arrays
+            final = self._place_scores(X, held_out, sample, labeled.outer, groups)
             self._judge(labeled, judged)
             if times and periods is not None and forecast is not None:
                 self._judge_as_forecast(judged, forecast, periods, times)
             self._report(f"held-out AUC {self.held_out_auc_:.4f}")
             self._doubt(labeled, final)
+            self._regrow(X, regrowth)
         return self
+
+    def _regrow(self, X: Any, regrowth: Regrowth | None) -> None:
+        """This comes last, since it learns from rows that served as held out."""
+        self.n_samples_boosted_ = self.n_samples_fit_
+        if regrowth is not None:
+            self.n_samples_boosted_ = len(regrowth.rows)
+            self._report(f"boosting again on {len(regrowth.rows):,} rows")
+            with serial_blas(), openmp_threads(self.n_jobs):
+                self._blend_ = regrowth.apply(
+                    self._blend_, lambda rows: self._encoded(take(X, rows))
+                )
+
+    def _has_many_labels(self, problem: Problem) -> bool:
+        sizes = [len(problem.whole.sets[side]) for side in (0, -1)]
+        return sum(sizes) >= _MANY_LABELS and min(sizes) >= _MANY_RARE_LABELS
 
     def _periods(self, times: Times, sample_weight: Any) -> Array:
         weights = check_weights(sample_weight, len(times.values))

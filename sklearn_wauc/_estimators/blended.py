@@ -22,11 +22,12 @@ from .._base import (
     shared_docs,
 )
 from .._core.curves import auc
-from .._core.data import RowSet, Views, run_tasks, slices, typical_means
+from .._core.data import RowSet, Views, run_tasks, slices, stack_rows, typical_means
 from .._core.protocols import Supervision
 from .._core.types import Array, Matrix
 from .._core.weak import train
 from .._engine import Blend, Blender, BlendRound, Problem, Sample, are_many
+from .._labels import factorize, label_column
 from .._members import ForeignFit, blend_of_format_2, members_of
 from .._utils.sklearn_private import HasMethods
 from ..preprocessing import TableEncoder
@@ -96,7 +97,10 @@ class BlendedRanker(FoldedRanker):
             ):
                 # No y: an encoder that learnt the labels would leak them into folds.
                 self.encoder_.fit(rows, **params)
-        return self._encoded(rows)
+        if self.encoder_ is None or len(sample.rows) <= ROWS_AT_ONCE:
+            return self._encoded(rows)
+        blocks = slices(len(sample.rows), ROWS_AT_ONCE)  # to save memory
+        return stack_rows([self._encoded(_slice_of(rows, block)) for block in blocks])
 
     def _encoded(self, rows: Any) -> Matrix:
         if self.encoder_ is not None:
@@ -113,10 +117,19 @@ class BlendedRanker(FoldedRanker):
     def _reads_raw(self) -> bool:
         return any("raw" in member.reads for member in members_of(self.members, True))
 
+    def _has_many_labels(self, problem: Problem) -> bool:
+        """Whether a table that is not large can feed the histogram booster too."""
+        return False
+
     def _blender(
         self, problem: Problem, supervision: Supervision, random: np.random.Generator
     ) -> Blender:
-        members = members_of(self.members, problem.has_other_columns, problem.is_large)
+        members = members_of(
+            self.members,
+            problem.has_other_columns,
+            problem.is_large,
+            self._has_many_labels(problem),
+        )
         seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
         options = max_fpr, self.n_jobs, self._report
         may_drop = isinstance(self.members, str)
@@ -150,14 +163,23 @@ class BlendedRanker(FoldedRanker):
         return scatter(fitted.blended)
 
     def _place_scores(
-        self, X: Any, held_out: Array, sample: Sample, outer: list[RowSet]
+        self,
+        X: Any,
+        held_out: Array,
+        sample: Sample,
+        outer: list[RowSet],
+        groups: Any = None,
     ) -> Array:
         """Set ``intercept_`` and ``held_out_scores_``, and return the final scores."""
         self._report("scoring the training rows")
         scores = self._blend_scores(X)
         self.intercept_ = midpoint_intercept(typical_means(scores, outer))
-        # Rows outside the sample were held out already.
-        self.held_out_scores_ = np.where(sample.mask, held_out, scores)
+        # Rows outside the sample were held out already, unless their group was in it.
+        is_seen = sample.mask
+        if groups is not None:
+            numbers = factorize(label_column(groups))[1]
+            is_seen = np.isin(numbers, numbers[is_seen])
+        self.held_out_scores_ = np.where(is_seen, held_out, scores)
         self.held_out_scores_ += self.intercept_[0]
         return scores + self.intercept_[0]
 

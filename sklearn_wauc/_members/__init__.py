@@ -3,5 +3,7 @@
 from .bags import BagRows, BagSummariser, Pooled, SetKernel
 from .foreign import ForeignFit
 from .format2 import blend_of_format_2
+from .histogram import HistogramFit, columns_of, regrown
+from .histogram_table import Columns
 from .lightgbm_trees import PairBooster, PairTreesFit
 from .registry import MEMBERS, members_of

@@ -1,4 +1,4 @@
-"""The booster for large tables: scikit-learn's, with categories and their rates."""
+"""scikit-learn's histogram booster as a member, with categories and their rates."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,12 +15,23 @@ from .histogram_table import BinnedRows, Columns, Lookups, design_of
 from .histogram_trees import HistogramTrees
 
 # All set by hand, near the usual settings of such boosters, and not searched.
-_STEP, _PENALTY, _COLUMN_SHARE = 0.1, 10.0, 0.5
+_PENALTY = 10.0
 _MOST_TREES, _TREES_WITHOUT_FOLDS, _PATIENCE = 2000, 100, 10
 _LEAST_LEAVES, _MOST_LEAVES, _RARE_ROWS_PER_LEAF = 8, 63, 100
-_HASTE = 2  # the folds only guide, so they take steps this many times longer
 _GROWTH = 0.6  # the best number of trees rises as this power of the rows
 _MOST_STOPPING_ROWS = 20_000
+
+
+class Pace(NamedTuple):
+    """How fast a booster learns. The folds only guide, so they take longer steps."""
+
+    step: float
+    step_in_folds: float
+    column_share: float
+
+
+# The second was the best of four tried on the twelve small design tables.
+_ON_LARGE_TABLES, _ON_SMALL_TABLES = Pace(0.1, 0.2, 0.5), Pace(0.04, 0.1, 0.25)
 
 
 @dataclass(frozen=True)
@@ -49,9 +60,12 @@ class Grower(NamedTuple):
     columns: Columns
     rows: BinnedRows
     n_leaves: int
+    pace: Pace
 
     def fit(self, train: Comparison, count: float, seed: int) -> HistogramFit:
-        lookups, trees = self.grow(train, min(round(count), _MOST_TREES), seed)
+        lookups, trees = self.grow(
+            train, int(np.clip(round(count), 1, _MOST_TREES)), seed
+        )
         numeric, cuts, categories = self.columns
         trees = trees.on_values(cuts, first=len(lookups.tables))
         return HistogramFit(numeric, categories, *lookups, trees)
@@ -78,11 +92,11 @@ class Grower(NamedTuple):
         elif stop_on is not None:
             count = _TREES_WITHOUT_FOLDS
         booster = HistGradientBoostingClassifier(
-            learning_rate=_STEP * (_HASTE if stopping else 1),
+            learning_rate=self.pace.step_in_folds if stopping else self.pace.step,
             max_iter=count,
             max_leaf_nodes=self.n_leaves,
             l2_regularization=_PENALTY,
-            max_features=_COLUMN_SHARE,
+            max_features=self.pace.column_share,
             categorical_features=np.arange(design.shape[1]) < lookups.n_native,
             early_stopping=bool(stopping),
             n_iter_no_change=_PATIENCE,
@@ -113,13 +127,14 @@ class HistogramBoosted(Member):
 
     @property
     def name(self) -> str:
-        return "boosted"
+        return "histogram"
 
     def given(self, problem: Problem, seed: int, is_final: bool = False) -> Any:
         learner = super().given(problem, seed, is_final)
         columns = columns_of(problem.views)
         rows = columns.read(problem.views.encoded)
-        learner._grower = Grower(columns, rows, _leaves_for(problem.whole))
+        pace = _ON_LARGE_TABLES if problem.is_large else _ON_SMALL_TABLES
+        learner._grower = Grower(columns, rows, _leaves_for(problem.whole), pace)
         return learner
 
     def fit(self, sets: list[RowSet], terms: Terms) -> HistogramFit:
@@ -133,13 +148,14 @@ class HistogramBoosted(Member):
         if not problem.folds:
             return ScaledFit(learner.fit(*problem.whole)), problem.held_out([])
         grower: Grower = learner._grower
+        haste = grower.pace.step_in_folds / grower.pace.step
 
         def work(k: int) -> tuple[float, Array]:
             train, test = problem.folds[k]
             lookups, trees = grower.grow(
                 problem.part(train), _MOST_TREES, seed + 1 + k, problem.part(test)
             )
-            count = _HASTE * len(trees) * (problem.n_rows / len(train)) ** _GROWTH
+            count = haste * len(trees) * (problem.n_rows / len(train)) ** _GROWTH
             design = grower.rows.take(test).design(lookups)
             return count, trees(design, lookups.n_native)
 
@@ -162,4 +178,5 @@ def regrown(
     """
     rows = BinnedRows.joined([columns.read(block) for block in blocks])
     count = len(fit.trees) * growth**_GROWTH
-    return Grower(columns, rows, _leaves_for(whole)).fit(whole, count, seed)
+    grower = Grower(columns, rows, _leaves_for(whole), _ON_LARGE_TABLES)
+    return grower.fit(whole, count, seed)

@@ -1,4 +1,4 @@
-"""The table that the booster of large tables reads: numbers, categories and rates."""
+"""The table that the histogram booster reads: numbers, categories and rates."""
 
 from typing import NamedTuple, Self
 
@@ -28,11 +28,15 @@ def cuts_of(values: Array) -> Array:
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     ends = np.arange(len(distinct) - 1)
     if len(distinct) > _GAP:
-        falling = np.sort(counts)[::-1][:_GAP]
-        left = counts.sum() - falling.cumsum() + falling
-        per_bin = np.min(left / np.arange(_GAP, 0, -1))
-        middles = (sizes := np.minimum(counts, per_bin)).cumsum() - sizes / 2
-        ends = np.flatnonzero(np.diff(middles // per_bin))[: _GAP - 1]
+        # A common value in the midst of others costs two edges.
+        order = np.argsort(-counts, kind="stable")[: _GAP // 2]
+        left = counts.sum() - counts[order].cumsum() + counts[order]
+        per_bin = left / (_GAP - 2 * np.arange(len(order)))
+        is_common = np.isin(np.arange(len(counts)), order[: per_bin.argmin()])
+        sizes = np.where(is_common, 0, counts)
+        bins = (sizes.cumsum() - sizes / 2) // per_bin.min()
+        is_edge = (np.diff(bins) > 0) | is_common[1:] | is_common[:-1]
+        ends = np.flatnonzero(is_edge)[: _GAP - 1]
     low, high = distinct[ends].astype(float), distinct[ends + 1].astype(float)
     return np.minimum(low / 2 + high / 2, np.nextafter(high, -np.inf))
 

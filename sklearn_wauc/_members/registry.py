@@ -11,27 +11,35 @@ from .trees import Boosted, Forest
 #: Slowest first, so that threads finish together.
 MEMBERS: dict[str, Member] = {
     member.name: member
-    for member in (Boosted(), Kernel(), Forest(), Wide(), Additive(), Linear())
+    for member in (
+        HistogramBoosted(),
+        Boosted(),
+        Kernel(),
+        Forest(),
+        Wide(),
+        Additive(),
+        Linear(),
+    )
 }
 
 
 def members_of(
-    given: Any, has_other_columns: bool, is_large: bool = False
+    given: Any,
+    has_other_columns: bool,
+    is_large: bool = False,
+    has_many_labels: bool = False,
 ) -> list[Member]:
     """``"auto"`` has ``"wide"`` only for columns that the others do not see.
 
-    On a large table ``"boosted"`` is scikit-learn's booster. There the forest took most
-    of the time for 0.0006 AUC, on the four design tables, so ``"auto"`` leaves it out.
+    On the design tables, the histogram booster cost 0.002 AUC with 200 labels and added
+    0.001 with thousands. On large ones the other trees took most of the time, for less.
     """
     if isinstance(given, str):
         absent = {"wide"} if not has_other_columns else set()
-        absent |= {"forest"} if is_large else set()
+        absent |= {"forest", "boosted"} if is_large else set()
+        absent |= set() if is_large or has_many_labels else {"histogram"}
         given = [name for name in MEMBERS if name not in absent]
-    members = [_member_of(entry) for entry in given or [None]]
-    return [
-        HistogramBoosted() if is_large and member is MEMBERS["boosted"] else member
-        for member in members
-    ]
+    return [_member_of(entry) for entry in given or [None]]
 
 
 def _member_of(entry: Any) -> Member:

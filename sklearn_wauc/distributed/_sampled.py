@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from .._core.data import stack_rows
+from .._engine import are_many
 from .._estimators.auto import AutoAUC
+from .._estimators.regrowth import MOST_SAMPLES
 from .._labels import as_array
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
@@ -18,7 +20,7 @@ from ._reading import CONFIRMED, REFUTED, Reader
 def fit_on_a_sample(model: AutoAUC, chunks: Chunks) -> None:
     """One pass counts the sets, and another gathers the sample."""
     counts = chunks.summarise(_counts)
-    room, shares = model.max_samples, {}
+    room, shares = _room(model, counts), {}
     for k, label in enumerate(sorted(counts, key=counts.__getitem__)):
         shares[label] = min(room / (len(counts) - k) / counts[label], 1.0)
         room -= round(shares[label] * counts[label])
@@ -42,9 +44,17 @@ def fit_on_a_sample(model: AutoAUC, chunks: Chunks) -> None:
     if is_thinned:
         warn(
             "AutoAUC was fitted on a weighted sample of "
-            f"{model.n_samples_fit_:,} rows, "
+            f"{model.n_samples_boosted_:,} rows, "
             "which has every row of the rare sets. Raise max_samples for more."
         )
+
+
+def _room(model: AutoAUC, counts: dict[Any, int]) -> int:
+    """A booster may go on to more rows than the model's own sample has."""
+    has_booster = isinstance(model.members, str) or "histogram" in model.members
+    n_rare = min([*counts.values(), model.max_samples // 2])
+    may_regrow = has_booster and are_many(n_rare, model.max_samples - n_rare)
+    return model.max_samples * (MOST_SAMPLES if may_regrow else 1)
 
 
 def _sets(labels: Labels) -> dict[Any, Any]:

@@ -103,3 +103,15 @@ def test_the_cluster_agrees_with_memory_or_refuses(kind, cls, is_lazy):
         assert_allclose(found, cls().fit(rows, y).coef_, rtol=1e-4)
     else:
         assert kind == "ordered" or outcome(lambda: cls().fit(rows, y)) is None
+
+
+def test_the_booster_sees_more_of_a_large_collection(monkeypatch):
+    monkeypatch.setattr("sklearn_wauc._engine.splits._MANY_ROWS", 300)
+    monkeypatch.setattr("sklearn_wauc._engine.splits._MANY_RARE_ROWS", 100)
+    table = pd.DataFrame(X).add_prefix("x").assign(y=TRUTH)
+    frame = dd.from_pandas(table, 4)
+    model = AutoAUC(members=["histogram"], max_samples=500)
+    with pytest.warns(UserWarning, match="sample of 2,... rows"):
+        model = distributed.fit(model, frame.drop(columns="y"), frame["y"])
+    assert model.n_samples_fit_ == 500
+    assert model.score(table.drop(columns="y"), TRUTH) > 0.75

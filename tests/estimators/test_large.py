@@ -20,7 +20,7 @@ from sklearn_wauc._core.data import (
 from sklearn_wauc._core.weak import best_by_auc, blend_weights
 from sklearn_wauc._engine import splits
 from sklearn_wauc._members.histogram import HistogramFit
-from sklearn_wauc._members.histogram_table import category_rates
+from sklearn_wauc._members.histogram_table import category_rates, cuts_of
 from sklearn_wauc._members.histogram_trees import HistogramTrees
 from sklearn_wauc.persistence import load_model, save_model
 
@@ -75,12 +75,14 @@ def test_other_folds_and_small_tables_are_left_alone(large):
     assert AutoAUC(members=["linear"], cv=3).fit(table, y).n_splits_ == 3
     small = AutoAUC().fit(table[:300], y[:300])
     assert (small.n_splits_, "forest" in small.members_) == (4, True)
+    assert "histogram" not in small.members_
+    assert {"histogram", "boosted"} < {*AutoAUC().fit(table[:800], y[:800]).members_}
 
 
 def test_many_categories_of_noise_are_not_memorised(large):
     table, _ = shops(0)
     y = np.random.default_rng(1).integers(2, size=len(table))
-    assert AutoAUC(members=["boosted"]).fit(table, y).held_out_auc_ == pytest.approx(
+    assert AutoAUC(members=["histogram"]).fit(table, y).held_out_auc_ == pytest.approx(
         0.5, abs=0.03
     )
 
@@ -145,7 +147,7 @@ def test_stored_trees_score_as_the_public_booster_does(seed):
     ],
 )
 def test_trees_out_of_range_are_refused(large, array, value):
-    model = AutoAUC(members=["boosted"]).fit(*shops(0, 1200))
+    model = AutoAUC(members=["histogram"]).fit(*shops(0, 1200))
     getattr(model._blend_.parts[0].fit.trees, array).flat[0] = value
     with pytest.raises(ValueError, match="tree"):
         pickle.loads(pickle.dumps(model))
@@ -161,3 +163,92 @@ def test_with_many_labels_the_blend_is_no_worse_than_its_best_member():
     best = roc_auc_score(y, scores[0])
     assert roc_auc_score(y, gaussian @ scores) < best - 0.005
     assert roc_auc_score(y, best_by_auc(scores, *labels, gaussian) @ scores) >= best
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_common_value_leaves_the_other_bins_to_the_rare_ones(seed):
+    rng = np.random.default_rng(seed)
+    rare = rng.normal(size=rng.integers(100, 3000))
+    values = np.r_[rare, np.zeros(50_000), np.full(9000, 0.5), np.nan]
+    cuts = cuts_of(values)
+    assert min(len(rare) + 1, 250) <= len(cuts) <= 254
+    bins = cuts.searchsorted(values[:-1])
+    assert np.bincount(bins[: len(rare)]).max() <= len(rare) / 250 + 2
+    assert not np.isin(bins[: len(rare)], bins[len(rare) :]).any()
+
+
+@pytest.mark.filterwarnings("ignore:.*same value of column")
+def test_signal_in_the_rare_values_of_a_column_is_found():
+    rng = np.random.default_rng(0)
+    amounts = rng.integers(1, 121, 8000) * (rng.random(8000) < 0.2)
+    y = np.where(amounts, amounts // 3 % 2, rng.random(8000) < 0.5)
+    X = np.c_[amounts, rng.normal(size=8000)]
+    model, tested = (
+        AutoAUC().fit(X[:6000], y[:6000]),
+        6000 + amounts[6000:].nonzero()[0],
+    )
+    assert model.score(X[tested], y[tested]) > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_trees_grown_on_bins_read_values_alike(seed):
+    rng = np.random.default_rng(seed)
+    X = np.c_[rng.normal(size=2000), 1e9 + rng.integers(600, size=2000)]
+    X[rng.random(X.shape) < 0.1] = np.nan
+    y = np.isnan(X[:, 0]) ^ (X[:, 1] % 200 < 70) ^ (X[:, 0] > 1)
+    cuts = [cuts_of(column) for column in X.T]
+    bins = np.transpose(
+        [(c[:, None] > k).sum(axis=1) for c, k in zip(X.T, cuts, strict=True)]
+    )
+    bins = np.where(np.isnan(X), np.nan, bins)
+    booster = HistGradientBoostingClassifier(max_iter=10).fit(bins[:500], y[:500])
+    scores = HistogramTrees.of(booster, 10).on_values(cuts, first=0)(X, 0)
+    assert np.ptp(scores - booster.decision_function(bins)) < 1e-12
+
+
+def checkers(seed, n):
+    X = np.random.default_rng(seed).random((n, 3))
+    return X, ((X[:, 0] * 7).astype(int) + (X[:, 1] * 5).astype(int)) % 3 == 0
+
+
+def test_the_race_drops_members_that_add_nothing_and_keeps_the_others(large):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 30))
+    smooth = AutoAUC().fit(X, X.sum(axis=1) + rng.normal(size=4000) > 0)
+    assert {"linear", "additive", "kernel"} & {*smooth.members_}
+    assert smooth.held_out_auc_ > 0.98
+    X = rng.random((8000, 3))
+    y = (X[:, :2] * 6).astype(int).sum(axis=1) % 2  # neither column tells alone
+    assert AutoAUC().fit(X, y).members_ == ["histogram"]
+    asked = ["histogram", "linear"]
+    assert AutoAUC(members=asked).fit(X, y).members_ == asked
+
+
+def test_the_booster_goes_on_to_rows_past_max_samples(large):
+    (X, y), new = checkers(0, 6000), checkers(1, 4000)
+    y ^= np.random.default_rng(2).random(6000) < 0.15
+    model = AutoAUC(members=["histogram"], max_samples=1100).fit(X, y)
+    assert (model.n_samples_fit_, model.n_samples_boosted_) == (1100, 5500)
+    alone = AutoAUC(members=["histogram"]).fit(X[:1100], y[:1100])
+    assert alone.n_samples_boosted_ == 1100
+    assert 1 - model.score(*new) < (1 - alone.score(*new)) / 2
+    # Zero stays halfway between the classes, on rows that the booster never saw.
+    noisy = new[1] ^ (np.random.default_rng(3).random(4000) < 0.15)
+    scores = model.decision_function(new[0])
+    assert scores[noisy].mean() == pytest.approx(-scores[~noisy].mean(), abs=0.3)
+
+
+def test_those_rows_do_not_flatter_the_held_out_auc(large):
+    X, y = checkers(0, 6000)[0], np.random.default_rng(1).integers(2, size=6000)
+    model = AutoAUC(members=["histogram"], max_samples=1100).fit(X, y)
+    assert model.n_samples_boosted_ == 5500
+    assert model.held_out_auc_ == pytest.approx(0.5, abs=0.025)
+
+
+def test_rows_outside_the_sample_are_not_held_out_if_their_group_is_in_it():
+    rng = np.random.default_rng(0)
+    who = rng.integers(150, size=4000)
+    X = rng.normal(size=(150, 4))[who] + 0.01 * rng.normal(size=(4000, 4))
+    y = rng.integers(2, size=150)[who]
+    model = AutoAUC(members=["forest"], max_samples=1000).fit(X, y, groups=who)
+    assert model.held_out_auc_ < 0.65

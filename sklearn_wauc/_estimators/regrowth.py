@@ -1,0 +1,75 @@
+"""Growing a blend's booster again, on more rows than the other members could hold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .._core.data import mean_noise, slices
+from .._core.protocols import Comparison, Supervision
+from .._core.types import Array, Matrix
+from .._engine import Blend, BlendRound, DistinctRows, draw_sample, strata_of
+from .._members import Columns, HistogramFit, columns_of, regrown
+
+#: The booster sees at most this many times ``max_samples`` rows.
+MOST_SAMPLES = 5
+# All set by hand. The first bounds its memory: cells for each of ``max_samples``.
+_CELLS_PER_ROW, _LEAST_WEIGHT, _LEAST_GROWTH = 180, 0.25, 1.2
+_ROWS_AT_ONCE = 16_384
+
+
+@dataclass(frozen=True)
+class Regrowth:
+    """Some of the user's ``rows``, their labels, and how much more they tell."""
+
+    columns: Columns
+    rows: Array
+    labels: Comparison
+    growth: float
+    seed: int
+
+    @classmethod
+    def plan(
+        cls,
+        fitted: BlendRound,
+        supervision: Supervision,
+        sample_weight: Array | None,
+        random: np.random.Generator,
+    ) -> Self | None:
+        """None unless the booster matters, and the further rows would tell it more."""
+        sample = fitted.problem.distinct.sample
+        parts = _boosters(fitted.blend)
+        if len(parts) != 1 or len(sample.rows) == sample.n_rows:
+            return None
+        ((place, fit),) = parts.items()
+        if fitted.blend.parts[place].weight < _LEAST_WEIGHT:
+            return None
+        width = len(fit.numeric) + len(np.unique(fit.sources))
+        factor = min(_CELLS_PER_ROW / max(width, 1), MOST_SAMPLES)
+        strata, at_most = strata_of(supervision, sample.n_rows), len(sample.rows)
+        larger = draw_sample(strata, sample_weight, int(factor * at_most), random)
+        before, labels = (
+            Comparison(
+                DistinctRows.unmerged(rows).gather(supervision.sets), supervision.terms
+            )
+            for rows in (sample, larger)
+        )
+        growth = mean_noise(*before) / mean_noise(*labels)
+        if growth < _LEAST_GROWTH:
+            return None
+        columns, seed = columns_of(fitted.problem.views), int(random.integers(2**30))
+        return cls(columns, larger.rows, labels, growth, seed)
+
+    def apply(self, blend: Blend, encode: Callable[[Array], Matrix]) -> Blend:
+        """The blend with a new booster. ``encode`` takes numbers of the user's rows."""
+        ((place, fit),), parts = _boosters(blend).items(), list(blend.parts)
+        blocks = (encode(self.rows[k]) for k in slices(len(self.rows), _ROWS_AT_ONCE))
+        fit = regrown(fit, self.columns, blocks, self.labels, self.growth, self.seed)
+        parts[place] = replace(parts[place], fit=fit)
+        return replace(blend, parts=parts)
+
+
+def _boosters(blend: Blend) -> dict[int, HistogramFit]:
+    fits = enumerate(part.fit for part in blend.parts)
+    return {place: fit for place, fit in fits if isinstance(fit, HistogramFit)}
