@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc import AutoAUC
 
@@ -9,15 +10,21 @@ from .common import Benchmark, extra_bytes, needs, ratio_of_times, size
 
 
 def mixed_table(n):
-    """35 columns of numbers, some with gaps, and 15 of 3 to 200 categories."""
+    """35 columns of numbers, some with gaps, and 15 of 3 to 200 categories.
+
+    Numbers interact with each other, and with the categories.
+    """
     rng = np.random.default_rng(0)
     X = rng.standard_normal((n, 35))
     signal = X[:, :10].sum(axis=1) / 3 + X[:, 0] * X[:, 1] + np.sin(2 * X[:, 2])
+    signal += X[:, 10] * (X[:, 11] > 0) * np.sign(X[:, 3]) + np.cos(X[:, 4] + X[:, 12])
     X[:, 30:][rng.random((n, 5)) < 0.1] = np.nan
     table = pd.DataFrame(X).add_prefix("x")
     for k, count in enumerate([3, 5, 8, 20] * 3 + [50, 100, 200]):
         codes = rng.integers(count, size=n)
         signal += 0.3 * rng.standard_normal(count)[codes]
+        if k < 3:  # the column that matters depends on the category
+            signal += 0.5 * X[np.arange(n), 13 + codes]
         names = [f"value {j}" for j in range(count)]
         table[f"c{k}"] = pd.Categorical.from_codes(codes, names)
     return table, np.where(signal + rng.logistic(size=n) > 3, 1, -1)
@@ -38,6 +45,25 @@ class LargeTable(Benchmark):
 
     def track_fit_over_lightgbm(self):
         return ratio_of_times(self.fit, lambda: self.trees(100), repeat=1)
+
+    def track_lead_over_stopped_lightgbm(self):
+        """The peer of ``reports.auto_large``, on all the rows."""
+        from lightgbm import LGBMClassifier, early_stopping
+
+        n = len(self.y)
+        table, y = mixed_table(n + n // 5)
+        train, stop, test = np.split(np.arange(len(y)), [n - n // 10, n])
+        peer = LGBMClassifier(
+            num_leaves=63, learning_rate=0.05, n_estimators=5000, metric="auc"
+        ).set_params(verbose=-1)
+        peer.fit(
+            table.iloc[train],
+            y[train],
+            eval_set=[(table.iloc[stop], y[stop])],
+            callbacks=[early_stopping(50, verbose=False)],
+        )
+        theirs = roc_auc_score(y[test], peer.predict_proba(table.iloc[test])[:, 1])
+        return AutoAUC().fit(table[:n], y[:n]).score(table[n:], y[n:]) - theirs
 
     def track_extra_memory_over_table(self):
         return extra_bytes(self.fit) / self.table.memory_usage(deep=True).sum()

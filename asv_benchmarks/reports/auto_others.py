@@ -1,4 +1,4 @@
-"""AutoAUC on text, on wrong labels, with skrub's encoder, and against XGBoost."""
+"""AutoAUC on text, on wrong labels, with skrub's encoder, and against boosters."""
 
 from itertools import chain
 from pathlib import Path
@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterSampler, cross_val_predict
 
-from sklearn_wauc import WSAUC, AutoAUC, BoostedAUC
+from sklearn_wauc import WSAUC, AutoAUC
 
 from . import common, raw_tables
 
@@ -71,13 +71,32 @@ def encoders(folder, name, seed):
         yield {"Table": name, "Method": method, "auc": model.score(test, truth)}
 
 
-def xgboost(folder, name, seed):
-    """Twelve random settings, each stopped early in three folds; then a refit."""
+def catboost_scores(train, y, test, seed):
+    """Its defaults, with the text columns as categories."""
+    from catboost import CatBoostClassifier
+
+    texts = list(train.select_dtypes(exclude="number"))
+    train, test = (
+        table.fillna(dict.fromkeys(texts, "")).astype(dict.fromkeys(texts, str))
+        for table in (train, test)
+    )
+    model = CatBoostClassifier(
+        cat_features=texts,
+        random_seed=seed,
+        thread_count=1,
+        verbose=False,
+        allow_writing_files=False,
+    )
+    return model.fit(*raw_tables.two_classes(train, y)).predict_proba(test)[:, 1]
+
+
+def boosters(folder, name, seed):
+    """XGBoost tries twelve random settings, each stopped early in three folds."""
     import xgboost
 
     train, test, truth, test_truth = raw_tables.split(folder, name, seed)
     X, X_test = raw_tables.encoded(train, test)
-    for setting in "clean", "PU":
+    for setting in "clean", "PU", "semi":
         y = raw_tables.weaken(truth, setting, seed)
         data, tried = xgboost.DMatrix(*raw_tables.two_classes(X, y)), []
         for params in ParameterSampler(GRID, 12, random_state=seed):
@@ -89,8 +108,10 @@ def xgboost(folder, name, seed):
             tried.append((curve.iloc[-1], len(curve), params))
         _, count, best = max(tried, key=lambda attempt: attempt[0])
         scores = {
-            "AutoAUC": AutoAUC(random_state=seed).fit(train, y).decision_function(test),
-            "BoostedAUC": BoostedAUC().fit(X, y).decision_function(X_test),
+            "AutoAUC": AutoAUC(n_jobs=1, random_state=seed)
+            .fit(train, y)
+            .decision_function(test),
+            "CatBoost": catboost_scores(train, y, test, seed),
             "XGBoost": xgboost.train(best, data, count).inplace_predict(X_test),
         }
         for method, ranking in scores.items():
@@ -100,7 +121,8 @@ def xgboost(folder, name, seed):
 
 if __name__ == "__main__":
     trials = {
-        function.__name__: function for function in (text, suspicion, encoders, xgboost)
+        function.__name__: function
+        for function in (text, suspicion, encoders, boosters)
     }
     parser = common.command_line(__doc__, splits=3)
     parser.add_argument("comparison", choices=trials)
