@@ -82,16 +82,15 @@ def _spliced(cuts: list[slice], *blocks: Any) -> Any:
     return np.concatenate(parts) if parts else np.zeros(0)
 
 
-def _refuse_shuffled(values: Any, name: str) -> None:
+def refuse_shuffled(values: Any, name: str) -> None:
     """Rows with tied keys leave a shuffle in any order, and each input has its own."""
     if is_lazy(values) and any(
         map(_SHUFFLE.search, {*map(key_split, values.__dask_graph__())})
     ):
         raise ValueError(
             f"{name} comes from a sort, a join or another shuffle, whose rows "
-            "may arrive "
-            "in another order each time. Call persist() on the frame before taking X "
-            "and y from it, or write it to Parquet."
+            "may arrive in another order each time. Call persist() on the frame "
+            "before taking columns from it, or write it to Parquet."
         )
 
 
@@ -113,7 +112,7 @@ class Chunks:
                 "For data in memory, call the ordinary method or function."
             )
         for input_name, values in zip((name, *_COLUMNS), (X, *labels), strict=True):
-            _refuse_shuffled(values, input_name)
+            refuse_shuffled(values, input_name)
         self._name, self._lazy = name, list(map(is_lazy, labels))
         self._X, self._lengths = row_chunks(X)
         self._columns = {

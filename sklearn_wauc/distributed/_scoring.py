@@ -18,7 +18,15 @@ from .._core.data import slices
 from .._core.types import Array
 from .._estimators.auto import AutoAUC
 from .._labels import check_scores, read_labels
-from ._chunks import FAN_IN, Chunks, Labels, is_lazy, refuse_declared_order, row_chunks
+from ._chunks import (
+    FAN_IN,
+    Chunks,
+    Labels,
+    is_lazy,
+    refuse_declared_order,
+    refuse_shuffled,
+    row_chunks,
+)
 from ._fit import check_columns
 from ._reading import Reader
 from ._summaries import Sketch
@@ -72,7 +80,8 @@ def top_k(scores: Any, k: int) -> tuple[Array, Array]:
     Parameters
     ----------
     scores : Dask array or series of shape (n_samples,)
-        Such as those of :func:`decision_function`.
+        Such as those of :func:`decision_function`. After a sort or a join, a row has
+        a lasting position only if the frame was persisted.
     k : int
         How many to return.
 
@@ -84,6 +93,7 @@ def top_k(scores: Any, k: int) -> tuple[Array, Array]:
         The scores themselves.
     """
     check_scalar(k, "k", Integral, min_val=1)
+    refuse_shuffled(scores, "scores")
     level = [delayed(_chunk_top)(part, k) for part in row_chunks(scores)[0]]
     while len(level) > 1:
         level = [
