@@ -17,5 +17,5 @@ from .quantiles import BIN_CENTRES, DENSE_VIEWS, QuantileMap, Views, fit_quantil
 from .row_space import row_space
 from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows
 from .thinning import thin
-from .threads import openmp_threads, run_tasks, serial_blas, thread_count
+from .threads import openmp_count, openmp_threads, run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles

@@ -1,5 +1,6 @@
 """Threads over row blocks. On tall, narrow data they beat BLAS's own threads."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -57,10 +58,18 @@ class _SerialBlas:
 serial_blas = _SerialBlas()
 
 
+_FIRST_PROCESS = os.getpid()
+
+
+def openmp_count(n_jobs: int | None) -> int:
+    """In a forked child, OpenMP would wait forever for its parent's threads."""
+    return thread_count(n_jobs) if os.getpid() == _FIRST_PROCESS else 1
+
+
 @contextmanager
 def openmp_threads(n_jobs: int | None) -> Iterator[None]:
     """Hold this thread's OpenMP code to ``n_jobs`` threads."""
-    with _openmp().limit(limits=thread_count(n_jobs)):
+    with _openmp().limit(limits=openmp_count(n_jobs)):
         yield
 
 
