@@ -44,12 +44,20 @@ EXTRAS = {
     },
     "_members": {"lightgbm"},
     "datasets": {"pandas"},
+    "preprocessing": {"pyarrow"},  # only once it is given Arrow's arrays
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
     "neural": {"torch"},
     "distributed": {"dask"},
 }
-REQUIRED = {"numpy", "scipy", "joblib", "threadpoolctl", *sys.stdlib_module_names}
+REQUIRED = {
+    "numpy",
+    "scipy",
+    "joblib",
+    "narwhals",
+    "threadpoolctl",
+    *sys.stdlib_module_names,
+}
 #: Packages of independent modules, and doors for names that users are not offered.
 OTHER_DOORS = (
     "_utils.",

@@ -35,7 +35,7 @@ from .._utils.warn import warn
 from ..metrics import weak_auc_score
 from .docstrings import shared_docs
 from .parameters import CONSTRAINTS
-from .validation import check_features, check_finite
+from .validation import check_features, check_finite, warn_if_misaligned
 
 _ROWS_TO_CHECK = 500
 
@@ -104,6 +104,9 @@ class BaseRanker(Estimator):
         self, X: Matrix, y: Any, weights: Any, reviewed: Any = None, flagged: Any = None
     ) -> Self:
         with self._transaction(afresh=True):
+            warn_if_misaligned(
+                X, y=y, sample_weight=weights, reviewed=reviewed, flagged=flagged
+            )
             scan = weights is not None or not self._takes_all_moments()
             features = self._features(X, reset=True, finite=scan)
             try:
@@ -310,6 +313,7 @@ class BinaryRanker(ClassifierMixin, BaseRanker):
 
     def _score(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         check_is_fitted(self)
+        warn_if_misaligned(X, y=y, sample_weight=weights, **marks)
         if (y := labels_to_score(self, y, marks["reviewed"] is not None)) is None:
             return float("nan")
         return self._auc(X, y, weights, marks)

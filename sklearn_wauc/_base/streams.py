@@ -18,7 +18,7 @@ from .._labels import (
 )
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
-from .validation import check_features
+from .validation import check_features, warn_if_misaligned
 
 _LARGEST = 1e100  # squares of such values can be summed for ever
 
@@ -54,6 +54,7 @@ class StreamRanker(BinaryRanker):
                 self._check_for_picked()
             return self
         with self._transaction():
+            warn_if_misaligned(X, y=y, sample_weight=sample_weight)
             features = check_features(self, X, reset=not hasattr(self, "_feed_"))
             labeled = self._read_labels(features, y, sample_weight)
             self._take(features, labeled, classes)

@@ -10,6 +10,7 @@ from sklearn.utils.validation import validate_data
 
 from .._core.data import Features, block_length, slices, thin
 from .._labels import refuse_lazy
+from .._utils.warn import warn
 
 _TINY = 1e-140
 
@@ -25,6 +26,7 @@ def check_features(
     """Return X as floats, dense or CSR, copying only to convert."""
     refuse_lazy(X, "X")
     _refuse_dates(estimator, X)
+    X = _in_fitted_order(estimator, X, reset)
     if np.ma.is_masked(X):
         X = np.ma.filled(X.astype(float), np.nan)
     try:
@@ -52,6 +54,32 @@ def check_features(
     if finite:
         check_finite(estimator, features, get_tags(estimator).input_tags.allow_nan)
     return features
+
+
+def _in_fitted_order(estimator: Any, X: Any, reset: bool) -> Any:
+    """scikit-learn checks the names of columns only if they are text."""
+    if not hasattr(X, "iloc") or any(isinstance(k, str) for k in X.axes[-1]):
+        return X
+    labels = list(map(str, X.axes[-1])) if X.ndim == 2 else []
+    if reset:
+        estimator._column_labels_ = labels
+    fitted = getattr(estimator, "_column_labels_", labels)
+    if fitted == labels or sorted(set(fitted)) != sorted(labels):
+        return X
+    return X.iloc[:, list(map(labels.index, fitted))]
+
+
+def warn_if_misaligned(X: Any, **columns: Any) -> None:
+    """Rows are matched by position, which pandas' users may not expect."""
+    for name, column in columns.items() if hasattr(X, "iloc") else ():
+        if not hasattr(column, "iloc") or len(column) != len(X):
+            continue
+        ours, theirs = X.index, column.index
+        if not ours.equals(theirs) and ours.is_unique and ours.isin(theirs).all():
+            warn(
+                f"X and {name} have the same index in another order, and their rows "
+                f"are matched by position. To match by index, pass {name}.loc[X.index]."
+            )
 
 
 def _use_an_encoder(estimator: Any) -> str:

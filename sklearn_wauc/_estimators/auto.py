@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import seeded_generator, shared_docs, with_parameters
+from .._base import seeded_generator, shared_docs, warn_if_misaligned, with_parameters
 from .._core.data import as_counts, openmp_threads, serial_blas
 from .._core.types import Array
 from .._core.weak import doubting_mixture, fit_mixture
@@ -35,6 +35,7 @@ from ..model_selection._shared import (
     read_times,
     units_of,
 )
+from ..preprocessing._shared import rows_of
 from .blended import BlendedRanker, auc_of_tested
 from .folded import Given, warn_of_memorising
 from .folded_rows import FoldedRowRanker, RowProblem
@@ -151,6 +152,15 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
+            warn_if_misaligned(
+                X,
+                y=y,
+                sample_weight=sample_weight,
+                groups=groups,
+                reviewed=reviewed,
+                flagged=flagged,
+                time=time,
+            )
             X, random = self._table(X, reset=True), seeded_generator(self.random_state)
             given = Given(X, sample_weight, groups, is_judged_by_cv=time is None)
             times = None if time is None else read_times(time, X.shape[0])
@@ -185,9 +195,10 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
         if regrowth is not None:
             self.n_samples_boosted_ = len(regrowth.rows)
             self._report(f"boosting again on {len(regrowth.rows):,} rows")
+            table = self._read(X)
             with serial_blas(), openmp_threads(self.n_jobs):
                 self._blend_ = regrowth.apply(
-                    self._blend_, lambda rows: self._encoded(take(X, rows))
+                    self._blend_, lambda rows: self._encoded(rows_of(table, rows))
                 )
 
     def _has_many_labels(self, problem: Problem) -> bool:

@@ -11,6 +11,7 @@ from .._base import (
     midpoint_intercept,
     seeded_generator,
     shared_docs,
+    warn_if_misaligned,
     with_parameters,
 )
 from .._core.data import Features, Views, semi_supervised_terms, typical_means
@@ -19,8 +20,9 @@ from .._core.weak import WitnessedBags, pool
 from .._engine import Problem
 from .._labels import LabeledBags, check_weights, group_by_label
 from .._members import BagRows
-from .._utils.sklearn_private import StrOptions, take
+from .._utils.sklearn_private import StrOptions
 from ..metrics._shared import by_bag
+from ..preprocessing._shared import rows_of
 from .bag_blend import BagBlend, fit_bag_blend
 from .blended import ROWS_AT_ONCE, BlendedRanker, auc_of_tested
 from .folded import Given
@@ -119,6 +121,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
+            warn_if_misaligned(X, y=y, sample_weight=sample_weight, groups=groups)
             X, random = self._table(X, reset=True), seeded_generator(self.random_state)
             labeled = self._read_bags(X.shape[0], y, sample_weight)
             self._note_labels(labeled.require_two())
@@ -204,7 +207,8 @@ class AutoBagAUC(BagRanker, BlendedRanker):
     ) -> Array:
         if self._bag_blend_ is None:
             return pool(scores, bag_of_row, self.pooling_, weights)
-        X, counts = self._table(X, reset=False), _shares_in_bags(weights, bag_of_row)
+        table = self._read(self._table(X, reset=False))
+        counts = _shares_in_bags(weights, bag_of_row)
         order = np.argsort(bag_of_row, kind="stable")
         order = order[counts[order] > 0]
         # A chunk ends where a bag does.
@@ -214,7 +218,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
         found = np.zeros(bag_of_row.max() + 1)
         for start, stop in pairwise([*starts, len(order)]):
             rows = order[start:stop]
-            views = Views(self._encoded(take(X, rows)), self._blend_.quantiles)
+            views = Views(self._encoded(rows_of(table, rows)), self._blend_.quantiles)
             bags, numbers = np.unique(bag_of_row[rows], return_inverse=True)
             in_bags = BagRows(np.arange(len(rows)), numbers, counts[rows], scores[rows])
             found[bags] = self._bag_blend_.score(views, in_bags)

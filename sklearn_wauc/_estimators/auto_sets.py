@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
-from .._base import AUTO, SetRanker, seeded_generator, shared_docs, with_parameters
+from .._base import (
+    AUTO,
+    SetRanker,
+    seeded_generator,
+    shared_docs,
+    warn_if_misaligned,
+    with_parameters,
+)
 from .._core.data import as_counts
 from .._core.types import Array
 from .._core.weak import ContrastedSets
@@ -119,6 +126,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
+            warn_if_misaligned(X, y=y, sample_weight=sample_weight, groups=groups)
             X, random = self._table(X, reset=True), seeded_generator(self.random_state)
             labeled, rates = read_rated_sets(y, self.order, self.rates, sample_weight)
             check_same_length("X", X.shape[0], labeled.n_rows)

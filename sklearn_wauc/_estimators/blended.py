@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from .._base import (
     AUTO,
@@ -31,7 +31,14 @@ from .._labels import factorize, label_column
 from .._members import ForeignFit, blend_of_format_2, members_of
 from .._utils.sklearn_private import HasMethods
 from ..preprocessing import TableEncoder
-from ..preprocessing._shared import as_table
+from ..preprocessing._shared import (
+    as_table,
+    matched,
+    names_of,
+    note_columns,
+    read_for,
+    rows_of,
+)
 from .folded import FoldedRanker
 
 ROWS_AT_ONCE = 16_384
@@ -75,11 +82,20 @@ class BlendedRanker(FoldedRanker):
         if sparse.issparse(X):
             X = check_array(X, "csr", ensure_all_finite=False)
         X = X if sparse.issparse(X) else as_table(X)
-        try:
-            return validate_data(self, X, reset=reset, skip_check_array=True)
-        except ValueError as error:
-            fix = "Pass the columns used in fitting, or fit again."
-            raise ValueError(f"{str(error).rstrip().rstrip('.')}. {fix}") from None
+        if reset:
+            note_columns(self, X)
+            return X
+        is_named = hasattr(self, "feature_names_in_") and names_of(X) is not None
+        if is_named and self._has_our_encoder() and not self._reads_raw():
+            return X  # the encoder finds its own columns, and needs no ids
+        return matched(self, X)
+
+    def _has_our_encoder(self) -> bool:
+        return type(self.encoder_) is TableEncoder
+
+    def _read(self, X: Any) -> Any:
+        """X, read as a whole, so that no block's edge can change a row's values."""
+        return read_for(self.encoder_, X) if self._has_our_encoder() else X
 
     def _encode(self, rows: Any, sample: Sample) -> Matrix:
         self.n_samples_fit_ = len(sample.rows)
@@ -99,8 +115,9 @@ class BlendedRanker(FoldedRanker):
                 self.encoder_.fit(rows, **params)
         if self.encoder_ is None or len(sample.rows) <= ROWS_AT_ONCE:
             return self._encoded(rows)
+        table = self._read(rows)
         blocks = slices(len(sample.rows), ROWS_AT_ONCE)  # to save memory
-        return stack_rows([self._encoded(_slice_of(rows, block)) for block in blocks])
+        return stack_rows([self._encoded(rows_of(table, block)) for block in blocks])
 
     def _encoded(self, rows: Any) -> Matrix:
         if self.encoder_ is not None:
@@ -184,12 +201,13 @@ class BlendedRanker(FoldedRanker):
         return scores + self.intercept_[0]
 
     def _blend_scores(self, X: Any) -> Array:
+        table, tasks = self._read(X), list(slices(X.shape[0], ROWS_AT_ONCE))
+
         def work(rows: slice) -> list[Array]:
-            raw = X if rows == slice(0, X.shape[0]) else _slice_of(X, rows)
-            views = Views(self._encoded(raw), self._blend_.quantiles, raw)
+            read, raw = (t if len(tasks) == 1 else rows_of(t, rows) for t in (table, X))
+            views = Views(self._encoded(read), self._blend_.quantiles, raw)
             return [self._blend_.score(views)]
 
-        tasks = list(slices(X.shape[0], ROWS_AT_ONCE))
         return np.concatenate(run_tasks(work, tasks, self.n_jobs, add))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -212,7 +230,3 @@ def judge_held_out(supervision: Supervision, held_out: Array) -> float:
     """The supervision's AUC on the rows that have a held-out score."""
     sets = [rows[~np.isnan(held_out[rows.rows])] for rows in supervision.sets]
     return supervision.judge(sets, np.nan_to_num(held_out))
-
-
-def _slice_of(X: Any, rows: slice) -> Any:
-    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]

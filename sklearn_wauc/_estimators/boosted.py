@@ -15,6 +15,7 @@ from .._base import (
     midpoint_intercept,
     seeded_generator,
     shared_docs,
+    warn_if_misaligned,
     with_parameters,
 )
 from .._core.data import (
@@ -23,7 +24,8 @@ from .._core.data import (
     Scale,
     Terms,
     join,
-    thread_count,
+    openmp_count,
+    openmp_threads,
     typical_means,
 )
 from .._core.losses import LOSSES, Loss, get_loss
@@ -70,7 +72,8 @@ class BoostedAUC(FoldedRowRanker):
     cv : int, splitter or iterable of splits, default=4
         The folds for ``n_estimators="auto"``, as for :class:`AutoAUC`.
     n_jobs : int, default=None
-        LightGBM's threads. ``None`` takes as many as BLAS may use.
+        LightGBM's threads. ``None`` takes as many as BLAS may use. A forked process
+        takes one, since OpenMP's threads do not survive a fork.
     random_state : int, RandomState or None, default=0
         Seeds the folds, and the columns that each split may use.
     $verbose
@@ -147,6 +150,14 @@ class BoostedAUC(FoldedRowRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
+            warn_if_misaligned(
+                X,
+                y=y,
+                sample_weight=sample_weight,
+                groups=groups,
+                reviewed=reviewed,
+                flagged=flagged,
+            )
             X = self._features(X, reset=True).source
             given = Given(X, sample_weight, groups)
             random = seeded_generator(self.random_state)
@@ -220,7 +231,7 @@ class BoostedAUC(FoldedRowRanker):
         settings = {
             "learning_rate": self.learning_rate,
             "num_leaves": self.num_leaves,
-            "num_threads": thread_count(self.n_jobs),
+            "num_threads": openmp_count(self.n_jobs),
             "seed": seed,
         }
         return PairBooster(problem.views.encoded, part, get_loss(self.loss), settings)
@@ -232,7 +243,8 @@ class BoostedAUC(FoldedRowRanker):
         search = NearestNeighbors(n_neighbors=count).fit(X[unlabeled.rows])
         sets = [negatives, positives]
         for lenders in negatives, positives:
-            mass = search.kneighbors_graph(X[lenders.rows]).T @ lenders.mass
+            with openmp_threads(self.n_jobs):
+                mass = search.kneighbors_graph(X[lenders.rows]).T @ lenders.mass
             sets.append(RowSet(unlabeled.rows, mass)[mass > 0])
         weight = self._supervised_weight()
         return Comparison(sets, Terms.of(4, [(weight, 1, 0), (1 - weight, 3, 2)]))

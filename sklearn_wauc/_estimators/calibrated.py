@@ -24,6 +24,7 @@ from .._base import (
     requests_of,
     shared_docs,
     takes_codes,
+    warn_if_misaligned,
     with_parameters,
 )
 from .._core.types import Array, Matrix
@@ -188,6 +189,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
+            warn_if_misaligned(X, y=y, sample_weight=sample_weight, groups=groups)
             refuse_lazy(X, "X")
             given = {"groups": groups, "reviewed": reviewed, "flagged": flagged}
             given |= params

@@ -11,6 +11,7 @@ from .._base import (
     IterativeKernelRanker,
     check_features,
     shared_docs,
+    warn_if_misaligned,
     with_parameters,
 )
 from .._core.data import (
@@ -102,6 +103,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         $partial_fit
         """
         with self._transaction():
+            warn_if_misaligned(X, y=y, sample_weight=sample_weight)
             first = not hasattr(self, "classes_")
             features = check_features(self, X, reset=first)
             width = features.shape[1]

@@ -63,6 +63,11 @@ def _add_data(command: argparse.ArgumentParser) -> None:
         "--decimal", choices=["point", "comma"], help="the numbers' decimal mark"
     )
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
+    group.add_argument(
+        "--no-header",
+        action="store_true",
+        help="the first row is data; the columns are 'column 1', 'column 2' and so on",
+    )
     order = group.add_mutually_exclusive_group()
     for flag, month, value in (
         ("--day-first", "April", True),
@@ -129,6 +134,9 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
     _repeated(group, "--number", "COLUMN", "numbers, whatever it looks like")
     _repeated(group, "--date", "COLUMN", "dates or times, whatever it looks like")
     _repeated(group, "--free-text", "COLUMN", "sentences, whatever it looks like")
+    _repeated(
+        group, "--date-format", "[COLUMN=]FORMAT", "how dates are written: %%d%%m%%Y"
+    )
     group.add_argument(
         "--group", metavar="COLUMN", help="rows with one value stay in one fold"
     )
@@ -147,10 +155,11 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         choices=METHODS,
         metavar="NAME",
         help=f"{', '.join(METHODS)}. By default AutoAUC, AutoBagAUC for --bag and "
-        "AutoSetAUC for --set; with a --param, WSAUC, MultiInstanceAUC "
-        "and UmAUC",
+        "AutoSetAUC for --set. A --param chooses WSAUC, MultiInstanceAUC or UmAUC, "
+        "unless only the default has it",
     )
     _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
+    group.add_argument("--seed", type=int, default=0, help="of the random draws")
     group.add_argument(
         "--folds",
         type=_count,

@@ -8,7 +8,7 @@ import numpy as np
 from ..review import Audit, ReviewPlan, audit
 from ._messages import say
 from ._report import Report
-from ._verdicts import read_worklist
+from ._worklist import read_worklist
 from ._writing import refuse_overwriting
 
 
@@ -72,7 +72,7 @@ def run(options: Namespace) -> None:
 
 
 def _audit_of(options: Namespace) -> Audit:
-    verdicts = read_worklist(options.data, options)
+    verdicts = read_worklist(options.data, options).verdicts
     tickets = list(verdicts)
     plans = {ticket.plan for ticket in tickets}
     if any(goal != "measure" for goal, *_ in plans):

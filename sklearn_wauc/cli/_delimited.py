@@ -16,6 +16,7 @@ from charset_normalizer import from_bytes
 
 from ._messages import quoted, say
 from ._table import (
+    FORMATS,
     HEADER_WITHIN,
     LONGEST_CELL,
     Chunk,
@@ -33,8 +34,8 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SEPARATORS = ",;\t|"
 
 
-def encoding_of(head: bytes, source: str) -> str:
-    """The encoding that charset-normalizer finds in a file's first bytes."""
+def _likeliest(head: bytes) -> Any:
+    """What charset-normalizer makes of a file's first bytes, or ``None``."""
     options: dict[str, Any] = {"threshold": 10, "preemptive_behaviour": False}
     readings = from_bytes(head, cp_isolation=_ENCODINGS, **options)
     # A table is no prose, so valid UTF-8 counts however odd it looks.
@@ -47,8 +48,27 @@ def encoding_of(head: bytes, source: str) -> str:
             reading.chaos,
         ),
     )
-    if not ranked or ((found := ranked[0]).encoding == "cp1252" and found.chaos > 0.2):
-        raise UnicodeError
+    return ranked[0] if ranked else None
+
+
+def unicode_encoding_of(head: bytes) -> str | None:
+    """The encoding, if the bytes can only be meant as Unicode."""
+    found = _likeliest(head)
+    is_sure = found and (
+        found.bom or (found.encoding == "utf_8" and not head.isascii())
+    )
+    return found.encoding if is_sure else None
+
+
+def encoding_of(head: bytes, source: str, other: str | None = None) -> str:
+    """The encoding of a file for which none was given; ``other`` if none fits."""
+    found = _likeliest(head)
+    if found is None or (found.encoding == "cp1252" and found.chaos > 0.2):
+        if b"\0" in head:
+            raise ValueError(f"{source} is a binary file, and no text. {FORMATS}")
+        if other is None:
+            raise UnicodeError
+        return other
     if found.encoding == "cp1252":
         sample = re.search(r".{0,10}[^\0-\x7f].{0,10}|$", str(found))
         say(
@@ -186,7 +206,9 @@ def _layout(lines: list[str], wanted: Sequence[str]) -> tuple[str, list[str], in
     return max(options, key=lambda option: option[0])[1:]
 
 
-def read_delimited(stream: TextIO, source: str, wanted: Sequence[str]) -> Table:
+def read_delimited(
+    stream: TextIO, source: str, wanted: Sequence[str], has_header: bool = True
+) -> Table:
     """The table whose header is the line with the most of the wanted names."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
     reader = _Reader(stream, source)
@@ -195,8 +217,11 @@ def read_delimited(stream: TextIO, source: str, wanted: Sequence[str]) -> Table:
         raise ValueError(f"{source} is empty. Export it again.")
     top = list(islice(io.StringIO(text), HEADER_WITHIN))
     reader.separator, header, reader.line = _layout(top, wanted)
+    least = max((k for k, cell in enumerate(header, 1) if cell.strip()), default=0)
+    if not has_header:
+        header, reader.line = [""] * len(header), 0
     names = column_names(header, source)
     reader.width = len(names)
-    least = max((k for k, cell in enumerate(header, 1) if cell.strip()), default=0)
     chunks = reader.chunks(text[sum(map(len, top[: reader.line])) :], least)
-    return Table(source, names, chunks, "line", reader.separator == ";")
+    semicolons = reader.separator == ";"
+    return Table(source, names, chunks, "line", semicolons, has_header=has_header)

@@ -13,7 +13,8 @@ from ..preprocessing._shared import (
     MIXED,
     NUMBER,
     category_codes,
-    from_arrow,
+    from_series,
+    read_cells,
 )
 from ._messages import say
 
@@ -28,9 +29,9 @@ _MORE_GAPS, _SURELY_MORE_GAPS = 0.1, 0.9  # in that of gaps; the second despite 
 
 def _measure(X: Any, name: str, encoder: TableEncoder) -> dict[str, Any]:
     """A column's shares of gaps and of unknown categories, and its numbers."""
-    column, kind = from_arrow(X[name].combine_chunks(), name), encoder.kinds_[name]
+    column, kind = from_series(X[name], name), encoder.kinds_[name]
     if kind in (NUMBER, MIXED, DATE):
-        values = column.values if column.is_date else column.numbers(".")[0]
+        values = read_cells(column, {"kind": kind}).values
         numbers = values[~np.isnan(values)] if kind != DATE else np.zeros(0)
         return {"gaps": float(np.isnan(values).mean()), "numbers": numbers}
     keys, places = column.keys

@@ -19,7 +19,6 @@ from ..plotting import WeakRocDisplay
 from ._model import SavedModel
 from ._reading import open_table
 from ._report import Report, suspect_labels, telling_columns
-from ._table import Chunk
 from ._targets import (
     describe,
     has_column,
@@ -47,7 +46,9 @@ def run(options: Namespace) -> None:
         target = replace(target, order=list(map(str, set_ids)))  # as given in Python
     kept, parts = [], []
     features: list[Any] = []
-    with open_table(options, saved.features + target.columns) as table:
+    with open_table(
+        options, saved.features + target.columns, headers=saved.headers
+    ) as table:
         marks = {
             flag: name
             for flag in ("reviewed", "flagged")
@@ -60,11 +61,11 @@ def run(options: Namespace) -> None:
         names = list(dict.fromkeys([*target.columns, *ids, *marks.values()]))
         positions = table.find(names)
         for chunk, X, part in saved.scored(table, options):
-            kept.append(Chunk([chunk.columns[k] for k in positions], chunk.lines))
+            kept.append(chunk.select(positions))
             parts.append(part)
             if target.bag or not features:
                 features.append(X)
-    labels = replace(table, names=names, chunks=iter(kept))
+    labels = replace(table, names=names, chunks=iter(kept), spoilt={})
     rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
     flagged, has_row_labels = None, not (target.bag or target.set)

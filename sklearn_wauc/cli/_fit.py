@@ -17,6 +17,7 @@ from .._core.data import linked_units
 from .._utils.files import replacing
 from ..model_selection._shared import MEMORISED_COLUMN, near_copies
 from ..persistence._archive import pack
+from ..preprocessing._shared import schema_of
 from ._cross_validation import Judging
 from ._drift import Drift, profile_of
 from ._figures import figures_of
@@ -27,6 +28,7 @@ from ._reasons import background_of
 from ._report import Report, suspect_labels, telling_columns
 from ._targets import Target, describe
 from ._training_data import TrainingData, describe_columns, read_training_data
+from ._worklist import refuse_losing_verdicts
 from ._writing import refuse_overwriting
 
 #: The default method, and the one that a --param without --method is for.
@@ -52,17 +54,19 @@ def run(options: Namespace) -> None:
         raise ValueError("--out needs the name of a file for the model alone.")
     inputs = options.data, *options.append, *options.verdicts
     refuse_overwriting(options.out, *inputs)
+    refuse_losing_verdicts(options.out)
     page = Report(options.report, "A fitted ranking", *inputs)
     with replacing(options.out) as stream:
         data = read_training_data(target, options)
         model = _fitted(ranker, data)
+        _tell_of_method(type(ranker).__name__, options)
         known = {
             "target": asdict(target),
             "ids": data.ids,
             "likely_ids": ([target.bag] if target.bag else []) + data.likely_ids,
             "reviewed": options.reviewed,
             "flagged": options.flagged,
-            "orders": data.orders,
+            "header": list(data.parts[0][0].names),
             "profile": profile_of(data.X, model[0]),
             "background": background_of(data.X, model[0].kinds_),
         }
@@ -115,7 +119,10 @@ def _fitted(ranker: Any, data: TrainingData) -> Pipeline:
         marks["groups"] = linked_units([near, marks.get("groups", near)])
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MEMORISED_COLUMN)
-        return model.fit(data.X, data.y, **params_for(model, marks))
+        model.fit(data.X, data.y, **params_for(model, marks))
+    for name, known in schema_of(model[0]).items():  # X no longer shows its spelling
+        known |= {k: v for k, v in data.schema[name].items() if k != "kind"}
+    return model
 
 
 def _tell_of_appended(data: TrainingData, encoder: Any) -> None:
@@ -133,10 +140,34 @@ def _tell_of_appended(data: TrainingData, encoder: Any) -> None:
         )
 
 
-def _method(options: Namespace) -> str:
+def _estimator(name: str) -> Any:
+    return getattr(import_module("sklearn_wauc"), name)()
+
+
+def _usual_methods(options: Namespace) -> tuple[str | None, str, str]:
+    """The flag that gives the kind of labels, and its two `_METHODS_FOR`."""
     flag = next((flag for flag in _METHODS_FOR if getattr(options, flag)), None)
-    default, with_param = _METHODS_FOR[flag] if flag else ("AutoAUC", "WSAUC")
-    name = options.method or (with_param if options.param else default)
+    return flag, *(_METHODS_FOR[flag] if flag else ("AutoAUC", "WSAUC"))
+
+
+def _tell_of_method(name: str, options: Namespace) -> None:
+    default = _usual_methods(options)[1]
+    if not options.method and name != default:
+        is_seed = all(param.startswith("random_state") for param in options.param)
+        say(
+            "note",
+            f"a --param without --method chose {name}. To keep {default}, "
+            + ("use --seed." if is_seed else f"add --method {default}."),
+        )
+
+
+def _method(options: Namespace) -> str:
+    flag, default, with_param = _usual_methods(options)
+    name = options.method or default
+    if options.param and not options.method:
+        keys = {param.partition("=")[0].strip() for param in options.param}
+        ours, theirs = (_estimator(n).get_params() for n in (default, with_param))
+        name = default if keys & (ours.keys() - theirs.keys()) else with_param
     for needed, names in _METHODS_FOR.items():
         if (name in names) != (needed == flag):
             raise ValueError(
@@ -147,9 +178,11 @@ def _method(options: Namespace) -> str:
 
 def _ranker(options: Namespace) -> Any:
     name = _method(options)
-    ranker = getattr(import_module("sklearn_wauc"), name)()
+    ranker = _estimator(name)
     known = sorted(set(ranker.get_params()) - {"order", "estimator", "verbose"})
-    params: dict[str, Any] = {"random_state": 0} if "random_state" in known else {}
+    params: dict[str, Any] = (
+        {"random_state": options.seed} if "random_state" in known else {}
+    )
     for mark, (flags, methods) in _MARKS.items():
         for flag in flags:
             if getattr(options, flag) and not has_fit_parameter(ranker, mark):

@@ -7,7 +7,7 @@ import numpy as np
 from .._core.curves import auc
 from .._core.data import RowSet, thin
 from .._core.types import Array
-from ..preprocessing._shared import from_arrow
+from ..preprocessing._shared import from_series
 from ._messages import say
 
 _LEAK_AUC = 0.98  # a column that reaches it alone earns a warning; set by hand
@@ -26,9 +26,9 @@ def warn_of_leaks(X: Any, codes: Array) -> None:
     sides = [RowSet(np.flatnonzero(is_high == side)) for side in (1, 0)]
     X, half = X.take(np.r_[low, high]), np.arange(len(is_high)) % 2
     for name in X.column_names:
-        column, found = from_arrow(X[name].combine_chunks(), name), []
+        column, found = from_series(X[name], name), []
         if column.values is None:
-            cells = column.places
+            cells = column.codes
         else:
             values = np.nan_to_num(column.values.astype(float), nan=-np.inf)
             found.append(abs(auc(values, *sides) - 0.5) + 0.5)

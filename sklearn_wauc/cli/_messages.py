@@ -6,10 +6,18 @@ from typing import Any
 
 #: The notes and warnings of this run, which a report repeats.
 SAID: ContextVar[list[str]] = ContextVar("said")
+_IS_SILENT = ContextVar("is_silent", default=False)
+
+
+def silence() -> None:
+    """Say nothing more in this context."""
+    _IS_SILENT.set(True)
 
 
 def say(kind: str, message: object) -> None:
     """Print one line, unless this run already has."""
+    if _IS_SILENT.get():
+        return
     line = " ".join(str(message).splitlines())
     if line not in (said := SAID.get([])) and sys.stderr is not None:
         print(f"sklearn-wauc: {kind}: {line}", file=sys.stderr)

@@ -2,8 +2,11 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from .._base import bag_scores_of, ranking_scores
@@ -19,9 +22,11 @@ from ..preprocessing._shared import (
     IDENTIFIER,
     NUMBER,
     TEXT,
+    Schema,
     name_key,
+    schema_of,
 )
-from ._columns import FeatureReader, kind_of
+from ._columns import FeatureReader, column_at, kind_of
 from ._drift import Drift
 from ._python_models import PipelineColumns, is_vectorizer
 from ._table import Chunk, Table
@@ -54,6 +59,9 @@ class SavedModel:
         first = first if self._alone else first[0]
         encoder = getattr(first, "encoder_", first)
         self.encoder = encoder if isinstance(encoder, TableEncoder) else None
+        # Earlier releases kept the order of day and month beside the encoder.
+        for name, order in self.known.get("orders", {}).items() if self.encoder else ():
+            schema_of(encoder)[name]["day_first"] = order
         self._takes_texts = is_vectorizer(first)
         self._inputs = list(getattr(self.model, "feature_names_in_", free_text))
         if self._takes_texts and len(self._inputs) != 1:
@@ -74,6 +82,14 @@ class SavedModel:
         guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
         self._likely_ids: list[str] = self.known["likely_ids"] or guessed
 
+    @property
+    def headers(self) -> list[list[str]]:
+        """The training table's names, with and without those of the labels."""
+        names = self.known.get("header", self._inputs)
+        labels = {self.target.label, self.target.set} - {None}
+        keys = {name_key(name) for name in labels if name}
+        return [names, [name for name in names if name_key(name) not in keys]]
+
     def ids_in(self, names: Sequence[str], given: Sequence[str]) -> list[str]:
         """The id columns to write, for a table with these names."""
         present = set(map(name_key, names))
@@ -85,12 +101,12 @@ class SavedModel:
     ) -> Iterator[tuple[Chunk, Any, Array]]:
         """Each chunk, with its features as an Arrow table and its scores."""
         table.find(self.features)
-        reader, drift = None, Drift(self.encoder, self.known.get("profile"))
-        for chunk in table.chunks:
-            if reader is None:
-                kinds, orders = self._kinds(table, chunk), self.known.get("orders", {})
-                reader = FeatureReader(table, kinds, options, orders)
-            X = reader.read(chunk)
+        if (first := next(table.chunks, None)) is None:
+            return
+        reader = FeatureReader(table, self._schema(table, first), options)
+        drift = Drift(self.encoder, self.known.get("profile"))
+        chunks = map(self._as_in_training, chain([first], table.chunks))
+        for chunk, X in reader.chunks(chunks):
             drift.add(X)
             yield chunk, X, self.decision_function(X)
         drift.tell()
@@ -111,17 +127,27 @@ class SavedModel:
         blank, present = pa.nulls(len(X)), set(X.column_names)
         return pa.table({n: X[n] if n in present else blank for n in self._inputs})
 
-    def _kinds(self, table: Table, chunk: Chunk) -> dict[str, str]:
+    def _as_in_training(self, chunk: Chunk) -> Chunk:
+        """An earlier release's ``fit`` took a duration as Parquet's count of ticks."""
+        if "header" in self.known or not self.known["target"]:
+            return chunk
+        columns = [
+            column.cast(pa.int64()) if pa.types.is_duration(column.type) else column
+            for column in chunk.columns
+        ]
+        return replace(chunk, columns=columns)
+
+    def _schema(self, table: Table, first: Chunk) -> Schema:
         if self.encoder is not None:
-            return {name: self.encoder.kinds_[name] for name in self.features}
-        kinds = {}
+            return {name: schema_of(self.encoder)[name] for name in self.features}
+        kinds = dict.fromkeys(self.features, NUMBER) | self._pipeline.kinds
         for name, position in zip(
             self.features, table.find(self.features), strict=True
         ):
-            kinds[name] = self._pipeline.kinds.get(name) or NUMBER
             if name not in self._pipeline.kinds and not self._alone:
                 # The pipeline does not say, so go by the first rows. Doubled, they
                 # cannot look like identifiers.
-                guess = kind_of(pa.concat_arrays([chunk.columns[position]] * 2), "x")
+                twice = np.tile(np.arange(len(first.lines)), 2)
+                guess = kind_of(column_at(first, position, "x")[twice], len(twice))
                 kinds[name] = CATEGORY if guess in (CATEGORY, TEXT, DATE) else NUMBER
-        return kinds
+        return {name: {"kind": kinds[name]} for name in self.features}

@@ -7,7 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._core.types import Array
-from ..preprocessing._shared import folded, from_arrow, parse_number
+from ..preprocessing._shared import IDENTIFIER, folded, guess_kind, parse_number
+from ._columns import column_at
 from ._messages import say
 from ._table import Chunk, Table, as_text
 
@@ -45,12 +46,33 @@ def without_totals(table: Table, chunk: Chunk) -> Chunk:
     is_sparse = len(words) <= 1 or is_headed
     if not is_sparse or not (is_headed or _holds_sums(chunk, numbers, last)):
         return chunk
+    if is_headed and _is_like_the_others(table, chunk, cells, words, last):
+        return chunk
     say(
         "note",
         f"{table.source}, {table.unit} {chunk.lines[last]} holds totals, so it "
         "is left out.",
     )
     return chunk.take(np.delete(np.arange(len(chunk.lines)), last))
+
+
+def _is_like_the_others(
+    table: Table, chunk: Chunk, cells: list[str], words: list[int], last: int
+) -> bool:
+    """Whether "Total" is a mere category: its row has an id, or else other words."""
+    heading = next(k for k in words if _TOTAL.fullmatch(cells[k]))
+    numbers = [parse_number(cell) or parse_number(cell, ",") for cell in cells]
+    if not last or _holds_sums(chunk, numbers, last):
+        return False
+    kinds = [
+        guess_kind(column_at(chunk, k, name)[:last], np.ones(last)).kind
+        for k, name in enumerate(table.names)
+    ]
+    if ids := [k for k, kind in enumerate(kinds) if kind == IDENTIFIER]:
+        return heading not in ids and all(
+            cells[k] and _is_only_one(chunk.columns[k], last) for k in ids
+        )
+    return len(words) > 1 or any(cells[:heading])
 
 
 def _is_only_one(column: pa.Array, row: int) -> bool:
@@ -61,7 +83,7 @@ def _holds_sums(chunk: Chunk, numbers: list[float | None], last: int) -> bool:
     filled = [k for k, value in enumerate(numbers) if value and np.isfinite(value)]
     misses = 0
     for k in filled if last >= _FEWEST_ROWS else ():
-        column = from_arrow(chunk.columns[k][: last + 1], "")
+        column = column_at(chunk, k, "")[: last + 1]
         readings = (np.nan_to_num(column.numbers(mark)[0]) for mark in ".,")
         if not any(_ends_in_its_sum(values) for values in readings):
             misses += 1

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -19,11 +20,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ._delimited import encoding_of, read_delimited
+from ._delimited import encoding_of, read_delimited, unicode_encoding_of
 from ._messages import progress, say
 from ._non_rows import empty_rows, without_totals
 from ._table import (
     CHUNK_CELLS,
+    FORMATS,
     LONGEST_CELL,
     Chunk,
     Table,
@@ -34,13 +36,20 @@ from ._table import (
 from ._workbook import read_workbook
 
 _HEAD = 1 << 20
-_FORMATS = "Save it as CSV, TSV, Parquet or xlsx."
+_MORE_FILES = "append", "verdicts"
+#: How each begins.
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-    b"%PDF": "a PDF",
-    b"\xfd7zXZ": "compressed with xz",
-    b"BZh91AY": "compressed with bzip2",
-    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
+    rb"%PDF": "a PDF",
+    rb"\xfd7zXZ": "compressed with xz",
+    rb"BZh\d1AY": "compressed with bzip2",
+    rb"\x28\xb5\x2f\xfd": "compressed with zstd",
+    rb"SQLite format 3\0": "an SQLite database, from which one table is needed",
+    rb".{8}DUCK[^ -~]": "a DuckDB database, from which one table is needed",
+    rb"\0.{3}Standard (Jet|ACE)": "an Access database, from which one table is needed",
+    rb"ARROW1\0": "a Feather file",
+    rb"\x89HDF": "an HDF5 file",
+    rb"<stata_dta>|\$FL[23]@": "a Stata or SPSS file",
 }
 
 
@@ -110,9 +119,11 @@ def _read_parquet(stream: Any, source: str) -> Table:
 
 
 def _plain(column: Any) -> Any:
-    """Dictionaries as their values, and UUIDs as text."""
+    """Dictionaries as their values, and UUIDs and views as ordinary text."""
     if pa.types.is_dictionary(column.type):
-        return column.dictionary_decode()
+        return _plain(column.dictionary_decode())
+    if column.type == pa.string_view():
+        return pa.array(column.to_pylist(), pa.large_string())
     if getattr(column.type, "storage_type", column.type) == pa.binary(16):
         values = getattr(column, "storage", column).to_pylist()
         return pa.array(
@@ -124,6 +135,7 @@ def _plain(column: Any) -> Any:
 def _parse(
     stream: Any, source: str, wanted: Sequence[str], options: Namespace, stack: Any
 ) -> Table:
+    has_header = not getattr(options, "no_header", False)
     raw = _Rewound(stream)
     if raw.head.startswith(b"\x1f\x8b"):
         stream = raw = _Rewound(gzip.GzipFile(fileobj=raw))
@@ -134,20 +146,28 @@ def _parse(
         return _read_parquet(stream, source)
     if raw.head.startswith(b"PK\x03\x04"):
         try:
-            return read_workbook(raw.readall(), source, wanted, options.sheet)
+            return read_workbook(
+                raw.readall(), source, wanted, options.sheet, has_header
+            )
         except (KeyError, OSError):
-            raise ValueError(f"{source} is a zip but not xlsx. {_FORMATS}") from None
+            raise ValueError(f"{source} is a zip but not xlsx. {FORMATS}") from None
     for start, kind in _OTHER_FORMATS.items():
-        if raw.head.startswith(start):
-            raise ValueError(f"{source} is {kind}. {_FORMATS}")
-    encoding = options.encoding or encoding_of(raw.whole_characters(), source)
+        if re.match(start, raw.head, re.DOTALL):
+            raise ValueError(f"{source} is {kind}. {FORMATS}")
+    head = raw.whole_characters()
+    encoding = options.encoding or encoding_of(
+        head, source, getattr(options, "other_encoding", None)
+    )
+    # One flag cannot describe several files, so one that is Unicode ignores it.
+    if options.encoding and any(getattr(options, flag, None) for flag in _MORE_FILES):
+        encoding = unicode_encoding_of(head) or encoding
     try:
         text = io.TextIOWrapper(io.BufferedReader(raw, _HEAD), encoding)
     except LookupError:
         raise ValueError(
             f"--encoding {encoding} is unknown. Use a name such as utf-8 or cp1252."
         ) from None
-    return read_delimited(text, source, wanted)
+    return read_delimited(text, source, wanted, has_header)
 
 
 def _checked(table: Table, keeps_empty: bool) -> Iterator[Chunk]:
@@ -181,7 +201,7 @@ def _data_rows(table: Table, keeps_empty: bool) -> Iterator[Chunk]:
 
 
 def _check_lengths(table: Table, chunk: Chunk, position: int, column: Any) -> None:
-    if not is_text(column) or column.type == pa.string_view():
+    if not is_text(column):
         return
     if (pc.max(pc.binary_length(column)).as_py() or 0) > LONGEST_CELL:
         row = first_true(pc.greater(pc.utf8_length(column), LONGEST_CELL))
@@ -197,10 +217,12 @@ def open_table(
     options: Namespace,
     wanted: Sequence[str],
     keeps_empty: Callable[[Sequence[str]], bool] = lambda names: False,
+    headers: Sequence[Sequence[str]] = (),
 ) -> Iterator[Table]:
     """The table in ``options.data``. The wanted names show where its header is.
 
-    ``keeps_empty`` says, from the header, whether rows with no values are kept.
+    ``keeps_empty`` says, from the header, whether rows with no values are kept. A
+    file with no header takes that one of ``headers`` which is as wide as it is.
     """
     piped = options.data == "-"
     if piped and sys.stdin is None:
@@ -210,4 +232,17 @@ def open_table(
         stream = sys.stdin.buffer if piped else stack.enter_context(open(source, "rb"))
         with _explained(source):
             table = _parse(stream, source, wanted, options, stack)
+        if headers and not table.has_header:
+            table = _named(table, headers)
         yield replace(table, chunks=_checked(table, keeps_empty(table.names)))
+
+
+def _named(table: Table, headers: Sequence[Sequence[str]]) -> Table:
+    for names in headers:
+        if len(names) == len(table.names):
+            return replace(table, names=names)
+    raise ValueError(
+        f"{table.source} has no header and {len(table.names)} columns, so they cannot "
+        f"be matched with the {len(headers[0])} of training. Add a header, or give "
+        "those columns in their order, with or without the labels."
+    )

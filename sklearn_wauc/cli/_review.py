@@ -6,30 +6,32 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..preprocessing._shared import name_key, value_key
-from ..review import plan_review
+from ..preprocessing._shared import value_key
+from ..review import ReviewPlan, plan_review
+from ._fingerprints import fingerprints, identifying, is_position
 from ._messages import say
 from ._model import SavedModel
 from ._reading import open_table
 from ._reasons import Explainer
 from ._score_columns import as_written, carried, reason_names, with_reasons
+from ._table import Chunk, Table
 from ._targets import has_column, read_target
-from ._tickets import Ticket, digests, fingerprints
+from ._tickets import Key, Ticket, digests
 from ._verdicts import merged
+from ._worklist import refuse_losing_verdicts
 from ._writing import refuse_overwriting, writer_for
 
 _REASONS = 3
-_MOST_IDENTIFYING = 12  # features, where there is no id
 
 
 def run(options: Namespace) -> None:
     write = writer_for(options.out, options.verbatim)
     refuse_overwriting(options.out, options.data, options.model, *options.verdicts)
+    refuse_losing_verdicts(options.out)
     saved = SavedModel.open(options)
     target = saved.target
-    with open_table(
-        options, saved.features + (options.id or saved.ids) + options.keep
-    ) as table:
+    wanted = saved.features + (options.id or saved.ids) + options.keep
+    with open_table(options, wanted, headers=saved.headers) as table:
         rows = table.whole()
     ((_, X, scores),) = saved.scored(replace(table, chunks=iter([rows])), options)
     y = np.zeros(len(scores), dtype=int)
@@ -60,22 +62,8 @@ def run(options: Namespace) -> None:
         as_written(table, chosen, saved.features),
     )
     worklist = with_reasons(batch, explainer, n_reasons)
-    names = ids or saved.features[:_MOST_IDENTIFYING]
-    shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
-    words = [
-        digests(map(value_key, values)) for values in (target.positive, target.negative)
-    ]
-    planned = zip(
-        plan.ranks, plan.rows, fingerprints(table, chosen, names), strict=True
-    )
-    tickets = [
-        str(
-            Ticket(
-                *shared, rank, row, digests(map(name_key, names)), fingerprint, *words
-            )
-        )
-        for rank, row, fingerprint in planned
-    ]
+    lasting = [name for name in ids if not is_position(table, rows, name)]
+    tickets = list(map(str, _tickets(plan, saved, table, rows, lasting)))
     worklist = worklist.append_column("verdict", pa.array([""] * len(tickets)))
     write([worklist.append_column("ticket", pa.array(tickets))])
     after = "'audit' or " * (plan.goal == "measure")
@@ -84,3 +72,22 @@ def run(options: Namespace) -> None:
         f"{len(tickets):,} rows to check. Write positive or negative under 'verdict', "
         f"keep 'ticket' as it is, and give the file to {after}'fit --verdicts'.",
     )
+
+
+def _tickets(
+    plan: ReviewPlan, saved: SavedModel, table: Table, rows: Chunk, ids: list[str]
+) -> list[Ticket]:
+    def keys(names: list[str]) -> list[Key]:
+        found = fingerprints(table, rows, names)[plan.rows]
+        return [Key.of(names, fingerprint) for fingerprint in found]
+
+    shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
+    labels = saved.target.positive, saved.target.negative
+    positive, negative = (digests(map(value_key, words)) for words in labels)
+    of_values = keys(identifying(table, rows, saved.features, plan.rows))
+    return [
+        Ticket(*shared, rank, row, key if ids else None, values, positive, negative)
+        for rank, row, key, values in zip(
+            plan.ranks, plan.rows, keys(ids), of_values, strict=True
+        )
+    ]

@@ -15,12 +15,14 @@ from ._reasons import Explainer
 from ._score_bags import scored_bags
 from ._score_columns import Batch, as_written, carried, reason_names, with_reasons
 from ._table import Chunk, Table
+from ._worklist import refuse_losing_verdicts
 from ._writing import refuse_overwriting, writer_for
 
 
 def run(options: Namespace) -> None:
     write = writer_for(options.out, options.verbatim)
     refuse_overwriting(options.out, options.data, options.model)
+    refuse_losing_verdicts(options.out)
     if options.unlabeled_prior is not None and not options.probability:
         raise ValueError("--unlabeled-prior is for --probability. Give both.")
     saved = SavedModel.open(options)
@@ -30,7 +32,7 @@ def run(options: Namespace) -> None:
     def is_by_position(names: Sequence[str]) -> bool:
         return not (options.bag or saved.ids_in(names, options.id))
 
-    with open_table(options, wanted, is_by_position) as table:
+    with open_table(options, wanted, is_by_position, saved.headers) as table:
         explainer = Explainer(saved)
         batches: Iterable[Batch] = (
             [scored_bags(saved, table, options, explainer)]

@@ -1,7 +1,8 @@
 """A table of any format, as named columns that arrive in chunks."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._core.types import Array
-from ..preprocessing._shared import find_columns, name_key
+from ..preprocessing._shared import duration_text, find_columns, name_key
 from ._messages import quoted
 
+FORMATS = "Save it as CSV, TSV, Parquet or xlsx."
 MOST_COLUMNS = 5_000
 LONGEST_CELL = 100_000
 CHUNK_CELLS = 500_000
@@ -20,15 +22,28 @@ HEADER_WITHIN = 100  # rows
 Row = tuple[int, Sequence[str]]  # its line in the file, and its cells
 
 
+class TypedNumber(str):
+    """The text of a fraction that a workbook stores as a number."""
+
+
 @dataclass(frozen=True)
 class Chunk:
     """Arrow columns, and each row's line in the file."""
 
     columns: Sequence[Any]
     lines: Array
+    #: For the columns that have any, the mask of `TypedNumber` cells.
+    typed: Mapping[int, Array] = field(default_factory=dict)
 
     def take(self, rows: Array) -> "Chunk":
-        return Chunk([column.take(rows) for column in self.columns], self.lines[rows])
+        columns = [column.take(rows) for column in self.columns]
+        return Chunk(
+            columns, self.lines[rows], {k: v[rows] for k, v in self.typed.items()}
+        )
+
+    def select(self, positions: Sequence[int]) -> "Chunk":
+        typed = {at: self.typed[k] for at, k in enumerate(positions) if k in self.typed}
+        return Chunk([self.columns[k] for k in positions], self.lines, typed)
 
 
 @dataclass(frozen=True)
@@ -44,9 +59,20 @@ class Table:
     categorical: Sequence[str] = ()
     #: Whether programs alone write the format, so that every row is data.
     is_typed: bool = False
+    has_header: bool = True
+    #: Why some columns cannot be used, by their positions.
+    spoilt: Mapping[int, str] = field(default_factory=dict)
 
-    def find(self, wanted: Sequence[str]) -> list[int]:
-        return find_columns(wanted, self.names, self.source)
+    def find(self, wanted: Sequence[str], is_used: bool = True) -> list[int]:
+        try:
+            positions = find_columns(wanted, self.names, self.source)
+        except ValueError as error:
+            has_numbers = any(re.fullmatch(r"[-+]?[\d.,]+", n) for n in self.names)
+            hint = " If the file has no header, pass --no-header." * has_numbers
+            raise ValueError(f"{error}{hint}") from None
+        for position in self.spoilt.keys() & positions if is_used else ():
+            raise ValueError(self.spoilt[position])
+        return positions
 
     def cell(self, chunk: Chunk, column: int, row: int) -> str:
         """Where a cell is and what it holds, for a message."""
@@ -63,6 +89,10 @@ class Table:
         return Chunk(
             [pa.concat_arrays([widened(part) for part in column]) for column in parts],
             np.concatenate([chunk.lines for chunk in chunks]),
+            {
+                k: np.concatenate([c.typed.get(k, c.lines < 0) for c in chunks])
+                for k in {k for chunk in chunks for k in chunk.typed}
+            },
         )
 
 
@@ -72,7 +102,7 @@ def widened(column: Any) -> Any:
 
 
 def is_text(column: Any) -> bool:
-    return column.type in (pa.string(), pa.large_string(), pa.string_view())
+    return column.type in (pa.string(), pa.large_string())
 
 
 def is_numeric(column: Any) -> bool:
@@ -82,6 +112,11 @@ def is_numeric(column: Any) -> bool:
 
 def as_text(column: Any, name: str) -> Any:
     """Any plain column as text without outer spaces; missing values are blank."""
+    if pa.types.is_duration(column.type):  # or it would be a count of ticks
+        spans = column.cast(pa.duration("us"), safe=False).to_pylist()
+        column = pa.array(
+            [None if span is None else duration_text(span) for span in spans]
+        )
     try:
         text = column.cast(pa.large_string())
         if pa.types.is_floating(
@@ -162,5 +197,11 @@ def gathered(
 
 
 def _transposed(rows: list[Sequence[str]], lines: list[int]) -> Chunk:
-    columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
-    return Chunk(columns, np.array(lines))
+    columns = list(zip(*rows, strict=True))
+    typed = {
+        position: np.array([type(cell) is TypedNumber for cell in cells])
+        for position, cells in enumerate(columns)
+        if TypedNumber in set(map(type, cells))
+    }
+    texts = [pa.array(cells, pa.string()) for cells in columns]
+    return Chunk(texts, np.array(lines), typed)

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from .._core.types import Array
 from .._labels import SET_NAMES, UNLABELED, show_values
-from ..preprocessing._shared import MISSING, loose_key, name_key, value_key
-from ._numbers import NumberReader
+from ..preprocessing._shared import MISSING, NUMBER, loose_key, name_key, value_key
+from ._columns import FeatureReader
 from ._table import Chunk, Table, as_text
 
 _YES_AND_NO = dict.fromkeys(["1", "y", "x"], "yes") | dict.fromkeys(["0", "n"], "")
@@ -88,7 +88,9 @@ def read_target(
     first, *bags = table.find(target.columns)
     if target.set is not None and not target.order:
         advice = "; or rank named sets with --order NAME --order NAME, lowest first"
-        ids = np.asarray(NumberReader(table, mark, advice).read(chunk, [first])[0])
+        settings = Namespace(decimal=mark, day_first=None)
+        reader = FeatureReader(table, {target.set: {"kind": NUMBER}}, settings, advice)
+        ids = reader.read(chunk)[0].to_numpy()
         for row in np.flatnonzero(np.isnan(ids))[:1]:
             raise ValueError(f"{table.cell(chunk, first, row)}. Give every row a set.")
         return ids
@@ -172,6 +174,11 @@ def read_channels(table: Table, chunk: Chunk, name: str) -> Array:
     """What flagged each row: "yes", the name of a channel, or "" for nothing."""
     keys, places = np.unique(read_keys(table, chunk, name), return_inverse=True)
     names = [_YES_AND_NO.get(loose_key(key), key) for key in keys]
+    if "x" in keys and names.count("yes") > 1:
+        raise ValueError(
+            f"{table.source}: column {name!r} holds x beside another word for yes, so "
+            "x could mean no. Write yes or no."
+        )
     return np.array(names, dtype=object)[places]
 
 

@@ -4,21 +4,22 @@ So a worklist may be sorted, filtered, given more columns and saved in any forma
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import blake2b
-from typing import Self
+from typing import NamedTuple, Self
 
-from ..preprocessing._shared import loose_key, name_key, value_key
-from ._table import Chunk, Table, as_text
+from ..preprocessing._shared import name_key
+from ._fingerprints import digest
 
+#: The length of a name's digest in each format.
+NAME_DIGITS = {1: 4, 2: 8}
+# Format 1 has no "v2/" and no ids; its one key is of the ids or else of the values.
 _PATTERN = re.compile(
-    r"(find|learn|measure)/(\d+(?:-\d+)+)/n(\d+)/k(\d+)/r(\d+)/c(\w*)/f(\w{12})/p(\w*)/n(\w*)/(\w{4})"
+    r"(?:v(?P<version>2)/)?(?P<goal>find|learn|measure)/(?P<edges>\d+(?:-\d+)+)/"
+    r"n(?P<count>\d+)/k(?P<rank>\d+)/r(?P<row>\d+)/"
+    r"(?:i(?P<ids>\w+)/f(?P<of_ids>[\da-f]{12})/)?c(?P<columns>\w*)/"
+    r"f(?P<of_values>[\da-f]{12})/p(?P<positive>\w*)/n(?P<negative>\w*)/\w{4}"
 )
-
-
-def digest(text: str, length: int = 4) -> str:
-    return blake2b(text.encode(errors="replace"), digest_size=length // 2).hexdigest()
 
 
 def digests(texts: Iterable[str]) -> str:
@@ -31,14 +32,16 @@ def holds(joined: str, text: str) -> bool:
     return digest(text) in re.findall("....", joined)
 
 
-def fingerprints(table: Table, chunk: Chunk, names: Sequence[str]) -> list[str]:
-    """For each row, a digest of these columns that no file format changes."""
-    names = sorted(names, key=name_key)
-    texts = (
-        as_text(chunk.columns[k], table.names[k]).to_pylist() for k in table.find(names)
-    )
-    rows = zip(*(map(value_key, column) for column in texts), strict=True)
-    return [digest("\0".join(map(loose_key, row)), 12) for row in rows]
+class Key(NamedTuple):
+    """The digests of some columns' names, and the fingerprint of a row's cells."""
+
+    columns: str
+    fingerprint: int
+
+    @classmethod
+    def of(cls, names: Iterable[str], fingerprint: int) -> Self:
+        columns = "".join(digest(name_key(name), NAME_DIGITS[2]) for name in names)
+        return cls(columns, int(fingerprint))
 
 
 @dataclass(frozen=True)
@@ -48,14 +51,14 @@ class Ticket:
     edges: tuple[int, ...]
     count: int
     rank: int
-    #: The row's place in the table, the `digests` of the names that identify it, and
-    #: its values' fingerprint.
+    #: The row's place in the table, its ids if it has any, and its values.
     row: int
-    columns: str
-    fingerprint: str
+    ids: Key | None
+    values: Key
     #: The `digests` of the table's own words for either verdict.
     positive: str
     negative: str
+    version: int = 2
 
     @property
     def plan(self) -> tuple[str, tuple[int, ...], int]:
@@ -63,10 +66,11 @@ class Ticket:
         return self.goal, self.edges, self.count
 
     def __str__(self) -> str:
+        ids = "i{}/f{:012x}/".format(*self.ids) if self.ids else ""
         text = (
-            f"{self.goal}/{'-'.join(map(str, self.edges))}/n{self.count}/k{self.rank}/"
-            f"r{self.row}/c{self.columns}/f{self.fingerprint}/p{self.positive}/"
-            f"n{self.negative}/"
+            f"v2/{self.goal}/{'-'.join(map(str, self.edges))}/n{self.count}/"
+            f"k{self.rank}/r{self.row}/{ids}c{self.values.columns}/"
+            f"f{self.values.fingerprint:012x}/p{self.positive}/n{self.negative}/"
         )
         return text + digest(text)
 
@@ -74,8 +78,18 @@ class Ticket:
     def parse(cls, text: str) -> Self | None:
         """``None`` if the text is no ticket, or has been changed."""
         text = text.casefold()
-        if not (found := _PATTERN.fullmatch(text)) or digest(text[:-4]) != found[10]:
+        if not (found := _PATTERN.fullmatch(text)) or digest(text[:-4]) != text[-4:]:
             return None
-        edges = tuple(map(int, found[2].split("-")))
-        count, rank, row = map(int, found.group(3, 4, 5))
-        return cls(found[1], edges, count, rank, row, *found.group(6, 7, 8, 9))
+        count, rank, row = map(int, found.group("count", "rank", "row"))
+        return cls(
+            found["goal"],
+            tuple(map(int, found["edges"].split("-"))),
+            count,
+            rank,
+            row,
+            Key(found["ids"], int(found["of_ids"], 16)) if found["ids"] else None,
+            Key(found["columns"], int(found["of_values"], 16)),
+            found["positive"],
+            found["negative"],
+            int(found["version"] or 1),
+        )

@@ -1,6 +1,5 @@
 """What ``fit`` learns from: the tables, their labels, and how those arose."""
 
-import re
 from argparse import Namespace
 from dataclasses import dataclass
 from typing import Any
@@ -19,8 +18,11 @@ from ..preprocessing._shared import (
     MIXED,
     NUMBER,
     TEXT,
+    Schema,
+    has_pattern,
 )
-from ._columns import FeatureReader, kind_of
+from ._columns import FeatureReader, column_at, kind_of
+from ._fingerprints import fingerprints, is_frame_index, is_position
 from ._messages import say
 from ._non_rows import without_totals
 from ._reading import open_table
@@ -35,7 +37,6 @@ from ._targets import (
     read_target,
     sizes,
 )
-from ._tickets import fingerprints
 from ._verdicts import Round, merged
 
 _ID, _TARGET, _GROUP, _MARKS = "id", "target", "group", "marks"
@@ -73,9 +74,9 @@ class TrainingData:
     #: ``groups``, ``reviewed``, ``flagged`` and ``time``, where they were given.
     marks: dict[str, Array]
     rounds: list[Round]
-    #: The names of each kind of column, and whether its dates have the day first.
+    #: The names of each kind of column, and how the file spells each feature.
     columns: dict[str, list[str]]
-    orders: dict[str, bool | None]
+    schema: Schema
     parts: list[Part]
 
     def encoder(self) -> TableEncoder:
@@ -97,7 +98,7 @@ class TrainingData:
     def likely_ids(self) -> list[str]:
         """A frame's index is written out only if nothing else identifies the rows."""
         found = [] if self.ids else self.columns[IDENTIFIER]
-        return _named(found) or found
+        return [name for name in found if not is_frame_index(name)] or found
 
 
 def read_training_data(target: Target, options: Namespace) -> TrainingData:
@@ -107,16 +108,17 @@ def read_training_data(target: Target, options: Namespace) -> TrainingData:
     with open_table(options, target.columns + named) as table:
         given = _given_kinds(table, target, options)
         parts = [_whole(table)]
-    columns = _columns(*parts[0], given)
+    patterns = _date_patterns(*parts[0], given, options.date_format)
+    columns = _columns(*parts[0], dict.fromkeys(patterns, DATE) | given)
     kinds = _feature_kinds(table, columns)
+    headers = [table.names, [n for n in table.names if n not in columns[_TARGET]]]
     for path in options.append:
         of_file = Namespace(**vars(options) | {"data": path})
-        with open_table(of_file, list(kinds)) as further:
+        with open_table(of_file, list(kinds), headers=headers) as further:
             parts.append(_whole(further))
-        _check_appended(
-            parts, target, columns[_ID] or _named(columns[IDENTIFIER]), options
-        )
-    X, orders = _read_columns(parts, kinds, options)
+        lasting = [n for n in columns[IDENTIFIER] if not is_position(*parts[0], n)]
+        _check_appended(parts, target, columns[_ID] or lasting, options)
+    X, schema = _read_columns(parts, kinds, patterns, options)
     y, marks, rounds = _labels(target, parts, options)
     if options.group:
         keys = [read_keys(*part, options.group) for part in parts]
@@ -124,13 +126,8 @@ def read_training_data(target: Target, options: Namespace) -> TrainingData:
     if options.flagged:
         marks["flagged"] = _of_each(parts, options.flagged, read_channels, "")
     if options.time:
-        marks["time"] = _times(parts, options)
-    return TrainingData(X, y, marks, rounds, columns, orders, parts)
-
-
-def _named(names: list[str]) -> list[str]:
-    """Without a frame's index."""
-    return [n for n in names if not re.match(r"column \d+$|__index|Unnamed", n)]
+        marks["time"] = _times(parts, patterns, options)
+    return TrainingData(X, y, marks, rounds, columns, schema, parts)
 
 
 def _check_appended(
@@ -147,8 +144,8 @@ def _check_appended(
     elif options.flagged:
         table.find([options.flagged])
     if ids and all(has_column(other, name) for other, _ in parts for name in ids):
-        earlier = {key for part in parts[:-1] for key in fingerprints(*part, ids)}
-        repeats = np.isin(fingerprints(table, rows, ids), list(earlier))
+        earlier = np.concatenate([fingerprints(*part, ids) for part in parts[:-1]])
+        repeats = np.isin(fingerprints(table, rows, ids), earlier)
         for row in np.flatnonzero(repeats)[:1]:
             raise ValueError(
                 f"{table.cell(rows, table.find(ids)[0], row)}, an id that an earlier "
@@ -196,18 +193,44 @@ def _labels(
     return y, marks, rounds
 
 
-def _times(parts: list[Part], options: Namespace) -> Array:
+def _times(parts: list[Part], patterns: dict[int, str], options: Namespace) -> Array:
     table, rows = parts[0]
     (position,) = table.find([options.time])
-    is_date = kind_of(pa.concat_arrays([rows.columns[position]] * 2), "x") == DATE
-    is_date |= position in table.find(options.date)
-    found = _read_columns(parts, {options.time: DATE if is_date else NUMBER}, options)[
-        0
-    ]
-    times = found[0].to_numpy()
-    for row in np.flatnonzero(np.isnan(times[: len(rows.lines)]))[:1]:
+    is_date = position in {*patterns, *table.find(options.date)}
+    is_date |= kind_of(column_at(rows, position, "time"), len(rows.lines)) == DATE
+    kinds = {options.time: DATE if is_date else NUMBER}
+    times = _read_columns(parts, kinds, patterns, options)[0][0].to_numpy()
+    is_blank = times == "" if times.dtype == object else np.isnan(times)
+    for row in np.flatnonzero(is_blank[: len(rows.lines)])[:1]:
         raise ValueError(f"{table.cell(rows, position, row)}. Give every row its time.")
     return times
+
+
+def _date_patterns(
+    table: Table, rows: Chunk, given: dict[int, str], flags: list[str]
+) -> dict[int, str]:
+    """The format of each column that a --date-format names or fits."""
+    found: dict[int, str] = {}
+    for name, _, pattern in (flag.rpartition("=") for flag in flags):
+        fitting = (
+            table.find([name])
+            if name
+            else [
+                position
+                for position, name in enumerate(table.names)
+                if position not in found
+                and given.get(position, DATE) in (DATE, DROPPED)
+                and not pa.types.is_nested(rows.columns[position].type)
+                and has_pattern(column_at(rows, position, name), pattern)
+            ]
+        )
+        if not fitting:
+            raise ValueError(
+                f"No column of {table.source} has dates of the form {pattern}. Correct "
+                "--date-format; 31.01.2020 is %d.%m.%Y."
+            )
+        found |= dict.fromkeys(fitting, pattern)
+    return found
 
 
 def _given_kinds(table: Table, target: Target, options: Namespace) -> dict[int, str]:
@@ -215,7 +238,7 @@ def _given_kinds(table: Table, target: Target, options: Namespace) -> dict[int, 
     if len(kinds) < len(target.columns):
         raise ValueError("--label and --bag name the same column. Give each its own.")
     for kind, flag in _FLAGS.items():
-        for position in table.find(getattr(options, flag)):
+        for position in table.find(getattr(options, flag), kind != DROPPED):
             if kind == _ID and kinds.get(position) == _TARGET:
                 kinds[position] = _ID
             if kinds.setdefault(position, kind) != kind:
@@ -236,13 +259,13 @@ def _given_kinds(table: Table, target: Target, options: Namespace) -> dict[int, 
 def _columns(table: Table, rows: Chunk, given: dict[int, str]) -> dict[str, list[str]]:
     """The names of each kind of column."""
     columns: dict[str, list[str]] = {kind: [] for kind in (*_HEADINGS, _TARGET, _MARKS)}
-    is_leading = True
+    is_leading = table.has_header
     for position, name in enumerate(table.names):
         is_unnamed = name == f"column {position + 1}"
         is_leading &= is_unnamed  # as the index that pandas writes is
         kind = given.get(position) or kind_of(
-            rows.columns[position],
-            "" if is_leading else name,
+            column_at(rows, position, "" if is_leading else name),
+            len(rows.lines),
             name in table.categorical,
         )
         if kind != EMPTY or not is_unnamed:
@@ -262,27 +285,32 @@ def _feature_kinds(table: Table, columns: dict[str, list[str]]) -> dict[str, str
 
 
 def _read_columns(
-    parts: list[Part], kinds: dict[str, str], options: Namespace
-) -> tuple[Any, dict[str, bool | None]]:
-    """One Arrow table, and whether its dates have the day first."""
+    parts: list[Part],
+    kinds: dict[str, str],
+    patterns: dict[int, str],
+    options: Namespace,
+) -> tuple[Any, Schema]:
+    """One Arrow table, and the schema that the first file settles."""
     advice = ", or pass the column to --text if it holds categories"
-    tables, orders = [], dict[str, bool | None]()
-    for table, rows in parts:
-        reader = FeatureReader(table, kinds, options, orders, advice)
-        tables.append(reader.read(rows))
-        orders = reader.orders | orders
+    table, rows = parts[0]
+    given = {
+        name: {"kind": kinds[name], "pattern": patterns.get(position)}
+        for name, position in zip(kinds, table.find(list(kinds)), strict=True)
+    }
+    first, schema = FeatureReader(table, given, options, advice).learn(rows)
+    tables = [first]
+    for table, rows in parts[1:]:
+        tables.append(FeatureReader(table, schema, options, advice).read(rows))
     if len(tables) == 1:
-        return tables[0], orders
+        return first, schema
 
     def joined(name: str) -> Any:
         columns = [table[name].combine_chunks() for table in tables]
-        if kinds[name] == NUMBER:
-            columns = [column.cast(pa.float64()) for column in columns]
-        elif kinds[name] != DATE:
+        if kinds[name] not in (NUMBER, DATE):
             columns = [as_text(column, name) for column in columns]
         return pa.concat_arrays(columns)
 
-    return pa.table({name: joined(name) for name in kinds}), orders
+    return pa.table({name: joined(name) for name in kinds}), schema
 
 
 def describe_columns(columns: dict[str, list[str]], encoder: TableEncoder) -> list[str]:

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-import re
 import stat
 import sys
 from collections.abc import Callable, Iterable
@@ -170,11 +169,9 @@ def _sheet(batches: Iterable[Any], stream: Any) -> None:
 
 
 def _fit_for_a_sheet(text: str) -> str:
-    if len(text) > _SHEET_CELL or re.search(
-        "[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", text
-    ):
+    if len(text) > _SHEET_CELL:
         raise ValueError(
-            f"A sheet cannot hold {quoted(text)}: it is too long or has control "
+            f"A sheet cannot hold {quoted(text)}: a cell has at most {_SHEET_CELL:,} "
             "characters. Write .csv or .parquet."
         )
     return text

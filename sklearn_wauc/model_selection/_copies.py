@@ -39,8 +39,7 @@ def columns_of_table(X: Any) -> list[Column] | None:
 
 def cell_keys(column: Column, position: int) -> Array:
     """Equal numbers for equal cells. Their sum over columns identifies a row."""
-    cells = column.places if column.values is None else column.values
-    return hash_rows(np.c_[cells]) * np.uint64(
+    return hash_rows(np.c_[column.codes]) * np.uint64(
         (0x9E3779B97F4A7C15 * (position + 1) ** 3 | 1) % 2**64
     )
 
@@ -96,7 +95,7 @@ def near_copies(X: Any) -> Array | None:
 
 def _is_different_in_every_row(column: Column) -> bool:
     """As an id is. Fractions are left in, since a measurement is no id."""
-    cells = column.places if column.values is None else column.values
+    cells = column.codes
     is_whole = cells.dtype.kind != "f" or column.is_date
     return is_whole and len(np.unique(cells)) == len(cells)
 

@@ -10,7 +10,7 @@ from .._core.types import Array
 from .._labels import Judged, check_same_length, refuse_lazy
 from ..metrics import AUCInterval
 from ..metrics._shared import judged_interval
-from ..preprocessing._shared import DATE, column_of, read_values
+from ..preprocessing._shared import POINT, column_of, read_dates
 
 _LEVEL = 0.975  # the upper end of a 95% interval
 
@@ -37,16 +37,16 @@ def read_times(time: Any, n_rows: int) -> Times:
     column = column_of(
         time.to_frame() if is_series else np.asarray(time)[:, None], 0, "time"
     )
-    values, is_no_number = column.numbers(".")
+    values, is_no_number, _ = column.numbers(POINT)
     if are_dates := column.is_date or bool(is_no_number.any()):
-        values = read_values(column, {"kind": DATE})
+        values = read_dates(column)
     check_same_length("time", len(values), n_rows)
     for row in np.flatnonzero(~np.isfinite(values))[:1]:
         raise ValueError(
             f"time is missing or unreadable, first in row {row}. Give every row its "
             "date, or drop those rows."
         )
-    return Times(values, are_dates)
+    return Times(values.astype(float), are_dates)
 
 
 def forward_folds(periods: Array, units: Array) -> list[Fold]:

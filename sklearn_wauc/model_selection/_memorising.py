@@ -63,8 +63,7 @@ def _keys_of(X: Any, rows: Array) -> Iterator[tuple[str, Array]]:
     """What these rows may have in common: one column, or all but one."""
     columns = columns_of_table(X) if X.shape[1] <= MOST_COLUMNS else None
     for column in columns or ():
-        cells = column.places if column.values is None else column.values
-        yield f"value of column {column.name!r}", cells[rows]
+        yield f"value of column {column.name!r}", column.codes[rows]
     if columns and 2 < len(columns) <= _MOST_LEFT_OUT:
         keys = np.array(
             [cell_keys(column, k)[rows] for k, column in enumerate(columns)]

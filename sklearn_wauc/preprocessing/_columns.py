@@ -1,47 +1,73 @@
-"""A column of any data frame or array, read as numbers, dates, categories or text."""
+"""A column of any table, read as numbers, dates, categories or text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
 from itertools import count
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple, Self
 from uuid import UUID
 
 import numpy as np
 
+from .._core.data import thin
 from .._core.types import Array
-from ._dates import parse_date
-from ._numbers import parse_number
+from ._dates import DateStyle, parse_date
+from ._numbers import POINT, parse_number
 from ._spelling import MISSING, TRUTHS, value_key
+from ._units import SECONDS, ratio
 
 _SPELT_BY_STR = str, Real, Decimal, np.bool_, date, datetime, time, UUID
 
 
+class Parsed(NamedTuple):
+    """Each row's number or NaN, and the mask of the rows that hold something else."""
+
+    values: Array
+    unread: Array
+    #: Of dates, how many seconds each row's own clock is ahead of UTC, or NaN.
+    offsets: Any = None
+
+
+class Reading(NamedTuple):
+    """As `Parsed`, with the mask of the cells that need the other spelling."""
+
+    values: Array
+    unread: Array
+    offsets: Any
+    strays: Array
+
+
 @dataclass(frozen=True)
 class Column:
-    """Either ``values``, a number for each row, or ``texts`` and each row's place."""
+    """Either ``values``, a number for each row, or ``cells``, which are text."""
 
     name: str
     values: Any = None
-    texts: Sequence[str] = ()
-    places: Any = None
-    #: Whether the values are seconds since 1970.
+    #: The distinct texts, and each row's place among them.
+    cells: Any = None
+    #: Whether the values are seconds since 1970, and then their `Parsed.offsets`.
     is_date: bool = False
+    offsets: Any = None
+    #: Whether the values are a duration's seconds.
+    is_duration: bool = False
     #: Whether the frame's own type says that these are categories.
     is_declared_category: bool = False
+    #: The mask of cells that were typed numbers, and so have a decimal point.
+    typed: Any = None
 
     @cached_property
     def spellings(self) -> tuple[list[str], Array]:
         """The distinct values as text, and each row's place among them."""
         if self.values is None:
-            return list(self.texts), self.places
+            return self.cells
         distinct, places = np.unique(self.values, return_inverse=True)
         if self.is_date:
-            distinct = (distinct * 1e6).astype("M8[us]")
+            distinct = np.round(distinct * 1e6).astype("M8[us]")
         return [_spelt(value, self.name) for value in distinct], places
 
     @cached_property
@@ -50,111 +76,115 @@ class Column:
         texts, places = self.spellings
         return ["" if key in MISSING else key for key in map(value_key, texts)], places
 
-    def numbers(self, mark: str, is_truth: bool = False) -> tuple[Array, Array]:
-        """Each row's number or NaN, and the mask of rows that hold something else."""
+    @property
+    def codes(self) -> Array:
+        """A number for each row, which is equal where the cells are."""
+        return self.spellings[1] if self.values is None else self.values
+
+    def numbers(
+        self, mark: str, unit: str | None = None, is_truth: bool = False
+    ) -> Parsed:
+        """As numbers in ``unit``. With ``is_truth``, yes is 1 and no is 0."""
         if self.values is not None and not self.is_date:
-            return self.values.astype(float), np.zeros(len(self.values), dtype=bool)
+            size = ratio(SECONDS, unit) if self.is_duration else None
+            values = self.values if size is None else self.values * size
+            return Parsed(values, np.zeros(len(values), dtype=bool))
+        found = self._parsed(mark, unit, is_truth)
+        if self.typed is None or mark == POINT:
+            return found
+        typed = self._parsed(POINT, unit, is_truth)
+        return Parsed(*(np.where(self.typed, typed[k], found[k]) for k in (0, 1)))
+
+    def _parsed(self, mark: str, unit: str | None, is_truth: bool) -> Parsed:
         texts, places = self.spellings
         if is_truth:
             texts = [TRUTHS.get(value_key(text), text) for text in texts]
-        return _spread([parse_number(text, mark) for text in texts], places)
+        parsed = [parse_number(text, mark, unit) for text in texts]
+        unread = np.array([value is None for value in parsed], dtype=bool)
+        return Parsed(np.array(parsed, dtype=float)[places], unread[places])
 
-    def seconds(self, day_first: bool) -> tuple[Array, Array]:
+    def plain_numbers(self) -> Array | None:
+        """The values, if it is quick to see that all are numbers and none a code."""
+        return self.values
+
+    def seconds(self, style: DateStyle) -> Parsed:
         """As `numbers`, for dates."""
         if self.is_date:
-            return self.values, np.zeros(len(self.values), dtype=bool)
+            return Parsed(self.values, np.zeros(len(self.values), bool), self.offsets)
         texts, places = self.spellings
-        return _spread([parse_date(text, day_first) for text in texts], places)
+        parsed = [parse_date(text, style) for text in texts]
+        unread = np.array([moment is None for moment in parsed], dtype=bool)
+        known = np.array([moment or (np.nan, np.nan) for moment in parsed])
+        return Parsed(known[places, 0], unread[places], known[places, 1])
+
+    def matching(self, pattern: str, at_most: int) -> tuple[list[str], int]:
+        """Some of the written cells that have the pattern, and the number of all."""
+        if self.values is not None:
+            return [], 0
+        mask = self._matches(pattern)
+        rows = np.flatnonzero(mask if self.typed is None else mask & ~self.typed)
+        return self.texts_of(thin(rows, at_most=at_most)), len(rows)
+
+    def _matches(self, pattern: str) -> Array:
+        (texts, places), search = self.spellings, re.compile(pattern).search
+        return np.array([search(text) is not None for text in texts], bool)[places]
+
+    def texts_of(self, rows: Sequence[int] | Array) -> list[str]:
+        texts, places = self.spellings
+        return [texts[place] for place in places[rows]]
 
     def cell(self, row: Any) -> str:
         """What a row holds, for a message."""
-        texts, places = self.spellings
-        return repr(texts[places[row]][:40])
+        return repr(self.texts_of([row])[0][:40])
+
+    def __getitem__(self, rows: slice | Array) -> Self:
+        arrays = {name: getattr(self, name) for name in ("values", "offsets", "typed")}
+        sliced = {name: v[rows] for name, v in arrays.items() if v is not None}
+        if self.values is None:
+            sliced["cells"] = self._cells_of(rows)
+        return replace(self, **sliced)
+
+    def _cells_of(self, rows: slice | Array) -> Any:
+        texts, places = self.cells
+        used, places = np.unique(places[rows], return_inverse=True)
+        return [texts[place] for place in used], places
 
 
-def _spread(parsed: list[float | None], places: Array) -> tuple[Array, Array]:
-    unread = np.array([value is None for value in parsed], dtype=bool)
-    return np.array(parsed, dtype=float)[places], unread[places]
-
-
-def names_of(X: Any) -> list[str] | None:
-    """A frame's column names; ``None`` if it has only positions."""
-    names = getattr(X, "column_names", None)
-    if not isinstance(names, list):
-        names = list(getattr(X, "columns", ()))
-    has_text = any(isinstance(name, str) for name in names)
-    return list(map(str, names)) if has_text else None
-
-
-def column_of(X: Any, position: int, name: str) -> Column:
-    """A column of a pandas, polars or Arrow table, or of a 2-d array."""
-    if isinstance(X, np.ndarray):
-        return _from_array(X[:, position], name)
-    if hasattr(X, "iloc"):
-        return _from_pandas(X.iloc[:, position], name)
-    if hasattr(X, "to_series"):
-        return _from_polars(X.to_series(position), name)
-    return from_arrow(X.column(position).combine_chunks(), name)
-
-
-def _from_pandas(series: Any, name: str) -> Column:
-    dtype = series.dtype
-    if isinstance(dtype, np.dtype) and dtype.kind != "O":
-        return _from_array(series.to_numpy(), name)
-    if dtype.kind == "f":
-        return Column(name, series.to_numpy(f"f{dtype.itemsize}", na_value=np.nan))
-    if dtype.kind == "M" and getattr(dtype, "tz", None):
-        return _from_array(series.dt.tz_convert(None).to_numpy(), name)
-    try:
-        places, distinct = series.factorize()
-    except (TypeError, NotImplementedError):  # for `_spelt` to explain
-        return _from_objects(series.tolist(), name)
-    texts = [_spelt(value, name) for value in distinct.tolist()] + [""]
-    return Column(name, None, texts, places % len(texts), False, dtype == "category")
-
-
-def _from_polars(series: Any, name: str) -> Column:
-    kind = str(series.dtype)
-    plain = kind.startswith(("Int", "UInt", "Boolean")) and not series.null_count()
-    if plain or kind.startswith(("Float", "Date", "Duration")):
-        return _from_array(series.to_numpy(), name)
-    return _from_objects(series.to_list(), name, kind.startswith(("Categ", "Enum")))
-
-
-def from_arrow(array: Any, name: str) -> Column:
-    """A column that is one Arrow array."""
-    kind = str(array.type)
-    plain = kind.startswith(("int", "uint", "bool")) and not array.null_count
-    if plain or kind.startswith(("float", "double", "date", "timestamp", "duration")):
-        return _from_array(array.to_numpy(zero_copy_only=False), name)
-    if "string" not in kind or "list" in kind or "struct" in kind:
-        return _from_objects(array.to_pylist(), name, kind.startswith("dictionary"))
-    encoded = array.dictionary_encode()
-    texts = [text or "" for text in encoded.dictionary.to_pylist()] + [""]
-    places = np.asarray(encoded.indices.cast("int64").fill_null(len(texts) - 1))
-    return Column(name, None, texts, places, False, kind.startswith("dictionary"))
-
-
-def _from_array(values: Array, name: str) -> Column:
+def from_array(values: Array, name: str) -> Column:
+    """A column that is a NumPy array."""
     kind = values.dtype.kind
     if kind in "Mm":
         since = (
             values.astype("M8[us]") - np.datetime64(0, "s") if kind == "M" else values
         )
-        return Column(name, since / np.timedelta64(1, "s"), is_date=kind == "M")
+        seconds = since / np.timedelta64(1, "s")
+        return Column(name, seconds, is_date=kind == "M", is_duration=kind == "m")
     if kind in "biuf":
         return Column(name, values.astype(np.int8) if kind == "b" else values)
-    return _from_objects(values.tolist(), name)
+    return from_objects(values.tolist(), name)
 
 
-def _from_objects(values: list[Any], name: str, declared: bool = False) -> Column:
+def from_objects(values: list[Any], name: str, declared: bool = False) -> Column:
+    """A column of Python's own values. ``declared`` says that they are categories."""
     numbering: dict[Any, int] = defaultdict(count().__next__)
     try:
         places = np.fromiter(map(numbering.__getitem__, values), np.intp, len(values))
     except TypeError:
-        return _from_objects([_spelt(value, name) for value in values], name)
+        return from_objects([_spelt(value, name) for value in values], name)
     texts = [_spelt(value, name) for value in numbering]
-    return Column(name, None, texts, places, False, declared)
+    typed = np.array([isinstance(v, float | np.floating | Decimal) for v in numbering])
+    typed &= np.array(list(map(bool, texts)))
+    return Column(
+        name,
+        cells=(texts, places),
+        is_declared_category=declared,
+        typed=typed[places] if typed.any() else None,
+    )
+
+
+def duration_text(duration: timedelta) -> str:
+    """As pandas spells it. Python's own spelling could be a time of day."""
+    return f"{duration.days} days {(datetime.min + duration % timedelta(1)).time()}"
 
 
 def _spelt(value: Any, name: str) -> str:
@@ -162,12 +192,14 @@ def _spelt(value: Any, name: str) -> str:
         return value
     if value is None or str(value) in ("nan", "NaT", "<NA>"):
         return ""
+    if isinstance(value, np.timedelta64):
+        value = value.astype("m8[us]").item()
     if isinstance(value, timedelta):
-        return str(value.total_seconds())
+        return duration_text(timedelta(value.days, value.seconds, value.microseconds))
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, np.datetime64):
-        return str(value.item())
+        return str(value.astype("M8[us]").item())
     # pandas' intervals and periods are spelt well too.
     if isinstance(value, _SPELT_BY_STR) or type(value).__name__ in (
         "Interval",

@@ -1,23 +1,38 @@
 """TableEncoder: from a raw table to a matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import TransformerMixin
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import AUTO, Estimator, with_parameters
 from .._core.types import Array, Matrix
-from .._labels import check_weights, refuse_lazy
-from .._utils.sklearn_private import take
-from ._columns import Column, column_of, names_of
-from ._kinds import CATEGORY, DATE, DROPPED, MIXED, NUMBER, TEXT, Guess, guess_kind
+from .._labels import check_weights
+from .._utils.sklearn_private import StrOptions
+from .._utils.warn import warn
+from ._columns import Column
+from ._format2 import schema_of_format_2
+from ._frames import as_table, column_of, names_of, rows_of
+from ._kinds import Guess, guess_kind, has_pattern
+from ._matching import matched, note_columns
 from ._parts import MEASURES, block, fit_parts, measure, output_names, width_of
-from ._reader import ColumnFormat, read_values
+from ._reader import ReadTable, learn_schema, read_table
+from ._schema import (
+    CATEGORY,
+    DATE,
+    DROPPED,
+    MARKS,
+    MIXED,
+    NUMBER,
+    TEXT,
+    Schema,
+    with_settings,
+)
 from ._spelling import find_columns
 
 _GIVEN = {
@@ -28,23 +43,26 @@ _GIVEN = {
     "drop": DROPPED,
 }
 _DENSE_INDICATORS = 200
+_LISTED = 5  # columns in a warning
 
 
 @with_parameters
 class TableEncoder(TransformerMixin, Estimator):
     """Turn a table of numbers, gaps, categories, dates and free text into a matrix.
 
-    It guesses each column's kind, and keeps to it when the column's type changes.
-    Columns are found by name, so their order may change and others may be added.
+    Fitting settles each column's kind and spelling, and keeps to them when the column's
+    type changes. Columns are found by name, so their order may change and others may
+    be added. :doc:`/reading_tables` has the rules.
 
     - Numbers are standardised. A gap gets the median, and a column that marks it.
-      Booleans, amounts such as "$1,200" and percentages are numbers.
+      Booleans, percentages, durations, "$1,200" and "22.5kg" are numbers.
     - Each category gets a column of 0 and 1. Past 30 categories, only the 5,000
       commonest that repeat get one, and a further column gives their frequency.
-    - A date gives its time, month, day, weekday and hour in UTC, and the days
-      since the table's other dates.
+    - A date gives its time, month, day, weekday and hour, and the days since the
+      table's other dates.
     - Free text gives its length, and TF-IDF weights of word and character n-grams.
-    - Identifiers and empty columns are left out.
+    - Identifiers and empty columns are left out, with a warning unless they are
+      plainly ids.
 
     Parameters
     ----------
@@ -59,8 +77,14 @@ class TableEncoder(TransformerMixin, Estimator):
     drop : list of str or int, default=None
         Columns to leave out.
     day_first : bool, default=None
-        Whether 03/04/2020 is in April, where no date of the column settles it. By
-        default that is guessed, with a warning.
+        Whether 03/04/2020 is in April. By default each column's own dates tell, or
+        else it is guessed, with a warning.
+    decimal : {"point", "comma"}, default=None
+        The decimal mark of numbers that are written as text. By default each
+        column's own numbers tell.
+    date_format : str or dict, default=None
+        A format of :meth:`~datetime.datetime.strptime`, such as ``"%d%m%Y"``, for the
+        columns that have it; or a format for each of some columns, by name.
     sparse_output : bool or "auto", default="auto"
         Whether to return a CSR array. ``"auto"`` does so past 200 columns of
         categories and n-grams.
@@ -92,6 +116,8 @@ class TableEncoder(TransformerMixin, Estimator):
 
     _constraints = {name: ["array-like", None] for name in _GIVEN} | {
         "day_first": ["boolean", None],
+        "decimal": [StrOptions(set(MARKS)), None],
+        "date_format": [str, Mapping, None],
         "sparse_output": ["boolean", AUTO],
     }
 
@@ -101,6 +127,8 @@ class TableEncoder(TransformerMixin, Estimator):
     texts: Sequence[str | int] | None = None
     drop: Sequence[str | int] | None = None
     day_first: bool | None = None
+    decimal: str | None = None
+    date_format: str | Mapping[str | int, str] | None = None
     sparse_output: bool | str = "auto"
 
     def fit(
@@ -111,7 +139,7 @@ class TableEncoder(TransformerMixin, Estimator):
         Parameters
         ----------
         X : data frame or array-like of shape (n_samples, n_features)
-            A pandas, polars or Arrow table, or rows of any values.
+            A pandas, polars or Arrow table, or rows of any values, as lists or dicts.
         y : None
             Ignored.
         sample_weight : array-like of shape (n_samples,), default=None
@@ -124,32 +152,14 @@ class TableEncoder(TransformerMixin, Estimator):
         """
         with self._transaction(afresh=True):
             X = as_table(X)
-            self.n_features_in_ = X.shape[1]
-            if given_names := names_of(X):
-                self.feature_names_in_ = np.array(given_names, dtype=object)
-            names = given_names or [f"x{k}" for k in range(X.shape[1])]
-            find_columns(names, names, "X")
+            note_columns(self, X)
             X, weights = _counted_rows(X, sample_weight)
-            given, columns = self._given_kinds(names), {}
-            self.kinds_: dict[str, str] = {}
-            self.reasons_: dict[str, str] = {}
-            # Each column's format. Model files store it under this name.
-            self._habits_: dict[str, ColumnFormat] = {}
-            for position, name in enumerate(names):
-                guess = given.get(name)
-                if guess is None or guess.kind != DROPPED:
-                    column = column_of(X, position, name)
-                    guess = guess or guess_kind(column, weights, bool(given_names))
-                self.kinds_[name], self.reasons_[name] = guess
-                if guess.kind in (NUMBER, MIXED, CATEGORY, DATE, TEXT):
-                    columns[name] = column
-                    self._habits_[name] = {
-                        "kind": guess.kind,
-                        "day_first": self.day_first,
-                    }
+            columns, schema = self._kept_columns(X, weights)
+            schema = with_settings(schema, self.decimal, self.day_first)
+            self._schema_: Schema = learn_schema(columns, schema)
+            table = read_table(columns, self._schema_, X.shape[0])
             kinds = {name: self.kinds_[name] for name in columns}
-            values = self._values(columns, learn=True)
-            self._parts_ = fit_parts(kinds, columns, values, weights)
+            self._parts_ = fit_parts(kinds, table, weights)
             if not sum(map(width_of, self._parts_)):
                 raise ValueError(
                     f"X has no column to learn from: {self.kinds_}. Add one, or keep "
@@ -171,9 +181,7 @@ class TableEncoder(TransformerMixin, Estimator):
             The numbers, dates and lengths; then the categories; then the n-grams.
         """
         check_is_fitted(self)
-        X = as_table(X)
-        columns = self._columns(X)
-        values = self._values(columns)
+        X = X if isinstance(X, ReadTable) else read_for(self, X)
         measures = [part for part in self._parts_ if part["feature"] in MEASURES]
         others = self._parts_[len(measures) :]
         n_indicators = sum(map(width_of, others))
@@ -182,8 +190,8 @@ class TableEncoder(TransformerMixin, Estimator):
             is_sparse = n_indicators > _DENSE_INDICATORS
         dense = np.zeros((len(measures) + n_indicators * (not is_sparse), X.shape[0]))
         for k, part in enumerate(measures):
-            dense[k] = measure(part, columns, values)
-        blocks = [block(part, columns[part["columns"][0]]) for part in others]
+            dense[k] = measure(part, X)
+        blocks = [block(part, X.columns[part["columns"][0]]) for part in others]
         if is_sparse:
             return sparse.hstack([sparse.csr_array(dense.T), *blocks], "csr")
         start = len(measures)
@@ -227,46 +235,66 @@ class TableEncoder(TransformerMixin, Estimator):
         parts = (part for part in self._parts_ if part["feature"] == "category")
         return {part["columns"][0]: part["keys"] for part in parts}
 
+    def _kept_columns(self, X: Any, weights: Array) -> tuple[dict[str, Column], Schema]:
+        """Set ``kinds_`` and ``reasons_``, and return what is not left out."""
+        is_named = names_of(X) is not None
+        names = names_of(X) or [f"x{k}" for k in range(X.shape[1])]
+        given, columns, schema, doubts = self._given_kinds(names), {}, {}, []
+        self.kinds_: dict[str, str] = {}
+        self.reasons_: dict[str, str] = {}
+        for position, name in enumerate(names):
+            guess, pattern = given.get(name), None
+            if guess is None or guess.kind != DROPPED:
+                column = column_of(X, position, name)
+                if guess is None or guess.kind == DATE:
+                    pattern = self._pattern_of(column, names)
+                if pattern:
+                    guess = guess or Guess(DATE, "it has the date_format")
+                guess = guess or guess_kind(column, weights, is_named)
+            self.kinds_[name], self.reasons_[name] = guess.kind, guess.reason
+            doubts += [f"{name!r}, as {guess.reason}"] * guess.is_doubtful
+            if guess.kind in (NUMBER, MIXED, CATEGORY, DATE, TEXT):
+                columns[name] = column
+                schema[name] = {"kind": guess.kind, "pattern": pattern}
+        if isinstance(self.date_format, str) and not any(
+            known["pattern"] for known in schema.values()
+        ):
+            warn(
+                f"No column has dates of the form {self.date_format}, so it is unused."
+            )
+        if doubts and columns:
+            more = f"; and {len(doubts) - _LISTED} more" * (len(doubts) > _LISTED)
+            warn(
+                f"Left out: column {'; '.join(doubts[:_LISTED])}{more}. To keep one, "
+                "name it in TableEncoder's numbers=, categories=, dates= or texts=. To "
+                "leave it out quietly, name it in drop=."
+            )
+        return columns, schema
+
+    def _pattern_of(self, column: Column, names: list[str]) -> str | None:
+        formats = self.date_format or {}
+        if isinstance(formats, str):
+            return formats if has_pattern(column, formats) else None
+        by_name = {_name_of(k, names, "date_format"): v for k, v in formats.items()}
+        return by_name.get(column.name)
+
     def _given_kinds(self, names: list[str]) -> dict[str, Guess]:
         given: dict[str, Guess] = {}
         for parameter, kind in _GIVEN.items():
             listed = getattr(self, parameter)
             for item in () if listed is None else listed:
-                if not isinstance(item, str) and not -len(names) <= item < len(names):
-                    raise ValueError(
-                        f"{parameter}= names column {item}, but X has {len(names)}."
-                    )
-                at = (
-                    find_columns([item], names, "X")[0]
-                    if isinstance(item, str)
-                    else item
-                )
                 guess = Guess(kind, f"{parameter}= names it")
-                if given.setdefault(names[at], guess) != guess:
+                if given.setdefault(_name_of(item, names, parameter), guess) != guess:
                     raise ValueError(f"Column {item!r} is given two kinds. Keep one.")
         return given
 
-    def _columns(self, X: Any) -> dict[str, Column]:
-        wanted, names = list(self._habits_), names_of(X)
-        if names is None or not hasattr(self, "feature_names_in_"):
-            if X.shape[1] != self.n_features_in_:
-                raise ValueError(
-                    f"X has {X.shape[1]} features, but TableEncoder is expecting "
-                    f"{self.n_features_in_} features as input. Pass the columns used "
-                    "in fitting, or fit again."
-                )
-            names = list(self.kinds_)
-        places = zip(wanted, find_columns(wanted, names, "The table"), strict=True)
-        return {name: column_of(X, position, name) for name, position in places}
-
-    def _values(
-        self, columns: dict[str, Column], learn: bool = False
-    ) -> dict[str, Array]:
-        return {
-            name: read_values(columns[name], column_format, learn)
-            for name, column_format in self._habits_.items()
-            if column_format["kind"] in (NUMBER, MIXED, DATE)
-        }
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_habits_" in state:
+            state = dict(state)
+            state["_schema_"], state["_parts_"] = schema_of_format_2(
+                state.pop("_habits_"), state["_parts_"], state["day_first"]
+            )
+        super().__setstate__(state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -274,19 +302,27 @@ class TableEncoder(TransformerMixin, Estimator):
         return tags
 
 
-def as_table(X: Any) -> Any:
-    """A data frame as it is, and anything else as a 2-d array."""
-    refuse_lazy(X, "X")
-    if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
-        raise ValueError("X is a lazy frame. Call its collect() first.")
-    if hasattr(X, "columns") and hasattr(X, "shape") and min(X.shape):
-        return X
-    if np.ma.isMaskedArray(X):
-        X = np.ma.filled(X.astype(float if X.dtype.kind in "biuf" else object), np.nan)
-    # NumPy would turn the numbers of a mixed list into text.
-    mixed = isinstance(X, list | tuple) and np.asarray(X[:1]).dtype.kind not in "biufc"
-    X = np.array(X, dtype=object) if mixed else X
-    return check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+def schema_of(encoder: TableEncoder) -> Schema:
+    """How a fitted encoder reads each column that it keeps."""
+    return encoder._schema_
+
+
+def read_for(encoder: TableEncoder, X: Any) -> ReadTable:
+    """Read a whole table once. ``transform`` takes the result, or any of its rows."""
+    schema, names = schema_of(encoder), list(encoder.kinds_)
+    wanted = [position for position, name in enumerate(names) if name in schema]
+    X = matched(encoder, as_table(X), wanted)
+    columns = {names[k]: column_of(X, at, names[k]) for at, k in enumerate(wanted)}
+    return read_table(columns, schema, X.shape[0])
+
+
+def _name_of(item: Any, names: list[str], parameter: str) -> str:
+    """The column that a parameter gives by its name or its position."""
+    if isinstance(item, str):
+        return names[find_columns([item], names, "X")[0]]
+    if not -len(names) <= item < len(names):
+        raise ValueError(f"{parameter}= names column {item}, but X has {len(names)}.")
+    return names[item]
 
 
 def _counted_rows(X: Any, sample_weight: Any) -> tuple[Any, Array]:
@@ -297,6 +333,6 @@ def _counted_rows(X: Any, sample_weight: Any) -> tuple[Any, Array]:
     if not weights.any():
         raise ValueError("Every sample_weight is zero. Give some rows a weight.")
     if not weights.all():
-        X, weights = take(X, np.flatnonzero(weights)), weights[weights > 0]
+        X, weights = rows_of(X, np.flatnonzero(weights)), weights[weights > 0]
     is_whole = (weights == np.round(weights)).all()
     return X, weights if is_whole else np.ones(len(weights))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ._encoder import TableEncoder
-from ._kinds import CATEGORY, NUMBER
+from ._schema import CATEGORY, NUMBER
 
 
 class Format1TableEncoder(TableEncoder):
@@ -21,7 +21,7 @@ class Format1TableEncoder(TableEncoder):
         self.kinds_, self.n_features_in_ = kinds, len(kinds)
         self.feature_names_in_ = np.array(list(kinds), dtype=object)
         self.reasons_ = dict.fromkeys(kinds, "the command line found it so")
-        self._habits_ = {name: {"kind": kind} for name, kind in kinds.items()}
+        self._schema_ = {name: {"kind": kind} for name, kind in kinds.items()}
         scalings = zip(
             numbers, old["medians_"], old["means_"], old["scales_"], strict=True
         )

@@ -8,34 +8,20 @@ import numpy as np
 from .._core.data import thin
 from .._core.types import Array
 from ._columns import Column
-from ._dates import parse_date
-from ._numbers import find_mark, parse_number
+from ._dates import DateStyle, by_pattern, parse_date
+from ._identifiers import Identity, identity_of_codes, identity_of_numbers, is_id_name
+from ._numbers import COMMA, POINT, find_unit, parse_number
+from ._reader import read_cells
+from ._schema import CATEGORY, DATE, EMPTY, IDENTIFIER, MIXED, NUMBER, TEXT, Votes
+from ._text import count_words
 
-NUMBER, CATEGORY, DATE, TEXT = "number", "category", "date", "text"
-#: Read both ways: "3" is near "4", and "never" is a category.
-MIXED = "number and category"
-IDENTIFIER, EMPTY, DROPPED = "identifier", "empty", "dropped"
-
-_OWNERS = (
-    "account|acct|case|claim|client|cust|customer|employee|invoice|member|order|"
-    "patient|phone|policy|record|row|serial|ticket|transaction|user"
-)
-_NUMBERED = r"(number|num|nbr|no|nr|#)\.?"
-_ID_NAME = re.compile(
-    rf"(?i:(^|[^a-z])(id|uuid|guid|key)$|^id[ _.-]|({_OWNERS})[ _.-]?({_NUMBERED}|id)$)"
-    r"|[a-z]I[dD]$"
-)
-_MAYBE_ID_NAME = re.compile(rf"(?i)(^|[^a-z])({_NUMBERED}|{_OWNERS}|index|code)$")
-_INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|__index_level_\d+__|level_0")
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 _PROBED = 2000
 # The thresholds of the guesses. All were set by hand.
 _DATE_SHARE, _NUMBER_SHARE = 0.9, 0.5  # of the rows, which must parse as such
 _UNIQUE_SHARE = 0.95  # distinct values per row, above which a column has no repeats
 _VARIED_SHARE = 0.25  # the same, above which it seldom repeats
-_INDEX_RANGE = 1.5  # whole numbers that span less, per row, number the rows
-_CODED_SHARE, _CODE_WORDS = 0.8, 1.5  # codes: more have a digit, and fewer words
-_FEW_TEMPLATES, _TEMPLATE_WORDS = 3, 4  # or they differ only in digits, and are short
+_FEW_MEASURES = 10  # values such as "4G" and "36 months" are categories if so few
 _MANY_PHRASES = 100
 _TEXT_WORDS, _VARIED_TEXT_WORDS = 4, 2  # the least mean length of free text
 
@@ -43,46 +29,70 @@ _TEXT_WORDS, _VARIED_TEXT_WORDS = 4, 2  # the least mean length of free text
 class Guess(NamedTuple):
     kind: str
     reason: str
+    #: Whether the column is left out on grounds that could be wrong.
+    is_doubtful: bool = False
+    #: The rows of a column of numbers that hold something else.
+    n_words: int = 0
 
 
 _PLAIN = Guess(NUMBER, "it holds numbers")
+_EMPTY = Guess(EMPTY, "it has no values", is_doubtful=True)
+
+
+def has_pattern(column: Column, pattern: str) -> bool:
+    """Whether nearly all of a column's values are dates of the user's format."""
+    texts = [text for text in thin(column.keys[0], at_most=_PROBED // 10) if text]
+    hits = sum(
+        by_pattern(text, DateStyle(pattern=pattern)) is not None for text in texts
+    )
+    return hits > _DATE_SHARE * len(texts)
 
 
 def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
-    """Columns that have only a position are never taken for identifiers."""
-    if column.values is not None:
-        present = ~np.isnan(column.values)
-        if not present.any():
-            return Guess(EMPTY, "it has no values")
-        if column.is_date:
-            return Guess(DATE, "it holds dates")
-        return (
-            _of_numbers(column.name, column.values[present], weights, present)
-            if is_named
-            else _PLAIN
-        )
+    """Numbers that have only a position are never taken for identifiers.
+
+    Weights do not make a value repeat: a row's own id stays its own.
+    """
+    if (
+        not column.is_declared_category
+        and (plain := column.plain_numbers()) is not None
+    ):
+        return _of_values(column, plain, is_named)
     keys, places = column.keys
-    counts = np.bincount(places, weights, len(keys)) * [key != "" for key in keys]
+    is_value = np.array([key != "" for key in keys])
+    counts = np.bincount(places, weights, len(keys)) * is_value
     if not counts.any():
-        return Guess(EMPTY, "it has no values")
+        return _EMPTY
     used = sorted(np.flatnonzero(counts).tolist(), key=keys.__getitem__)
     probed = thin(used, at_most=_PROBED)
-    texts, mass = [column.texts[k] for k in probed], counts[probed]
-    dates = [parse_date(t, False) or parse_date(t, True) for t in texts]
-    if _share(dates, mass) > _DATE_SHARE:
+    texts, mass = [column.spellings[0][k] for k in probed], counts[probed]
+    dated = _share([_either_date(text) for text in texts], mass)
+    unit = find_unit(texts) if len(used) > _FEW_MEASURES and dated < 1 else None
+    numeric = _share([_either_number(text, unit) for text in texts], mass)
+    if dated > _DATE_SHARE and dated >= numeric:
         return Guess(DATE, "it holds dates or times")
-    mark = find_mark(texts) or "."
-    numeric = _share([parse_number(text, mark) for text in texts], mass)
     padded = any(re.fullmatch(r"0\d+", text.strip()) for text in texts)
     if numeric > _NUMBER_SHARE and not (padded or column.is_declared_category):
-        values, is_word = column.numbers(mark)
+        known, votes = {"kind": NUMBER, "unit": unit}, Votes()
+        votes.add(column, known)
+        values, is_word, *_ = read_cells(column, known | {"mark": votes.proven})
+        is_bare = not any(re.search(r"[^\d\s.,+-]", text) for text in texts)
         if not is_word.any():
-            return guess_kind(Column(column.name, values), weights, is_named)
-        if not _ID_NAME.search(column.name):
-            return Guess(
-                MIXED, f"it holds numbers, and {column.cell(is_word.argmax())}"
-            )
-    return _of_words(column, texts, len(used), counts.sum())
+            return _of_values(column, values, is_named and is_bare)
+        if not is_id_name(column.name):
+            reason = f"it holds numbers, and {column.cell(is_word.argmax())}"
+            return Guess(MIXED, reason, n_words=int(is_word.sum()))
+    return _of_words(column, texts, len(used), int(is_value[places].sum()))
+
+
+def _either_date(text: str) -> float | None:
+    found = parse_date(text, DateStyle(False)) or parse_date(text, DateStyle(True))
+    return None if found is None else found.seconds
+
+
+def _either_number(text: str, unit: str | None) -> float | None:
+    found = parse_number(text, POINT, unit)
+    return parse_number(text, COMMA, unit) if found is None else found
 
 
 def _share(parsed: list[float | None], mass: Array) -> float:
@@ -91,55 +101,42 @@ def _share(parsed: list[float | None], mass: Array) -> float:
     return float(read / ((read + mass @ [value is None for value in parsed]) or 1))
 
 
-def _of_numbers(name: str, values: Array, weights: Array, present: Array) -> Guess:
-    if (values[:100] != np.round(values[:100])).any():
+def _as_guess(identity: Identity) -> Guess:
+    return Guess(IDENTIFIER, identity.reason, not identity.is_plain)
+
+
+def _of_values(column: Column, values: Array, may_be_id: bool) -> Guess:
+    present = values[~np.isnan(values)]
+    if not len(present):
+        return _EMPTY
+    if column.is_date:
+        return Guess(DATE, "it holds dates")
+    has_fractions = (present[:100] != np.round(present[:100])).any()
+    if column.is_duration or has_fractions or not may_be_id:
         return _PLAIN
-    distinct, n_rows = np.unique(values), weights[present].sum()
-    if (distinct != np.round(distinct)).any():
+    distinct = np.unique(present)
+    if (distinct != np.round(distinct)).any() or np.isinf(distinct).any():
         return _PLAIN
-    if _INDEX_NAME.fullmatch(name):
-        return Guess(IDENTIFIER, "it is the index that a data frame was saved with")
-    unique = len(distinct) > _UNIQUE_SHARE * n_rows
-    if _ID_NAME.search(name):
-        if unique or len(distinct) > max(_VARIED_SHARE * weights.sum(), _FEW_ROWS):
-            return Guess(IDENTIFIER, "it is named like one, and seldom repeats")
+    is_unique = len(distinct) > _UNIQUE_SHARE * len(present)
+    is_varied = len(distinct) > max(_VARIED_SHARE * len(values), _FEW_ROWS)
+    if identity := identity_of_numbers(column.name, present, is_unique, is_varied):
+        return _as_guess(identity)
+    if is_id_name(column.name):
         return Guess(CATEGORY, "it is named like a code")
-    if unique and n_rows >= _FEW_ROWS:
-        if _MAYBE_ID_NAME.search(name):
-            return Guess(IDENTIFIER, "it is named like one, and seldom repeats")
-        if (
-            len(distinct) == n_rows
-            and np.ptp(distinct.astype(float)) < _INDEX_RANGE * n_rows
-        ):
-            return Guess(IDENTIFIER, "it numbers the rows")
     return _PLAIN
 
 
-def _of_words(
-    column: Column, texts: list[str], n_distinct: int, n_rows: float
-) -> Guess:
-    unique = n_distinct > _UNIQUE_SHARE * n_rows
-    rare = n_distinct > max(_VARIED_SHARE * n_rows, _FEW_ROWS)
-    if _INDEX_NAME.fullmatch(column.name) and unique:
-        return Guess(IDENTIFIER, "it is the index that a data frame was saved with")
-    if (unique or rare) and _ID_NAME.search(column.name):
-        return Guess(IDENTIFIER, "it is named like one, and seldom repeats")
-    # Some scripts put no spaces between words, and addresses have other marks.
-    words = np.mean(
-        [len(re.findall(r"[\u2e80-\ud7ff]|\S+?(?:\s|$|/|@)", t)) for t in texts]
-    )
-    if unique and n_rows >= _FEW_ROWS:
-        templates = {re.sub(r"\d+", "", text) for text in texts}
-        coded = np.mean([bool(re.search(r"\d", text)) for text in texts]) > _CODED_SHARE
-        if (coded and words < _CODE_WORDS) or (
-            len(templates) <= _FEW_TEMPLATES and words < _TEMPLATE_WORDS
-        ):
-            return Guess(IDENTIFIER, "it holds a different code in nearly every row")
+def _of_words(column: Column, texts: list[str], n_distinct: int, n_rows: int) -> Guess:
+    is_unique = n_distinct > _UNIQUE_SHARE * n_rows
+    is_varied = n_distinct > max(_VARIED_SHARE * n_rows, _FEW_ROWS)
+    words = float(np.mean(list(map(count_words, texts))))
+    if identity := identity_of_codes(column.name, texts, words, is_unique, is_varied):
+        return _as_guess(identity)
+    if is_unique and n_rows >= _FEW_ROWS:
         return Guess(TEXT, "nearly every row has its own words")
-    varied = n_distinct > _MANY_PHRASES or rare or unique
     if (
-        varied
-        and words >= (_VARIED_TEXT_WORDS if rare else _TEXT_WORDS)
+        (n_distinct > _MANY_PHRASES or is_varied or is_unique)
+        and words >= (_VARIED_TEXT_WORDS if is_varied else _TEXT_WORDS)
         and not column.is_declared_category
     ):
         return Guess(TEXT, "it holds many different phrases")

@@ -1,14 +1,25 @@
-"""Numbers as people write them: grouped, with a currency sign, or as percentages."""
+"""Numbers as people write them: grouped, as amounts or percentages, or with a unit."""
 
 import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 
 from ._spelling import MISSING_NUMBER, folded
+from ._units import SECONDS, SUFFIX, parse_duration, ratio
 
-# These patterns suit both Python's regular expressions and Arrow's.
-CURRENCY = "([a-z]{0,2}[$]|[\u20ac\u00a3\u00a5\u20b9\u20a9\u20bd]|usd|eur|gbp|chf)"
+POINT, COMMA = ".", ","
+_CURRENCY = "([a-z]{0,2}[$]|[\u20ac\u00a3\u00a5\u20b9\u20a9\u20bd]|usd|eur|gbp|chf)"
+_SIGNS = re.compile(f"^([+-]?) ?{_CURRENCY} ?| ?{_CURRENCY}$")
+#: Those who put these signs first write a decimal point.
+_ENGLISH_AMOUNT = re.compile(r" *[(-]?(US)?[$\u00a3]")
+#: The minus sign, and the Arabic marks for decimals and thousands.
+_OTHER_MARKS = str.maketrans("\u2212\u066b\u066c", "-.'")
+_PLAIN_FRACTION = re.compile(r"-?[0-9]+\.([0-9]{1,2}|[0-9]{4,})")
+_UNIT_SHARE = 0.9  # of the cells that have a unit, which must agree. Set by hand
 
 
-def number_pattern(mark: str, other: str) -> str:
+def _number_pattern(mark: str, other: str) -> str:
     """A number with this decimal mark, whose thousands the other may set off."""
     gap = f"[{other} '\u2019]"
     # In threes, or India's twos and a three.
@@ -16,27 +27,55 @@ def number_pattern(mark: str, other: str) -> str:
     return rf"[+-]?((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?"
 
 
-_PATTERNS = {".": number_pattern(".", ","), ",": number_pattern(",", ".")}
-_SIGNS = re.compile(f"^([+-]?) ?{CURRENCY} ?| ?{CURRENCY}$")
+#: These suit both Python's regular expressions and Arrow's.
+PATTERNS = {POINT: _number_pattern(POINT, COMMA), COMMA: _number_pattern(COMMA, POINT)}
+_COMPILED = {mark: re.compile(pattern) for mark, pattern in PATTERNS.items()}
 
 
-def parse_number(text: str, mark: str = ".") -> float | None:
-    """The value; NaN if it is missing, and ``None`` if the text is no number.
+def other_mark(mark: str) -> str:
+    return COMMA if mark == POINT else POINT
+
+
+def plain_text(text: str) -> str:
+    """`folded` text in which the digits of any script are 0 to 9."""
+    text = folded(text)
+    if text.isascii():
+        return text
+    text = text.translate(_OTHER_MARKS)
+    return re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text)
+
+
+def parse_number(text: str, mark: str = POINT, unit: str | None = None) -> float | None:
+    """The value in ``unit``; NaN if it is missing, and ``None`` if it is no number.
 
     "12%" is 0.12, as in a spreadsheet, and "(12)" is -12, as in accounts.
     """
-    text = folded(text).replace("\u2212", "-")
+    if mark == POINT and _PLAIN_FRACTION.fullmatch(text):
+        return float(text)
+    text = plain_text(text)
+    if (value := _bare_number(text, mark)) is not None:
+        return value
+    if (value := parse_duration(text)) is not None:
+        size = ratio(SECONDS, unit or SECONDS)
+    elif unit and (found := SUFFIX.fullmatch(text)):
+        value, size = _bare_number(found[1], mark), ratio(found[2], unit)
+    else:
+        return None
+    return None if value is None or size is None else value * size
+
+
+def _bare_number(text: str, mark: str) -> float | None:
     if text in MISSING_NUMBER:
         return float("nan")
     if text in ("true", "false"):
         return float(text == "true")
-    if text.lstrip("+-") in ("inf", "infinity"):
-        return float(text.replace("+-", "-"))
+    if re.fullmatch("[+-]?inf(inity)?", text):
+        return float(text)
     if text[0] + text[-1] == "()":
         text = "-" + text[1:-1].strip()
     text, is_percentage = _SIGNS.sub(r"\1", text), text.endswith("%")
     text = text.removesuffix("%").rstrip()
-    if not re.fullmatch(_PATTERNS[mark], text):
+    if not _COMPILED[mark].fullmatch(text):
         return None
     digits = re.sub(f"[^0-9e+{mark}-]", "", text).replace(mark, ".")
     if is_percentage:  # dividing would miss the double that "0.123" gives
@@ -44,10 +83,41 @@ def parse_number(text: str, mark: str = ".") -> float | None:
     return float(digits)
 
 
-def find_mark(texts: list[str]) -> str | None:
-    """The decimal mark that more texts need; ``None`` if they do not tell."""
-    marked = [text for text in texts[:5000] if "." in text or "," in text]
-    point, comma = (
-        sum(parse_number(text, mark) is not None for text in marked) for mark in ".,"
-    )
-    return None if point == comma else ".,"[comma > point]
+def marks_that_fit(text: str, unit: str | None) -> tuple[str, ...]:
+    """The decimal marks that could be meant. None is, if the mark does not matter."""
+    if _PLAIN_FRACTION.fullmatch(text):
+        return (POINT,)
+    values = {mark: parse_number(text, mark, unit) for mark in (POINT, COMMA)}
+    if str(values[POINT]) == str(values[COMMA]):
+        return ()
+    fitting = tuple(mark for mark, value in values.items() if value is not None)
+    return fitting[:1] if _ENGLISH_AMOUNT.match(text) else fitting
+
+
+def find_unit(texts: Sequence[str]) -> str | None:
+    """The commonest unit, if nearly all the others can be converted to it."""
+    units: Counter[str] = Counter()
+    for text in map(plain_text, texts):
+        if _is_bare(text):
+            continue
+        if parse_duration(text) is not None:
+            units[SECONDS] += 1
+        elif (found := SUFFIX.fullmatch(text)) and _is_bare(found[1]):
+            units[found[2]] += 1
+    if not units or 2 * units.total() < len(texts):
+        return None
+    unit = SECONDS if SECONDS in units else units.most_common(1)[0][0]
+    agreeing = sum(count for name, count in units.items() if ratio(name, unit))
+    return unit if agreeing >= _UNIT_SHARE * units.total() else None
+
+
+def _is_bare(text: str) -> bool:
+    return any(_bare_number(text, mark) is not None for mark in (POINT, COMMA))
+
+
+def unmarked(value: float) -> str:
+    """A number with no decimal mark, so that it reads the same under either."""
+    digits, _, exponent = repr(value).partition("e")
+    whole, _, fraction = digits.removesuffix(".0").partition(".")
+    power = int(exponent or 0) - len(fraction)
+    return f"{int(whole + fraction)}e{power}" if power else whole + fraction

@@ -14,7 +14,8 @@ from scipy import sparse
 from .._core.data import weighted_quantiles
 from .._core.types import Array, Matrix
 from ._columns import Column
-from ._kinds import CATEGORY, DATE, MIXED, NUMBER, TEXT
+from ._reader import ReadTable
+from ._schema import CATEGORY, DATE, MIXED, NUMBER, TEXT
 from ._spelling import loose_key
 from ._text import ANALYSERS, fit_ngrams, ngram_weights
 
@@ -29,23 +30,18 @@ _MOST_DATES_COMPARED = 5
 _FARTHEST = 100  # set by hand
 
 
-def fit_parts(
-    kinds: Mapping[str, str],
-    columns: Mapping[str, Column],
-    values: Mapping[str, Array],
-    weights: Array,
-) -> list[Part]:
-    """The parts, measures first. ``values`` has the columns of numbers and dates."""
+def fit_parts(kinds: Mapping[str, str], table: ReadTable, weights: Array) -> list[Part]:
+    """The parts, measures first."""
     parts: list[Part] = []
     for name, kind in kinds.items():
-        parts += _parts_of(kind, columns[name], values.get(name), weights)
+        parts += _parts_of(kind, name, table, weights)
     dates = [name for name, kind in kinds.items() if kind == DATE]
     for pair in combinations(dates[:_MOST_DATES_COMPARED], 2):
         parts.append({"feature": "days since", "columns": list(pair)})
     kept = []
     for part in parts:
         if part["feature"] in MEASURES and part["feature"] != "gap":
-            part |= _scaling(_measure(part, columns, values), weights)
+            part |= _scaling(_measure(part, table), weights)
             if not part.pop("varies") and part["feature"] not in ("value", "time"):
                 continue
         kept.append(part)
@@ -53,17 +49,17 @@ def fit_parts(
     return sorted(kept, key=lambda part: order.index(part["feature"]))
 
 
-def _parts_of(kind: str, column: Column, values: Any, weights: Array) -> Iterator[Part]:
+def _parts_of(kind: str, name: str, table: ReadTable, weights: Array) -> Iterator[Part]:
     def part(feature: str, **state: Any) -> Part:
-        return {"feature": feature, "columns": [column.name], **state}
+        return {"feature": feature, "columns": [name], **state}
 
     if kind in (NUMBER, MIXED, DATE):
         yield from map(part, ["time", *_CALENDAR] if kind == DATE else ["value"])
-        if np.isnan(values).any():
+        if np.isnan(table.values[name]).any():
             yield part("gap")
     if kind in (NUMBER, DATE):
         return
-    spelt, places = column.keys
+    spelt, places = table.columns[name].keys
     totals: dict[str, float] = {}
     for key, count in zip(spelt, np.bincount(places, weights, len(spelt)), strict=True):
         totals[key] = totals.get(key, 0) + count
@@ -101,18 +97,18 @@ def _scaling(values: Array, weights: Array) -> Part:
     return {name: float(value) for name, value in found.items()} | {"varies": scale > 0}
 
 
-def _measure(
-    part: Part, columns: Mapping[str, Column], values: Mapping[str, Array]
-) -> Array:
-    feature, name = part["feature"], part["columns"][0]
+def _measure(part: Part, table: ReadTable) -> Array:
+    feature, name, columns = part["feature"], part["columns"][0], table.columns
     if feature == "frequency":
         return np.log(np.r_[part["counts"], 1][category_codes(part, columns[name])])
     if feature == "length":
         keys, places = columns[name].keys
         return np.log1p(list(map(len, keys)))[places]
-    numbers = values[name]
+    numbers = np.asarray(table.values[name], dtype=float)
+    if feature in _CALENDAR:
+        numbers = table.clocks.get(name, numbers)
     if feature == "days since":
-        return (values[part["columns"][1]] - numbers) / _DAY
+        return (table.values[part["columns"][1]] - numbers) / _DAY
     if feature in ("month", "day"):
         days = np.nan_to_num(numbers // _DAY).astype(np.int64).astype("M8[D]")
         months = days.astype("M8[M]")
@@ -123,11 +119,9 @@ def _measure(
     return numbers % _DAY / 3600 if feature == "hour" else numbers
 
 
-def measure(
-    part: Part, columns: Mapping[str, Column], values: Mapping[str, Array]
-) -> Array:
+def measure(part: Part, table: ReadTable) -> Array:
     """A measure's column of the matrix."""
-    measured = _measure(part, columns, values)
+    measured = _measure(part, table)
     if part["feature"] == "gap":
         return np.isnan(measured)
     return (
@@ -150,7 +144,7 @@ def block(part: Part, column: Column) -> Matrix:
     """The sparse columns of a part that is no measure."""
     if part["feature"] in ANALYSERS:
         keys, places = column.keys
-        return ngram_weights(part["feature"], keys, part["ngrams"], part["idf"])[places]
+        return ngram_weights(part, keys)[places]
     codes = category_codes(part, column)
     known = codes >= 0
     starts = np.r_[0, known.cumsum()].astype(np.int32)

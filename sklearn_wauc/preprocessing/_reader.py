@@ -1,72 +1,174 @@
-"""Reading a table's columns as the kinds that fitting found them to be."""
+"""The one reader: a table's columns as the numbers and dates that a schema names."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
+from .._core.data import thin
 from .._core.types import Array
-from .._utils.warn import warn
-from ._columns import Column
-from ._dates import find_order
-from ._kinds import DATE, MIXED
-from ._numbers import find_mark
+from ._columns import Column, Parsed, Reading
+from ._dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
+from ._faults import Faults
+from ._numbers import POINT, find_unit, other_mark
+from ._schema import CHOICES, DATE, MIXED, ColumnFormat, Schema, Spelling
+from ._units import SECONDS
 
-#: What fitting learnt of a column: "kind", and perhaps "mark", "day_first", "is_truth".
-ColumnFormat = dict[str, Any]
-
-
-def read_values(
-    column: Column, column_format: ColumnFormat, learn: bool = False
-) -> Array:
-    """A column's numbers, or its dates in seconds, with NaN for gaps.
-
-    A decimal mark or date order that the values show overrides ``column_format``.
-    """
-    texts = list(column.texts)
-    if column_format["kind"] == DATE:
-        detected = {
-            "day_first": _day_first(column.name, texts, column_format.get("day_first"))
-        }
-        values, unread = column.seconds(bool(detected["day_first"]))
-    else:
-        detected = {"mark": find_mark(texts) or column_format.get("mark", ".")}
-        values, unread = column.numbers(
-            detected["mark"], column_format.get("is_truth", False)
-        )
-    if learn:
-        truths = np.isin(values[:1000], [0, 1]) | np.isnan(values[:1000])
-        column_format.update(detected, is_truth=bool(truths.all()))
-    for row in np.flatnonzero(np.isinf(values))[:1]:
-        raise ValueError(
-            f"Column {column.name!r} contains infinity, first in row {row}. Replace "
-            "or clip the infinite values."
-        )
-    if unread.any() and column_format["kind"] != MIXED:
-        found = (
-            f"Column {column.name!r} should hold {column_format['kind']}s, but in "
-            f"{unread.sum():,} rows it does not, as in {column.cell(unread.argmax())}."
-        )
-        if unread.sum() > np.isfinite(values).sum():
-            raise ValueError(f"{found} Correct them, or leave them blank.")
-        warn(f"{found} They count as missing.")
-    return values
+_PROBED = 2000
+# Set by hand.
+_CONFLICT_SHARE = 0.25  # of the telling dates in fitting, which need the other order
+_SUMMER_TIME = 3600
 
 
-def _day_first(name: str, texts: list[str], known: bool | None) -> Any:
-    needed, doubtful = find_order(texts)
-    if len(needed) == 2:
-        raise ValueError(
-            f"Column {name!r} has some dates with the day first and some with the "
-            "month first. Write them all one way, best as YYYY-MM-DD."
-        )
-    if needed:
-        return needed.pop()
-    if doubtful is None or known is not None:
-        return known
-    guess = "/" not in doubtful
-    warn(
-        f"In column {name!r}, day and month are ambiguous: {doubtful!r} is read with "
-        f"the {'day' if guess else 'month'} first. To settle it, write the dates as "
-        "YYYY-MM-DD, or set day_first (--day-first or --month-first)."
+def read_cells(column: Column, column_format: ColumnFormat) -> Reading:
+    """A cell that only the other spelling can read takes that, unless one was given."""
+    found = _parsed(column, column_format, False)
+    strays = np.zeros(len(found.unread), dtype=bool)
+    if not found.unread.any():
+        return Reading(*found, strays)
+    other = _parsed(column, column_format, True)
+    strays = found.unread & ~other.unread
+    if column_format.get("is_given") or not strays.any():
+        return Reading(*found, strays)
+    values, unread, offsets = (
+        None if ours is None else np.where(strays, theirs, ours)
+        for ours, theirs in zip(found, other, strict=True)
     )
-    return guess
+    return Reading(values, unread, offsets, strays)  # type: ignore[arg-type]
+
+
+def _parsed(column: Column, known: ColumnFormat, is_reversed: bool) -> Parsed:
+    if known["kind"] == DATE:
+        day_first = bool(known.get("day_first")) != is_reversed
+        middle_year = known.get("middle_year", USUAL_MIDDLE_YEAR)
+        return column.seconds(DateStyle(day_first, middle_year, known.get("pattern")))
+    mark = known.get("mark") or POINT
+    mark = other_mark(mark) if is_reversed else mark
+    return column.numbers(mark, known.get("unit"), known.get("is_truth", False))
+
+
+@dataclass(frozen=True)
+class ReadTable:
+    """A table that has been read, so that any of its rows can be encoded alone."""
+
+    columns: dict[str, Column]
+    #: Of the numbers and dates, with NaN for gaps.
+    values: dict[str, Array]
+    #: The dates by each row's own clock, for the columns where that counts.
+    clocks: dict[str, Array]
+    shape: tuple[int, int]
+
+    def __getitem__(self, rows: slice | Array) -> Self:
+        parts: tuple[dict[str, Any], ...] = self.columns, self.values, self.clocks
+        columns, values, clocks = ({k: v[rows] for k, v in p.items()} for p in parts)
+        chosen = range(self.shape[0])[rows] if isinstance(rows, slice) else rows
+        return type(self)(columns, values, clocks, (len(chosen), self.shape[1]))
+
+
+def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> ReadTable:
+    """Read a whole table by the schema, or by another spelling that it proves."""
+    spelling = Spelling(schema)
+    spelling.notice(columns)
+    table = ReadTable({}, {}, {}, (n_rows, len(columns)))
+    for name, known in spelling.completed().items():
+        if known["kind"] not in CHOICES:
+            table.columns[name] = columns[name]
+            continue
+        reading = read_cells(columns[name], known)
+        faults = Faults(name)
+        faults.add(columns[name], known, reading)
+        faults.tell()
+        table.values[name] = reading.values
+        if known["kind"] == MIXED:
+            table.columns[name] = respelt(columns[name], reading.values, repr)
+        if known.get("is_local") and reading.offsets is not None:
+            table.clocks[name] = reading.values + np.nan_to_num(reading.offsets)
+    return table
+
+
+def respelt(column: Column, values: Array, spell: Any) -> Column:
+    """A column of numbers and words, in which each number has one spelling."""
+    texts, places = column.spellings
+    is_number = np.isfinite(values)
+    numbers, numbered = np.unique(values[is_number].astype(float), return_inverse=True)
+    places = places.copy()
+    places[is_number] = len(texts) + numbered
+    return Column(column.name, cells=([*texts, *map(spell, numbers.tolist())], places))
+
+
+def learn_schema(
+    columns: Mapping[str, Column],
+    given: Schema,
+    check: Callable[[Spelling], None] = lambda spelling: None,
+) -> Schema:
+    """Complete each column's format from the training table.
+
+    ``check`` sees the votes before anything is guessed.
+    """
+    schema = {
+        name: known | _unit_of(columns[name], known) if name in columns else known
+        for name, known in given.items()
+    }
+    spelling = Spelling(schema)
+    spelling.notice(columns)
+    check(spelling)
+    for name, votes in spelling.votes.items():
+        rarer = min(votes.telling[True], votes.telling[False])
+        if rarer > _CONFLICT_SHARE * votes.telling.total():
+            raise ValueError(
+                f"Column {name!r} has some dates with the day first and some with the "
+                "month first. Write them all one way, best as YYYY-MM-DD."
+            )
+    schema = spelling.completed()
+    for name, known in schema.items():
+        if known["kind"] not in CHOICES:
+            continue
+        column, votes_of = columns[name], spelling.votes.get(name)
+        is_guess = votes_of is not None and not (votes_of.telling or votes_of.doubtful)
+        if is_guess and (column.values is not None or known.get("mark") == POINT):
+            known = known | {CHOICES[known["kind"]]: None}  # a later table may tell
+        learn = _calendar_of if known["kind"] == DATE else truth_of
+        schema[name] = known | learn(column, known)
+    return schema
+
+
+def _unit_of(column: Column, known: ColumnFormat) -> ColumnFormat:
+    if CHOICES.get(known["kind"]) != "mark" or "unit" in known:
+        return {}
+    if column.is_duration:
+        return {"unit": SECONDS}
+    unit = find_unit(column.matching(r"\d", _PROBED // 10)[0])
+    return {"unit": unit} if unit else {}
+
+
+def truth_of(column: Column, known: ColumnFormat) -> ColumnFormat:
+    """Yes and no are 1 and 0 only where there is no other number."""
+    values = read_cells(column[:_PROBED], known | {"is_truth": True}).values
+    return {"is_truth": bool(np.isin(values[~np.isnan(values)], [0, 1]).all())}
+
+
+def _calendar_of(column: Column, known: ColumnFormat) -> ColumnFormat:
+    """The century of short years, and whether the rows come from several zones."""
+    usual, earlier = (
+        read_cells(column, known | {"middle_year": year})
+        for year in (USUAL_MIDDLE_YEAR, USUAL_MIDDLE_YEAR - 400)
+    )
+    present = np.flatnonzero(np.isfinite(usual.values))
+    if not len(present):
+        return {}
+    is_short = usual.values[present] != earlier.values[present]
+    rows = present[is_short] if is_short.any() else thin(present, at_most=_PROBED)
+    years = usual.values[rows].astype("M8[s]").astype("M8[Y]").astype(int) + 1970
+    offsets = np.zeros(0) if usual.offsets is None else usual.offsets
+    offsets = offsets[~np.isnan(offsets)]
+    return {
+        "middle_year": middle_year_of(column.name, years, bool(is_short.any())),
+        "is_local": bool(len(offsets) and np.ptp(offsets) > _SUMMER_TIME),
+    }
+
+
+def read_dates(column: Column) -> Array:
+    """The seconds of a column of dates that has no schema."""
+    schema = learn_schema({column.name: column}, {column.name: {"kind": DATE}})
+    return read_table({column.name: column}, schema, 0).values[column.name]

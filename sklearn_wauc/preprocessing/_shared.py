@@ -1,12 +1,17 @@
 """What other packages use of this one, though users are not offered it."""
 
-from ._columns import Column, column_of, from_arrow, names_of
-from ._dates import find_order
-from ._encoder import as_table
-from ._kinds import CATEGORY, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED, NUMBER, TEXT
-from ._kinds import guess_kind
-from ._numbers import CURRENCY, number_pattern, parse_number
+from ._columns import Column, Reading, duration_text
+from ._encoder import read_for, schema_of
+from ._faults import Faults
+from ._frames import as_table, column_of, from_series, names_of, rows_of
+from ._identifiers import is_id_name
+from ._kinds import guess_kind, has_pattern
+from ._matching import matched, note_columns
+from ._numbers import COMMA, POINT, parse_number, unmarked
 from ._parts import category_codes
-from ._reader import read_values
+from ._reader import learn_schema, read_cells, read_dates, respelt
+from ._reader import truth_of
+from ._schema import CATEGORY, CHOICES, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED, NUMBER
+from ._schema import TEXT, ColumnFormat, Schema, Spelling, Votes, with_settings
 from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded
 from ._spelling import loose_key, name_key, value_key

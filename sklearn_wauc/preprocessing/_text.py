@@ -1,5 +1,8 @@
 """Free text as TF-IDF weights of its word and character n-grams."""
 
+import re
+import unicodedata
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,12 +13,36 @@ from sklearn.preprocessing import normalize
 from .._core.data import thin
 from .._core.types import Array, Matrix
 
-ANALYSERS: dict[str, dict[str, Any]] = {
-    "word": {"ngram_range": (1, 2), "token_pattern": r"\w+"},
-    "characters": {"ngram_range": (2, 5), "analyzer": "char_wb"},
-}
+ANALYSERS = "word", "characters"
 _MOST_NGRAMS = 30_000
 _MOST_TEXTS = 20_000
+# Chinese and Japanese put no spaces between words, nor do the scripts from Thai to
+# Burmese and Khmer, whose words are longer. Addresses have other marks.
+_IDEOGRAPHS, _UNSPACED = "\u2e80-\ud7ff", "\u0e00-\u109f\u1780-\u17ff"
+_WORD = re.compile(
+    f"[{_IDEOGRAPHS}]|[{_UNSPACED}]{{1,4}}|[^\\s/@{_IDEOGRAPHS}{_UNSPACED}]+"
+)
+
+
+def count_words(text: str) -> int:
+    """Roughly, in any script."""
+    return len(_WORD.findall(text))
+
+
+@cache
+def _word_with_marks() -> str:
+    """Python's own ``\\w`` leaves out the vowel signs of Hindi, Tamil and others."""
+    signs = map(chr, range(0x300, 0x20000))
+    marks = "".join(sign for sign in signs if unicodedata.category(sign)[0] == "M")
+    return rf"\w[\w{marks}]*"
+
+
+def _options(unit: str, texts: list[str], keeps_marks: bool) -> dict[str, Any]:
+    if unit == "characters":
+        return {"ngram_range": (2, 5), "analyzer": "char_wb"}
+    has_marks = keeps_marks and not all(map(str.isascii, texts))
+    pattern = _word_with_marks() if has_marks else r"\w+"
+    return {"ngram_range": (1, 2), "token_pattern": pattern}
 
 
 def fit_ngrams(unit: str, texts: list[str], counts: Array) -> dict[str, Any] | None:
@@ -24,7 +51,7 @@ def fit_ngrams(unit: str, texts: list[str], counts: Array) -> dict[str, Any] | N
     ``texts`` are sorted and `folded`, so the n-grams can be stored a line each.
     """
     texts, counts = thin(texts, at_most=_MOST_TEXTS), thin(counts, at_most=_MOST_TEXTS)
-    vectorizer = CountVectorizer(binary=True, **ANALYSERS[unit])
+    vectorizer = CountVectorizer(binary=True, **_options(unit, texts, True))
     if not any(map(vectorizer.build_analyzer(), texts)):
         return None
     rows_with = vectorizer.fit_transform(texts).T @ counts
@@ -35,12 +62,14 @@ def fit_ngrams(unit: str, texts: list[str], counts: Array) -> dict[str, Any] | N
     return {
         "ngrams": "\n".join(vectorizer.get_feature_names_out()[kept]),
         "idf": 1 + np.log((1 + counts.sum()) / (1 + rows_with[kept])),
+        "keeps_marks": True,  # which the models of earlier releases did not
     }
 
 
-def ngram_weights(unit: str, texts: list[str], ngrams: str, idf: Array) -> Matrix:
+def ngram_weights(part: dict[str, Any], texts: list[str]) -> Matrix:
     """A row of unit length for each text."""
-    vectorizer = CountVectorizer(vocabulary=ngrams.split("\n"), **ANALYSERS[unit])
+    options = _options(part["feature"], texts, part.get("keeps_marks", False))
+    vectorizer = CountVectorizer(vocabulary=part["ngrams"].split("\n"), **options)
     weights = sparse.csr_array(vectorizer.transform(texts), dtype=float)
-    weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
+    weights.data = (1 + np.log(weights.data)) * part["idf"][weights.indices]
     return normalize(weights)

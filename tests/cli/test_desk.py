@@ -23,6 +23,7 @@ from sklearn_wauc import WSAUC, AutoAUC
 from sklearn_wauc.cli import main
 from sklearn_wauc.datasets import hide_labels, make_claims
 from sklearn_wauc.persistence import load_model, save_model
+from sklearn_wauc.review import audit, plan_review
 
 TABLE, TRUTH = make_claims(1000, as_frame=True, random_state=0)
 Y = hide_labels(TRUTH, keep=(0.4, 0), random_state=0)
@@ -105,11 +106,10 @@ def test_review_audit_and_refit(cli, desk, words):
     Path("back.csv").write_text("Checked in May\n\n" + text.upper())
     found = json.loads(cli("audit", "back.csv", "--json").out)
     assert found["checked"] == 150
-    assert (
-        found["hidden_positives"]["low"]
-        < np.sum(TRUTH[Y == 0] > 0)
-        < found["hidden_positives"]["high"]
-    )
+    scores = cli("score", desk, "data.csv").scores
+    plan = plan_review(scores, Y, 150, goal="measure", random_state=0)
+    expected = audit(plan, TRUTH[plan.rows] > 0).hidden_positives
+    assert_allclose(list(found["hidden_positives"].values()), expected)
     TABLE[::-1].to_parquet("later")
     flags = "--verdicts", "back.csv", "--method", "WSAUC", "--out", "new"
     report = cli("fit", "later", *LABELS, *flags).out
@@ -258,7 +258,7 @@ def test_ids_of_any_type_and_formulas(cli, desk):
     ]:
         pq.write_table(rows.append_column("claim_id", ids), "data")
         assert cli("score", desk, "data").table["claim_id"].tolist() == expected
-    TABLE[:2].assign(claim_id="a\uffff").to_parquet("data")
+    TABLE[:2].assign(claim_id="a" * 40_000).to_parquet("data")
     assert "A sheet cannot hold" in cli("score", desk, "data", "--out", "o.xlsx").error
 
 

@@ -74,7 +74,6 @@ KINDS = {
         "clock": [f"{k % 24}:30" for k in N],
     },
     "text": {"note": TABLE["note"]},
-    "empty": {"blank": [None, "NA"] * 60},
 }
 
 
@@ -83,6 +82,12 @@ def test_kinds(kind):
     encoder = TableEncoder().fit(pd.DataFrame(KINDS[kind] | {"x": N / 7}))
     assert encoder.kinds_ == dict.fromkeys(KINDS[kind], kind) | {"x": "number"}
     assert encoder.reasons_.keys() == encoder.kinds_.keys()
+
+
+def test_an_empty_column_is_left_out_aloud():
+    with pytest.warns(UserWarning, match="Left out: column 'blank'"):
+        encoder = TableEncoder().fit(pd.DataFrame({"blank": [None, "NA"], "x": 0.5}))
+    assert encoder.kinds_ == {"blank": "empty", "x": "number"}
 
 
 def test_guesses_can_be_overruled():

@@ -1,0 +1,57 @@
+"""Finding the columns of fitting in a new table: by name, or else by position."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._utils.warn import warn
+from ._frames import Records, labels_of, names_of, with_columns
+from ._spelling import find_columns, name_key
+
+
+def note_columns(estimator: Any, X: Any) -> None:
+    """Keep the number of a training table's columns, and their names or labels."""
+    estimator.n_features_in_ = X.shape[1]
+    if names := names_of(X):
+        find_columns(names, names, "X")
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    elif labels := labels_of(X):
+        estimator._column_labels_ = labels
+
+
+def matched(estimator: Any, X: Any, wanted: Sequence[int] | None = None) -> Any:
+    """The table of the ``wanted`` columns of fitting, by default of all."""
+    wanted = range(estimator.n_features_in_) if wanted is None else wanted
+    if hasattr(estimator, "feature_names_in_"):
+        fitted, found = list(estimator.feature_names_in_), names_of(X)
+    else:
+        fitted, found = getattr(estimator, "_column_labels_", []), labels_of(X)
+        # Unless they are the same numbers, numbers are only what pandas makes up.
+        found = found if set(fitted) <= set(found or ()) else None
+    if fitted and found:
+        names = [fitted[position] for position in wanted]
+        if isinstance(X, Records):
+            X = _with_gaps(X, names)
+        return with_columns(X, find_columns(names, labels_of(X) or (), "The table"))
+    if X.shape[1] != estimator.n_features_in_:
+        raise ValueError(
+            f"X has {X.shape[1]} features, but {type(estimator).__name__} is expecting "
+            f"{estimator.n_features_in_} features as input. Pass the columns used in "
+            "fitting, or fit again."
+        )
+    if hasattr(estimator, "feature_names_in_") and hasattr(X, "columns"):
+        warn("X has no column names, so its columns are taken in the order of fitting.")
+    return with_columns(X, wanted)
+
+
+def _with_gaps(X: Records, names: list[str]) -> Records:
+    """A key that one row lacks is a gap, so it is also if that row comes alone."""
+    present = set(map(name_key, labels_of(X) or ()))
+    absent = [name for name in names if name_key(name) not in present]
+    if not absent or len(absent) == len(names):
+        return X
+    warn(f"No row has the keys {absent}, so they count as missing.")
+    table = np.c_[X, np.full((len(X), len(absent)), None)].view(Records)
+    table.columns = X.columns + absent
+    return table
