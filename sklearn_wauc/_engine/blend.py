@@ -31,8 +31,10 @@ from .._utils.warn import warn
 from .member import Member
 from .problem import Problem
 from .race import race
+from .splits import are_many
 
 _MANY_ROWS = 20_000  # past this, members side by side would hold too much memory
+_ROWS_TO_JUDGE_BY_AUC = 8000  # at 12,000 that gained 0.001 on the design tables
 _LEAST_WEIGHT = 0.02  # a member with less is not worth its size and time
 
 
@@ -248,11 +250,13 @@ def weigh(
     For those, each fold is blended with weights that only the other folds chose.
     """
     tested, scores = problem.tested, np.nan_to_num(by_member)
+    sizes = [len(problem.whole.sets[side]) for side in (0, -1)]
+    is_by_auc = max_fpr == 1 and are_many(sizes[0], sizes[1], _ROWS_TO_JUDGE_BY_AUC)
 
     def weights_by(rows: Array) -> Array:
         labels = problem.part(rows)
         weights = blend_weights(scores, *labels, favour, max_fpr)
-        if problem.is_large and max_fpr == 1:
+        if is_by_auc:
             return best_by_auc(scores, *labels, weights)
         return weights
 

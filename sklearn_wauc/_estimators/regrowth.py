@@ -15,7 +15,7 @@ from .._members import Columns, HistogramFit, columns_of, regrown
 #: The booster sees at most this many times ``max_samples`` rows.
 MOST_SAMPLES = 5
 # All set by hand. The first bounds its memory: cells for each of ``max_samples``.
-_CELLS_PER_ROW, _LEAST_WEIGHT, _LEAST_GROWTH = 180, 0.25, 1.2
+_CELLS_PER_ROW, _LEAST_WEIGHT, _LEAST_GROWTH = 180, 0.25, 1.05
 _ROWS_AT_ONCE = 16_384
 
 

@@ -16,7 +16,7 @@ from .histogram_trees import HistogramTrees
 
 # All set by hand, near the usual settings of such boosters, and not searched.
 _PENALTY = 10.0
-_MOST_TREES, _TREES_WITHOUT_FOLDS, _PATIENCE = 2000, 100, 10
+_MOST_TREES, _TREES_WITHOUT_FOLDS = 2000, 100
 _LEAST_LEAVES, _MOST_LEAVES, _RARE_ROWS_PER_LEAF = 8, 63, 100
 _GROWTH = 0.6  # the best number of trees rises as this power of the rows
 _MOST_STOPPING_ROWS = 20_000
@@ -28,10 +28,12 @@ class Pace(NamedTuple):
     step: float
     step_in_folds: float
     column_share: float
+    #: The trees that a fold may grow without gain.
+    patience: int
 
 
 # The second was the best of four tried on the twelve small design tables.
-_ON_LARGE_TABLES, _ON_SMALL_TABLES = Pace(0.1, 0.2, 0.5), Pace(0.04, 0.1, 0.25)
+_ON_LARGE_TABLES, _ON_SMALL_TABLES = Pace(0.1, 0.2, 0.5, 25), Pace(0.04, 0.1, 0.25, 10)
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class Grower(NamedTuple):
             max_features=self.pace.column_share,
             categorical_features=np.arange(design.shape[1]) < lookups.n_native,
             early_stopping=bool(stopping),
-            n_iter_no_change=_PATIENCE,
+            n_iter_no_change=self.pace.patience,
             random_state=seed,
         )
         weights = None if np.allclose(rows.mass, 1) else rows.mass
