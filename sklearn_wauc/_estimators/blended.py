@@ -81,7 +81,11 @@ class BlendedRanker(FoldedRanker):
     def _table(self, X: Any, reset: bool) -> Any:
         if sparse.issparse(X):
             X = check_array(X, "csr", ensure_all_finite=False)
-        X = X if sparse.issparse(X) else as_table(X)
+        X = (
+            X
+            if sparse.issparse(X)
+            else as_table(X, getattr(self, "feature_names_in_", ()))
+        )
         if reset:
             note_columns(self, X)
             return X

@@ -26,6 +26,20 @@ _OTHER = re.compile(
     r"\d{4}([-/.])\d\d?\1\d\d?|\d{4}-\d\d|\d{4}\u5e74\d\d?\u6708\d\d?\u65e5"
     r"|(\d\d?[- ]?[a-z]{3,9}\.?|[a-z]{3,9}\.? \d\d?),?[- ]?(\d\d|\d{4})"
 )
+_COMPACT = re.compile(r"\d{8}T\d{4}")
+#: Habits of logs, databases and prose, and their plain forms.
+_REWRITES = [
+    (re.compile(habit), plain)
+    for habit, plain in {
+        r"^(\d\d)/([a-z]{3})/(\d{4})(:|$)": r"\1 \2 \3 ",
+        r" (\d\d)\.(\d\d)\.(\d\d[.\d]* ?[ap]m)": r" \1:\2:\3",
+        r"([ap])\.m\.": r"\1m",
+        r" at ": " ",
+        r"sept\b": "sep",
+        r"(\d)(st|nd|rd|th)\b": r"\1",
+        r"^0 days | \([a-z ]+\)$": "",
+    }.items()
+]
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
 _DAYS = "%Y %m %d", "%Y %m", "%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d %Y", "%B %d %Y"
 _TIMES = [
@@ -42,10 +56,10 @@ _ZONE = re.compile(
 _ZONES = {
     name: hours
     for hours, names in {
-        -10: "hst", -9: "akst", -8: "pst akdt", -7: "mst pdt", -6: "cst mdt",
-        -5: "est cdt", -4: "edt", -3: "brt", 1: "cet bst west", 2: "cest eet sast",
-        3: "eest msk", 5.5: "ist", 8: "hkt sgt awst", 9: "jst kst", 10: "aest",
-        11: "aedt", 12: "nzst", 13: "nzdt",
+        -10: "hst", -9: "akst", -8: "pst pt akdt", -7: "mst mt pdt", -6: "cst ct mdt",
+        -5: "est et cdt", -4: "edt", -3: "brt", 1: "cet bst west", 2: "cest eet sast",
+        3: "eest msk", 5.5: "ist", 8: "hkt sgt awst", 9: "jst kst", 9.5: "acst",
+        10: "aest", 11: "aedt", 12: "nzst", 13: "nzdt",
     }.items()
     for name in names.split()
 }  # fmt: skip
@@ -75,13 +89,13 @@ def parse_date(text: str, style: DateStyle) -> Moment | None:
     """
     if style.pattern and (found := by_pattern(text, style)):
         return found
-    if text[4:5] == text[7:8] == "-":
+    if text[4:5] == text[7:8] == "-" or _COMPACT.match(text):
         with suppress(ValueError):
             return _moment(datetime.fromisoformat(text))
     if place := _PLACE.fullmatch(text):
         return _in_place(parse_date(place[1], style), place[2])
     text = plain_text(text)
-    if text in MISSING_NUMBER or text == "nat":
+    if text in MISSING_NUMBER or text == "nat" or text.startswith("0000-00"):
         return Moment(np.nan)
     return None if style.pattern else _by_habit(text, style)
 
@@ -124,7 +138,9 @@ def _by_habit(text: str, style: DateStyle) -> Moment | None:
         with suppress(ValueError):  # as mail and Unix write them
             clock = _moment(datetime(*parts[:6])).seconds
             return Moment(clock - (parts[9] or 0), parts[9] or 0)
-    text = _WEEKDAY.sub("", text).removeprefix("0 days ")
+    text = _WEEKDAY.sub("", text)
+    for habit, plain in _REWRITES:
+        text = habit.sub(plain, text).strip()
     if zone := _ZONE.match(text):
         text = zone[1] + text[zone.end() :]
         offset = 3600.0 * _ZONES.get(zone[2], 0)
@@ -181,7 +197,8 @@ def middle_year_of(name: str, years: Sequence[int], have_two_digits: bool) -> in
     latest century that does not put them far in the future, or a birth at all.
     """
     if not have_two_digits:
-        return int(np.clip(np.quantile(years, [0.02, 0.98]).mean(), 1000, 3000))
+        ends = np.quantile(years, [0.05, 0.95], method="nearest")
+        return int(np.clip(ends.mean(), 1000, 3000))
     distinct = np.unique(np.mod(years, 100))
     gaps = np.diff(distinct, append=distinct[0] + 100)
     first = distinct[(gaps.argmax() + 1) % len(distinct)]

@@ -311,7 +311,7 @@ def read_for(encoder: TableEncoder, X: Any) -> ReadTable:
     """Read a whole table once. ``transform`` takes the result, or any of its rows."""
     schema, names = schema_of(encoder), list(encoder.kinds_)
     wanted = [position for position, name in enumerate(names) if name in schema]
-    X = matched(encoder, as_table(X), wanted)
+    X = matched(encoder, as_table(X, list(schema)), wanted)
     columns = {names[k]: column_of(X, at, names[k]) for at, k in enumerate(wanted)}
     return read_table(columns, schema, X.shape[0])
 

@@ -12,6 +12,7 @@ from sklearn.utils import check_array
 from .._core.types import Array
 from .._labels import refuse_lazy
 from ._columns import Column, from_array, from_objects
+from ._spelling import name_key
 
 _EXACT_FLOATS = 2**53
 _FEW_ROWS = 100  # which Python reads sooner than Arrow starts
@@ -23,30 +24,44 @@ class Records(np.ndarray):
     columns: list[Any]
 
     @classmethod
-    def of(cls, rows: Sequence[Mapping[Any, Any]], names: Sequence[Any]) -> "Records":
-        """A key that a row lacks is a gap."""
-        table = np.empty((len(rows), len(names)), dtype=object).view(cls)
-        for position, name in enumerate(names):
-            cells = (row.get(name) for row in rows)
-            table[:, position] = np.fromiter(cells, object, len(rows))
-        table.columns = list(names)
-        return table
+    def of(cls, rows: Sequence[Mapping[Any, Any]]) -> "Records":
+        """A key that a row lacks is a gap. A row may spell a key in its own way."""
+        positions: dict[Any, int] = {}
+        names: list[Any] = []
+        for keys in dict.fromkeys(map(tuple, rows)):
+            spare = {name_key(str(n)): k for k, n in enumerate(names) if n not in keys}
+            for key in (key for key in keys if key not in positions):
+                positions[key] = spare.pop(name_key(str(key)), len(names))
+                names += [key] * (positions[key] == len(names))
+        table = np.full((len(rows), len(names)), None)
+        for cells, row in zip(table, rows, strict=True):
+            for key, value in row.items():
+                cells[positions[key]] = value
+        records = table.view(cls)
+        records.columns = names
+        return records
 
     def __array_finalize__(self, source: Any) -> None:
         self.columns = getattr(source, "columns", [])
 
 
-def is_list_of_dicts(X: Any) -> bool:
-    return isinstance(X, list | tuple) and {isinstance(r, Mapping) for r in X} == {True}
+def _named_rows(X: Any, fitted: Sequence[str]) -> Any:
+    """Named tuples and series as dicts, if they have the names of fitting."""
+    first = X[0] if isinstance(X, list | tuple) and len(X) and len(fitted) else None
+    for method in "_asdict", "to_dict":
+        if hasattr(first, method) and {*fitted} <= {*getattr(first, method)()}:
+            return [getattr(row, method)() for row in X]
+    return X
 
 
-def as_table(X: Any) -> Any:
+def as_table(X: Any, fitted: Sequence[str] = ()) -> Any:
     """A data frame or `Records`, and anything that has no names as a 2-d array."""
     refuse_lazy(X, "X")
     if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
         raise ValueError("X is a lazy frame. Call its collect() first.")
-    if is_list_of_dicts(X):
-        X = Records.of(X, list(dict.fromkeys(key for row in X for key in row)))
+    X = _named_rows(X, fitted)
+    if isinstance(X, list | tuple) and {isinstance(r, Mapping) for r in X} == {True}:
+        X = Records.of(X)
     if hasattr(X, "column_names") and hasattr(X, "schema"):
         X = _plain_arrow(X)
     if hasattr(X, "columns") and hasattr(X, "shape") and min(X.shape):

@@ -8,7 +8,7 @@ import numpy as np
 from .._core.types import Array
 
 _OWNERS = (
-    "account|acct|case|claim|client|cust|customer|employee|invoice|member|order|"
+    "account|acct|case|claim|client|cust|customer|employee|invoice|loan|member|order|"
     "patient|phone|policy|record|row|serial|ticket|transaction|user"
 )
 _NUMBERED = r"(number|num|nbr|no|nr|#)\.?"
@@ -19,18 +19,20 @@ _ID_NAME = re.compile(
 #: These name measurements too, as in "claim" and "price index", so values must agree.
 _MAYBE_ID_NAME = re.compile(
     rf"(?i)^({_OWNERS}|index|idx)$|(^|[^a-z])({_NUMBERED}|code|ref|reference)$"
+    r"|(^|[^a-z])(counter|mrn|pk|seq|sequence)$|(nr|nummer)$"
 )
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|__index_level_\d+__|level_0")
 _MEASURE_NAME = re.compile(
     r"(?i:(^|[^a-z])(year|yr|age|month|week|day|hour|minute|second|time|period|"
     r"amount|cost|price|count|size|score)s?([^a-z]|$))|[a-z](Year|Age|Day|Amount)"
 )
-_YEARS = 1500, 2200
+_YEARS, _LATE_YEAR = (1500, 2200), 1950
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 # Set by hand.
 _INDEX_RANGE = 1.5  # whole numbers that span less, per row, number the rows
 _CODED_SHARE, _CODE_WORDS = 0.8, 1.5  # codes: more have a digit, and fewer words
 _FEW_TEMPLATES, _TEMPLATE_WORDS = 3, 4  # or they differ only in digits, and are short
+_PADDED_SHARE = 0.05  # of codes of several lengths, which have a leading zero
 _LONG_CODE = 100_000  # numbers of one length from here are codes, and not amounts
 
 
@@ -45,7 +47,22 @@ _NAMED = Identity("it is named like one, and seldom repeats")
 
 
 def is_id_name(name: str) -> bool:
-    return _ID_NAME.search(name) is not None
+    return _ID_NAME.search(_stem(name)) is not None
+
+
+def _stem(name: str) -> str:
+    """Without what a join or a repeated header adds."""
+    return re.sub(r"(_x|_y|_left|_right|\.\d)$", "", name.strip())
+
+
+def are_padded_codes(name: str, texts: list[str]) -> bool:
+    """Whether leading zeros are a habit of these distinct values, as of postcodes."""
+    n_padded = sum(bool(re.fullmatch(r"0\d+", text.strip())) for text in texts)
+    if not n_padded or _MEASURE_NAME.search(name):
+        return False
+    n_alike = np.bincount([len(text.strip()) for text in texts]).max()
+    is_one_length = n_padded > 1 and n_alike > _CODED_SHARE * len(texts)
+    return bool(is_one_length or n_padded > _PADDED_SHARE * len(texts))
 
 
 def identity_of_numbers(
@@ -63,12 +80,14 @@ def identity_of_numbers(
         high - low < _INDEX_RANGE * len(values),
         values[1:] > values[:-1],
     )
-    if _MAYBE_ID_NAME.search(name):
+    if name.casefold().endswith("id") and is_sorted.all():
+        return _NAMED._replace(is_plain=False)
+    if _MAYBE_ID_NAME.search(_stem(name)):
         if is_dense or is_sorted.all():
             return _NAMED
         if low > 0 and (len(str(int(low))) == len(str(int(high))) or low >= _LONG_CODE):
             return _NAMED._replace(is_plain=low >= _LONG_CODE)
-    are_years = _YEARS[0] <= low and high <= _YEARS[1]
+    are_years = _YEARS[0] <= low and _LATE_YEAR <= high <= _YEARS[1]
     if is_dense and not are_years and len(np.unique(values)) == len(values):
         return Identity("it numbers the rows", low in (0, 1) and bool(is_sorted.all()))
     return None
@@ -89,7 +108,7 @@ def identity_of_codes(
     if (is_coded and words < _CODE_WORDS) or (
         len(templates) <= _FEW_TEMPLATES and words < _TEMPLATE_WORDS
     ):
-        is_plain = _MAYBE_ID_NAME.search(name) is not None or all(
+        is_plain = _MAYBE_ID_NAME.search(_stem(name)) is not None or all(
             re.fullmatch(r"[a-zA-Z]{1,8}[-_#]?\d+|[\da-fA-F-]{32,}", t) for t in texts
         )
         return Identity("it holds a different code in nearly every row", is_plain)

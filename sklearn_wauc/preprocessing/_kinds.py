@@ -9,7 +9,13 @@ from .._core.data import thin
 from .._core.types import Array
 from ._columns import Column
 from ._dates import DateStyle, by_pattern, parse_date
-from ._identifiers import Identity, identity_of_codes, identity_of_numbers, is_id_name
+from ._identifiers import (
+    Identity,
+    are_padded_codes,
+    identity_of_codes,
+    identity_of_numbers,
+    is_id_name,
+)
 from ._numbers import COMMA, POINT, find_unit, parse_number
 from ._reader import read_cells
 from ._schema import CATEGORY, DATE, EMPTY, IDENTIFIER, MIXED, NUMBER, TEXT, Votes
@@ -71,12 +77,14 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     numeric = _share([_either_number(text, unit) for text in texts], mass)
     if dated > _DATE_SHARE and dated >= numeric:
         return Guess(DATE, "it holds dates or times")
-    padded = any(re.fullmatch(r"0\d+", text.strip()) for text in texts)
-    if numeric > _NUMBER_SHARE and not (padded or column.is_declared_category):
+    is_code = column.is_declared_category or are_padded_codes(column.name, texts)
+    if numeric > _NUMBER_SHARE and not is_code:
         known, votes = {"kind": NUMBER, "unit": unit}, Votes()
         votes.add(column, known)
         values, is_word, *_ = read_cells(column, known | {"mark": votes.proven})
-        is_bare = not any(re.search(r"[^\d\s.,+-]", text) for text in texts)
+        is_bare = unit is None and not any(
+            re.search(r"[^\d\s.,+-]", text) for text in texts
+        )
         if not is_word.any():
             return _of_values(column, values, is_named and is_bare)
         if not is_id_name(column.name):
@@ -86,6 +94,8 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
 
 
 def _either_date(text: str) -> float | None:
+    if " days " in text:
+        return None
     found = parse_date(text, DateStyle(False)) or parse_date(text, DateStyle(True))
     return None if found is None else found.seconds
 
@@ -96,9 +106,14 @@ def _either_number(text: str, unit: str | None) -> float | None:
 
 
 def _share(parsed: list[float | None], mass: Array) -> float:
-    """The share of the rows with a value whose text could be parsed."""
-    read = mass @ np.isfinite(np.array(parsed, dtype=float))
-    return float(read / ((read + mass @ [value is None for value in parsed]) or 1))
+    """The share that could be parsed, of the rows or else of many distinct values.
+
+    So one word such as "pending" does not hide the rest, however many rows have it.
+    """
+    is_read = np.isfinite(np.array(parsed, dtype=float))
+    is_word = np.array([value is None for value in parsed])
+    counts = [mass, np.ones(len(mass))][: 1 + (is_read.sum() > _FEW_MEASURES)]
+    return max(float(c @ is_read / (c @ (is_read | is_word) or 1)) for c in counts)
 
 
 def _as_guess(identity: Identity) -> Guess:

@@ -6,17 +6,25 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ._spelling import MISSING_NUMBER, folded
-from ._units import SECONDS, SUFFIX, parse_duration, ratio
+from ._units import ONES, SECONDS, SUFFIX, parse_duration, ratio
 
 POINT, COMMA = ".", ","
-_CURRENCY = "([a-z]{0,2}[$]|[\u20ac\u00a3\u00a5\u20b9\u20a9\u20bd]|usd|eur|gbp|chf)"
+_CODES = (
+    "usd eur gbp chf cad aud nzd jpy cny inr sek nok dkk pln czk huf brl mxn zar sgd "
+    "hkd krw kr[.]? rs[.]? rp z\u0142"
+)
+_CURRENCY = (
+    f"([a-z]{{0,2}}[$]|[\u00a3\u00a5\u0e3f\u20a0-\u20c0]|{_CODES.replace(' ', '|')})"
+)
 _SIGNS = re.compile(f"^([+-]?) ?{_CURRENCY} ?| ?{_CURRENCY}$")
+_IN_ACCOUNTS = re.compile(r"\((.+)\)|(.+[.,]\d\d)-")
 #: Those who put these signs first write a decimal point.
 _ENGLISH_AMOUNT = re.compile(r" *[(-]?(US)?[$\u00a3]")
 #: The minus sign, and the Arabic marks for decimals and thousands.
 _OTHER_MARKS = str.maketrans("\u2212\u066b\u066c", "-.'")
 _PLAIN_FRACTION = re.compile(r"-?[0-9]+\.([0-9]{1,2}|[0-9]{4,})")
-_UNIT_SHARE = 0.9  # of the cells that have a unit, which must agree. Set by hand
+# Set by hand: the share of cells that must have a unit, and of those that must agree.
+_WITH_UNIT, _AGREEING = 0.1, 0.9
 
 
 def _number_pattern(mark: str, other: str) -> str:
@@ -48,7 +56,7 @@ def plain_text(text: str) -> str:
 def parse_number(text: str, mark: str = POINT, unit: str | None = None) -> float | None:
     """The value in ``unit``; NaN if it is missing, and ``None`` if it is no number.
 
-    "12%" is 0.12, as in a spreadsheet, and "(12)" is -12, as in accounts.
+    "12%" is 0.12, as in a spreadsheet. "(12)" and "12.00-" are -12, as in accounts.
     """
     if mark == POINT and _PLAIN_FRACTION.fullmatch(text):
         return float(text)
@@ -56,7 +64,8 @@ def parse_number(text: str, mark: str = POINT, unit: str | None = None) -> float
     if (value := _bare_number(text, mark)) is not None:
         return value
     if (value := parse_duration(text)) is not None:
-        size = ratio(SECONDS, unit or SECONDS)
+        # Among other numbers, "3:15" is more likely a time of day.
+        size = ratio(SECONDS, unit or (SECONDS if re.search("[a-z]", text) else None))
     elif unit and (found := SUFFIX.fullmatch(text)):
         value, size = _bare_number(found[1], mark), ratio(found[2], unit)
     else:
@@ -71,10 +80,10 @@ def _bare_number(text: str, mark: str) -> float | None:
         return float(text == "true")
     if re.fullmatch("[+-]?inf(inity)?", text):
         return float(text)
-    if text[0] + text[-1] == "()":
-        text = "-" + text[1:-1].strip()
-    text, is_percentage = _SIGNS.sub(r"\1", text), text.endswith("%")
-    text = text.removesuffix("%").rstrip()
+    text = _SIGNS.sub(r"\1", text.removesuffix(",-").removesuffix(".-"))
+    if negative := _IN_ACCOUNTS.fullmatch(text):
+        text = "-" + _SIGNS.sub(r"\1", (negative[1] or negative[2]).strip())
+    text, is_percentage = text.removesuffix("%").rstrip(), text.endswith("%")
     if not _COMPILED[mark].fullmatch(text):
         return None
     digits = re.sub(f"[^0-9e+{mark}-]", "", text).replace(mark, ".")
@@ -104,11 +113,13 @@ def find_unit(texts: Sequence[str]) -> str | None:
             units[SECONDS] += 1
         elif (found := SUFFIX.fullmatch(text)) and _is_bare(found[1]):
             units[found[2]] += 1
-    if not units or 2 * units.total() < len(texts):
+    if not units or units.total() < _WITH_UNIT * len(texts):
         return None
     unit = SECONDS if SECONDS in units else units.most_common(1)[0][0]
+    if "k" in units or "bn" in units:
+        unit = ONES if ratio(unit, ONES) else unit
     agreeing = sum(count for name, count in units.items() if ratio(name, unit))
-    return unit if agreeing >= _UNIT_SHARE * units.total() else None
+    return unit if agreeing >= _AGREEING * units.total() else None
 
 
 def _is_bare(text: str) -> bool:

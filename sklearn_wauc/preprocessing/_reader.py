@@ -8,6 +8,7 @@ import numpy as np
 
 from .._core.data import thin
 from .._core.types import Array
+from .._utils.warn import warn
 from ._columns import Column, Parsed, Reading
 from ._dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
 from ._faults import Faults
@@ -18,6 +19,7 @@ from ._units import SECONDS
 _PROBED = 2000
 # Set by hand.
 _CONFLICT_SHARE = 0.25  # of the telling dates in fitting, which need the other order
+_FEWEST_SIZES, _OTHER_UNIT = 10, 30  # so many values, so many times too large or small
 _SUMMER_TIME = 3600
 
 
@@ -79,12 +81,31 @@ def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> Re
         faults = Faults(name)
         faults.add(columns[name], known, reading)
         faults.tell()
+        _warn_of_lost_unit(columns[name], known, reading.values)
         table.values[name] = reading.values
         if known["kind"] == MIXED:
             table.columns[name] = respelt(columns[name], reading.values, repr)
         if known.get("is_local") and reading.offsets is not None:
             table.clocks[name] = reading.values + np.nan_to_num(reading.offsets)
     return table
+
+
+def _typical(values: Array) -> float:
+    sizes = np.abs(thin(values, at_most=_PROBED).astype(float))
+    sizes = sizes[sizes > 0]
+    return float(np.median(sizes)) if len(sizes) >= _FEWEST_SIZES else np.nan
+
+
+def _warn_of_lost_unit(column: Column, known: ColumnFormat, values: Array) -> None:
+    """A spreadsheet turns durations into days, and an export may drop a % sign."""
+    if "typical" not in known or column.is_duration:
+        return
+    factor = _typical(values) / known["typical"]
+    if factor > _OTHER_UNIT or factor < 1 / _OTHER_UNIT:
+        warn(
+            f"Column {column.name!r} had a unit or a % sign in fitting, and is now "
+            f"about {factor:.2g} times that size. Write it as it was then."
+        )
 
 
 def respelt(column: Column, values: Array, spell: Any) -> Column:
@@ -129,7 +150,9 @@ def learn_schema(
         if is_guess and (column.values is not None or known.get("mark") == POINT):
             known = known | {CHOICES[known["kind"]]: None}  # a later table may tell
         learn = _calendar_of if known["kind"] == DATE else truth_of
-        schema[name] = known | learn(column, known)
+        schema[name] = known = known | learn(column, known)
+        if known.get("unit") or column[:_PROBED].matching("%", 1)[1]:
+            known["typical"] = _typical(read_cells(column[:_PROBED], known).values)
     return schema
 
 
@@ -158,8 +181,11 @@ def _calendar_of(column: Column, known: ColumnFormat) -> ColumnFormat:
     if not len(present):
         return {}
     is_short = usual.values[present] != earlier.values[present]
-    rows = present[is_short] if is_short.any() else thin(present, at_most=_PROBED)
-    years = usual.values[rows].astype("M8[s]").astype("M8[Y]").astype(int) + 1970
+    # Distinct ones, so that a placeholder such as 9999-12-31 counts once.
+    dates = np.unique(usual.values[present[is_short] if is_short.any() else present])
+    years = (
+        thin(dates, at_most=_PROBED).astype("M8[s]").astype("M8[Y]").astype(int) + 1970
+    )
     offsets = np.zeros(0) if usual.offsets is None else usual.offsets
     offsets = offsets[~np.isnan(offsets)]
     return {

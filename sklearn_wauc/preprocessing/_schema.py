@@ -131,24 +131,27 @@ class Spelling:
         }
 
     def completed(self) -> Schema:
-        """As `settled`, with a guess wherever a doubtful cell needs one."""
-        found = self.settled()
+        """As `settled`, with a guess or a warning where a doubtful cell needs one."""
+        found, changes = self.settled(), self._changes()
         for name, votes in self.votes.items():
             if votes.doubtful is None:
                 continue
-            known, text = found[name], votes.doubtful
-            if known["kind"] == DATE and known.get("day_first") is None:
-                guess = "/" not in text if votes.leader is None else votes.leader
-                found[name] = known | {"day_first": guess}
-                _warn_of_order(name, text, guess)
-            elif known["kind"] != DATE:
-                mark = known.get("mark") or POINT
-                found[name] = known | {"mark": mark}
-                if (
-                    mark != (self._schema[name].get("mark") or POINT)
-                    and not votes.telling
-                ):
-                    _warn_of_mark(name, text, mark)
+            choice, text = CHOICES[found[name]["kind"]], votes.doubtful
+            before, now = self._schema[name].get(choice), found[name].get(choice)
+            if now is None and choice == "day_first":
+                now = "/" not in text if votes.leader is None else votes.leader
+                _warn_of_order(name, text, now)
+            elif before is not None and now != before:
+                grounds = "other cells show, though fitting had it the other way"
+                _warn_of_spelling(name, text, now, grounds)
+            elif not votes.telling:
+                now = POINT if now is None else now
+                if now == COMMA != before:
+                    _warn_of_spelling(name, text, now, "other columns have one")
+                elif changes.get((choice, before), (now,))[0] != now:
+                    grounds = "usual, though another column has it the other way"
+                    _warn_of_spelling(name, text, now, grounds)
+            found[name] = found[name] | {choice: POINT if now is None else now}
         return found
 
 
@@ -160,11 +163,16 @@ def _warn_of_order(name: str, text: str, day_first: bool) -> None:
     )
 
 
-def _warn_of_mark(name: str, text: str, mark: str) -> None:
+def _warn_of_spelling(name: str, text: str, spelling: Any, grounds: str) -> None:
+    how, setting = {
+        POINT: ("a decimal point", "decimal (--decimal)"),
+        COMMA: ("a decimal comma", "decimal (--decimal)"),
+        True: ("the day first", "day_first (--month-first)"),
+        False: ("the month first", "day_first (--day-first)"),
+    }[spelling]
     warn(
-        f"In column {name!r}, {text!r} is read with a decimal "
-        f"{'point' if mark == POINT else 'comma'}, as other columns have one. If "
-        "that is wrong, set decimal (--decimal)."
+        f"In column {name!r}, {text!r} is read with {how}, as {grounds}. If that is "
+        f"wrong, set {setting}."
     )
 
 

@@ -2,10 +2,13 @@
 
 import re
 
-SECONDS = "s"
+#: The second is the unit of a column such as "540K" and "1.3M".
+SECONDS, ONES = "s", "ones"
 #: A few letters or signs after the last digit. Of Chinese ones, more are a sentence.
 SUFFIX = re.compile(
-    r"(.*[\d.,]) ?((?:[^\W\d_\u2e80-\ud7ff]|[°/]){1,8}[23]?|[\u2e80-\ud7ff]{1,3})\.?"
+    r"(.*[\d.,]) ?"
+    r"((?:sq |cu |fl )?(?:[^\W\d_\u2e80-\ud7ff]|[°/]){1,8}[23]?"
+    r"|[\u2e80-\ud7ff]{1,3})\.?"
 )
 
 
@@ -28,11 +31,12 @@ _FAMILIES = (
     _TIMES,
     _family(mg=0.001, g=1, kg_kgs=1000, t=1e6, oz=28.349523125, lb_lbs=453.59237),
     _family(mm=0.001, cm=0.01, m=1, km=1000, ft=0.3048, mi_mile_miles=1609.344),
+    _family(ones=1, k=1e3, m_mn_mio=1e6, b_bn=1e9),
     _family(ml=0.001, cl=0.01, dl=0.1, l=1),
     _family(b=1, kb=1e3, mb=1e6, gb=1e9, tb=1e12, kib=2**10, mib=2**20, gib=2**30),
 )
 # As Python and pandas print them: "-1 days +23:59:00".
-_CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
+_CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 _PART = re.compile(r"(\d+(?:\.\d+)?) ?([a-z]+)")
 _PARTS = re.compile(rf"(?:{_PART.pattern},? ?){{2,6}}")
 _ISO = re.compile(r"p(\d+d)?t((?:\d+h)?(?:\d+m)?(?:[\d.]+s)?)")

@@ -49,11 +49,18 @@ def test_a_stray_date_changes_its_own_cell_alone():
     assert found.tolist() == [seconds(2020, 4, 3), seconds(2020, 1, 13)]
 
 
-def test_a_column_that_proves_another_spelling_takes_it():
-    found = values(DAY_FIRST, ["03/04/2020", "01/13/2020", "01/14/2020"])
+def test_a_column_that_proves_another_spelling_takes_it_aloud():
+    with pytest.warns(UserWarning, match="month first, as other cells show"):
+        found = values(DAY_FIRST, ["03/04/2020", "01/13/2020", "01/14/2020"])
     assert found[0] == seconds(2020, 3, 4)
-    assert values(GROUPED, ["1,200", "12,5", "7,25"]).tolist() == [1.2, 12.5, 7.25]
+    with pytest.warns(UserWarning, match="decimal comma, as other cells show"):
+        assert values(GROUPED, ["1,200", "12,5", "7,25"]).tolist() == [1.2, 12.5, 7.25]
     assert values(COMMAS, ["1.200"]) == 1200
+
+
+def test_a_lost_unit_is_told():
+    with pytest.warns(UserWarning, match="about 1e.02 times that size"):
+        values([f"{k}.5%" for k in N], list(N + 0.5))
 
 
 def test_a_column_in_doubt_follows_the_others():
@@ -90,6 +97,12 @@ def test_typed_numbers_keep_their_point_among_commas():
         ("{} days 02:03:04", "1 day, 2:03:04", 93_784),
         ("{}:03:04", "2:03:04", 7384),
         ("{}h 5m", "PT1H30M", 5400),
+        ("{}:28", "25:28", 91_680),
+        ("{}.2K", "1.27M", 1_270_000),
+        ("{} sq ft", "3188 sq ft", 3188),
+        ("CAD {}.81", "$ (3,187.81)", -3187.81),
+        ("Rs{}", "3187.81-", -3187.81),
+        ("kr {},-", "\u20ba3188", 3188),
         ("{}.5 h", "90 min", 1.5),
         ("{}.5", "\u0661\u0662\u066b\u0665", 12.5),
     ],
@@ -116,6 +129,11 @@ def test_another_unit_is_never_taken_for_the_same():
         "Sun Jul 04 10:30:00 EDT 2021",
         "Sunday, July 4, 2021 2:30 PM",
         "2021\u5e747\u67084\u65e5 14:30",
+        "04/Jul/2021:14:30:00 +0000",
+        "04-Jul-21 02.30.00 PM",
+        "Jul 4th, 2021 at 2:30 p.m.",
+        "Sun Jul 04 2021 16:30:00 GMT+0200 (CEST)",
+        "20210704T143000Z",
         "2021/07/04 14:30:00.000000000",
     ],
 )
@@ -170,6 +188,10 @@ KEPT = {
     "seen": ("date", [f"2021-07-04 10:{k // 2:02}:{k % 60:02} EDT" for k in N]),
     "chinese": ("text", [f"{k}\u53f7\u5ba2\u6237\u8bf4\u6ca1\u6536\u5230" for k in N]),
     "thai": ("text", [THAI * 2 + THAI[k % 9 :] + THAI[: k // 30] for k in N]),
+    "short wait": ("number", pd.to_timedelta(N * 401, "s").astype(str)),
+    "one padded": ("number", ["05", *map(str, N[1:] * 7 % 900)]),
+    "amount": ("number", [f"{k * 977:08}" for k in N]),
+    "paid": ("number and category", [k / 7 if k % 3 == 0 else "unknown" for k in N]),
     "grade": ("category", ["a", "b", "\u0663"] * 40),
     "network": ("category", ["3G", "4G", "5G"] * 40),
 }
@@ -179,6 +201,30 @@ KEPT = {
 def test_real_columns_are_kept(name):
     kind, cells = KEPT[name]
     assert TableEncoder().fit(pd.DataFrame({name: cells})).kinds_ == {name: kind}
+
+
+@pytest.mark.parametrize(
+    "name", ["Order ID ", "claim_id_x", "loanid", "Kundennr", "pk"]
+)
+def test_ids_with_gaps_are_known_by_name(name):
+    kinds = TableEncoder().fit(pd.DataFrame({name: N * 3 + 50, "x": N / 7})).kinds_
+    assert kinds[name] == "identifier"
+
+
+def test_a_common_word_does_not_hide_dates():
+    with pytest.warns(UserWarning, match="should hold dates.*'pending'"):
+        assert values(DAY_FIRST + ["pending"] * 60)[0] == seconds(2020, 1, 1)
+
+
+def test_rows_with_names_are_matched_by_them():
+    encoder, other = TableEncoder().fit(PLAIN), PLAIN.iloc[:, ::-1]
+    dicts = [{"N": row.pop("n"), **row} for row in PLAIN[1:].to_dict("records")]
+    for rows in (
+        list(other.itertuples(index=False)),
+        [row for _, row in other.iterrows()],
+        [PLAIN.iloc[0].to_dict(), *dicts],
+    ):
+        assert_allclose(encoder.transform(rows), encoder.transform(PLAIN))
 
 
 def test_weights_do_not_hide_an_identifier():
