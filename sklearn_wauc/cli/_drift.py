@@ -99,7 +99,8 @@ class Drift:
         if unseen:
             say(
                 "note",
-                f"rows with a category that fitting did not see: {', '.join(unseen)}.",
+                f"rows with a category that fitting did not see, or saw too seldom: "
+                f"{', '.join(unseen)}.",
             )
 
 

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 import numpy as np
+import pyarrow.compute as pc
 
 from .._core.types import Array
 from ..preprocessing._shared import (
-    CHOICES,
     DATE,
     NUMBER,
     Column,
-    Votes,
+    ColumnFormat,
+    Schema,
+    Spelling,
     is_id_name,
     loose_key,
     name_key,
@@ -33,20 +35,25 @@ def digest(text: str, length: int = 4) -> str:
     return blake2b(text.encode(errors="replace"), digest_size=length // 2).hexdigest()
 
 
-def fingerprints(table: Table, chunk: Chunk, names: Sequence[str]) -> Array:
-    """For each row, 48 bits from the values of these columns."""
+def fingerprints(
+    table: Table, chunk: Chunk, names: Sequence[str], schema: Schema
+) -> Array:
+    """For each row, 48 bits from the values of these columns, in a schema or not."""
+    formats = {name_key(name): known for name, known in schema.items()}
     found = np.zeros(len(chunk.lines), np.uint64)
     for position in table.find(sorted(names, key=name_key)):
-        found = (found ^ _cell_bits(column_at(chunk, position, ""))) * _MIX
+        known = formats.get(name_key(table.names[position]), {})
+        found = (found ^ _cell_bits(column_at(chunk, position, ""), known)) * _MIX
         found ^= found >> np.uint64(29)
     return found * _MIX >> np.uint64(16)
 
 
-def _cell_bits(column: Column) -> Array:
+def _cell_bits(column: Column, known: ColumnFormat) -> Array:
     """A number counts to single precision, a date to the second, text by its key."""
-    values, is_word = _values(column, DATE if column.is_date else NUMBER)
+    is_date = column.is_date or known.get("pattern")
+    values, is_word = _values(column, {**known, "kind": DATE if is_date else NUMBER})
     if is_word.any():
-        seconds, is_no_date = _values(column, DATE)
+        seconds, is_no_date = _values(column, {**known, "kind": DATE})
         values, is_word = np.where(is_word, seconds, values), is_word & is_no_date
     with np.errstate(over="ignore"):
         values = np.where(values == np.round(values), values, values.astype(np.float32))
@@ -59,10 +66,10 @@ def _cell_bits(column: Column) -> Array:
     return bits
 
 
-def _values(column: Column, kind: str) -> tuple[Array, Array]:
-    known, votes = {"kind": kind, "is_truth": True}, Votes()
-    votes.add(column, known)
-    values, unread, *_ = read_cells(column, known | {CHOICES[kind]: votes.proven})
+def _values(column: Column, known: ColumnFormat) -> tuple[Array, Array]:
+    kind, spelling = known["kind"], Spelling({"": known | {"is_truth": True}})
+    spelling.notice({"": column})
+    values, unread, *_ = read_cells(column, spelling.settled()[""])
     return np.floor(values) if kind == DATE else values.astype(float), unread
 
 
@@ -104,10 +111,12 @@ def is_frame_index(name: str) -> bool:
 
 
 def counts_rows(table: Table, chunk: Chunk, name: str) -> bool:
-    """Whether a column goes up by one from row to row."""
-    column = column_at(chunk, table.find([name])[0], name)
-    is_start = (np.diff(column[:20].numbers(".").values) == 1).all()
-    return bool(is_start and (np.diff(column.numbers(".").values) == 1).all())
+    """Whether a column holds consecutive numbers, in any order, after any letters."""
+    texts = as_text(chunk.columns[table.find([name])[0]], name)
+    digits = pc.replace_substring_regex(texts, r"^\D*|\.0$", "")
+    if pc.match_substring_regex(digits, r"^\d{1,15}$").false_count:
+        return False
+    return bool((np.diff(np.sort(digits.cast("int64"))) == 1).all())
 
 
 def is_position(table: Table, chunk: Chunk, name: str) -> bool:

@@ -83,6 +83,11 @@ class SavedModel:
         self._likely_ids: list[str] = self.known["likely_ids"] or guessed
 
     @property
+    def schema(self) -> Schema:
+        """Empty for a pipeline that has no encoder of ours."""
+        return {} if self.encoder is None else schema_of(self.encoder)
+
+    @property
     def headers(self) -> list[list[str]]:
         """The training table's names, with and without those of the labels."""
         names = self.known.get("header", self._inputs)
@@ -139,7 +144,7 @@ class SavedModel:
 
     def _schema(self, table: Table, first: Chunk) -> Schema:
         if self.encoder is not None:
-            return {name: schema_of(self.encoder)[name] for name in self.features}
+            return {name: self.schema[name] for name in self.features}
         kinds = dict.fromkeys(self.features, NUMBER) | self._pipeline.kinds
         for name, position in zip(
             self.features, table.find(self.features), strict=True

@@ -12,8 +12,10 @@ from ._columns import column_at
 from ._messages import say
 from ._table import Chunk, Table, as_text
 
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale?)( \(.*\))?:?")
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale?)( .{1,30})?:?")
+_STATISTIC = re.compile(r"(average|avg|mean|median|min|max|count|mittelwert)\b.{0,30}")
 _FEWEST_ROWS = 8
+_LONGEST_FOOT = 5  # rows
 
 
 def empty_rows(chunk: Chunk) -> Array:
@@ -27,12 +29,32 @@ def empty_rows(chunk: Chunk) -> Array:
 
 
 def without_totals(table: Table, chunk: Chunk) -> Chunk:
-    """Leave out a last row that is headed "Total", or holds its columns' sums."""
-    filled = np.flatnonzero(~empty_rows(chunk))
-    if not len(filled):
+    """Leave out a closing row of totals, with any statistics and remarks below it."""
+    filled, first = np.flatnonzero(~empty_rows(chunk)), None
+    for row in filled[::-1][:_LONGEST_FOOT].tolist():
+        cells = _cells(chunk, row)
+        texts = [cell for cell in cells if cell] or [""]
+        if _is_totals(table, chunk, cells, row):
+            first = row
+        elif not (_STATISTIC.fullmatch(texts[0]) or len(texts) == 1 < len(cells) - 1):
+            break
+    if first is None:
         return chunk
-    last = int(filled[-1])
-    cells = [folded(as_text(c[last : last + 1], "")[0].as_py()) for c in chunk.columns]
+    below = " with the rows below it" * int(first < filled[-1])
+    say(
+        "note",
+        f"{table.source}, {table.unit} {chunk.lines[first]} holds totals, so it "
+        f"is left out{below}.",
+    )
+    return chunk.take(np.delete(np.arange(len(chunk.lines)), filled[filled >= first]))
+
+
+def _cells(chunk: Chunk, row: int) -> list[str]:
+    return [folded(as_text(c[row : row + 1], "")[0].as_py()) for c in chunk.columns]
+
+
+def _is_totals(table: Table, chunk: Chunk, cells: list[str], last: int) -> bool:
+    """Whether a row is headed "Total", or holds the sums of the rows above it."""
     numbers = [parse_number(cell) or parse_number(cell, ",") for cell in cells]
     words = [
         k
@@ -43,17 +65,9 @@ def without_totals(table: Table, chunk: Chunk) -> Chunk:
         _TOTAL.fullmatch(cells[k]) and _is_only_one(chunk.columns[k], last)
         for k in words
     )
-    is_sparse = len(words) <= 1 or is_headed
-    if not is_sparse or not (is_headed or _holds_sums(chunk, numbers, last)):
-        return chunk
-    if is_headed and _is_like_the_others(table, chunk, cells, words, last):
-        return chunk
-    say(
-        "note",
-        f"{table.source}, {table.unit} {chunk.lines[last]} holds totals, so it "
-        "is left out.",
-    )
-    return chunk.take(np.delete(np.arange(len(chunk.lines)), last))
+    if (is_headed or len(words) <= 1) and _holds_sums(chunk, numbers, last):
+        return True
+    return is_headed and not _is_like_the_others(table, chunk, cells, words, last)
 
 
 def _is_like_the_others(
@@ -61,8 +75,7 @@ def _is_like_the_others(
 ) -> bool:
     """Whether "Total" is a mere category: its row has an id, or else other words."""
     heading = next(k for k in words if _TOTAL.fullmatch(cells[k]))
-    numbers = [parse_number(cell) or parse_number(cell, ",") for cell in cells]
-    if not last or _holds_sums(chunk, numbers, last):
+    if not last:
         return False
     kinds = [
         guess_kind(column_at(chunk, k, name)[:last], np.ones(last)).kind
@@ -72,7 +85,10 @@ def _is_like_the_others(
         return heading not in ids and all(
             cells[k] and _is_only_one(chunk.columns[k], last) for k in ids
         )
-    return len(words) > 1 or any(cells[:heading])
+    # A longer heading, such as "Total loss", needs gaps to show that it is one.
+    return (
+        len(words) > 1 or any(cells[:heading]) or (" " in cells[heading] and all(cells))
+    )
 
 
 def _is_only_one(column: pa.Array, row: int) -> bool:

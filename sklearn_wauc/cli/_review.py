@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ..preprocessing._shared import value_key
+from ..preprocessing._shared import value_key, with_settings
 from ..review import ReviewPlan, plan_review
 from ._fingerprints import fingerprints, identifying, is_position
 from ._messages import say
@@ -37,7 +37,7 @@ def run(options: Namespace) -> None:
     y = np.zeros(len(scores), dtype=int)
     if has_column(table, target.label) and not target.bag:
         y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
-    y = merged(y, options.verdicts, [(table, rows)], options)[0]
+    y = merged(y, options.verdicts, [(table, rows)], saved.schema, options)[0]
     if y.all():
         raise ValueError(
             f"Every row of {table.source} has a label, so none is left to review."
@@ -63,7 +63,7 @@ def run(options: Namespace) -> None:
     )
     worklist = with_reasons(batch, explainer, n_reasons)
     lasting = [name for name in ids if not is_position(table, rows, name)]
-    tickets = list(map(str, _tickets(plan, saved, table, rows, lasting)))
+    tickets = list(map(str, _tickets(plan, saved, (table, rows), lasting, options)))
     worklist = worklist.append_column("verdict", pa.array([""] * len(tickets)))
     write([worklist.append_column("ticket", pa.array(tickets))])
     after = "'audit' or " * (plan.goal == "measure")
@@ -75,19 +75,29 @@ def run(options: Namespace) -> None:
 
 
 def _tickets(
-    plan: ReviewPlan, saved: SavedModel, table: Table, rows: Chunk, ids: list[str]
+    plan: ReviewPlan,
+    saved: SavedModel,
+    part: tuple[Table, Chunk],
+    ids: list[str],
+    options: Namespace,
 ) -> list[Ticket]:
-    def keys(names: list[str]) -> list[Key]:
-        found = fingerprints(table, rows, names)[plan.rows]
-        return [Key.of(names, fingerprint) for fingerprint in found]
-
+    schema = with_settings(saved.schema, options.decimal, options.day_first)
+    names = identifying(*part, saved.features, plan.rows)
+    of_values, of_ids = (fingerprints(*part, key, schema) for key in (names, ids))
+    _, places, counts = np.unique(of_ids, return_inverse=True, return_counts=True)
+    has_own_id = (counts[places] == 1) & bool(ids)  # and not, say, its customer's
     shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
     labels = saved.target.positive, saved.target.negative
     positive, negative = (digests(map(value_key, words)) for words in labels)
-    of_values = keys(identifying(table, rows, saved.features, plan.rows))
     return [
-        Ticket(*shared, rank, row, key if ids else None, values, positive, negative)
-        for rank, row, key, values in zip(
-            plan.ranks, plan.rows, keys(ids), of_values, strict=True
+        Ticket(
+            *shared,
+            rank,
+            row,
+            Key.of(ids, of_ids[row]) if has_own_id[row] else None,
+            Key.of(names, of_values[row]),
+            positive,
+            negative,
         )
+        for rank, row in zip(plan.ranks, plan.rows, strict=True)
     ]

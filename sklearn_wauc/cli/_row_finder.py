@@ -1,13 +1,14 @@
 """Finding the row that a ticket was written for, or refusing if that is not certain."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice, product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.types import Array
-from ..preprocessing._shared import loose_key, name_key, parse_number, value_key
+from ..preprocessing._shared import Schema, loose_key, name_key, parse_number, value_key
 from ._fingerprints import (
     counts_rows,
     digest,
@@ -41,8 +42,8 @@ class _Reading(NamedTuple):
 class RowFinder:
     """Finds rows among those of several tables, laid end to end."""
 
-    def __init__(self, parts: Sequence[tuple[Table, Chunk]]) -> None:
-        self._parts = parts
+    def __init__(self, parts: Sequence[tuple[Table, Chunk]], schema: Schema) -> None:
+        self._parts, self._schema = parts, schema
         self._starts = np.cumsum([0, *(len(rows.lines) for _, rows in parts)])
         self._known: dict[tuple[int, str], list[_Reading]] = {}
 
@@ -75,10 +76,13 @@ class RowFinder:
         """Ids outlast a change of values, unless the rows were numbered afresh."""
         by_ids = {t: self._matches(t.version, t.ids) for t in by_values if t.ids}
         both = {t: [p for p in by_ids[t] if p in by_values[t]] for t in by_ids}
-        changed = [t for t in by_ids if not both[t] and self._has_counter(t)]
-        if any(by_values[ticket] for ticket in changed):
+        changed = [t for t in by_ids if by_ids[t] and not both[t]]
+        moved = [ticket for ticket in changed if len(by_values[ticket]) == 1]
+        if len(moved) == len(changed) == 1:
+            raise self._refusal(moved[0], path, "has one row's id but another's values")
+        if 2 * len(moved) > len(changed):
             return {t: both[t] or by_values[t] for t in by_ids}
-        if count := sum(bool(by_ids[ticket]) for ticket in changed):
+        if count := len(changed) * any(map(self._has_counter, changed[:1])):
             say(
                 "warning",
                 f"{count:,} rows of {path} have other values now, and are matched by "
@@ -106,7 +110,8 @@ class RowFinder:
 
     def _readings(self, version: int, columns: str) -> list[_Reading]:
         if (version, columns) not in self._known:
-            of_rows = first_fingerprints if version == 1 else fingerprints
+            of_rows: Any = partial(fingerprints, schema=self._schema)
+            of_rows = first_fingerprints if version == 1 else of_rows
             self._known[version, columns] = [
                 _Reading(part, names, of_rows(table, rows, names))
                 for part, (table, rows) in enumerate(self._parts)
@@ -151,7 +156,7 @@ class RowFinder:
         sources = " and ".join(table.source for table, _ in self._parts)
         return ValueError(
             f"{path} has a verdict on row {ticket.row + 1} of the table it was made "
-            f"from, which {problem} of {sources}. Use that table, or one with the "
+            f"from, which {problem} in {sources}. Use that table, or one with the "
             "same, distinct ids; 'fit' takes a further one with --append."
         )
 

@@ -22,7 +22,7 @@ from ..preprocessing._shared import (
     has_pattern,
 )
 from ._columns import FeatureReader, column_at, kind_of
-from ._fingerprints import fingerprints, is_frame_index, is_position
+from ._fingerprints import fingerprints, is_frame_index
 from ._messages import say
 from ._non_rows import without_totals
 from ._reading import open_table
@@ -116,10 +116,10 @@ def read_training_data(target: Target, options: Namespace) -> TrainingData:
         of_file = Namespace(**vars(options) | {"data": path})
         with open_table(of_file, list(kinds), headers=headers) as further:
             parts.append(_whole(further))
-        lasting = [n for n in columns[IDENTIFIER] if not is_position(*parts[0], n)]
+        lasting = [name for name in columns[IDENTIFIER] if not is_frame_index(name)]
         _check_appended(parts, target, columns[_ID] or lasting, options)
     X, schema = _read_columns(parts, kinds, patterns, options)
-    y, marks, rounds = _labels(target, parts, options)
+    y, marks, rounds = _labels(target, parts, schema, options)
     if options.group:
         keys = [read_keys(*part, options.group) for part in parts]
         marks["groups"] = number_groups(np.concatenate(keys))
@@ -144,8 +144,8 @@ def _check_appended(
     elif options.flagged:
         table.find([options.flagged])
     if ids and all(has_column(other, name) for other, _ in parts for name in ids):
-        earlier = np.concatenate([fingerprints(*part, ids) for part in parts[:-1]])
-        repeats = np.isin(fingerprints(table, rows, ids), earlier)
+        earlier = np.concatenate([fingerprints(*part, ids, {}) for part in parts[:-1]])
+        repeats = np.isin(fingerprints(table, rows, ids, {}), earlier)
         for row in np.flatnonzero(repeats)[:1]:
             raise ValueError(
                 f"{table.cell(rows, table.find(ids)[0], row)}, an id that an earlier "
@@ -171,7 +171,7 @@ def _of_each(parts: list[Part], name: str, read: Any, blank: Any) -> Array:
 
 
 def _labels(
-    target: Target, parts: list[Part], options: Namespace
+    target: Target, parts: list[Part], schema: Schema, options: Namespace
 ) -> tuple[Array, dict[str, Array], list[Round]]:
     """y with any verdicts, which rows were reviewed, and the rounds."""
 
@@ -182,7 +182,7 @@ def _labels(
     y, marks = _of_each(parts, target.columns[0], read, 0), {}
     if options.reviewed:
         marks["reviewed"] = _of_each(parts, options.reviewed, read_marks, False)
-    y, chances, rounds = merged(y, options.verdicts, parts, options)
+    y, chances, rounds = merged(y, options.verdicts, parts, schema, options)
     if options.verdicts:
         marks["reviewed"] = np.where(chances, chances, marks.get("reviewed", 0))
     if target.label and not sizes(target, y)["positive"]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.types import Array
+from ..preprocessing._shared import Schema, with_settings
 from ..review._shared import chances_of
 from ._messages import say
 from ._row_finder import RowFinder
@@ -30,11 +31,12 @@ def merged(
     y: Array,
     paths: Sequence[str],
     parts: Sequence[tuple[Table, Chunk]],
+    schema: Schema,
     options: Namespace,
 ) -> tuple[Array, Array, list[Round]]:
     """The labels of the tables' rows with the verdicts, and each verdict's chance."""
     given, y, chances, rounds = y, y.copy(), np.zeros(len(y)), []
-    finder = RowFinder(parts)
+    finder = RowFinder(parts, with_settings(schema, options.decimal, options.day_first))
     for path in paths:
         worklist = read_worklist(path, options)
         verdicts = {ticket: v for ticket, v in worklist.verdicts.items() if v}

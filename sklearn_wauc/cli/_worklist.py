@@ -1,10 +1,11 @@
 """Reading a worklist back, and guarding one that holds verdicts."""
 
 import os
+import re
 from argparse import Namespace
-from contextlib import suppress
 from contextvars import copy_context
 from typing import NamedTuple
+from zipfile import ZipFile, is_zipfile
 
 from ..preprocessing._shared import MISSING, loose_key, name_key, value_key
 from ._messages import say, silence
@@ -14,6 +15,8 @@ from ._tickets import Ticket, holds
 
 _COLUMNS = ["ticket", "verdict"]
 _CROSS = "x"
+_TICKET = re.compile(rb"(?i)(find|learn|measure)/\d+(-\d+)+/n\d+/k\d+/r\d+/")
+_HEAD = 1 << 20
 _WORDS = (
     dict.fromkeys(["positive", "pos", "p", "y", _CROSS, "1", "+"], 1)
     | dict.fromkeys(["negative", "neg", "n", "0", "-1"], -1)
@@ -42,8 +45,12 @@ def _texts(table: Table, rows: Chunk, position: int) -> list[str]:
 
 
 def read_worklist(path: str, options: Namespace) -> Worklist:
-    sheet = options.sheet if path == options.data else None  # or it is the table's
-    table, rows = _opened(path, options.encoding, sheet)
+    try:
+        table, rows = _opened(path, options.encoding, options.sheet)
+    except ValueError:
+        if path == options.data or options.sheet is None:
+            raise
+        table, rows = _opened(path, options.encoding, None)  # the sheet is the table's
     positions, found = table.find(_COLUMNS), Worklist({}, {})
     texts, words = (_texts(table, rows, position) for position in positions)
     reasons = [
@@ -103,16 +110,26 @@ def refuse_losing_verdicts(path: str | None) -> None:
     """Refuse to write over a worklist that somebody has begun to fill in."""
     if path is None or not os.path.isfile(path):
         return
-    if count := copy_context().run(_count_verdicts, path):
+    if copy_context().run(_may_hold_verdicts, path):
         raise ValueError(
-            f"{path} is a worklist with {count:,} verdict(s), which would be lost. "
+            f"{path} is a worklist that somebody has worked on, which would be lost. "
             "Write to another file, or delete it first."
         )
 
 
-def _count_verdicts(path: str) -> int:
+def _may_hold_verdicts(path: str) -> bool:
+    """One that has tickets but cannot be read has been edited too."""
     silence()
-    with suppress(ValueError, OSError):  # it is no worklist
+    try:
         table, rows = _opened(path, None, None)
-        return sum(map(bool, _texts(table, rows, table.find(_COLUMNS)[1])))
-    return 0
+        return any(_texts(table, rows, table.find(_COLUMNS)[1]))
+    except ValueError:
+        return any(_TICKET.search(head.replace(b"\0", b"")) for head in _heads(path))
+
+
+def _heads(path: str) -> list[bytes]:
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            return [archive.open(name).read(_HEAD) for name in archive.namelist()]
+    with open(path, "rb") as stream:
+        return [stream.read(_HEAD)]

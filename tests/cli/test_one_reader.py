@@ -1,7 +1,6 @@
 """A row's score is the same alone, in any batch, in any format, and from Python."""
 
 import sqlite3
-import warnings
 from contextlib import closing
 from pathlib import Path
 
@@ -62,13 +61,11 @@ def to_workbook(table, path):
 
 
 @pytest.fixture(autouse=True)
-def quiet(tmp_path, monkeypatch):
+def in_a_new_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*as other columns have one")
-        yield
 
 
+@pytest.mark.filterwarnings("ignore:.* is read with (a decimal|the .* first)")
 @pytest.mark.parametrize("fitted_in", ["python", "command line"])
 @pytest.mark.parametrize("seed", range(4))
 def test_a_rows_score_is_its_own(cli, monkeypatch, seed, fitted_in):

@@ -44,6 +44,10 @@ SAME = {
     "percentages": lambda t: text(t.assign(age=(100 * t["age"]).astype(str) + " %")),
     "totals": lambda t: text(t) + "Total,1,2,,\n",
     "bare totals": lambda t: text(t) + f",{t['amount'].sum()},{t['age'].sum()},,\n",
+    "totals and more": lambda t: (
+        text(t)
+        + "Subtotal,1,2,,\nTotal claims,1,,3 towns,\nAverage,1,2,,\nBy Finance,,,,\n"
+    ),
     "tabs": lambda t: text(t, sep="\t"),
     "pipes": lambda t: text(t, sep="|"),
     "byte-order mark": lambda t: text(t).encode("utf-8-sig"),

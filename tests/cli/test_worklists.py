@@ -73,6 +73,47 @@ def test_verdicts_follow_their_rows_when_those_are_numbered_afresh(
         taught("fewer.csv")
 
 
+def test_renumbered_rows_are_followed_in_any_order(claims, review):
+    table = claims.assign(**{"claim id": [f"R{k:04}" for k in range(120)]})
+    rows = review(table)
+    table.iloc[::-1].assign(**{"claim id": table["claim id"].to_numpy()}).to_csv(
+        "turned.csv", index=False
+    )
+    assert taught("turned.csv") == sorted(119 - row for row in rows)
+
+
+def test_an_id_that_repeats_is_not_a_rows_own(claims, review):
+    claims["claim id"] = [f"C-{k // 2}" for k in range(120)]
+    rows = review(claims)
+    claims.drop(rows[0]).to_csv("fewer.csv", index=False)
+    with pytest.raises(ValueError, match="matches 0 rows"):
+        taught("fewer.csv")
+
+
+def test_a_ticket_reads_doubtful_dates_as_the_model_does(cli, fit, claims):
+    months = pd.to_datetime([f"{1960 + k % 9}-{k % 12 + 1}-01" for k in range(120)])
+    table = claims.drop(columns="claim id").assign(born=months)
+    table.to_csv("table.csv", index=False, date_format="%d/%m/%y")
+    table.to_parquet("table.parquet")
+    fit("--day-first", data="table.csv")
+    listed = cli("review", "new", "table.csv", "--count", 12).table
+    listed.assign(verdict="yes").to_csv("list.csv", index=False)
+    assert taught("table.parquet") == sorted(listed["row"].astype(int) - 1)
+
+
+def test_an_edited_worklist_that_cannot_be_read_is_kept(cli, claims, model):
+    listed = cli("review", model, "claims.csv").table.assign(verdict="yes")
+    listed.rename(columns={"verdict": "checked"}).to_csv("list.csv", index=False)
+    with pd.ExcelWriter("list.xlsx") as book:
+        for name in "first", "second":
+            listed.to_excel(book, sheet_name=name, index=False)
+    for name in "list.csv", "list.xlsx":
+        assert (
+            "would be lost" in cli("review", model, "claims.csv", "--out", name).error
+        )
+    assert taught("claims.csv", "list.xlsx", "--sheet", "second")
+
+
 def test_an_id_outlasts_a_change_of_values(claims, review):
     claims["claim id"] = [f"C-{k * 7}" for k in range(120)]
     rows = review(claims)

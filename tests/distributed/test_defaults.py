@@ -115,3 +115,19 @@ def test_the_booster_sees_more_of_a_large_collection(monkeypatch):
         model = distributed.fit(model, frame.drop(columns="y"), frame["y"])
     assert model.n_samples_fit_ == 500
     assert model.score(table.drop(columns="y"), TRUTH) > 0.75
+
+
+def test_top_k_refuses_a_join_until_it_is_persisted():
+    rng = np.random.default_rng(0)
+    left, right = (
+        pd.DataFrame({"key": rng.permutation(300), name: rng.normal(size=300)})
+        for name in "ab"
+    )
+    joined = dd.from_pandas(left, 3).merge(dd.from_pandas(right, 2))
+    with pytest.raises(ValueError, match="shuffle.*persist"):
+        distributed.top_k(joined["a"], 5)
+    kept = joined.persist()
+    rows, best = distributed.top_k(kept["a"], 5)
+    assert (
+        kept.compute()["a"].iloc[rows].tolist() == sorted(left["a"])[:-6:-1] == [*best]
+    )

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -67,3 +71,25 @@ def test_symmetric_trees_score_as_a_walk_down_each():
             expected[row] += leaves[int(path, 2)]
     assert_allclose(apply_symmetric(trees, bins), expected, atol=1e-7)
     assert_allclose(booster.scores, expected, atol=1e-7)
+
+
+FORKING = """
+import os, signal, sys
+import numpy as np
+from sklearn_wauc import AutoAUC, BoostedAUC
+
+X = np.random.default_rng(0).normal(size=(2000, 5))
+models = BoostedAUC(n_estimators=10, n_jobs=2), AutoAUC(members=["histogram"], n_jobs=2)
+scores = [model.fit(X, X[:, 0] > 0).decision_function(X) for model in models]
+if not os.fork():
+    signal.alarm(60)
+    again = [model.fit(X, X[:, 0] > 0).decision_function(X) for model in models]
+    os._exit(not np.allclose(again, scores))
+sys.exit(os.wait()[1] != 0)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only there is forking usual.")
+def test_a_forked_child_fits_after_its_parent_used_threads():
+    threads = os.environ | {"OMP_NUM_THREADS": "2"}
+    assert not subprocess.run([sys.executable, "-c", FORKING], env=threads).returncode
