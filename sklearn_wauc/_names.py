@@ -47,6 +47,7 @@ _TRUSTED = {
     "HistogramFit": "_members.histogram.HistogramFit",
     "HistogramTrees": "_members.histogram_trees.HistogramTrees",
     "PairTreesFit": "_members.lightgbm_trees.PairTreesFit",
+    "VectorsFit": "_members.text.VectorsFit",
     "BoostedFit": "_members.trees.BoostedFit",
     "ForestFit": "_members.trees.ForestFit",
     "AdversarialAUC": "_estimators.adversarial.AdversarialAUC",

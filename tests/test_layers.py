@@ -44,7 +44,8 @@ EXTRAS = {
     },
     "_members": {"lightgbm"},
     "datasets": {"pandas"},
-    "preprocessing": {"pyarrow"},  # only once it is given Arrow's arrays
+    # Arrow only once it is given Arrow's arrays.
+    "preprocessing": {"pyarrow", "sentence_transformers", "tqdm", "transformers"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
     "neural": {"torch"},

@@ -91,16 +91,18 @@ _TEXT = {
     "members": """
         members : list or "auto", default="auto"
             The models to blend: any of ``"linear"``, ``"additive"``, ``"kernel"``,
-            ``"forest"``, ``"boosted"``, ``"histogram"`` and ``"wide"``, rankers of this
-            package, and scikit-learn classifiers. ``"auto"`` starts from the first
-            five, which see the 256 to 512 fullest columns. If there are more, as with
-            text, it adds ``"wide"``, a linear model of them all. On a large table, as
-            for `cv`, ``"histogram"`` replaces the other trees, and members that add
-            nothing on a sample are left out. `members_` lists those that were fitted.
+            ``"forest"``, ``"boosted"``, ``"histogram"``, ``"wide"``, ``"ngrams"`` and
+            ``"vectors"``, rankers of this package, and scikit-learn classifiers.
+            ``"auto"`` chooses by the table's size and its kinds of column, as
+            :doc:`/raw_tables` tells. `members_` lists those that were fitted.
         encoder : transformer, "auto" or None, default="auto"
             Turns X into numbers, which may be NaN. ``"auto"`` is
             :class:`~sklearn_wauc.preprocessing.TableEncoder`, except for a matrix of
             numbers. ``None`` takes X as it is.
+        embedder : str, path or transformer, default=None
+            Also reads free text as vectors: the name or folder of a
+            sentence-transformers model, which needs the extra ``text``, or any
+            transformer of texts. See :doc:`/text`.
         cv : int, splitter or iterable of splits, default=4
             The folds. With a number they are stratified, and keep together the rows of
             each of ``groups`` and the copies of a row. With over 20,000 rows to

@@ -131,8 +131,9 @@ class Blender(Learner[BlendRound]):
             parts, by_member = zip(*self._cross_fit_members(problem), strict=True)
             fewest = min(problem.whole.sets[k].mass.sum() for k in (0, -1))
             needed = np.array([member.labels_needed for member in self.members])
+            favour = fewest / (fewest + needed) * [m.favour for m in self.members]
             weights, blended = weigh(
-                problem, np.array(by_member), fewest / (fewest + needed), self._max_fpr
+                problem, np.array(by_member), favour, self._max_fpr
             )
         kept = [
             replace(part, weight=float(weight))

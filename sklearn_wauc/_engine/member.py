@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from .._core.data import RowSet, Runner, Scale, Terms, Views, cross_fit, join
-from .._core.protocols import Fit, Learner
+from .._core.protocols import Comparison, Fit, Learner
 from .._core.types import Array
 from .problem import Problem
 
@@ -27,6 +27,8 @@ class Member(Learner[Fit]):
 
     #: With this many rows in the smaller class, it starts with half a member's weight.
     labels_needed = 0
+    #: Its weight beside the others', before the labels have had their say.
+    favour = 1.0
     #: Whether it can weigh a row by its importance, and not only repeat it.
     takes_weights = True
 
@@ -55,6 +57,11 @@ class Member(Learner[Fit]):
     def fit(self, sets: list[RowSet], terms: Terms) -> Fit:
         raise NotImplementedError
 
+    def fit_and_score(self, part: Comparison) -> tuple[Fit, Array]:
+        """A fit to some of the training rows, and its scores of them all."""
+        fit = self.fit(*part)
+        return fit, fit.score(self.views)
+
     def cross_fit(
         self, problem: Problem, seed: int, run: Runner
     ) -> tuple[ScaledFit, Array]:
@@ -63,8 +70,7 @@ class Member(Learner[Fit]):
 
         def fit_and_score(k: int, rows: Array) -> Array:
             learner = self.given(problem, seed + 1 + k)
-            fit = learner.fit(*problem.part(problem.folds[k].train))
-            return fit.score(problem.views)[rows]
+            return learner.fit_and_score(problem.part(problem.folds[k].train))[1][rows]
 
         held_out = cross_fit(
             fit_and_score,
@@ -74,8 +80,8 @@ class Member(Learner[Fit]):
             may_have_strays=False,
             run=run,
         )
-        fit = self.given(problem, seed, is_final=True).fit(*problem.whole)
-        return ScaledFit(fit, Scale.of(fit.score(problem.views), everyone)), held_out
+        fit, scores = self.given(problem, seed, True).fit_and_score(problem.whole)
+        return ScaledFit(fit, Scale.of(scores, everyone)), held_out
 
 
 def two_classes(sets: list[RowSet], terms: Terms) -> tuple[RowSet, Array]:

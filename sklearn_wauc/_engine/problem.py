@@ -10,7 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from .._core.data import Fold, RowSet, Terms, Views, fit_quantiles, join_folds
+from .._core.data import (
+    Fold,
+    Layout,
+    RowSet,
+    Terms,
+    Views,
+    fit_quantiles,
+    guess_layout,
+    join_folds,
+)
 from .._core.protocols import Comparison, Supervision
 from .._core.types import Array, Matrix
 from .._utils.sklearn_private import take
@@ -25,12 +34,13 @@ class Problem:
 
     distinct: DistinctRows
     views: Views
-    #: Whether X has columns that vary but that the dense views leave out.
+    #: Whether X has columns that vary, are no text, and yet are in no dense view.
     has_other_columns: bool
     whole: Comparison
     #: What the lowest and the highest set are, as label codes.
     outer_codes: tuple[int, int]
     folds: list[Fold]
+    layout: Layout
 
     @property
     def n_rows(self) -> int:
@@ -41,6 +51,13 @@ class Problem:
         """Whether labels are so many that noise matters less than fine detail."""
         lowest, *_, highest = self.whole.sets
         return are_many(len(lowest), len(highest))
+
+    @property
+    def has_only_text(self) -> bool:
+        """Whether the dense views see nothing but the texts' lengths."""
+        of_text = np.r_[self.layout.apart, self.layout.lengths]
+        seen = self.views.quantiles["columns"]
+        return bool(len(self.layout.apart) and np.isin(seen, of_text).all())
 
     @property
     def tested(self) -> Array:
@@ -87,9 +104,11 @@ def build_problem(
     folding: Folding,
     random: np.random.Generator,
     raw: Any = None,
+    layout: Layout | None = None,
 ) -> Problem:
     """X holds the sample's encoded rows, and ``raw`` their columns as given."""
-    quantiles, has_other_columns = fit_quantiles(X, sample.weights)
+    layout = guess_layout(X, sample.weights) if layout is None else layout
+    quantiles, has_other_columns = fit_quantiles(X, sample.weights, layout.apart)
     hashes, strata = hash_of_rows(X), folding.strata[sample.rows]
     salt = int(random.integers(2**62))
     distinct = find_distinct(sample, Views(X, quantiles), hashes, strata, salt)
@@ -102,4 +121,5 @@ def build_problem(
         Comparison(distinct.gather(supervision.sets), supervision.terms),
         supervision.outer_codes,
         folds,
+        layout,
     )._without_useless_folds()

@@ -110,6 +110,7 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
 
     members: Any = "auto"
     encoder: Any = "auto"
+    embedder: Any = None
     cv: Any = 4
     max_fpr: float = 1.0
     max_samples: int = 200_000
@@ -179,8 +180,11 @@ class AutoAUC(FoldedRowRanker, BlendedRanker):
             regrowth = None
             if not rows.lesson.hedge_share:
                 regrowth = Regrowth.plan(fitted, rows.supervision, weights, random)
+            known = fitted.scores if sample.mask.all() else None
             del rows, learner, fitted  # their views are the largest arrays
-            final = self._place_scores(X, held_out, sample, labeled.outer, groups)
+            final = self._place_scores(
+                X, held_out, sample, labeled.outer, groups, known
+            )
             self._judge(labeled, judged)
             if times and periods is not None and forecast is not None:
                 self._judge_as_forecast(judged, forecast, periods, times)

@@ -87,6 +87,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
     pooling: str = "auto"
     members: Any = "auto"
     encoder: Any = "auto"
+    embedder: Any = None
     cv: Any = 4
     max_samples: int = 200_000
     n_jobs: int | None = None

@@ -93,6 +93,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
     rates: Any = "auto"
     members: Any = "auto"
     encoder: Any = "auto"
+    embedder: Any = None
     cv: Any = 4
     max_samples: int = 200_000
     n_jobs: int | None = None

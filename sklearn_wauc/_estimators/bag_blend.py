@@ -92,6 +92,6 @@ def fit_bag_blend(
 
 def _members_of_bags(given: Any) -> list[Member]:
     """A user's estimator expects the columns of rows, so it counts only by pooling."""
-    built_in = [m for m in members_of(given, False) if m in MEMBERS.values()]
+    built_in = [m for m in members_of(given) if m in MEMBERS.values()]
     kernels = [SetKernel()] if MEMBERS["kernel"] in built_in else []
     return [*built_in, *kernels, *map(Pooled, POOLINGS)]

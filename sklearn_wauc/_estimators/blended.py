@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 from operator import add
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
@@ -22,7 +23,15 @@ from .._base import (
     shared_docs,
 )
 from .._core.curves import auc
-from .._core.data import RowSet, Views, run_tasks, slices, stack_rows, typical_means
+from .._core.data import (
+    Layout,
+    RowSet,
+    Views,
+    run_tasks,
+    slices,
+    stack_rows,
+    typical_means,
+)
 from .._core.protocols import Supervision
 from .._core.types import Array, Matrix
 from .._core.weak import train
@@ -32,7 +41,9 @@ from .._members import ForeignFit, blend_of_format_2, members_of
 from .._utils.sklearn_private import HasMethods
 from ..preprocessing import TableEncoder
 from ..preprocessing._shared import (
+    EMBEDDERS,
     as_table,
+    layout_of,
     matched,
     names_of,
     note_columns,
@@ -56,11 +67,13 @@ class BlendedRanker(FoldedRanker):
     _constraints = {
         "members": [AUTO, list, tuple],
         "encoder": [AUTO, HasMethods(["fit", "transform"]), None],
+        "embedder": EMBEDDERS,
         "max_samples": [COUNT],
     }
 
     members: Any
     encoder: Any
+    embedder: Any
     n_jobs: int | None
 
     @shared_docs
@@ -97,6 +110,28 @@ class BlendedRanker(FoldedRanker):
     def _has_our_encoder(self) -> bool:
         return type(self.encoder_) is TableEncoder
 
+    def _layout(self) -> Layout | None:
+        return layout_of(self.encoder_) if self._has_our_encoder() else None
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. A fitted model takes ``embedder`` as its own one's new place.
+
+        Parameters
+        ----------
+        **params : dict
+            As for any scikit-learn estimator.
+
+        Returns
+        -------
+        self
+            The estimator.
+        """
+        if "embedder" in params and isinstance(
+            vars(self).get("encoder_"), TableEncoder
+        ):
+            self.encoder_.set_params(embedder=params["embedder"])
+        return super().set_params(**params)
+
     def _read(self, X: Any) -> Any:
         """X, read as a whole, so that no block's edge can change a row's values."""
         return read_for(self.encoder_, X) if self._has_our_encoder() else X
@@ -109,6 +144,13 @@ class BlendedRanker(FoldedRanker):
             self.encoder_ = None if self.encoder is None else clone(self.encoder)
         elif hasattr(rows, "columns") or rows.dtype.kind not in "biuf":
             self.encoder_ = TableEncoder()
+        if self.embedder is not None:
+            if not self._has_our_encoder():
+                raise ValueError(
+                    "embedder= needs a table with text, and TableEncoder as the "
+                    "encoder. Pass the raw table, and leave encoder at its default."
+                )
+            self.encoder_.set_params(embedder=self.embedder)
         if self.encoder_ is not None:
             weights = None if (sample.weights == 1).all() else sample.weights
             params = params_for(self.encoder_, {"sample_weight": weights})
@@ -136,7 +178,7 @@ class BlendedRanker(FoldedRanker):
         return are_many(low, high)
 
     def _reads_raw(self) -> bool:
-        return any("raw" in member.reads for member in members_of(self.members, True))
+        return any("raw" in member.reads for member in members_of(self.members))
 
     def _has_many_labels(self, problem: Problem) -> bool:
         """Whether a table that is not large can feed the histogram booster too."""
@@ -145,12 +187,7 @@ class BlendedRanker(FoldedRanker):
     def _blender(
         self, problem: Problem, supervision: Supervision, random: np.random.Generator
     ) -> Blender:
-        members = members_of(
-            self.members,
-            problem.has_other_columns,
-            problem.is_large,
-            self._has_many_labels(problem),
-        )
+        members = members_of(self.members, problem, self._has_many_labels(problem))
         seed, max_fpr = int(random.integers(2**30)), getattr(self, "max_fpr", 1.0)
         options = max_fpr, self.n_jobs, self._report
         may_drop = isinstance(self.members, str)
@@ -190,10 +227,14 @@ class BlendedRanker(FoldedRanker):
         sample: Sample,
         outer: list[RowSet],
         groups: Any = None,
+        scores: Array | None = None,
     ) -> Array:
-        """Set ``intercept_`` and ``held_out_scores_``, and return the final scores."""
+        """Set ``intercept_`` and ``held_out_scores_``, and return the final scores.
+
+        ``scores`` are the blend's of X, if they are known already.
+        """
         self._report("scoring the training rows")
-        scores = self._blend_scores(X)
+        scores = self._blend_scores(X) if scores is None else scores
         self.intercept_ = midpoint_intercept(typical_means(scores, outer))
         # Rows outside the sample were held out already, unless their group was in it.
         is_seen = sample.mask
@@ -222,6 +263,15 @@ class BlendedRanker(FoldedRanker):
         super().__setstate__(state)
         if "_blend_" in state:
             self._blend_.check(self.n_features_in_)
+
+
+def as_pipeline(model: BlendedRanker) -> Pipeline:
+    """Take a fitted model apart, into its encoder and a ranker of that one's output."""
+    encoder, model.encoder_ = model.encoder_, None
+    model.encoder, model.embedder = "auto", None
+    model.n_features_in_ = len(encoder.get_feature_names_out())
+    del model.feature_names_in_
+    return Pipeline([("encoder", encoder), ("ranker", model)])
 
 
 def auc_of_tested(held_out: Array, low: RowSet, high: RowSet) -> float:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import Tags
 
 from .._base import BaseRanker
-from .._core.data import Fold
+from .._core.data import Fold, Layout
 from .._core.protocols import Supervision
 from .._core.types import Matrix
 from .._engine import (
@@ -69,7 +69,9 @@ class FoldedRanker(BaseRanker):
             links.append(factorize(label_column(given.groups))[1])
             check_same_length("groups", len(links[-1]), n_rows)
         folding = Folding(cv, strata, links, near_copies(rows))
-        problem = build_problem(encoded, sample, supervision, folding, random, raw)
+        problem = build_problem(
+            encoded, sample, supervision, folding, random, raw, self._layout()
+        )
         if given.groups is not None and not problem.folds:
             warn(
                 "No rows can be held out, because groups, with any bags that they "
@@ -86,6 +88,10 @@ class FoldedRanker(BaseRanker):
     def _encode(self, rows: Any, sample: Sample) -> Matrix:
         """The sample's rows as numbers."""
         return rows
+
+    def _layout(self) -> Layout | None:
+        """Where the encoded columns hold text, if that is known."""
+        return None
 
     def _reads_raw(self) -> bool:
         return False

@@ -42,7 +42,7 @@ _LARGEST_NORMAL_SCORE = 4
 _LONGEST_ROW = 2000  # squared distances then stay whole numbers in single precision
 
 
-def _without_empty_sets(part: Comparison) -> Comparison:
+def without_empty_sets(part: Comparison) -> Comparison:
     kept = [k for k, rows in enumerate(part.sets) if rows]
     terms = part.terms.changed(lambda weights: weights[np.ix_(kept, kept)])
     return Comparison([part.sets[k] for k in kept], terms)
@@ -55,7 +55,7 @@ def solve(
     rescale: Callable[[Array], Array] | None = None,
 ) -> Array:
     """The square loss's coefficients. ``rescale`` maps squared t-values to scales."""
-    sets, terms = _without_empty_sets(part)
+    sets, terms = without_empty_sets(part)
     moments = [features.moments(rows) for rows in sets]
     scales = np.ones(features.shape[1])
     if rescale is not None:
@@ -176,7 +176,7 @@ class Kernel(Member):
     reads = ("normal",)
 
     def fit(self, sets: list[RowSet], terms: Terms) -> KernelFit:
-        normal, part = self.views.normal, _without_empty_sets(Comparison(sets, terms))
+        normal, part = self.views.normal, without_empty_sets(Comparison(sets, terms))
         stretch = self._stretch(part)
         count = _LANDMARKS if self.is_final else _LANDMARKS_IN_FOLDS
         random = np.random.RandomState(self.seed)
@@ -228,10 +228,10 @@ class WideFit(Fit):
 
 
 class Wide(Member):
-    """A linear model of every column, for text and large categories."""
+    """A linear model of every column, for large categories."""
 
     def fit(self, sets: list[RowSet], terms: Terms) -> WideFit:
-        sets, terms = _without_empty_sets(Comparison(sets, terms))
+        sets, terms = without_empty_sets(Comparison(sets, terms))
         features = Features(_without_gaps(self.views.encoded), 1, widest_direct=0)
         settings = LinearSettings(
             get_loss("square"), None, True, False, Stopping(100, 1e-3)

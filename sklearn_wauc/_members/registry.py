@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from .._engine import Member
+from .._core.data import Layout
+from .._engine import Member, Problem
 from .closed_form import Additive, Kernel, Linear, Wide
 from .foreign import Foreign
 from .histogram import HistogramBoosted
+from .text import Ngrams, Vectors
 from .trees import Boosted, Forest
 
 #: Slowest first, so that threads finish together.
@@ -16,6 +18,8 @@ MEMBERS: dict[str, Member] = {
         Boosted(),
         Kernel(),
         Forest(),
+        Vectors(),
+        Ngrams(),
         Wide(),
         Additive(),
         Linear(),
@@ -23,23 +27,37 @@ MEMBERS: dict[str, Member] = {
 }
 
 
+_FAVOUR_OF_LENGTH = 0.1  # in a table that has only text. Set by hand
+
+
 def members_of(
-    given: Any,
-    has_other_columns: bool,
-    is_large: bool = False,
-    has_many_labels: bool = False,
+    given: Any, problem: Problem | None = None, has_many_labels: bool = False
 ) -> list[Member]:
-    """``"auto"`` has ``"wide"`` only for columns that the others do not see.
+    """``"auto"`` has a member only if the problem has columns for it.
 
     On the design tables, the histogram booster cost 0.002 AUC with 200 labels and added
     0.001 with thousands. On large ones the other trees took most of the time, for less.
     """
-    if isinstance(given, str):
-        absent = {"wide"} if not has_other_columns else set()
-        absent |= {"forest", "boosted"} if is_large else set()
-        absent |= set() if is_large or has_many_labels else {"histogram"}
-        given = [name for name in MEMBERS if name not in absent]
-    return [_member_of(entry) for entry in given or [None]]
+    if not isinstance(given, str):
+        return [_member_of(entry) for entry in given or [None]]
+    is_large, layout = (
+        (problem.is_large, problem.layout) if problem else (False, Layout())
+    )
+    is_wanted = {
+        "wide": problem is not None and problem.has_other_columns,
+        "ngrams": len(layout.ngrams),
+        "vectors": len(layout.vectors),
+        "forest": not is_large,
+        "boosted": not is_large,
+        "histogram": is_large or has_many_labels,
+    }
+    members = [m for name, m in MEMBERS.items() if is_wanted.get(name, True)]
+    if problem is None or not problem.has_only_text:
+        return members
+    of_length = Additive()
+    of_length.favour = _FAVOUR_OF_LENGTH
+    members = [member for member in members if isinstance(member, Ngrams | Vectors)]
+    return members + [of_length] * bool(len(layout.lengths))
 
 
 def _member_of(entry: Any) -> Member:

@@ -83,6 +83,9 @@ def _add_model(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", metavar="MODEL", help="a model file")
     _add_data(command)
     _repeated(command, "--free-text", "COLUMN", "for a Python pipeline of bare texts")
+    command.add_argument(
+        "--embedder", metavar="NAME", help="where the model's embedder is now"
+    )
 
 
 def _add_report(command: argparse.ArgumentParser) -> None:
@@ -159,6 +162,11 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         "unless only the default has it",
     )
     _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
+    group.add_argument(
+        "--embedder",
+        metavar="NAME",
+        help="a sentence-transformers model or its folder, to read free text with",
+    )
     group.add_argument("--seed", type=int, default=0, help="of the random draws")
     group.add_argument(
         "--folds",

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
@@ -10,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from .._core.types import Array, Matrix
 
-_TUNING_ROWS = 20_000
+_TUNING_ROWS, _TUNING_TEXTS, _LONG_ROW = 20_000, 2000, 200
 _PENALTIES = np.array([1, 10, 100, 1000, 0.1])
 
 
@@ -23,9 +24,13 @@ def fit_logistic(X: Matrix, codes: Array, like: Any = None) -> Any:
     if like is not None:
         return clone(like).fit(X, y)
     model, sample = LogisticRegression(max_iter=1000), np.arange(len(y))
-    if len(y) > 2 * _TUNING_ROWS and min(y.sum(), (~y).sum()) > 1:
+    n_tuning = _TUNING_ROWS
+    if sparse.issparse(X) and X.nnz > _LONG_ROW * len(y):  # as texts are
+        model.set_params(solver="liblinear", dual=True, tol=0.01, random_state=0)
+        n_tuning = _TUNING_TEXTS
+    if len(y) > 2 * n_tuning and min(y.sum(), (~y).sum()) > 1:
         sample = train_test_split(
-            sample, train_size=_TUNING_ROWS, stratify=y, random_state=0
+            sample, train_size=n_tuning, stratify=y, random_state=0
         )[0]
     if np.bincount(y[sample], minlength=2).min() >= 3:
         search = GridSearchCV(

@@ -42,7 +42,10 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def column_at(chunk: Chunk, position: int, name: str) -> Column:
     as_text(chunk.columns[position][:1], name)  # which refuses lists and the like
-    column = from_series(chunk.columns[position], name)
+    try:
+        column = from_series(chunk.columns[position], name)
+    except TypeError as error:
+        raise ValueError(f"{error} --drop leaves it out.") from None
     typed = chunk.typed.get(position)
     return column if typed is None else replace(column, typed=typed)
 

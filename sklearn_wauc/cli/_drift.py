@@ -12,6 +12,7 @@ from ..preprocessing._shared import (
     DATE,
     MIXED,
     NUMBER,
+    VECTOR,
     category_codes,
     from_series,
     read_cells,
@@ -30,6 +31,8 @@ _MORE_GAPS, _SURELY_MORE_GAPS = 0.1, 0.9  # in that of gaps; the second despite 
 def _measure(X: Any, name: str, encoder: TableEncoder) -> dict[str, Any]:
     """A column's shares of gaps and of unknown categories, and its numbers."""
     column, kind = from_series(X[name], name), encoder.kinds_[name]
+    if kind == VECTOR:
+        return {"gaps": float(np.isnan(column.as_vectors()).all(axis=1).mean())}
     if kind in (NUMBER, MIXED, DATE):
         values = read_cells(column, {"kind": kind}).values
         numbers = values[~np.isnan(values)] if kind != DATE else np.zeros(0)

@@ -11,6 +11,7 @@ from .._core.types import Array
 from ..preprocessing._shared import (
     DATE,
     NUMBER,
+    VECTOR,
     Column,
     ColumnFormat,
     Schema,
@@ -50,6 +51,8 @@ def fingerprints(
 
 def _cell_bits(column: Column, known: ColumnFormat) -> Array:
     """A number counts to single precision, a date to the second, text by its key."""
+    if column.vectors is not None or known.get("kind") == VECTOR:
+        column = Column("", column.as_vectors()[:, :1].sum(axis=1))
     is_date = column.is_date or known.get("pattern")
     values, is_word = _values(column, {**known, "kind": DATE if is_date else NUMBER})
     if is_word.any():
@@ -87,8 +90,9 @@ def identifying(
 ) -> list[str]:
     """Some of these columns, which tell ``rows`` from all others if any can."""
     positions = dict(zip(names, table.find(names), strict=True))
+    first = chunk.take(np.arange(min(len(chunk.lines), _PROBED)))
     variety = {
-        n: len(chunk.columns[k][:_PROBED].unique()) for n, k in positions.items()
+        n: len(np.unique(column_at(first, k, n).codes)) for n, k in positions.items()
     }
     chosen: list[str] = []
     alike, groups = np.arange(len(chunk.lines)), np.zeros(len(chunk.lines), dtype=int)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._base import params_for
 from .._core.data import linked_units
+from .._estimators.blended import BlendedRanker, as_pipeline
 from .._utils.files import replacing
 from ..model_selection._shared import MEMORISED_COLUMN, near_copies
 from ..persistence._archive import pack
@@ -58,7 +59,7 @@ def run(options: Namespace) -> None:
     page = Report(options.report, "A fitted ranking", *inputs)
     with replacing(options.out) as stream:
         data = read_training_data(target, options)
-        model = _fitted(ranker, data)
+        model = _fitted(ranker, data, options.embedder)
         _tell_of_method(type(ranker).__name__, options)
         known = {
             "target": asdict(target),
@@ -108,18 +109,20 @@ def run(options: Namespace) -> None:
     )
 
 
-def _fitted(ranker: Any, data: TrainingData) -> Pipeline:
-    """The ranker sees encoded columns, so what needs the raw ones is done for it."""
-    model, marks = (
-        Pipeline([("encoder", data.encoder()), ("ranker", ranker)]),
-        dict(data.marks),
-    )
-    # Bags are in one fold already, and near copies could chain them all together.
-    if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
-        marks["groups"] = linked_units([near, marks.get("groups", near)])
+def _fitted(ranker: Any, data: TrainingData, embedder: str | None) -> Pipeline:
+    """An encoder and a ranker. One that takes raw tables is given X as it is."""
+    encoder, marks = data.encoder().set_params(embedder=embedder), dict(data.marks)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MEMORISED_COLUMN)
-        model.fit(data.X, data.y, **params_for(model, marks))
+        if isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
+            ranker.set_params(encoder=encoder)
+            model = as_pipeline(ranker.fit(data.X, data.y, **params_for(ranker, marks)))
+        else:
+            # Bags are in one fold already, and near copies could chain them together.
+            if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
+                marks["groups"] = linked_units([near, marks.get("groups", near)])
+            model = Pipeline([("encoder", encoder), ("ranker", ranker)])
+            model.fit(data.X, data.y, **params_for(model, marks))
     for name, known in schema_of(model[0]).items():  # X no longer shows its spelling
         known |= {k: v for k, v in data.schema[name].items() if k != "kind"}
     return model
@@ -179,7 +182,9 @@ def _method(options: Namespace) -> str:
 def _ranker(options: Namespace) -> Any:
     name = _method(options)
     ranker = _estimator(name)
-    known = sorted(set(ranker.get_params()) - {"order", "estimator", "verbose"})
+    known = sorted(
+        set(ranker.get_params()) - {"order", "estimator", "embedder", "verbose"}
+    )
     params: dict[str, Any] = (
         {"random_state": options.seed} if "random_state" in known else {}
     )

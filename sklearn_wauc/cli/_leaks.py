@@ -28,7 +28,7 @@ def warn_of_leaks(X: Any, codes: Array) -> None:
     for name in X.column_names:
         column, found = from_series(X[name], name), []
         if column.values is None:
-            cells = column.codes
+            cells = np.unique(column.codes, return_inverse=True)[1]
         else:
             values = np.nan_to_num(column.values.astype(float), nan=-np.inf)
             found.append(abs(auc(values, *sides) - 0.5) + 0.5)

@@ -38,7 +38,14 @@ class SavedModel:
 
     @classmethod
     def open(cls, options: Namespace) -> "SavedModel":
-        return cls(*read(options.model), options.model, options.free_text)
+        saved = cls(*read(options.model), options.model, options.free_text)
+        if options.embedder is not None:
+            if saved.encoder is None or saved.encoder.embedder is None:
+                raise ValueError(
+                    f"{options.model} has no embedder. Leave --embedder out."
+                )
+            saved.encoder.set_params(embedder=options.embedder)
+        return saved
 
     def __init__(
         self, model: Any, known: Any, path: str = "", free_text: Sequence[str] = ()
@@ -77,6 +84,8 @@ class SavedModel:
             )
         self._pipeline = PipelineColumns(self.model, self._inputs)
         kinds = self.encoder.kinds_ if self.encoder else {}
+        #: Of the columns, as far as the model tells.
+        self.kinds = kinds or self._pipeline.kinds
         unused = IDENTIFIER, EMPTY, DROPPED
         self.features = [name for name in self._inputs if kinds.get(name) not in unused]
         guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]

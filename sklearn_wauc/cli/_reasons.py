@@ -7,13 +7,17 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator
 
 from .._core.types import Array
-from ..inspection import contributions
-from ..preprocessing._shared import DATE, TEXT
+from ..inspection import contributions, word_contributions
+from ..preprocessing._shared import DATE, TEXT, VECTOR
 from ._model import SavedModel
 from ._table import as_text
 
 _BACKGROUND = 12
 _LONGEST_VALUE = 60
+_WORDS, _LEAST_EFFECT = (
+    5,
+    0.15,
+)  # in a reason; the second as a share of the first word's
 
 
 def background_of(X: Any, kinds: dict[str, str]) -> dict[str, list[Any]]:
@@ -32,7 +36,7 @@ def background_of(X: Any, kinds: dict[str, str]) -> dict[str, list[Any]]:
                 else random.integers(len(X), size=_BACKGROUND)
             )
         texts = as_text(column.take(rows), name).to_pylist()
-        found[name] = [""] * _BACKGROUND if kinds[name] == TEXT else texts
+        found[name] = [""] * _BACKGROUND if kinds[name] in (TEXT, VECTOR) else texts
     return found
 
 
@@ -94,18 +98,41 @@ class Explainer:
     def reasons(self, X: Any, cells: Any, count: int) -> dict[str, Any]:
         """Columns of "name = value", most telling first. ``cells`` are X as written."""
         found: list[list[str]] = [[""] * len(X) for _ in range(count)]
+        places: dict[str, dict[int, int]] = {}  # of each column, in each row's reasons
         for row, effects in enumerate(self.contributions(X) if len(X) else ()):
             for place, column in enumerate(np.argsort(-effects, kind="stable")[:count]):
                 if effects[column] > 1e-9 * np.abs(effects).max():
-                    name = X.column_names[column]
-                    value = " ".join(cells[name][row].as_py().split()) or "(blank)"
-                    short = (
-                        value
-                        if len(value) <= _LONGEST_VALUE
-                        else value[:_LONGEST_VALUE] + "..."
-                    )
-                    found[place][row] = f"{name} = {short}"
+                    places.setdefault(X.column_names[column], {})[row] = place
+        for name, of_rows in places.items():
+            rows = list(of_rows)
+            told = self._told(name, X.take(rows), cells[name].take(rows).to_pylist())
+            for row, reason in zip(rows, told, strict=True):
+                found[of_rows[row]][row] = reason
         return {
             f"reason_{k}": pa.array(texts, pa.string())
             for k, texts in enumerate(found, 1)
         }
+
+    def _told(self, name: str, X: Any, cells: list[str]) -> list[str]:
+        """How a column is quoted for each row: by its value, or its telling words."""
+        kind = self._saved.kinds.get(name)
+        if kind == VECTOR:
+            return [name] * len(cells)
+        values = [_shortened(" ".join(cell.split()) or "(blank)") for cell in cells]
+        quoted = [f"{name} = {value}" for value in values]
+        if kind != TEXT:
+            return quoted
+        effects = word_contributions(_OnArrow(self._saved), X, name)
+        return [
+            f"{name} has {', '.join(words)}" if (words := _raising(of_row)) else whole
+            for of_row, whole in zip(effects, quoted, strict=True)
+        ]
+
+
+def _shortened(value: str) -> str:
+    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "..."
+
+
+def _raising(effects: dict[str, float]) -> list[str]:
+    least = max(_LEAST_EFFECT * max(effects.values(), default=0), 1e-9)
+    return [f'"{word}"' for word, effect in effects.items() if effect > least][:_WORDS]

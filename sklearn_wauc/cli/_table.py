@@ -110,8 +110,19 @@ def is_numeric(column: Any) -> bool:
     return any(is_kind(column.type) for is_kind in kinds)
 
 
+def is_vectors(column: Any) -> bool:
+    inner = getattr(column.type, "value_type", pa.null())
+    is_of_numbers = pa.types.is_floating(inner) or pa.types.is_integer(inner)
+    return is_of_numbers and pa.types.is_nested(column.type)
+
+
 def as_text(column: Any, name: str) -> Any:
     """Any plain column as text without outer spaces; missing values are blank."""
+    if is_vectors(column):
+        column = pa.array(
+            [None if cell is None else str(cell) for cell in column.to_pylist()],
+            pa.large_string(),
+        )
     if pa.types.is_duration(column.type):  # or it would be a count of ticks
         spans = column.cast(pa.duration("us"), safe=False).to_pylist()
         column = pa.array(

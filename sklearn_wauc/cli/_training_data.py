@@ -18,6 +18,7 @@ from ..preprocessing._shared import (
     MIXED,
     NUMBER,
     TEXT,
+    VECTOR,
     Schema,
     has_pattern,
 )
@@ -48,13 +49,14 @@ _FLAGS = {
     DATE: "date",
     TEXT: "free_text",
 }
-_FEATURES = NUMBER, CATEGORY, MIXED, DATE, TEXT
+_FEATURES = NUMBER, CATEGORY, MIXED, DATE, TEXT, VECTOR
 _HEADINGS = {
     NUMBER: "Numbers",
     CATEGORY: "Text",
     MIXED: "Numbers mixed with words",
     DATE: "Dates",
     TEXT: "Free text",
+    VECTOR: "Vectors",
     _ID: "Ids",
     _GROUP: "Groups",
     IDENTIFIER: "Left out, like identifiers (--number or --text keeps one)",

@@ -14,13 +14,15 @@ from uuid import UUID
 
 import numpy as np
 
-from .._core.data import thin
+from .._core.data import hash_rows, thin
 from .._core.types import Array
 from ._dates import DateStyle, parse_date
 from ._numbers import POINT, parse_number
 from ._spelling import MISSING, TRUTHS, value_key
 from ._units import SECONDS, ratio
+from ._vectors import is_vector, parse_vector, stacked, vector_text
 
+_PROBED = 10
 _SPELT_BY_STR = str, Real, Decimal, np.bool_, date, datetime, time, UUID
 
 
@@ -59,10 +61,15 @@ class Column:
     is_declared_category: bool = False
     #: The mask of cells that were typed numbers, and so have a decimal point.
     typed: Any = None
+    #: In place of values or cells: a row of numbers for each row, all NaN in a gap.
+    vectors: Any = None
 
     @cached_property
     def spellings(self) -> tuple[list[str], Array]:
         """The distinct values as text, and each row's place among them."""
+        if self.vectors is not None:
+            _, first, places = np.unique(self.codes, True, True)
+            return list(map(vector_text, self.vectors[first])), places
         if self.values is None:
             return self.cells
         distinct, places = np.unique(self.values, return_inverse=True)
@@ -79,6 +86,8 @@ class Column:
     @property
     def codes(self) -> Array:
         """A number for each row, which is equal where the cells are."""
+        if self.vectors is not None:
+            return hash_rows(np.nan_to_num(self.vectors))
         return self.spellings[1] if self.values is None else self.values
 
     def numbers(
@@ -102,6 +111,20 @@ class Column:
         parsed = [parse_number(text, mark, unit) for text in texts]
         unread = np.array([value is None for value in parsed], dtype=bool)
         return Parsed(np.array(parsed, dtype=float)[places], unread[places])
+
+    def as_vectors(self) -> Array:
+        """`vectors`, also where they are written as text."""
+        if self.vectors is not None:
+            return self.vectors
+        (texts, places), keys = self.spellings, self.keys[0]
+        parsed = list(map(parse_vector, texts))
+        for place in np.unique(places):
+            if keys[place] and parsed[place] is None:
+                raise ValueError(
+                    f"Column {self.name!r} should hold vectors, but it has "
+                    f"{texts[place][:40]!r}. Correct that, or leave it blank."
+                )
+        return stacked(parsed, self.name)[places]
 
     def plain_numbers(self) -> Array | None:
         """The values, if it is quick to see that all are numbers and none a code."""
@@ -138,9 +161,12 @@ class Column:
         return repr(self.texts_of([row])[0][:40])
 
     def __getitem__(self, rows: slice | Array) -> Self:
-        arrays = {name: getattr(self, name) for name in ("values", "offsets", "typed")}
+        arrays = {
+            name: getattr(self, name)
+            for name in ("values", "offsets", "typed", "vectors")
+        }
         sliced = {name: v[rows] for name, v in arrays.items() if v is not None}
-        if self.values is None:
+        if self.cells is not None:
             sliced["cells"] = self._cells_of(rows)
         return replace(self, **sliced)
 
@@ -166,10 +192,14 @@ def from_array(values: Array, name: str) -> Column:
 
 def from_objects(values: list[Any], name: str, declared: bool = False) -> Column:
     """A column of Python's own values. ``declared`` says that they are categories."""
+    if any(map(is_vector, values[:_PROBED])):
+        return Column(name, vectors=stacked(values, name))
     numbering: dict[Any, int] = defaultdict(count().__next__)
     try:
         places = np.fromiter(map(numbering.__getitem__, values), np.intp, len(values))
     except TypeError:
+        if any(map(is_vector, values)):
+            return Column(name, vectors=stacked(values, name))
         return from_objects([_spelt(value, name) for value in values], name)
     texts = [_spelt(value, name) for value in numbering]
     typed = np.array([isinstance(v, float | np.floating | Decimal) for v in numbering])

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
-from ._numbers import plain_text
+from ._numbers import is_too_long, plain_text
 from ._spelling import MISSING_NUMBER, value_key
 
 #: The start of a date whose day and month could change places.
@@ -87,6 +87,8 @@ def parse_date(text: str, style: DateStyle) -> Moment | None:
 
     A time with no zone counts as UTC, so that every machine agrees.
     """
+    if is_too_long(text):
+        return None
     if style.pattern and (found := by_pattern(text, style)):
         return found
     if text[4:5] == text[7:8] == "-" or _COMPACT.match(text):

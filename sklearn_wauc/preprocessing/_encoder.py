@@ -1,6 +1,7 @@
 """TableEncoder: from a raw table to a matrix."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -11,16 +12,26 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import AUTO, Estimator, with_parameters
+from .._core.data import Layout
 from .._core.types import Array, Matrix
 from .._labels import check_weights
-from .._utils.sklearn_private import StrOptions
+from .._utils.sklearn_private import HasMethods, StrOptions
 from .._utils.warn import warn
 from ._columns import Column
+from ._embedding import Embedder, embed, fit_embedder
 from ._format2 import schema_of_format_2
 from ._frames import as_table, column_of, names_of, rows_of
 from ._kinds import Guess, guess_kind, has_pattern
 from ._matching import matched, note_columns
-from ._parts import MEASURES, block, fit_parts, measure, output_names, width_of
+from ._parts import (
+    MEASURES,
+    block,
+    fit_parts,
+    layout_of_parts,
+    measure,
+    output_names,
+    width_of,
+)
 from ._reader import ReadTable, learn_schema, read_table
 from ._schema import (
     CATEGORY,
@@ -30,6 +41,7 @@ from ._schema import (
     MIXED,
     NUMBER,
     TEXT,
+    VECTOR,
     Schema,
     with_settings,
 )
@@ -42,6 +54,7 @@ _GIVEN = {
     "texts": TEXT,
     "drop": DROPPED,
 }
+EMBEDDERS = [str, PathLike, HasMethods(["fit", "transform"]), None]
 _DENSE_INDICATORS = 200
 _LISTED = 5  # columns in a warning
 
@@ -61,6 +74,7 @@ class TableEncoder(TransformerMixin, Estimator):
     - A date gives its time, month, day, weekday and hour, and the days since the
       table's other dates.
     - Free text gives its length, and TF-IDF weights of word and character n-grams.
+    - Lists or arrays of numbers, such as embeddings, are centred and scaled as a whole.
     - Identifiers and empty columns are left out, with a warning unless they are
       plainly ids.
 
@@ -85,6 +99,8 @@ class TableEncoder(TransformerMixin, Estimator):
     date_format : str or dict, default=None
         A format of :meth:`~datetime.datetime.strptime`, such as ``"%d%m%Y"``, for the
         columns that have it; or a format for each of some columns, by name.
+    embedder : str, path or transformer, default=None
+        Also gives each free text's vector, as in :class:`~sklearn_wauc.AutoAUC`.
     sparse_output : bool or "auto", default="auto"
         Whether to return a CSR array. ``"auto"`` does so past 200 columns of
         categories and n-grams.
@@ -93,7 +109,7 @@ class TableEncoder(TransformerMixin, Estimator):
     ----------
     kinds_ : dict of str to str
         Each column's kind: "number", "category", "number and category", "date",
-        "text", or for one left out "identifier", "empty" or "dropped".
+        "text", "vector", or for one left out "identifier", "empty" or "dropped".
     reasons_ : dict of str to str
         Why each column has its kind.
     categories_ : dict of str to ndarray
@@ -118,6 +134,7 @@ class TableEncoder(TransformerMixin, Estimator):
         "day_first": ["boolean", None],
         "decimal": [StrOptions(set(MARKS)), None],
         "date_format": [str, Mapping, None],
+        "embedder": EMBEDDERS,
         "sparse_output": ["boolean", AUTO],
     }
 
@@ -129,6 +146,7 @@ class TableEncoder(TransformerMixin, Estimator):
     day_first: bool | None = None
     decimal: str | None = None
     date_format: str | Mapping[str | int, str] | None = None
+    embedder: Any = None
     sparse_output: bool | str = "auto"
 
     def fit(
@@ -159,6 +177,9 @@ class TableEncoder(TransformerMixin, Estimator):
             self._schema_: Schema = learn_schema(columns, schema)
             table = read_table(columns, self._schema_, X.shape[0])
             kinds = {name: self.kinds_[name] for name in columns}
+            if self.embedder is not None:
+                self._fit_embedder([columns[n] for n in kinds if kinds[n] == TEXT])
+                _add_embeddings(self, table)
             self._parts_ = fit_parts(kinds, table, weights)
             if not sum(map(width_of, self._parts_)):
                 raise ValueError(
@@ -178,20 +199,21 @@ class TableEncoder(TransformerMixin, Estimator):
         Returns
         -------
         {ndarray, sparse array} of shape (n_samples, n_features_out)
-            The numbers, dates and lengths; then the categories; then the n-grams.
+            The numbers, dates and lengths; then the categories, n-grams and vectors.
         """
         check_is_fitted(self)
         X = X if isinstance(X, ReadTable) else read_for(self, X)
         measures = [part for part in self._parts_ if part["feature"] in MEASURES]
         others = self._parts_[len(measures) :]
         n_indicators = sum(map(width_of, others))
+        n_vectors = sum(width_of(part) for part in others if part["feature"] == VECTOR)
         is_sparse = self.sparse_output
         if is_sparse == "auto":
-            is_sparse = n_indicators > _DENSE_INDICATORS
+            is_sparse = n_indicators - n_vectors > _DENSE_INDICATORS
         dense = np.zeros((len(measures) + n_indicators * (not is_sparse), X.shape[0]))
         for k, part in enumerate(measures):
             dense[k] = measure(part, X)
-        blocks = [block(part, X.columns[part["columns"][0]]) for part in others]
+        blocks = [block(part, X) for part in others]
         if is_sparse:
             return sparse.hstack([sparse.csr_array(dense.T), *blocks], "csr")
         start = len(measures)
@@ -253,7 +275,7 @@ class TableEncoder(TransformerMixin, Estimator):
                 guess = guess or guess_kind(column, weights, is_named)
             self.kinds_[name], self.reasons_[name] = guess.kind, guess.reason
             doubts += [f"{name!r}, as {guess.reason}"] * guess.is_doubtful
-            if guess.kind in (NUMBER, MIXED, CATEGORY, DATE, TEXT):
+            if guess.kind in (NUMBER, MIXED, CATEGORY, DATE, TEXT, VECTOR):
                 columns[name] = column
                 schema[name] = {"kind": guess.kind, "pattern": pattern}
         if isinstance(self.date_format, str) and not any(
@@ -270,6 +292,15 @@ class TableEncoder(TransformerMixin, Estimator):
                 "leave it out quietly, name it in drop=."
             )
         return columns, schema
+
+    def _fit_embedder(self, columns: list[Column]) -> None:
+        texts = {text.strip() for column in columns for text in column.spellings[0]}
+        if not texts - {""}:
+            raise ValueError(
+                "There is an embedder, but no column of free text for it. Name one in "
+                "TableEncoder's texts= (--free-text), or leave the embedder out."
+            )
+        self._embedder_: Embedder = fit_embedder(self.embedder, sorted(texts - {""}))
 
     def _pattern_of(self, column: Column, names: list[str]) -> str | None:
         formats = self.date_format or {}
@@ -313,7 +344,22 @@ def read_for(encoder: TableEncoder, X: Any) -> ReadTable:
     wanted = [position for position, name in enumerate(names) if name in schema]
     X = matched(encoder, as_table(X, list(schema)), wanted)
     columns = {names[k]: column_of(X, at, names[k]) for at, k in enumerate(wanted)}
-    return read_table(columns, schema, X.shape[0])
+    table = read_table(columns, schema, X.shape[0])
+    if hasattr(encoder, "_embedder_"):
+        _add_embeddings(encoder, table)
+    return table
+
+
+def _add_embeddings(encoder: TableEncoder, table: ReadTable) -> None:
+    for name, column in table.columns.items():
+        if encoder.kinds_[name] == TEXT:
+            vectors = embed(column, encoder._embedder_, encoder.embedder)
+            table.values.update({} if vectors is None else {name: vectors})
+
+
+def layout_of(encoder: TableEncoder) -> Layout:
+    """Where a fitted encoder's output holds text."""
+    return layout_of_parts(encoder._parts_)
 
 
 def _name_of(item: Any, names: list[str], parameter: str) -> str:

@@ -120,6 +120,17 @@ def with_columns(X: Any, positions: Sequence[int]) -> Any:
     return X.select(positions) if hasattr(X, "column_names") else X[:, positions]
 
 
+def with_text(X: Any, position: int, texts: list[str]) -> Any:
+    """A copy of the table, with these texts in one column."""
+    if isinstance(X, np.ndarray):
+        X = X.astype(object)
+        X[:, position] = texts
+        return X
+    frame = nw.from_native(X, eager_only=True)
+    column = nw.new_series(frame.columns[position], texts, backend=frame.implementation)
+    return frame.with_columns(column).to_native()
+
+
 def column_of(X: Any, position: int, name: str) -> Column:
     """A column of a data frame or of a 2-d array."""
     if isinstance(X, np.ndarray):
@@ -153,7 +164,7 @@ def from_series(native: Any, name: str) -> Column:
         from ._arrow_text import arrow_text
 
         return arrow_text(series.to_arrow(), name)
-    if hasattr(native, "sparse"):
+    if hasattr(native, "sparse") or dtype == nw.List:
         return from_array(np.asarray(native), name)
     return from_objects(series.to_list(), name, is_category)
 

@@ -18,8 +18,19 @@ from ._identifiers import (
 )
 from ._numbers import COMMA, POINT, find_unit, parse_number
 from ._reader import read_cells
-from ._schema import CATEGORY, DATE, EMPTY, IDENTIFIER, MIXED, NUMBER, TEXT, Votes
+from ._schema import (
+    CATEGORY,
+    DATE,
+    EMPTY,
+    IDENTIFIER,
+    MIXED,
+    NUMBER,
+    TEXT,
+    VECTOR,
+    Votes,
+)
 from ._text import count_words
+from ._vectors import SHORTEST_EMBEDDING, parse_vector
 
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 _PROBED = 2000
@@ -42,6 +53,7 @@ class Guess(NamedTuple):
 
 
 _PLAIN = Guess(NUMBER, "it holds numbers")
+_VECTORS = Guess(VECTOR, "it holds vectors")
 _EMPTY = Guess(EMPTY, "it has no values", is_doubtful=True)
 
 
@@ -59,6 +71,8 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
 
     Weights do not make a value repeat: a row's own id stays its own.
     """
+    if column.vectors is not None:
+        return _VECTORS if column.vectors.shape[1] else _EMPTY
     if (
         not column.is_declared_category
         and (plain := column.plain_numbers()) is not None
@@ -72,6 +86,9 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     used = sorted(np.flatnonzero(counts).tolist(), key=keys.__getitem__)
     probed = thin(used, at_most=_PROBED)
     texts, mass = [column.spellings[0][k] for k in probed], counts[probed]
+    lengths = {len(parse_vector(text) or ()) for text in thin(texts, at_most=50)}
+    if len(lengths) == 1 and min(lengths) >= SHORTEST_EMBEDDING:
+        return _VECTORS
     dated = _share([_either_date(text) for text in texts], mass)
     unit = find_unit(texts) if len(used) > _FEW_MEASURES and dated < 1 else None
     numeric = _share([_either_number(text, unit) for text in texts], mass)

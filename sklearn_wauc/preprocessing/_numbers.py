@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from ._spelling import MISSING_NUMBER, folded
 from ._units import ONES, SECONDS, SUFFIX, parse_duration, ratio
@@ -22,6 +23,7 @@ _IN_ACCOUNTS = re.compile(r"\((.+)\)|(.+[.,]\d\d)-")
 _ENGLISH_AMOUNT = re.compile(r" *[(-]?(US)?[$\u00a3]")
 #: The minus sign, and the Arabic marks for decimals and thousands.
 _OTHER_MARKS = str.maketrans("\u2212\u066b\u066c", "-.'")
+_LONGEST = 100
 _PLAIN_FRACTION = re.compile(r"-?[0-9]+\.([0-9]{1,2}|[0-9]{4,})")
 # Set by hand: the share of cells that must have a unit, and of those that must agree.
 _WITH_UNIT, _AGREEING = 0.1, 0.9
@@ -44,6 +46,11 @@ def other_mark(mark: str) -> str:
     return COMMA if mark == POINT else POINT
 
 
+def is_too_long(text: str) -> bool:
+    """Whether it cannot be a number or a date, which saves parsing whole documents."""
+    return len(text) > _LONGEST and len(text.strip()) > _LONGEST
+
+
 def plain_text(text: str) -> str:
     """`folded` text in which the digits of any script are 0 to 9."""
     text = folded(text)
@@ -60,6 +67,8 @@ def parse_number(text: str, mark: str = POINT, unit: str | None = None) -> float
     """
     if mark == POINT and _PLAIN_FRACTION.fullmatch(text):
         return float(text)
+    if is_too_long(text):
+        return None
     text = plain_text(text)
     if (value := _bare_number(text, mark)) is not None:
         return value
@@ -106,7 +115,7 @@ def marks_that_fit(text: str, unit: str | None) -> tuple[str, ...]:
 def find_unit(texts: Sequence[str]) -> str | None:
     """The commonest unit, if nearly all the others can be converted to it."""
     units: Counter[str] = Counter()
-    for text in map(plain_text, texts):
+    for text in map(plain_text, filterfalse(is_too_long, texts)):
         if _is_bare(text):
             continue
         if parse_duration(text) is not None:

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from .._core.data import weighted_quantiles
+from .._core.data import Layout, weighted_quantiles
 from .._core.types import Array, Matrix
 from ._columns import Column
 from ._reader import ReadTable
-from ._schema import CATEGORY, DATE, MIXED, NUMBER, TEXT
+from ._schema import CATEGORY, DATE, MIXED, NUMBER, TEXT, VECTOR
 from ._spelling import loose_key
 from ._text import ANALYSERS, fit_ngrams, ngram_weights
+from ._vectors import SHORTEST_EMBEDDING
 
 Part = dict[str, Any]
 
@@ -45,7 +46,7 @@ def fit_parts(kinds: Mapping[str, str], table: ReadTable, weights: Array) -> lis
             if not part.pop("varies") and part["feature"] not in ("value", "time"):
                 continue
         kept.append(part)
-    order = ["value", "gap", *MEASURES[2:], "category", *ANALYSERS]
+    order = ["value", "gap", *MEASURES[2:], "category", *ANALYSERS, VECTOR]
     return sorted(kept, key=lambda part: order.index(part["feature"]))
 
 
@@ -57,7 +58,9 @@ def _parts_of(kind: str, name: str, table: ReadTable, weights: Array) -> Iterato
         yield from map(part, ["time", *_CALENDAR] if kind == DATE else ["value"])
         if np.isnan(table.values[name]).any():
             yield part("gap")
-    if kind in (NUMBER, DATE):
+    if kind in (TEXT, VECTOR) and name in table.values:
+        yield part(VECTOR, **_centring(table.values[name], weights))
+    if kind in (NUMBER, DATE, VECTOR):
         return
     spelt, places = table.columns[name].keys
     totals: dict[str, float] = {}
@@ -79,6 +82,29 @@ def _parts_of(kind: str, name: str, table: ReadTable, weights: Array) -> Iterato
         if kind == CATEGORY:
             yield part("frequency", keys=np.array(keys, dtype=str), counts=counts)
     yield part("category", keys=np.array(keys, dtype=str))
+
+
+def _centring(vectors: Array, weights: Array) -> Part:
+    """What gives vectors a mean of zero, and a mean squared length of one."""
+    present = np.isfinite(vectors).all(axis=1)
+    vectors, shares = vectors[present], weights[present] / weights[present].sum()
+    centre = shares @ vectors
+    spread = shares @ np.square(vectors - centre).sum(axis=1)
+    return {"centre": centre, "scale": float(np.sqrt(spread)) or 1.0}
+
+
+def _vector_block(part: Part, table: ReadTable) -> Array:
+    """A row with no vector has the mean one."""
+    name, width = part["columns"][0], len(part["centre"])
+    vectors = table.values.get(name)
+    if vectors is None or not vectors.shape[1]:
+        return np.zeros((table.shape[0], width))
+    if vectors.shape[1] != width or np.isinf(vectors).any():
+        raise ValueError(
+            f"Column {name!r} had vectors of {width} finite numbers in fitting, and "
+            f"now has others, of length {vectors.shape[1]}. Make them as before."
+        )
+    return np.nan_to_num((vectors - part["centre"]) / part["scale"])
 
 
 def _scaling(values: Array, weights: Array) -> Part:
@@ -140,8 +166,11 @@ def category_codes(part: Part, column: Column) -> Array:
     return codes[places]
 
 
-def block(part: Part, column: Column) -> Matrix:
+def block(part: Part, table: ReadTable) -> Matrix:
     """The sparse columns of a part that is no measure."""
+    if part["feature"] == VECTOR:
+        return sparse.csr_array(_vector_block(part, table))
+    column = table.columns[part["columns"][0]]
     if part["feature"] in ANALYSERS:
         keys, places = column.keys
         return ngram_weights(part, keys)[places]
@@ -161,6 +190,8 @@ def output_names(part: Part, names: Mapping[str, str]) -> list[str]:
         return [
             f"{sources[0]} {feature} {text!r}" for text in part["ngrams"].split("\n")
         ]
+    if feature == VECTOR:
+        return [f"{sources[0]} [{k}]" for k in range(width_of(part))]
     if feature == "days since":
         return [f"{sources[1]} (days since {sources[0]})"]
     return [sources[0] if feature == "value" else f"{sources[0]} ({feature})"]
@@ -170,4 +201,16 @@ def width_of(part: Part) -> int:
     """How many columns a part has."""
     if part["feature"] in MEASURES:
         return 1
+    if part["feature"] == VECTOR:
+        return len(part["centre"])
     return len(part["idf" if part["feature"] in ANALYSERS else "keys"])
+
+
+def layout_of_parts(parts: list[Part]) -> Layout:
+    widths = list(map(width_of, parts))
+    features = np.repeat([part["feature"] for part in parts], widths)
+    words, characters, vectors, lengths = (
+        features == feature for feature in (*ANALYSERS, VECTOR, "length")
+    )
+    vectors &= np.repeat(widths, widths) >= SHORTEST_EMBEDDING
+    return Layout(*map(np.flatnonzero, (words, characters, vectors, lengths)))

@@ -13,7 +13,7 @@ from ._columns import Column, Parsed, Reading
 from ._dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
 from ._faults import Faults
 from ._numbers import POINT, find_unit, other_mark
-from ._schema import CHOICES, DATE, MIXED, ColumnFormat, Schema, Spelling
+from ._schema import CHOICES, DATE, MIXED, VECTOR, ColumnFormat, Schema, Spelling
 from ._units import SECONDS
 
 _PROBED = 2000
@@ -55,7 +55,7 @@ class ReadTable:
     """A table that has been read, so that any of its rows can be encoded alone."""
 
     columns: dict[str, Column]
-    #: Of the numbers and dates, with NaN for gaps.
+    #: Of the numbers, dates and vectors, and of embedded texts, with NaN for gaps.
     values: dict[str, Array]
     #: The dates by each row's own clock, for the columns where that counts.
     clocks: dict[str, Array]
@@ -74,6 +74,9 @@ def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> Re
     spelling.notice(columns)
     table = ReadTable({}, {}, {}, (n_rows, len(columns)))
     for name, known in spelling.completed().items():
+        if known["kind"] == VECTOR:
+            table.values[name] = columns[name].as_vectors()
+            continue
         if known["kind"] not in CHOICES:
             table.columns[name] = columns[name]
             continue

@@ -18,6 +18,7 @@ from ._numbers import COMMA, POINT, marks_that_fit
 NUMBER, CATEGORY, DATE, TEXT = "number", "category", "date", "text"
 #: Read both ways: "3" is near "4", and "never" is a category.
 MIXED = "number and category"
+VECTOR = "vector"
 IDENTIFIER, EMPTY, DROPPED = "identifier", "empty", "dropped"
 
 #: A column's "kind", and as far as it has them its "mark", "unit" and "is_truth", or

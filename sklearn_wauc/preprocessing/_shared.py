@@ -1,9 +1,10 @@
 """What other packages use of this one, though users are not offered it."""
 
 from ._columns import Column, Reading, duration_text
-from ._encoder import read_for, schema_of
+from ._embedding import without_embeddings
+from ._encoder import EMBEDDERS, layout_of, read_for, schema_of
 from ._faults import Faults
-from ._frames import as_table, column_of, from_series, names_of, rows_of
+from ._frames import as_table, column_of, from_series, names_of, rows_of, with_text
 from ._identifiers import is_id_name
 from ._kinds import guess_kind, has_pattern
 from ._matching import matched, note_columns
@@ -12,6 +13,7 @@ from ._parts import category_codes
 from ._reader import learn_schema, read_cells, read_dates, respelt
 from ._reader import truth_of
 from ._schema import CATEGORY, CHOICES, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED, NUMBER
-from ._schema import TEXT, ColumnFormat, Schema, Spelling, Votes, with_settings
+from ._schema import TEXT, VECTOR, ColumnFormat, Schema, Spelling, Votes, with_settings
 from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded
 from ._spelling import loose_key, name_key, value_key
+from ._text import words_in

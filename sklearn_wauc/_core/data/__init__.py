@@ -8,6 +8,7 @@ from .features import Features, NotFiniteError, stack_rows
 from .folds import are_common, deal_folds, linked_units
 from .kernel_map import KernelRows, choose_landmarks, draw_places, landmark_count
 from .kernel_map import whitening
+from .layout import Layout, guess_layout
 from .memory import DIRECT_LIMIT, block_length, require_memory, slices
 from .moments import Moments, Size, as_counts, mean_noise, mean_scores, pool_moments
 from .moments import row_counts, with_importance

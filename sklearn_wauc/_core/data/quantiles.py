@@ -11,11 +11,12 @@ from scipy import sparse
 from scipy.special import ndtr, ndtri
 
 from ..types import Array, Matrix
+from .layout import NO_COLUMNS
 from .memory import slices
 
 _ROWS_AT_ONCE = 8192
 _MOST_COLUMNS, _MOST_RARE_COLUMNS = 512, 256
-_FEW_COLUMNS, _TEXT_WIDTH = 64, 1024
+_FEW_COLUMNS = 64
 _KNOTS = ndtr(np.linspace(-4, 4, 257))  # closer in the tails, where rare events are
 BINS_PER_UNIT = 31.83  # not round, so that no value falls on a bin's edge
 BIN_CENTRES = (np.arange(256) - 127.5) / BINS_PER_UNIT
@@ -127,27 +128,28 @@ def _column(X: Matrix, k: int) -> Array:
     return values
 
 
-def fit_quantiles(X: Matrix, weights: Array) -> tuple[QuantileMap, bool]:
+def fit_quantiles(
+    X: Matrix, weights: Array, apart: Array = NO_COLUMNS
+) -> tuple[QuantileMap, bool]:
     """The map of the columns that most rows vary in, and whether it omits any.
 
-    ``weights`` are counts of rows.
+    ``weights`` are counts of rows. The columns ``apart`` are not considered.
     """
     is_wide = X.shape[1] > _MOST_RARE_COLUMNS
     filled = (X != 0).T @ weights if is_wide else np.ones(X.shape[1])
-    if X.shape[1] > _TEXT_WIDTH:
-        # Rare fractions are the weights of n-grams. Trees would learn single words by
-        # heart, where a linear model of them all carries over to new texts.
-        fractions = (X > 0).T @ weights - (X >= 1).T @ weights
-        filled[(fractions > 0.5 * filled) & (filled < 0.999 * weights.sum())] = 0
+    filled[apart] = 0
     n_common = int(np.sum(filled > filled.max() / 2))
     count = min(
         np.clip(n_common, _MOST_RARE_COLUMNS, _MOST_COLUMNS), np.sum(filled > 0)
     )
     candidates = np.sort(np.argsort(-filled.round(6), kind="stable")[:count])
-    by_column, omits = _column_major(X, candidates), len(candidates) < X.shape[1]
+    by_column, omits = (
+        _column_major(X, candidates),
+        len(candidates) < X.shape[1] - len(apart),
+    )
     least = (
         min(_RARE_SHARE * weights.sum(), _RARE_COUNT)
-        if X.shape[1] > _FEW_COLUMNS
+        if X.shape[1] - len(apart) > _FEW_COLUMNS
         else 0
     )
     kept, has_gaps = [], []

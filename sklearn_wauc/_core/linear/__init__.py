@@ -2,7 +2,7 @@
 
 from .closed_form import solve_moments
 from .descent import Objective
-from .iterative import Solution, Stopping, has_stalled
+from .iterative import Solution, Stopping, has_stalled, solve_square_iteratively
 from .learner import LinearLearner, LinearSettings, average_coef, learner_for
 from .leave_pair_out import choose_pairs, leave_pair_out_auc
 from .logistic import logistic_start, plain_logistic

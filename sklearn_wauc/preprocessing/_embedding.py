@@ -1,0 +1,171 @@
+"""Texts as vectors, from a sentence-transformers model or any transformer of texts."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from .._core.data import slices
+from .._core.types import Array
+from .._utils.extras import needs_extra
+from ._columns import Column
+from ._vector_cache import recall, remember
+
+#: A fitted embedder: the "name" and the "probes" of a model, or else a "transformer"
+#: and a "key" for its vectors. Model files store it.
+Embedder = dict[str, Any]
+
+# A model's vectors of these are its fingerprint. The last shows where it cuts a text.
+_PROBES = [
+    "The parcel arrived late, and twice the price was charged.",
+    "Gr\u00fc\u00dfe aus Z\u00fcrich \u0e2a\u0e27\u0e31\u0e2a\u0e14\u0e35 12345",
+    " ".join(map(str, range(600))),
+]
+_TOLERANCE = 1e-3  # between processors, vectors differ by about 1e-6
+_TEXTS_AT_ONCE = 256
+_WIDEST = 4096
+_IS_MUTED = ContextVar("is_muted", default=False)
+
+
+@contextmanager
+def without_embeddings() -> Iterator[None]:
+    """Within this, every text has the mean vector."""
+    token = _IS_MUTED.set(True)
+    try:
+        yield
+    finally:
+        _IS_MUTED.reset(token)
+
+
+def fit_embedder(given: Any, texts: list[str]) -> Embedder:
+    if not isinstance(given, str | os.PathLike):
+        return {"transformer": clone(given).fit(texts), "key": uuid4().hex}
+    name = _name_of(given)
+    return {"given": os.fspath(given), "name": name, "probes": _model(name)[1]}
+
+
+def _name_of(given: Any) -> str:
+    return os.path.abspath(given) if os.path.isdir(given) else os.fspath(given)
+
+
+def _model(name: str) -> tuple[Any, Array]:
+    """A model and its fingerprint. A folder is opened again if its files change."""
+    if os.path.isabs(name) and not os.path.isdir(name):
+        raise ValueError(
+            f"The embedder's folder {name} is not there. Restore it, or say where it "
+            "is now: set_params(embedder=...) or --embedder."
+        )
+    files = [path for path in Path(name).rglob("*") if path.is_file()]
+    stamps = [(path, path.stat().st_mtime_ns, path.stat().st_size) for path in files]
+    return _opened(name, frozenset(stamps))
+
+
+@lru_cache(maxsize=2)
+def _opened(name: str, stamps: frozenset[Any]) -> tuple[Any, Array]:
+    with needs_extra("text", "embedder="):
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+
+    had_bars = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        model = SentenceTransformer(name, trust_remote_code=False)
+        return model, _encode(model, _PROBES)
+    except Exception as error:  # the library and the hub have many kinds of their own
+        cause = "it needs code of its own, which is never run"
+        cause = (
+            cause if "trust_remote_code" in str(error) else str(error).split("\n")[0]
+        )
+        raise ValueError(
+            f"The embedder {name!r} cannot be opened: {cause.rstrip('.')}. Give the "
+            "name or the folder of a sentence-transformers model."
+        ) from error
+    finally:
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def _encode(model: Any, texts: Sequence[str]) -> Array:
+    options = {"normalize_embeddings": True, "show_progress_bar": False}
+    return np.asarray(model.encode(list(texts), **options), np.float32)
+
+
+def embed(column: Column, embedder: Embedder, given: Any) -> Array | None:
+    """Each row's vector, NaN if it has no text. ``given`` may name a moved model."""
+    if _IS_MUTED.get():
+        return None
+    (texts, places), keys = column.spellings, column.keys[0]
+    texts = [text.strip() if key else "" for text, key in zip(texts, keys, strict=True)]
+    wanted = sorted(
+        {texts[k] for k in np.unique(places)} - {""}, key=lambda t: (len(t), t)
+    )
+    if "transformer" in embedder:
+        transformer = embedder["transformer"]
+        found = _vectors(
+            wanted, embedder["key"], lambda some: _dense(transformer, some)
+        )
+    else:
+        found = _by_model(wanted, embedder, given)
+    if not found:
+        return None
+    blank = np.full_like(next(iter(found.values())), np.nan)
+    return np.array([found.get(text, blank) for text in texts])[places]
+
+
+def _by_model(texts: list[str], embedder: Embedder, given: Any) -> dict[str, Array]:
+    is_moved = isinstance(given, str | os.PathLike) and str(given) != embedder["given"]
+    name = _name_of(given) if is_moved else embedder["name"]
+    model, probes = _model(name)
+    fitted = embedder["probes"]
+    if probes.shape != fitted.shape or np.abs(probes - fitted).max() > _TOLERANCE:
+        raise ValueError(
+            f"The embedder {name!r} gives other vectors than it did in fitting. "
+            "Restore that version of it, or fit again."
+        )
+    from tqdm.auto import tqdm
+
+    def progress(batches: list[slice]) -> Any:
+        return tqdm(batches, "embedding", disable=None, delay=1, leave=False)
+
+    key = blake2b(probes.tobytes(), digest_size=16).hexdigest()
+    return _vectors(texts, key, lambda some: _encode(model, some), progress, True)
+
+
+def _vectors(
+    texts: list[str],
+    key: str,
+    compute: Callable[[list[str]], Array],
+    progress: Callable[[list[slice]], Any] = iter,
+    may_store: bool = False,
+) -> dict[str, Array]:
+    found = recall(key, texts, may_store)
+    missing = [text for text in texts if text not in found]
+    for batch in (
+        progress(list(slices(len(missing), _TEXTS_AT_ONCE))) if missing else ()
+    ):
+        new = dict(zip(missing[batch], compute(missing[batch]), strict=True))
+        remember(key, new, may_store)
+        found |= new
+    return found
+
+
+def _dense(transformer: Any, texts: list[str]) -> Array:
+    vectors = transformer.transform(texts)
+    if np.ndim(vectors) != 2 or np.shape(vectors)[1] > _WIDEST:
+        raise ValueError(
+            f"The embedder must give a row of at most {_WIDEST:,} numbers for each "
+            f"text, but its result has the shape {np.shape(vectors)}. Add a step such "
+            "as TruncatedSVD."
+        )
+    return np.asarray(
+        vectors.toarray() if sparse.issparse(vectors) else vectors, np.float32
+    )
