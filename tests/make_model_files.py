@@ -157,6 +157,19 @@ def large():
     return {"raw table": model.fit(table, labels).set_params(members="auto")}
 
 
+def with_vectors(table):
+    rows = np.arange(len(table))
+    vectors = list(np.cos(np.outer(rows, np.arange(10))))
+    return table.assign(vector=vectors, weight=[f"{k},5 kg" for k in rows])
+
+
+def texts():
+    """The members of text, a column of vectors, and each entry of a schema."""
+    table, labels = make_table(40)
+    model = wauc.AutoAUC(members=["ngrams", "vectors", "linear"], cv=2)
+    return {"text table": model.fit(with_vectors(table), labels)}
+
+
 def groups():
     """Blends of bags and of sets, with every member of a bag's score."""
     rates = (y + 2) / 4
@@ -181,6 +194,7 @@ RECIPES = {
         blends,
         groups,
         large,
+        texts,
     )
 }
 
@@ -197,6 +211,7 @@ def outcome(name, item, contents):
     if hasattr(item, "decision_function"):
         rows = TABLE if isinstance(item, Pipeline) else X
         rows = make_table(5, seed=1)[0] if name == "raw table" else rows
+        rows = with_vectors(make_table(5, seed=1)[0]) if name == "text table" else rows
         scores = [item.decision_function(rows[:5])]
         if name == "blended bags":
             scores.append(item.bag_decision_function(X[:10], np.arange(10) // 2))
