@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from .._core.data import Layout
 from .._engine import Member, Problem
 from .closed_form import Additive, Kernel, Linear, Wide
 from .foreign import Foreign
 from .histogram import HistogramBoosted
-from .text import Ngrams, Vectors
+from .text import Ngrams, Vectors, members_for_text
 from .trees import Boosted, Forest
 
 #: Slowest first, so that threads finish together.
@@ -40,24 +39,23 @@ def members_of(
     """
     if not isinstance(given, str):
         return [_member_of(entry) for entry in given or [None]]
-    is_large, layout = (
-        (problem.is_large, problem.layout) if problem else (False, Layout())
-    )
+    is_large = problem is not None and problem.is_large
     is_wanted = {
         "wide": problem is not None and problem.has_other_columns,
-        "ngrams": len(layout.ngrams),
-        "vectors": len(layout.vectors),
+        "ngrams": False,
+        "vectors": False,
         "forest": not is_large,
         "boosted": not is_large,
         "histogram": is_large or has_many_labels,
     }
     members = [m for name, m in MEMBERS.items() if is_wanted.get(name, True)]
-    if problem is None or not problem.has_only_text:
+    if problem is None or not len(problem.layout.apart):
         return members
-    of_length = Additive()
-    of_length.favour = _FAVOUR_OF_LENGTH
-    members = [member for member in members if isinstance(member, Ngrams | Vectors)]
-    return members + [of_length] * bool(len(layout.lengths))
+    if problem.has_only_text:
+        members = [Additive()] * bool(len(problem.layout.lengths))
+        for of_length in members:
+            of_length.favour = _FAVOUR_OF_LENGTH
+    return members_for_text(problem) + members
 
 
 def _member_of(entry: Any) -> Member:

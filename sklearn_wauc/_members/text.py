@@ -13,6 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from .._core.data import (
     Features,
+    Layout,
     RowSet,
     Runner,
     Terms,
@@ -33,6 +34,7 @@ _TOPICS, _TOPIC_ROWS, _TOPIC_SHARE = 30, 2500, 0.4
 _LEAST_RELEVANCE = 0.5  # the scale of an n-gram that both classes have alike
 _LANDMARKS, _NEIGHBOURS, _SMOOTHING, _SMOOTHING_ROUNDS = 2048, 20, 0.8, 3
 _SHARPNESS, _JITTER = 1.5, 1e-2
+_BREVITY = 0.75  # the power of a column's size that scales its favour
 #: With this many labels of the rarer kind, the unlabeled rows get half their say.
 _FEW_LABELS = 40
 
@@ -59,6 +61,14 @@ class _Prepared(Member):
     """Does what needs no labels once, for all the folds."""
 
     _is_prepared = False
+
+    def __init__(self, own: Layout | None = None, share: float = 1.0) -> None:
+        """``own`` has its columns, by default those of all texts."""
+        self._own, self.favour = own, share * self.favour
+
+    @property
+    def _layout(self) -> Layout:
+        return self._own or self.problem.layout
 
     def _prepare(self) -> None:
         raise NotImplementedError
@@ -87,7 +97,7 @@ class Ngrams(_Prepared):
     _places: Array
 
     def _prepare(self) -> None:
-        layout, encoded = self.problem.layout, self.views.encoded
+        layout, encoded = self._layout, self.views.encoded
         self._columns = (
             layout.ngrams if len(layout.ngrams) else np.arange(encoded.shape[1])
         )
@@ -109,7 +119,7 @@ class Ngrams(_Prepared):
 
     @property
     def _scales(self) -> Array:
-        is_word = np.arange(len(self._columns)) < len(self.problem.layout.words)
+        is_word = np.arange(len(self._columns)) < len(self._layout.words)
         return np.where(is_word, _WORD_SCALE, 1)
 
     def fit(self, sets: list[RowSet], terms: Terms) -> WideFit:
@@ -194,7 +204,7 @@ class Vectors(_Prepared):
     _neighbours: Matrix
 
     def _prepare(self) -> None:
-        X, columns = self.views.encoded, self.problem.layout.vectors
+        X, columns = self.views.encoded, self._layout.vectors
         columns = columns if len(columns) else np.arange(X.shape[1])
         self._chosen = thin(np.arange(X.shape[0]), at_most=_LANDMARKS)
         landmarks = _dense(X[self._chosen][:, columns]).astype(np.float16)
@@ -227,3 +237,19 @@ class Vectors(_Prepared):
 
     def fit(self, sets: list[RowSet], terms: Terms) -> Fit:
         return self.fit_and_score(Comparison(sets, terms))[0]
+
+
+def members_for_text(problem: Problem) -> list[Member]:
+    """Each column has its own, so that one of names cannot drown out one of messages.
+
+    A column of shorter texts starts with less weight.
+    """
+    parts, X = problem.layout.by_source(), problem.views.encoded
+    some = X[thin(np.arange(X.shape[0]), at_most=_TOPIC_ROWS)]
+    sizes = np.array([(some[:, part.ngrams] != 0).sum() for part in parts])
+    shares = np.where(sizes > 0, sizes / max(sizes.max(initial=1), 1), 1) ** _BREVITY
+    members: list[Member] = []
+    for part, share in zip(parts, shares.tolist(), strict=True):
+        members += [Vectors(part, share)] * bool(len(part.vectors))
+        members += [Ngrams(part, share)] * bool(len(part.ngrams))
+    return members

@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -40,11 +41,11 @@ class SavedModel:
     def open(cls, options: Namespace) -> "SavedModel":
         saved = cls(*read(options.model), options.model, options.free_text)
         if options.embedder is not None:
-            if saved.encoder is None or saved.encoder.embedder is None:
+            if not isinstance(getattr(saved.encoder, "embedder", None), str | PathLike):
                 raise ValueError(
-                    f"{options.model} has no embedder. Leave --embedder out."
+                    f"{options.model} names no embedder. Leave --embedder out."
                 )
-            saved.encoder.set_params(embedder=options.embedder)
+            saved.encoder.set_params(embedder=options.embedder)  # type: ignore[union-attr]
         return saved
 
     def __init__(

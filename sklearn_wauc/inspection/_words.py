@@ -12,9 +12,9 @@ from ..preprocessing._shared import (
     column_of,
     find_columns,
     names_of,
+    only_ngrams,
     rows_of,
     with_text,
-    without_embeddings,
     words_in,
 )
 
@@ -25,8 +25,8 @@ _ROWS_AT_ONCE = 40
 def word_contributions(estimator: Any, X: Any, column: str) -> list[dict[str, float]]:
     """Find how much each word of a text raises its row's score.
 
-    That is the score less what it would be without the word. Embeddings are held fixed,
-    as embedding each shorter text would take a hundred times as long as scoring.
+    That is the score less what it would be without the word. The text's length is held
+    fixed, and so is its embedding, which would take a hundred times as long to vary.
 
     Parameters
     ----------
@@ -72,7 +72,7 @@ def word_contributions(estimator: Any, X: Any, column: str) -> list[dict[str, fl
             for cell in (text, *variants.values())
         ]
         rows = rows_of(X, np.arange(len(texts))[block].repeat(sizes))
-        with without_embeddings():
+        with only_ngrams():
             scores = ranking_scores(estimator, with_text(rows, position, cells))
         for variants, of_row in zip(
             shorter, np.split(scores, np.cumsum(sizes)[:-1]), strict=True

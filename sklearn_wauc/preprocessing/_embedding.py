@@ -1,9 +1,7 @@
 """Texts as vectors, from a sentence-transformers model or any transformer of texts."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from pathlib import Path
@@ -18,6 +16,7 @@ from .._core.data import slices
 from .._core.types import Array
 from .._utils.extras import needs_extra
 from ._columns import Column
+from ._text import ONLY_NGRAMS
 from ._vector_cache import recall, remember
 
 #: A fitted embedder: the "name" and the "probes" of a model, or else a "transformer"
@@ -33,21 +32,15 @@ _PROBES = [
 _TOLERANCE = 1e-3  # between processors, vectors differ by about 1e-6
 _TEXTS_AT_ONCE = 256
 _WIDEST = 4096
-_IS_MUTED = ContextVar("is_muted", default=False)
-
-
-@contextmanager
-def without_embeddings() -> Iterator[None]:
-    """Within this, every text has the mean vector."""
-    token = _IS_MUTED.set(True)
-    try:
-        yield
-    finally:
-        _IS_MUTED.reset(token)
 
 
 def fit_embedder(given: Any, texts: list[str]) -> Embedder:
     if not isinstance(given, str | os.PathLike):
+        if not hasattr(given, "transform"):
+            raise ValueError(
+                "embedder is a loaded model, which a model file cannot hold. Pass its "
+                "name, or save it and pass its folder."
+            )
         return {"transformer": clone(given).fit(texts), "key": uuid4().hex}
     name = _name_of(given)
     return {"given": os.fspath(given), "name": name, "probes": _model(name)[1]}
@@ -101,7 +94,7 @@ def _encode(model: Any, texts: Sequence[str]) -> Array:
 
 def embed(column: Column, embedder: Embedder, given: Any) -> Array | None:
     """Each row's vector, NaN if it has no text. ``given`` may name a moved model."""
-    if _IS_MUTED.get():
+    if ONLY_NGRAMS.get():
         return None
     (texts, places), keys = column.spellings, column.keys[0]
     texts = [text.strip() if key else "" for text, key in zip(texts, keys, strict=True)]
@@ -122,8 +115,10 @@ def embed(column: Column, embedder: Embedder, given: Any) -> Array | None:
 
 
 def _by_model(texts: list[str], embedder: Embedder, given: Any) -> dict[str, Array]:
-    is_moved = isinstance(given, str | os.PathLike) and str(given) != embedder["given"]
-    name = _name_of(given) if is_moved else embedder["name"]
+    name = embedder["name"]
+    if isinstance(given, str | os.PathLike):
+        is_beside = os.path.isdir(given) and not os.path.isdir(name)
+        name = _name_of(given) if is_beside or str(given) != embedder["given"] else name
     model, probes = _model(name)
     fitted = embedder["probes"]
     if probes.shape != fitted.shape or np.abs(probes - fitted).max() > _TOLERANCE:

@@ -54,7 +54,13 @@ _GIVEN = {
     "texts": TEXT,
     "drop": DROPPED,
 }
-EMBEDDERS = [str, PathLike, HasMethods(["fit", "transform"]), None]
+EMBEDDERS = [
+    str,
+    PathLike,
+    HasMethods(["fit", "transform"]),
+    HasMethods("encode"),
+    None,
+]
 _DENSE_INDICATORS = 200
 _LISTED = 5  # columns in a warning
 

@@ -1,5 +1,7 @@
 """Telling of the cells that could not be read as the rest of their column was."""
 
+from typing import Any
+
 import numpy as np
 
 from .._utils.warn import warn
@@ -10,6 +12,14 @@ from ._schema import DATE, MIXED, ColumnFormat
 # Set by hand. More unreadable cells than these, if they differ and are most of a
 # column, show that it is another column.
 _MANY_UNREAD = 20
+
+
+def refuse_infinity(name: str, is_infinite: Any) -> None:
+    for row in np.flatnonzero(is_infinite)[:1]:
+        raise ValueError(
+            f"Column {name!r} contains infinity, first in row {row}. Replace or clip "
+            "the infinite values."
+        )
 
 
 class Faults:
@@ -25,11 +35,7 @@ class Faults:
 
     def add(self, column: Column, known: ColumnFormat, reading: Reading) -> None:
         values, unread, _, strays = reading
-        for row in np.flatnonzero(np.isinf(values))[:1]:
-            raise ValueError(
-                f"Column {self._name!r} contains infinity, first in row {row}. Replace "
-                "or clip the infinite values."
-            )
+        refuse_infinity(self._name, np.isinf(values))
         lost = np.flatnonzero(unread & strays if known["kind"] == MIXED else unread)
         mended = np.flatnonzero(strays & ~unread)
         self._known = known

@@ -7,6 +7,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from scipy import sparse
 from sklearn.utils import check_array
 
 from .._core.types import Array
@@ -54,12 +55,22 @@ def _named_rows(X: Any, fitted: Sequence[str]) -> Any:
     return X
 
 
+def _as_column_of_texts(X: Any) -> Any:
+    """A series or a list of texts is a table of one column."""
+    is_flat = isinstance(X, list | tuple) or len(getattr(X, "shape", ())) == 1
+    if not is_flat or sparse.issparse(X) or not any(isinstance(v, str) for v in X[:20]):
+        return X
+    return (
+        X.to_frame() if hasattr(X, "to_frame") else np.array(X, dtype=object)[:, None]
+    )
+
+
 def as_table(X: Any, fitted: Sequence[str] = ()) -> Any:
     """A data frame or `Records`, and anything that has no names as a 2-d array."""
     refuse_lazy(X, "X")
     if hasattr(X, "collect_schema") and not hasattr(X, "shape"):
         raise ValueError("X is a lazy frame. Call its collect() first.")
-    X = _named_rows(X, fitted)
+    X = _as_column_of_texts(_named_rows(X, fitted))
     if isinstance(X, list | tuple) and {isinstance(r, Mapping) for r in X} == {True}:
         X = Records.of(X)
     if hasattr(X, "column_names") and hasattr(X, "schema"):

@@ -30,7 +30,7 @@ from ._schema import (
     Votes,
 )
 from ._text import count_words
-from ._vectors import SHORTEST_EMBEDDING, parse_vector
+from ._vectors import SHORTEST_EMBEDDING, parse_vector, refuse_cut_short
 
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 _PROBED = 2000
@@ -86,6 +86,7 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     used = sorted(np.flatnonzero(counts).tolist(), key=keys.__getitem__)
     probed = thin(used, at_most=_PROBED)
     texts, mass = [column.spellings[0][k] for k in probed], counts[probed]
+    refuse_cut_short(texts[0], column.name)
     lengths = {len(parse_vector(text) or ()) for text in thin(texts, at_most=50)}
     if len(lengths) == 1 and min(lengths) >= SHORTEST_EMBEDDING:
         return _VECTORS

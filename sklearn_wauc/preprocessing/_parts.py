@@ -17,7 +17,7 @@ from ._columns import Column
 from ._reader import ReadTable
 from ._schema import CATEGORY, DATE, MIXED, NUMBER, TEXT, VECTOR
 from ._spelling import loose_key
-from ._text import ANALYSERS, fit_ngrams, ngram_weights
+from ._text import ANALYSERS, ONLY_NGRAMS, fit_ngrams, ngram_weights
 from ._vectors import SHORTEST_EMBEDDING
 
 Part = dict[str, Any]
@@ -29,6 +29,8 @@ _FEW_CATEGORIES, _MOST_CATEGORIES = 30, 5000
 _MOST_DATES_COMPARED = 5
 # In scaling, values are clipped this many widths of the central 90% from the median.
 _FARTHEST = 100  # set by hand
+# A vector with a coordinate so many times wider than most has several units.
+_UNEVEN = 6
 
 
 def fit_parts(kinds: Mapping[str, str], table: ReadTable, weights: Array) -> list[Part]:
@@ -89,8 +91,11 @@ def _centring(vectors: Array, weights: Array) -> Part:
     present = np.isfinite(vectors).all(axis=1)
     vectors, shares = vectors[present], weights[present] / weights[present].sum()
     centre = shares @ vectors
-    spread = shares @ np.square(vectors - centre).sum(axis=1)
-    return {"centre": centre, "scale": float(np.sqrt(spread)) or 1.0}
+    spreads = np.sqrt(shares @ np.square(vectors - centre))
+    usual, units = np.median(spreads), np.ones(len(spreads))
+    if spreads.max() > _UNEVEN * usual > 0:
+        units = np.maximum(spreads, usual / 1000)
+    return {"centre": centre, "scale": units * (np.linalg.norm(spreads / units) or 1)}
 
 
 def _vector_block(part: Part, table: ReadTable) -> Array:
@@ -99,9 +104,9 @@ def _vector_block(part: Part, table: ReadTable) -> Array:
     vectors = table.values.get(name)
     if vectors is None or not vectors.shape[1]:
         return np.zeros((table.shape[0], width))
-    if vectors.shape[1] != width or np.isinf(vectors).any():
+    if vectors.shape[1] != width:
         raise ValueError(
-            f"Column {name!r} had vectors of {width} finite numbers in fitting, and "
+            f"Column {name!r} had vectors of {width} numbers in fitting, and "
             f"now has others, of length {vectors.shape[1]}. Make them as before."
         )
     return np.nan_to_num((vectors - part["centre"]) / part["scale"])
@@ -127,6 +132,8 @@ def _measure(part: Part, table: ReadTable) -> Array:
     feature, name, columns = part["feature"], part["columns"][0], table.columns
     if feature == "frequency":
         return np.log(np.r_[part["counts"], 1][category_codes(part, columns[name])])
+    if feature == "length" and ONLY_NGRAMS.get():
+        return np.full(table.shape[0], np.nan)
     if feature == "length":
         keys, places = columns[name].keys
         return np.log1p(list(map(len, keys)))[places]
@@ -213,4 +220,6 @@ def layout_of_parts(parts: list[Part]) -> Layout:
         features == feature for feature in (*ANALYSERS, VECTOR, "length")
     )
     vectors &= np.repeat(widths, widths) >= SHORTEST_EMBEDDING
-    return Layout(*map(np.flatnonzero, (words, characters, vectors, lengths)))
+    sources = np.unique([part["columns"][0] for part in parts], return_inverse=True)[1]
+    kinds = map(np.flatnonzero, (words, characters, vectors, lengths))
+    return Layout(*kinds)._replace(sources=sources.repeat(widths))

@@ -11,7 +11,7 @@ from .._core.types import Array
 from .._utils.warn import warn
 from ._columns import Column, Parsed, Reading
 from ._dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
-from ._faults import Faults
+from ._faults import Faults, refuse_infinity
 from ._numbers import POINT, find_unit, other_mark
 from ._schema import CHOICES, DATE, MIXED, VECTOR, ColumnFormat, Schema, Spelling
 from ._units import SECONDS
@@ -76,6 +76,7 @@ def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> Re
     for name, known in spelling.completed().items():
         if known["kind"] == VECTOR:
             table.values[name] = columns[name].as_vectors()
+            refuse_infinity(name, np.isinf(table.values[name]).any(axis=1))
             continue
         if known["kind"] not in CHOICES:
             table.columns[name] = columns[name]

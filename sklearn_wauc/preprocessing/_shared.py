@@ -1,7 +1,6 @@
 """What other packages use of this one, though users are not offered it."""
 
 from ._columns import Column, Reading, duration_text
-from ._embedding import without_embeddings
 from ._encoder import EMBEDDERS, layout_of, read_for, schema_of
 from ._faults import Faults
 from ._frames import as_table, column_of, from_series, names_of, rows_of, with_text
@@ -16,4 +15,4 @@ from ._schema import CATEGORY, CHOICES, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED,
 from ._schema import TEXT, VECTOR, ColumnFormat, Schema, Spelling, Votes, with_settings
 from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded
 from ._spelling import loose_key, name_key, value_key
-from ._text import words_in
+from ._text import only_ngrams, words_in

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from typing import Any
 
@@ -16,6 +18,7 @@ from .._core.data import thin
 from .._core.types import Array, Matrix
 
 ANALYSERS = "word", "characters"
+ONLY_NGRAMS = ContextVar("only_ngrams", default=False)
 _MOST_NGRAMS = 30_000
 _MOST_TEXTS, _MANY_TEXTS = 20_000, 20
 # Chinese and Japanese put no spaces between words, nor do the scripts from Thai to
@@ -24,6 +27,16 @@ _IDEOGRAPHS, _UNSPACED = "\u2e80-\ud7ff", "\u0e00-\u109f\u1780-\u17ff"
 _WORD = re.compile(
     f"[{_IDEOGRAPHS}]|[{_UNSPACED}]{{1,4}}|[^\\s/@{_IDEOGRAPHS}{_UNSPACED}]+"
 )
+
+
+@contextmanager
+def only_ngrams() -> Iterator[None]:
+    """Within this, every text has the usual length and the mean vector."""
+    token = ONLY_NGRAMS.set(True)
+    try:
+        yield
+    finally:
+        ONLY_NGRAMS.reset(token)
 
 
 def count_words(text: str) -> int:

@@ -88,6 +88,42 @@ def test_text_and_other_columns_both_count():
     assert model.score(new, NEW_TRUTH | (new["size"] > 1)) > 0.93
 
 
+def test_a_column_of_names_does_not_drown_the_text():
+    rng = np.random.default_rng(0)
+    train, new = (
+        t.assign(author=[" ".join(p) for p in rng.choice(WORDS[-25:], (len(t), 2))])
+        for t in (TRAIN, NEW)
+    )
+    y = few_positives(TRUTH, 10)
+    model, alone = AutoAUC().fit(train, y), AutoAUC().fit(TRAIN["note"], y)
+    assert model.members_.count("ngrams") == 2
+    assert auc_of(model, new) > auc_of(alone, list(NEW["note"])) - 0.02
+
+
+def test_a_word_gets_no_credit_for_its_length():
+    longer = TRAIN.assign(note=TRAIN["note"] + np.where(TRUTH, " and so on", ""))
+    (effects,) = word_contributions(
+        AutoAUC().fit(longer, TRUTH), [{"note": "z" * 30}], "note"
+    )
+    assert effects == {"z" * 30: 0}
+
+
+def test_a_vector_of_several_units():
+    wide = np.r_[np.ones(9), 1000]
+    train, new = (t.map(lambda v: v * wide) for t in map(vectors_of, (TRAIN, NEW)))
+    assert auc_of(AutoAUC().fit(train, few_positives(TRUTH)), new) > 0.97
+
+
+def test_vectors_as_they_get_written():
+    vectors = np.random.default_rng(0).normal(size=(30, 12)).astype("f4")
+    expected = TableEncoder().fit_transform(pd.DataFrame({"v": list(vectors)}))
+    for spell in str, lambda v: str(list(v)), lambda v: str(tuple(v.tolist())):
+        table = pd.DataFrame({"v": list(map(spell, vectors))})
+        assert_allclose(TableEncoder().fit_transform(table), expected, atol=1e-5)
+    with pytest.raises(ValueError, match="cut short"):
+        TableEncoder().fit(pd.DataFrame({"v": [str(np.arange(2000.0))]}))
+
+
 def test_a_matrix_of_tfidf_weights_is_known_for_text():
     words = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4)).fit(TRAIN["note"])
     model = AutoAUC().fit(words.transform(TRAIN["note"]), TRUTH)
@@ -170,7 +206,7 @@ def test_a_column_of_vectors_in_any_form(tmp_path):
 
 
 def test_words_effects_are_those_of_leaving_them_out():
-    model = AutoAUC().fit(TRAIN, TRUTH)
+    model = AutoAUC(members=["ngrams"]).fit(TRAIN, TRUTH)
     text = f"{WORDS[0]}, {WORDS[50]} {WORDS[0].upper()} {WORDS[300]}"
     (effects,) = word_contributions(model, pd.DataFrame({"note": [text]}), "note")
     rows = [{"note": text}, {"note": f", {WORDS[50]} {WORDS[300]}"}]

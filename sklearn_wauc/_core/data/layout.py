@@ -20,6 +20,17 @@ class Layout(NamedTuple):
     vectors: Array = NO_COLUMNS
     #: The lengths of texts. The dense views do see these.
     lengths: Array = NO_COLUMNS
+    #: For every column, a number for the table's column that it came from, if known.
+    sources: Array = NO_COLUMNS
+
+    def by_source(self) -> list["Layout"]:
+        """The part of each of the table's columns of text or vectors."""
+        if not len(self.sources):
+            return [self]
+        return [
+            Layout(*(columns[self.sources[columns] == source] for columns in self[:4]))
+            for source in np.unique(self.sources[self.apart])
+        ]
 
     @property
     def ngrams(self) -> Array:
