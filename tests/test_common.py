@@ -94,7 +94,16 @@ def test_scikit_learn_checks_with_the_default_folds(estimator, check):
 
 @pytest.mark.parametrize("cls", ALL)
 def test_column_names_are_checked(cls):
-    check_dataframe_column_names_consistency(cls.__name__, cls())
+    if "encoder" not in cls().get_params():
+        check_dataframe_column_names_consistency(cls.__name__, cls())
+        return
+    # Those that read raw tables find their columns by name, where others refuse.
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=[*"abc"])
+    model = cls(members=["linear"]).fit(X, X["a"] > 0)
+    assert model.feature_names_in_.tolist() == [*"abc"]
+    assert_allclose(model.decision_function(X[[*"cab"]]), model.decision_function(X))
+    with pytest.raises(ValueError, match="no column 'c'"):
+        model.decision_function(X.rename(columns={"c": "d"}))
 
 
 @pytest.mark.parametrize("cls", ALL)

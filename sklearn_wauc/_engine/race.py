@@ -14,6 +14,7 @@ from .problem import Problem
 # All set by hand. The rows are for each set, to train on and to test on.
 _MOST_ROWS, _LEAST_ROWS, _SHARE_OF_ROWS = 10_000, 3000, 1 / 12
 _LEAST_GAIN = 0.0005  # as a share of the pairs that the blend gets wrong
+_A_FEW_PAIRS = 1e-5  # of all pairs, which noise can win by breaking ties
 
 
 def race(
@@ -45,7 +46,7 @@ def race(
         return 1 - auc_of_terms(blended, judged.sets, judged.terms.main)
 
     stays = np.ones(len(scores), dtype=bool)
-    tolerated = (1 + _LEAST_GAIN) * error_of(stays)
+    tolerated = (1 + _LEAST_GAIN) * error_of(stays) + _A_FEW_PAIRS
     for k in range(len(runners)):
         stays[k] = False
         stays[k] = error_of(stays) > tolerated

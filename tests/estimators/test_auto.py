@@ -31,7 +31,7 @@ def test_raw_table(keep):
     (table, truth), test = make_table(500), make_table(500, seed=1)
     model = AutoAUC().fit(table, hide_labels(truth, keep=keep, random_state=0))
     assert model.score(*test) > 0.83
-    assert "wide" in model.members_
+    assert "ngrams" in model.members_
     assert model.weights_.sum() == pytest.approx(1)
     assert model.encoder_.kinds_["claim_id"] == "identifier"
 
@@ -148,7 +148,7 @@ def test_wide_text_is_left_to_a_well_penalised_linear_model():
         found = model.fit(X[:300], y[:300]).score(X[300:], y[300:])
         assert found > roc_auc_score(y[300:], peer) - 0.02
     assert WSAUC().fit(X[:300], y[:300]).alpha_ > 0.1
-    assert model.members_[model.weights_.argmax()] == "wide"
+    assert model.members_[model.weights_.argmax()] == "ngrams"
 
 
 @pytest.mark.parametrize(

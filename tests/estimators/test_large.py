@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
@@ -163,6 +164,29 @@ def test_with_many_labels_the_blend_is_no_worse_than_its_best_member():
     best = roc_auc_score(y, scores[0])
     assert roc_auc_score(y, gaussian @ scores) < best - 0.005
     assert roc_auc_score(y, best_by_auc(scores, *labels, gaussian) @ scores) >= best
+
+
+def test_the_auc_itself_chooses_before_a_table_is_large():
+    X = np.random.default_rng(0).normal(size=(9000, 2))
+    y = X[:, 0] + np.random.default_rng(1).normal(size=9000) > 0
+    members = [Skewed(0), Skewed(0.7)]
+    model = AutoAUC(members=members).fit(X, y)
+    assert model.n_splits_ == 4
+    assert model.held_out_auc_ > model.member_aucs_.max() - 0.001
+
+
+class Skewed(ClassifierMixin, BaseEstimator):
+    """Without noise it ranks best, but its scores are far from Gaussian."""
+
+    def __init__(self, noise):
+        self.noise = noise
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def decision_function(self, X):
+        return X[:, 0] + self.noise * X[:, 1] if self.noise else np.exp(2 * X[:, 0])
 
 
 @pytest.mark.parametrize("seed", range(5))
