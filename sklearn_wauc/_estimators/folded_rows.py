@@ -80,6 +80,7 @@ class FoldedRowRanker(FlaggedRanker, FoldedRanker):
             line if may_correct else None,
             self._supervised_weight(),
             None if times is None else times.values,
+            problem.has_only_text,
         )
         codes = labeled.codes[0], labeled.codes[-1]
         supervision = TrustedLabels(*lesson.comparison, strata, codes)

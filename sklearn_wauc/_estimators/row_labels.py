@@ -11,6 +11,8 @@ from .._core.types import Array
 from .._core.weak import with_verdicts
 from .._labels import (
     HEDGE_SHARE,
+    POSITIVE,
+    UNLABELED,
     LabeledSets,
     Line,
     evened_rates,
@@ -22,6 +24,7 @@ SUPERVISED_WEIGHT = 0.9  # of P over N, beside the terms with unlabeled rows
 # Within one model a term's gap counts for more than a share of the blend does. On the
 # twelve design tables a weight near 0.15 ranked best, where that share is 0.3.
 _HEDGE_AS_A_TERM = 0.6
+_FINDS_PER_KNOWN = 2  # from here on finds join the known positives; set by hand
 _SAFER_AUC = 0.42  # of the labelled rows over the others; set by hand
 
 
@@ -60,6 +63,7 @@ def lesson_of(
     line: Line | None,
     supervised_weight: float = SUPERVISED_WEIGHT,
     times: Array | None = None,
+    is_text: bool = False,
 ) -> Lesson:
     """Without a ``line``, the sets are taken as they are."""
     sides = unbiased_sides(labeled, line) if line else None
@@ -72,7 +76,9 @@ def lesson_of(
     comparison = Comparison(sets, semi_supervised_terms(len(sets), supervised_weight))
     if labeled.verdicts and all(labeled.verdicts):
         have_joined = sides and np.isin(labeled.verdicts[1].rows, sides[1].rows).all()
-        if not have_joined:
+        if is_text and sides is None and _is_mostly_finds(labeled):
+            comparison = _with_finds(comparison, *labeled.verdicts)
+        elif not have_joined:
             comparison = with_verdicts(comparison, *labeled.verdicts)
     if sides is None or line is None:
         return Lesson(comparison)
@@ -83,3 +89,23 @@ def lesson_of(
         is_safer = auc(line(low, high), low + high, labeled.sets[1]) < _SAFER_AUC
         share = 0.0 if is_safer else HEDGE_SHARE
     return Lesson(comparison, share, is_corrected=True)
+
+
+def _is_mostly_finds(labeled: LabeledSets) -> bool:
+    if labeled.codes != [UNLABELED, POSITIVE] or labeled.verdicts is None:
+        return False
+    finds, known = (s.mass.sum() for s in (labeled.verdicts[1], labeled.sets[1]))
+    return bool(finds >= _FINDS_PER_KNOWN * known)
+
+
+def _with_finds(earlier: Comparison, refuted: RowSet, confirmed: RowSet) -> Comparison:
+    """Of texts, a few known positives tell less than many finds, however picked.
+
+    On tables of numbers this mostly taught a model its own first mistakes.
+    """
+    unlabeled, known = earlier.sets
+    unread = unlabeled[~np.isin(unlabeled.rows, (refuted + confirmed).rows)]
+    if not unread:
+        return Comparison([refuted, known + confirmed], semi_supervised_terms(2))
+    terms = Terms.of(3, [(0.5, 2, 0), (0.5, 2, 1)])
+    return Comparison([unread, refuted, known + confirmed], terms)

@@ -13,6 +13,8 @@ from sklearn.preprocessing import StandardScaler
 
 import sklearn_wauc as wauc
 from sklearn_wauc import WSAUC, BiasedLabelsWarning, CalibratedRanker
+from sklearn_wauc._estimators.row_labels import lesson_of
+from sklearn_wauc._labels import before_review, read_labels
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
 from sklearn_wauc.metrics import (
     auc_interval,
@@ -187,3 +189,11 @@ def test_an_inverted_fit_is_caught_where_the_first_check_is_not(monkeypatch):
     monkeypatch.setattr("sklearn_wauc._base.estimator.warn_if_swapped", lambda *_: None)
     with pytest.warns(BiasedLabelsWarning):
         assert WSAUC().fit(X, Y).score(X, TRUTH) > 0.86
+
+
+@pytest.mark.parametrize(("is_text", "n_high"), [(True, 13), (False, 3)])
+def test_many_finds_join_the_few_known_positives_of_texts_alone(is_text, n_high):
+    y = np.r_[[1] * 13, [-1] * 10, [0] * 50]
+    labeled = before_review(read_labels(y), (np.arange(len(y)) >= 3) & (y != 0))
+    lesson = lesson_of(labeled, None, is_text=is_text)
+    assert len(lesson.comparison.sets[-1]) == n_high
