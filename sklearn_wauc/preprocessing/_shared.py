@@ -4,6 +4,7 @@ from ._columns import Column, Reading, duration_text
 from ._encoder import EMBEDDERS, layout_of, read_for, schema_of
 from ._faults import Faults
 from ._frames import as_table, column_of, from_series, names_of, rows_of, with_text
+from ._frames import with_columns
 from ._identifiers import is_id_name
 from ._kinds import guess_kind, has_pattern
 from ._matching import matched, note_columns
@@ -16,3 +17,5 @@ from ._schema import TEXT, VECTOR, ColumnFormat, Schema, Spelling, Votes, with_s
 from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded
 from ._spelling import loose_key, name_key, value_key
 from ._text import only_ngrams, words_in
+from ._votes import VOTES, find_rules, present_rules, read_votes, votes_in
+from ._votes import warn_if_minus_one_abstains

@@ -1,0 +1,91 @@
+"""Columns in which rules of thumb vote on the rows."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._core.types import Array
+from .._labels import show_values
+from .._utils.warn import warn
+from ._columns import Column
+from ._frames import column_of, names_of
+from ._spelling import find_columns, name_key
+
+#: By `value_key`. False is no vote: a rule that does not fire has no opinion.
+VOTES = (
+    dict.fromkeys(["1", "true", "yes", "positive"], 1)
+    | dict.fromkeys(["-1", "negative"], -1)
+    | dict.fromkeys(["", "0", "-0", "false", "no", "none", "abstain"], 0)
+)
+
+
+def votes_in(
+    column: Column,
+    meanings: Mapping[str, int] = VOTES,
+    cell: Callable[[int], str] | None = None,
+) -> Array:
+    """Each row's vote. ``cell`` says where a row's cell is, and what it holds."""
+    keys, places = column.keys
+    for place in np.unique(places):
+        if keys[place] not in meanings:
+            row = int(np.argmax(places == place))
+            found = f"The rule {column.name!r} has {column.cell(row)} in row {row}"
+            allowed = "+1, -1 or 0, True or False,"
+            if meanings != VOTES:
+                allowed = f"one of the classes {show_values(filter(None, meanings))}"
+            raise ValueError(
+                f"{cell(row) if cell else found}, which is no vote. Write {allowed} "
+                "or leave it blank."
+            )
+    return np.array([meanings.get(key, 0) for key in keys], dtype=np.int16)[places]
+
+
+def find_rules(X: Any, rules: Sequence[str | int]) -> dict[str, int]:
+    """The name and the position of each rule's column in a training table."""
+    names, width = names_of(X), X.shape[1]
+    positions = []
+    for rule in rules:
+        if isinstance(rule, str) and names:
+            positions += find_columns([rule], names, "X")
+        elif isinstance(rule, int | np.integer) and -width <= rule < width:
+            positions.append(int(rule) % width)
+        else:
+            raise ValueError(
+                f"rules holds {rule!r}, which is no column of X. Give a list of the "
+                "names or the positions of the columns that hold the rules' votes."
+            )
+    if len(set(positions)) == width:
+        raise ValueError(
+            "Every column of X is a rule, so there is nothing to learn from. Add the "
+            "columns that describe the rows."
+        )
+    return {names[k] if names else f"x{k}": k for k in positions}
+
+
+def present_rules(X: Any, rules: Sequence[str]) -> dict[str, int]:
+    """Those of the rules that a table with named columns has, and their positions."""
+    names = names_of(X) or []
+    found = [name for name in rules if name_key(name) in map(name_key, names)]
+    return dict(zip(found, find_columns(found, names, "The table"), strict=True))
+
+
+def read_votes(
+    X: Any, rules: Mapping[str, int], meanings: Mapping[str, int] = VOTES
+) -> Array:
+    """A column of +1, -1 and 0 for each rule."""
+    if sparse.issparse(X):
+        X = X[:, list(rules.values())].toarray()
+        rules = {name: position for position, name in enumerate(rules)}
+    columns = [column_of(X, position, name) for name, position in rules.items()]
+    return np.transpose([votes_in(column, meanings) for column in columns])
+
+
+def warn_if_minus_one_abstains(votes: Array) -> None:
+    """Rules mostly keep silent, and Snorkel writes that as -1."""
+    if np.mean(votes < 0) > 0.5 and (votes == 0).any():
+        warn(
+            "Most votes are -1, which counts as a vote for negative, and 0 as no vote. "
+            "If -1 stands for no vote and 0 for negative, as in Snorkel, swap the two."
+        )
