@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from ._estimators.boosted import BoostedAUC as BoostedAUC
     from ._estimators.calibrated import CalibratedRanker as CalibratedRanker
     from ._estimators.multi_instance import MultiInstanceAUC as MultiInstanceAUC
+    from ._estimators.one_vs_rest import OneVsRestAUC as OneVsRestAUC
     from ._estimators.online import OAM as OAM
     from ._estimators.online import SOLA as SOLA
     from ._estimators.online import SPAM as SPAM
@@ -40,6 +41,7 @@ _HOMES = {
     "AutoSetAUC": "_estimators.auto_sets",
     "BoostedAUC": "_estimators.boosted",
     "MultiInstanceAUC": "_estimators.multi_instance",
+    "OneVsRestAUC": "_estimators.one_vs_rest",
     "OAM": "_estimators.online",
     "OnePassAUC": "_estimators.online",
     "SOLA": "_estimators.online",

@@ -65,6 +65,8 @@ _TRUSTED = {
     "UmAUC": "_estimators.ordered_sets.UmAUC",
     "PartialAUC": "_estimators.partial.PartialAUC",
     "PNUAUC": "_estimators.pnu.PNUAUC",
+    "OneVsRestAUC": "_estimators.one_vs_rest.OneVsRestAUC",
+    "RuleColumns": "_estimators.rule_columns.RuleColumns",
     "SAMPURA": "_estimators.sampura.SAMPURA",
     "SAMULT": "_estimators.samult.SAMULT",
     "SAMULTCV": "_estimators.samult_cv.SAMULTCV",

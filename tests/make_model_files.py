@@ -37,6 +37,7 @@ ROWS = FOLDER / "format_1" / "rows.csv"
 TABLE = pd.read_csv(ROWS)
 X, y = TABLE[list("abc")].to_numpy(), TABLE["y"].to_numpy()
 BAGS = wauc.encode_bags(y > 0, 10 * (y + 1) + np.arange(len(y)) % 4)
+VOTED = np.c_[X, np.sign(X[:, 0].round())]
 LOSSES = "square", "exponential", "unhinged", "hinge", "ramp", "logistic", "sigmoid"
 # A user's list, as written for release 0.1.0.
 TRUSTED = [
@@ -182,6 +183,15 @@ def groups():
     }
 
 
+def outcomes_and_rules():
+    """Votes beside labels, and classes that compete."""
+    ruled = wauc.AutoAUC(rules=[3], members=["linear"], cv=2)
+    return {
+        "rules": ruled.fit(VOTED, y),
+        "classes": wauc.OneVsRestAUC(wauc.AutoAUC(cv=2)).fit(X[:30], y[:30] + 1),
+    }
+
+
 RECIPES = {
     recipe.__name__: recipe
     for recipe in (
@@ -195,6 +205,7 @@ RECIPES = {
         groups,
         large,
         texts,
+        outcomes_and_rules,
     )
 }
 
@@ -212,6 +223,7 @@ def outcome(name, item, contents):
         rows = TABLE if isinstance(item, Pipeline) else X
         rows = make_table(5, seed=1)[0] if name == "raw table" else rows
         rows = with_vectors(make_table(5, seed=1)[0]) if name == "text table" else rows
+        rows = VOTED if name == "rules" else rows
         scores = [item.decision_function(rows[:5])]
         if name == "blended bags":
             scores.append(item.bag_decision_function(X[:10], np.arange(10) // 2))

@@ -8,6 +8,8 @@ on_noise = pytest.mark.filterwarnings(
     "ignore:Held-out rows show no order",
     "ignore:No user has",
     "ignore:The network is no better than chance",
+    "ignore:The -1 in y is taken for a class",
+    "ignore:Too rare to learn",
     "ignore:The rows coded 0 are taken as",
     "ignore:epsilon=.* can erase the gap",
 )

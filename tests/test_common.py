@@ -94,12 +94,13 @@ def test_scikit_learn_checks_with_the_default_folds(estimator, check):
 
 @pytest.mark.parametrize("cls", ALL)
 def test_column_names_are_checked(cls):
-    if "encoder" not in cls().get_params():
+    has_outcomes = cls is sklearn_wauc.OneVsRestAUC
+    if "encoder" not in cls().get_params() and not has_outcomes:
         check_dataframe_column_names_consistency(cls.__name__, cls())
         return
     # Those that read raw tables find their columns by name, where others refuse.
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=[*"abc"])
-    model = cls(members=["linear"]).fit(X, X["a"] > 0)
+    model = (cls() if has_outcomes else cls(members=["linear"])).fit(X, X["a"] > 0)
     assert model.feature_names_in_.tolist() == [*"abc"]
     assert_allclose(model.decision_function(X[[*"cab"]]), model.decision_function(X))
     with pytest.raises(ValueError, match="no column 'c'"):

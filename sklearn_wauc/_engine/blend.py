@@ -77,8 +77,8 @@ class BlendRound(TrainingFit):
 
     problem: Problem
     blend: Blend
-    #: Each member's fit and weight, even if that is zero.
-    fits: list[Fit]
+    #: Each member's name, or the user's fitted estimator, and its weight, even if zero.
+    members: list[Any]
     weights: Array
     #: The distinct rows' held-out scores: each member's, and the blend's with weights
     #: that the row's fold had no say in. They are NaN if no fold tests the row.
@@ -132,16 +132,25 @@ class Blender(Learner[BlendRound]):
             fewest = min(problem.whole.sets[k].mass.sum() for k in (0, -1))
             needed = np.array([member.labels_needed for member in self.members])
             favour = fewest / (fewest + needed) * [m.favour for m in self.members]
-            weights, blended = weigh(
-                problem, np.array(by_member), favour, self._max_fpr
-            )
+            weights, blended = self._weigh(problem, np.array(by_member), favour)
         kept = [
             replace(part, weight=float(weight))
             for part, weight in zip(parts, weights, strict=True)
             if weight
         ]
-        blend, fits = Blend(problem.views.quantiles, kept), [part.fit for part in parts]
-        return BlendRound(problem, blend, fits, weights, np.array(by_member), blended)
+        blend = Blend(problem.views.quantiles, kept)
+        members = [
+            getattr(part.fit, "estimator", member.name)
+            for member, part in zip(self.members, parts, strict=True)
+        ]
+        return BlendRound(
+            problem, blend, members, weights, np.array(by_member), blended
+        )
+
+    def _weigh(
+        self, problem: Problem, by_member: Array, favour: Array
+    ) -> tuple[Array, Array]:
+        return weigh(problem, by_member, favour, self._max_fpr)
 
     def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> BlendRound:
         """The last round. A mean of rounds is larger, and on bags it ranked worse."""

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from .._core.data import RowSet, Runner, Scale, Terms, Views, cross_fit, join
+from .._core.data import Fold, RowSet, Runner, Scale, Terms, Views, cross_fit, join
 from .._core.protocols import Comparison, Fit, Learner
 from .._core.types import Array
 from .problem import Problem
@@ -37,6 +37,8 @@ class Member(Learner[Fit]):
     seed: int
     #: Whether the fit is the one that is kept, and not a fold's.
     is_final: bool
+    #: The fold that it is fitted for, if it is one of the problem's.
+    fold: Fold | None = None
 
     @property
     def name(self) -> str:
@@ -70,6 +72,7 @@ class Member(Learner[Fit]):
 
         def fit_and_score(k: int, rows: Array) -> Array:
             learner = self.given(problem, seed + 1 + k)
+            learner.fold = problem.folds[k]
             return learner.fit_and_score(problem.part(problem.folds[k].train))[1][rows]
 
         held_out = cross_fit(

@@ -41,6 +41,8 @@ class Problem:
     outer_codes: tuple[int, int]
     folds: list[Fold]
     layout: Layout
+    #: If it is one of several outcomes, what the members of them all share.
+    outcome: Any = None
 
     @property
     def n_rows(self) -> int:
@@ -110,6 +112,8 @@ def build_problem(
     layout = guess_layout(X, sample.weights) if layout is None else layout
     quantiles, has_other_columns = fit_quantiles(X, sample.weights, layout.apart)
     hashes, strata = hash_of_rows(X), folding.strata[sample.rows]
+    if folding.details is not None:
+        strata = strata * (folding.details.max() + 1) + folding.details[sample.rows]
     salt = int(random.integers(2**62))
     distinct = find_distinct(sample, Views(X, quantiles), hashes, strata, salt)
     distinct, folds = folding.folds_of(distinct, hashes, random)

@@ -35,6 +35,8 @@ class Folding:
     groups: list[Array]
     #: For the rows of the sample, one number for all that are near copies.
     near_copies: Array | None = None
+    #: Rows that differ in this number are never merged, though they are copies.
+    details: Array | None = None
 
     def folds_of(
         self, distinct: DistinctRows, hashes: Array, random: np.random.Generator

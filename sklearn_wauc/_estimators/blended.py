@@ -37,7 +37,7 @@ from .._core.types import Array, Matrix
 from .._core.weak import train
 from .._engine import Blend, Blender, BlendRound, Problem, Sample, are_many
 from .._labels import factorize, label_column
-from .._members import ForeignFit, blend_of_format_2, members_of
+from .._members import blend_of_format_2, members_of
 from .._utils.sklearn_private import HasMethods
 from ..preprocessing import TableEncoder
 from ..preprocessing._shared import (
@@ -91,20 +91,23 @@ class BlendedRanker(FoldedRanker):
         check_is_fitted(self)
         return self._blend_scores(self._table(X, reset=False)) + self.intercept_[0]
 
-    def _table(self, X: Any, reset: bool) -> Any:
+    def _as_table(self, X: Any) -> Any:
         if sparse.issparse(X):
-            X = check_array(X, "csr", ensure_all_finite=False)
-        X = (
-            X
-            if sparse.issparse(X)
-            else as_table(X, getattr(self, "feature_names_in_", ()))
-        )
+            return check_array(X, "csr", ensure_all_finite=False)
+        return as_table(X, getattr(self, "feature_names_in_", ()))
+
+    def _table(self, X: Any, reset: bool) -> Any:
+        X = self._as_table(X)
         if reset:
             note_columns(self, X)
             return X
         is_named = hasattr(self, "feature_names_in_") and names_of(X) is not None
         if is_named and self._has_our_encoder() and not self._reads_raw():
             return X  # the encoder finds its own columns, and needs no ids
+        return self._matched(X)
+
+    def _matched(self, X: Any) -> Any:
+        """The columns of a new table that the encoder was fitted on."""
         return matched(self, X)
 
     def _has_our_encoder(self) -> bool:
@@ -203,20 +206,15 @@ class BlendedRanker(FoldedRanker):
         learner = self._blender(problem, supervision, random)
         training = train(supervision, learner, max_rounds, self._report)
         judge = partial(judge_held_out, supervision)
-        held_out = self._keep(cast(BlendRound, training.model), learner, judge)
+        held_out = self._keep(cast(BlendRound, training.model), judge)
         return Blended(held_out, training.n_rounds)
 
-    def _keep(
-        self, fitted: BlendRound, learner: Blender, judge: Callable[[Array], float]
-    ) -> Array:
+    def _keep(self, fitted: BlendRound, judge: Callable[[Array], float]) -> Array:
         """Make a blend the model, and return its held-out scores of the user's rows."""
         self._blend_: Blend = fitted.blend
         self.n_splits_ = len(fitted.problem.folds)
         self.weights_, scatter = fitted.weights, fitted.problem.distinct.scatter
-        self.members_ = [
-            fit.estimator if isinstance(fit, ForeignFit) else member.name
-            for member, fit in zip(learner.members, fitted.fits, strict=True)
-        ]
+        self.members_ = fitted.members
         self.member_aucs_ = np.array([judge(scatter(s)) for s in fitted.by_member])
         return scatter(fitted.blended)
 
@@ -246,12 +244,16 @@ class BlendedRanker(FoldedRanker):
         return scores + self.intercept_[0]
 
     def _blend_scores(self, X: Any) -> Array:
+        return self._scores_of([self._blend_], X)[:, 0]
+
+    def _scores_of(self, blends: list[Blend], X: Any) -> Array:
+        """A column for each blend. They all read the same views."""
         table, tasks = self._read(X), list(slices(X.shape[0], ROWS_AT_ONCE))
 
         def work(rows: slice) -> list[Array]:
             read, raw = (t if len(tasks) == 1 else rows_of(t, rows) for t in (table, X))
             views = Views(self._encoded(read), self._blend_.quantiles, raw)
-            return [self._blend_.score(views)]
+            return [np.transpose([blend.score(views) for blend in blends])]
 
         return np.concatenate(run_tasks(work, tasks, self.n_jobs, add))
 
@@ -272,6 +274,12 @@ def as_pipeline(model: BlendedRanker) -> Pipeline:
     model.n_features_in_ = len(encoder.get_feature_names_out())
     del model.feature_names_in_
     return Pipeline([("encoder", encoder), ("ranker", model)])
+
+
+def encoder_of(model: Any) -> Any:
+    """A fitted model's own encoder, or the first step of its pipeline."""
+    first = model[0] if hasattr(model, "steps") else model
+    return getattr(first, "encoder_", first)
 
 
 def auc_of_tested(held_out: Array, low: RowSet, high: RowSet) -> float:

@@ -1,5 +1,6 @@
 """The base of rankers that make their own folds of distinct rows."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from sklearn.utils import Tags
 from .._base import BaseRanker
 from .._core.data import Fold, Layout
 from .._core.protocols import Supervision
-from .._core.types import Matrix
+from .._core.types import Array, Matrix
 from .._engine import (
     Folding,
     Problem,
@@ -44,6 +45,10 @@ class Given(NamedTuple):
     y: Any = None
     #: Whether the figure that is reported comes from the folds of ``cv``.
     is_judged_by_cv: bool = True
+    #: A number for each row, which tells apart copies whose rules voted differently.
+    details: Array | None = None
+    #: The rows in their folds, if another outcome's model has made those already.
+    problem: Problem | None = None
 
 
 class FoldedRanker(BaseRanker):
@@ -55,6 +60,9 @@ class FoldedRanker(BaseRanker):
         self, given: Given, supervision: Supervision, random: np.random.Generator
     ) -> Problem:
         """Sample and encode the rows, and put them in folds."""
+        if given.problem is not None:
+            shared = given.problem.labelled(supervision.sets, supervision.terms)
+            return replace(shared, outer_codes=supervision.outer_codes)
         X, n_rows = given.X, given.X.shape[0]
         strata = strata_of(supervision, n_rows)
         weights = check_weights(given.sample_weight, n_rows)
@@ -68,7 +76,7 @@ class FoldedRanker(BaseRanker):
         if given.groups is not None:
             links.append(factorize(label_column(given.groups))[1])
             check_same_length("groups", len(links[-1]), n_rows)
-        folding = Folding(cv, strata, links, near_copies(rows))
+        folding = Folding(cv, strata, links, near_copies(rows), given.details)
         problem = build_problem(
             encoded, sample, supervision, folding, random, raw, self._layout()
         )

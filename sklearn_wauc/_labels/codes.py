@@ -92,7 +92,7 @@ def check_binary(labels: Array) -> None:
     )
     message += " If they are the ids or rates of ordered sets, use AutoSetAUC."
     if not continuous:
-        message += " For several classes, use OneVsRestClassifier(estimator)."
+        message += " For several classes, use OneVsRestAUC."
     if labels.tolist() == [0, 1, 2]:
         message += (
             " If you did pass those codes, a tool such as cross_val_predict or "

@@ -36,6 +36,8 @@ _ADDITIVE_EASING, _KERNEL_EASING = 0.25, 0.22  # powers of 1 + t² that scale a 
 _WEIGHT_OF_BOTH_ENDS = 0.5  # of the t² of a column's distance from its median
 _LANDMARKS, _LANDMARKS_IN_FOLDS = 600, 250
 _FLAG_LENGTH = 1.5  # beside a numeric column's standard deviation of 1
+# From 1 to 10 ranked alike on the design tasks with rules, and 0.3 worse.
+_SMOOTH_PENALTY, _LEAST_DEVIATION = 3.0, 0.05
 
 _JITTER = 2e-3  # on the landmarks' diagonal, so that equal ones can be whitened
 _LARGEST_NORMAL_SCORE = 4
@@ -86,6 +88,25 @@ class Linear(Member):
     def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
         features = Features(self.views.normal, 1)
         return LinearFit(solve(features, Comparison(sets, terms), adaptive=True))
+
+
+class Smooth(Member):
+    """A heavily penalised line, which shares a column's say with those like it.
+
+    Taught by rules, it thus ranks by more than the columns that the rules read.
+    """
+
+    reads = ("normal",)
+
+    def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
+        sets, terms = without_empty_sets(Comparison(sets, terms))
+        moments = [Features(self.views.normal, 1).moments(rows) for rows in sets]
+        pooled = pool_moments(moments)
+        scales = 1 / (np.sqrt(pooled.variances) + _LEAST_DEVIATION)
+        correlations = pooled.project(scales).scatter / pooled.size.weight
+        gaps = scales * (terms.pull @ [of_set.mean for of_set in moments])
+        penalised = correlations + _SMOOTH_PENALTY * np.eye(len(scales))
+        return LinearFit(scales * linalg.solve(penalised, gaps, assume_a="pos"))
 
 
 @dataclass(frozen=True)
@@ -173,7 +194,7 @@ class KernelFit(Fit):
 class Kernel(Member):
     """The kernel ``exp(-distance / width)``, with telling columns stretched."""
 
-    reads = ("normal",)
+    reads: tuple[str, ...] = ("normal",)
 
     def fit(self, sets: list[RowSet], terms: Terms) -> KernelFit:
         normal, part = self.views.normal, without_empty_sets(Comparison(sets, terms))
@@ -191,6 +212,12 @@ class Kernel(Member):
         return replace(fit, coef=solve(Features(source, 1, whitener, True), part))
 
     def _stretch(self, part: Comparison) -> Array:
+        stretch = self._relevance(part)
+        largest = np.where(self.views.is_flag, 1, _LARGEST_NORMAL_SCORE)
+        reach = np.linalg.norm(stretch * largest)
+        return (stretch * _LONGEST_ROW / reach).astype(np.float32)
+
+    def _relevance(self, part: Comparison) -> Array:
         normal, is_flag = self.views.normal, self.views.is_flag
         squared_t = np.zeros(len(is_flag))
         sizes = KernelRows(normal, np.abs, len(squared_t), normal.dtype)
@@ -198,9 +225,7 @@ class Kernel(Member):
         for values, weight in (normal, 1.0), (sizes, _WEIGHT_OF_BOTH_ENDS * ~is_flag):
             moments = [Features(values, 1).moments(s, diagonal=True) for s in part.sets]
             squared_t += weight * _squared_t(moments, part)
-        stretch = np.where(is_flag, _FLAG_LENGTH, 1) * (1 + squared_t) ** _KERNEL_EASING
-        reach = np.linalg.norm(stretch * np.where(is_flag, 1, _LARGEST_NORMAL_SCORE))
-        return (stretch * _LONGEST_ROW / reach).astype(np.float32)
+        return np.where(is_flag, _FLAG_LENGTH, 1) * (1 + squared_t) ** _KERNEL_EASING
 
 
 def _disjoint(part: Comparison) -> list[RowSet]:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from .._engine import Member, Problem
-from .closed_form import Additive, Kernel, Linear, Wide
+from .closed_form import Additive, Kernel, Linear, Smooth, Wide
 from .foreign import Foreign
 from .histogram import HistogramBoosted
+from .joint import JointForest, JointKernel
 from .text import Ngrams, Vectors, members_for_text
 from .trees import Boosted, Forest
 
@@ -27,6 +28,9 @@ MEMBERS: dict[str, Member] = {
 
 
 _FAVOUR_OF_LENGTH = 0.1  # in a table that has only text. Set by hand
+# Beside the joint members these took two thirds of the time, and added 0.001 AUC.
+_REPLACED_BY_JOINT = "forest", "kernel", "boosted", "linear"
+_FAVOUR_OF_FLEXIBLE = 0.12  # under rules: enough to take over where a line fails
 
 
 def members_of(
@@ -49,6 +53,9 @@ def members_of(
         "histogram": is_large or has_many_labels,
     }
     members = [m for name, m in MEMBERS.items() if is_wanted.get(name, True)]
+    if problem is not None and problem.outcome is not None:
+        members = [m for m in members if m.name not in _REPLACED_BY_JOINT]
+        members = [JointForest(), JointKernel(), *members]
     if problem is None or not len(problem.layout.apart):
         return members
     if problem.has_only_text:
@@ -56,6 +63,19 @@ def members_of(
         for of_length in members:
             of_length.favour = _FAVOUR_OF_LENGTH
     return members_for_text(problem) + members
+
+
+def members_for_rules(given: Any, problem: Problem) -> list[Member]:
+    """Trees would only learn the rules, so ``"auto"`` has smooth members alone."""
+    if not isinstance(given, str):
+        return members_of(given)
+    flexible: list[Member] = [Kernel(), *[Wide()] * problem.has_other_columns]
+    for member in flexible:
+        member.favour = _FAVOUR_OF_FLEXIBLE
+    if not len(problem.layout.apart):
+        return [*flexible, Smooth()]
+    others = [] if problem.has_only_text else [*flexible, Smooth()]
+    return members_for_text(problem) + others
 
 
 def _member_of(entry: Any) -> Member:

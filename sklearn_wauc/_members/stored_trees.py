@@ -37,14 +37,14 @@ def store_trees(trees: Sequence[Sequence[Any]]) -> StoredTrees:
     }
 
 
-def arrays_of(fitted: Any) -> tuple[Array, Array, Array, Array]:
+def arrays_of(fitted: Any, output: int = 0) -> tuple[Array, Array, Array, Array]:
     """A scikit-learn regression tree with no ``max_leaf_nodes``, for `store_trees`.
 
     Without that limit, it numbers its nodes as we store them.
     """
     nodes = fitted.tree_
     is_leaf = nodes.children_left < 0
-    values = np.where(is_leaf, nodes.value.ravel(), nodes.threshold)
+    values = np.where(is_leaf, nodes.value[:, output, 0], nodes.threshold)
     jumps = np.where(is_leaf, 0, nodes.children_right - np.arange(len(values)))
     return np.maximum(nodes.feature, -1), values, jumps, nodes.missing_go_to_left > 0
 

@@ -34,6 +34,11 @@ def _training_parts(problem: Problem) -> list[Comparison]:
     return [problem.part(fold.train) for fold in problem.folds] or [problem.whole]
 
 
+def vote_floor(problem: Problem) -> float:
+    rows, is_high = two_classes(*problem.whole)
+    return float(_VOTE_FLOOR * min(rows.shares @ is_high, rows.shares @ ~is_high))
+
+
 @dataclass(frozen=True)
 class ForestFit(Fit):
     trees: StoredTrees
@@ -80,9 +85,8 @@ class Forest(Member):
         return ScaledFit(fit), problem.held_out(scores[: len(problem.folds)])
 
     def _forest_of(self, trees: list[Any]) -> ForestFit:
-        rows, is_high = two_classes(*self.problem.whole)
-        floor = _VOTE_FLOOR * min(rows.shares @ is_high, rows.shares @ ~is_high)
-        return ForestFit(store_trees(trees), self.views.plain.shape[1], float(floor))
+        width = self.views.plain.shape[1]
+        return ForestFit(store_trees(trees), width, vote_floor(self.problem))
 
     def _grow(self, sets: list[RowSet], terms: Terms, count: int) -> list[Any]:
         rows, is_high = two_classes(sets, terms)

@@ -71,6 +71,10 @@ def fit(
         )
     if reviewed is not None and not isinstance(estimator, AutoAUC | WSAUC):
         raise ValueError("Only AutoAUC and WSAUC take reviewed=.")
+    if getattr(estimator, "rules", None) is not None:
+        raise ValueError(
+            "distributed.fit does not take rules=. Fit a sample in memory."
+        )
     if getattr(estimator, "order", None) is None:
         refuse_declared_order(y)
     chunks = Chunks(X, Labels(y, sample_weight, reviewed))

@@ -1,0 +1,48 @@
+"""What a model keeps of its rules: where their votes are, and what each is worth."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from .._core.weak import tally
+from .._labels import show_values
+from .._utils.warn import warn
+from ..preprocessing._shared import names_of, present_rules, read_votes
+
+
+@dataclass(frozen=True)
+class RuleColumns:
+    """The rules' columns in a training table of this ``width``."""
+
+    positions: dict[str, int]
+    width: int
+    is_named: bool
+    #: The vote that each value of a cell stands for.
+    meanings: dict[str, int]
+    #: For `tally`, and each rule's mean part of that in the training rows.
+    points: Array
+    means: Array
+
+    @property
+    def others(self) -> list[int]:
+        """The positions of the columns that are no rules."""
+        return sorted({*range(self.width)} - {*self.positions.values()})
+
+    def score(self, X: Any) -> Array:
+        """What the votes add. A rule that X lacks counts as it did on average."""
+        if self.is_named and names_of(X):
+            present = present_rules(X, list(self.positions))
+        else:
+            present = self.positions if X.shape[1] == self.width else {}
+        if not present:
+            return np.zeros(X.shape[0])
+        if absent := [name for name in self.positions if name not in present]:
+            warn(
+                f"The table has some of the rules, but not {show_values(absent)}, so "
+                "it is scored without their votes."
+            )
+        kept = [k for k, name in enumerate(self.positions) if name in present]
+        votes = read_votes(X, present, self.meanings)
+        return tally(votes, self.points[:, kept]) - self.means[kept].sum()

@@ -1,0 +1,231 @@
+"""Learning from rules' votes, alone or beside labels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.data import RowSet, Scale, join
+from .._core.protocols import Comparison
+from .._core.types import Array
+from .._core.weak import Ballot, Effects, VotedRows, tally
+from .._engine import Blender, BlendRound, Problem, weigh
+from .._labels import show_values
+from .._members import members_for_rules
+from .._utils.warn import warn
+from ..preprocessing._shared import (
+    find_rules,
+    names_of,
+    read_votes,
+    warn_if_minus_one_abstains,
+    with_columns,
+)
+from .rule_columns import RuleColumns
+
+# All were the best of a few tried on the fourteen design tasks.
+_AGREEMENT_POWER = 3
+#: Beside the model that they taught, where its agreement with them is 0.5 and 1. Votes
+#: that the table cannot foretell know something that it does not.
+_FAVOUR_OF_VOTES = 6.0, 0.5
+#: With so many labels of the rarer kind, their model starts level with the rules'.
+_LABELS_LIKE_RULES = 20
+_FINDS_LIKE_RULES = 60  # the same, for rows that the rules themselves picked
+
+
+class Taught(NamedTuple):
+    """A blend whose held-out scores include the votes, though its fits do not."""
+
+    fitted: BlendRound
+    columns: RuleColumns
+    #: What the votes add to each training row's score.
+    vote_scores: Array
+    #: The held-out AUC with which the rules' own model tells high votes from low.
+    agreement: float
+    #: The held-out scores of the distinct rows without their votes.
+    without_votes: Array
+    #: The weight of the votes and of their model together, beside the labels' model.
+    share: float
+
+
+class Poll:
+    """A training table, taken apart into its rules' votes and its other columns."""
+
+    def __init__(
+        self,
+        X: Any,
+        rules: Sequence[str | int],
+        meanings: Mapping[str, int],
+        weights: Array | None,
+    ) -> None:
+        positions, no_points = find_rules(X, rules), np.zeros(0)
+        self._columns = RuleColumns(
+            positions, X.shape[1], bool(names_of(X)), dict(meanings), *[no_points] * 2
+        )
+        self.table = with_columns(X, self._columns.others)
+        self.votes = read_votes(X, positions, meanings)
+        self.mass = np.ones(X.shape[0]) if weights is None else weights
+        self.everyone = RowSet(np.arange(X.shape[0]), weights)[self.mass > 0]
+        if not (self.mass == np.round(self.mass)).all():
+            self.mass = self.mass / self.mass[self.mass > 0].mean()
+        self._ballot = Ballot(self.votes, self.mass)
+
+    @property
+    def details(self) -> Array:
+        """A number for each row, which is equal where all the votes are."""
+        return np.unique(self.votes, axis=0, return_inverse=True)[1].ravel()
+
+    def check(self) -> None:
+        """Warn of rules that say nothing, or that seem to be in another code."""
+        warn_if_minus_one_abstains(self.votes)
+        names = np.array(list(self._columns.positions))
+        if len(idle := names[~self._ballot.varies]):
+            warn(
+                f"The rules {show_values(idle)} vote alike on every row, so are unused."
+            )
+
+    def supervision(self, labels: Comparison | None = None) -> VotedRows | None:
+        """None if the votes rank no row over another."""
+        totals = tally(self.votes, self._points(labels))
+        varies = self.everyone.deviation(totals) > 1e-9
+        return VotedRows(totals, self.everyone) if varies else None
+
+    def teach(
+        self,
+        problem: Problem,
+        members: Any,
+        options: dict[str, Any],
+        labelled: BlendRound | None = None,
+        labels: Comparison | None = None,
+    ) -> Taught:
+        """Fit the rules' model. Mix it with the labels' one, and then with the votes.
+
+        ``labels`` are any that may judge the three, and ``options`` are a `Blender`'s.
+        """
+        supervision = self.supervision(labels)
+        if supervision is None:
+            assert labelled is not None
+            points = np.zeros((2, self.votes.shape[1]))
+            columns = replace(self._columns, points=points, means=points[0])
+            no_votes = np.zeros(len(self.votes))
+            return Taught(labelled, columns, no_votes, np.nan, labelled.blended, 0.0)
+        members = members_for_rules(members, problem)
+        learner = _RuleBlender(problem, supervision, members, **options)
+        ruled = learner.fit(supervision.sets, supervision.terms)
+        held_out = problem.distinct.scatter(ruled.blended)
+        points = self._points(labels, self._ballot.effects_on(held_out))
+        scale = Scale.of(tally(self.votes, points), self.everyone)
+        votes = scale.standardise(tally(self.votes, points))
+        judge = None if labels is None else problem.labelled(*labels)
+        model, trust = _standardised(ruled), 0.0
+        if labelled is not None:
+            trust = _n_rarer(labelled.problem) / _FINDS_LIKE_RULES
+            trust = trust if judge is None else _n_rarer(judge) / _LABELS_LIKE_RULES
+            model = _standardised(_mixed(_standardised(labelled), model, trust, judge))
+        of_distinct = votes[problem.distinct.sample.rows][problem.distinct.first]
+        agreement = _agreement(supervision, held_out)
+        favour = np.interp(np.nan_to_num(agreement), (0.5, 1), _FAVOUR_OF_VOTES)
+        fitted = _with_votes(model, of_distinct, [1 + trust, float(favour)], judge)
+        points *= fitted.weights[-1] / scale.spread
+        shares = [self.everyone.mean(self.votes == vote) for vote in (1, -1)]
+        means = points[0] * shares[0] - points[1] * shares[1]
+        return Taught(
+            fitted,
+            replace(self._columns, points=points, means=means),
+            fitted.weights[-1] * votes,
+            agreement,
+            model.blended,
+            1.0 if labelled is None else float(fitted.weights[-2:].sum()),
+        )
+
+    def _points(self, labels: Comparison | None, *doubts: Effects) -> Array:
+        """A model that a rule has taught can cast doubt on it, but not vouch for it."""
+        witnesses = []
+        if labels is not None:
+            sides = np.full(len(self.votes), np.nan)
+            sides[labels.sets[0].rows], sides[labels.sets[-1].rows] = 0, 1
+            witnesses.append(self._ballot.effects_on(sides))
+        weights = self._ballot.weights(*witnesses)
+        if doubts:
+            weights = np.minimum(weights, self._ballot.weights(*witnesses, *doubts))
+        return self._ballot.points(weights)
+
+
+class _RuleBlender(Blender):
+    """The blend that agrees best with the rules has learnt nothing but the rules.
+
+    So each member is weighed by its own agreement, which only weeds out the blind ones.
+    """
+
+    def _weigh(
+        self, problem: Problem, by_member: Array, favour: Array
+    ) -> tuple[Array, Array]:
+        low, high = problem.part(problem.tested).sets
+        weights = favour
+        if low and high:
+            gaps = np.maximum([high.mean(s) - low.mean(s) for s in by_member], 1e-3)
+            weights = favour * gaps**_AGREEMENT_POWER
+        weights = weights * (weights > weights.max() / 50)
+        return weights / weights.sum(), weights @ by_member / weights.sum()
+
+
+def _agreement(supervision: VotedRows, held_out: Array) -> float:
+    sets = [rows[~np.isnan(held_out[rows.rows])] for rows in supervision.sets]
+    return supervision.judge(sets, held_out) if all(sets) else float("nan")
+
+
+def _n_rarer(problem: Problem) -> float:
+    return min(problem.whole.sets[side].mass.sum() for side in (0, -1))
+
+
+def _scaled(fitted: BlendRound, factor: float) -> BlendRound:
+    parts = [replace(p, weight=float(factor * p.weight)) for p in fitted.blend.parts]
+    blend = replace(fitted.blend, parts=parts if factor else [])
+    return replace(fitted, blend=blend, blended=factor * fitted.blended)
+
+
+def _standardised(fitted: BlendRound) -> BlendRound:
+    """With held-out scores of unit spread."""
+    problem = fitted.problem
+    tested = join(problem.part(problem.tested).sets)
+    return _scaled(fitted, 1 / Scale.of(fitted.blended, tested).spread if tested else 1)
+
+
+def _weights(scores: list[Array], favour: list[float], judge: Problem | None) -> Any:
+    """By the labels' evidence, if there is any; and the held-out scores of the mix."""
+    shares = np.divide(favour, sum(favour))
+    if judge is None or not judge.folds:
+        return shares, shares @ scores
+    return weigh(judge, np.array(scores), shares)
+
+
+def _mixed(
+    labelled: BlendRound, ruled: BlendRound, trust: float, judge: Problem | None
+) -> BlendRound:
+    """The rules' model as one more member."""
+    weights, blended = _weights([labelled.blended, ruled.blended], [trust, 1], judge)
+    first, second = _scaled(labelled, weights[0]), _scaled(ruled, weights[1])
+    return replace(
+        labelled,
+        blend=replace(first.blend, parts=first.blend.parts + second.blend.parts),
+        members=[*labelled.members, "rules"],
+        weights=np.r_[weights[0] * labelled.weights, weights[1]],
+        by_member=np.vstack([labelled.by_member, ruled.blended]),
+        blended=blended,
+    )
+
+
+def _with_votes(
+    model: BlendRound, votes: Array, favour: list[float], judge: Problem | None
+) -> BlendRound:
+    """The votes as the last member. The model keeps some say, to rank silent rows."""
+    weights, blended = _weights([model.blended, votes], favour, judge)
+    weights = np.maximum(weights, [0.02, 0])
+    weights /= weights.sum()
+    return replace(
+        _scaled(model, weights[0]),
+        members=[*model.members, "votes"],
+        weights=np.r_[weights[0] * model.weights, weights[1]],
+        by_member=np.vstack([model.by_member, votes]),
+        blended=blended,
+    )
