@@ -82,6 +82,9 @@ def _add_data(command: argparse.ArgumentParser) -> None:
 def _add_model(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", metavar="MODEL", help="a model file")
     _add_data(command)
+    command.add_argument(
+        "--class", dest="outcome", metavar="NAME", help="one of those of 'fit --each'"
+    )
     _repeated(command, "--free-text", "COLUMN", "for a Python pipeline of bare texts")
     command.add_argument(
         "--embedder", metavar="NAME", help="where the model's embedder is now"
@@ -104,6 +107,12 @@ def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
     group.add_argument("--label", metavar="COLUMN", help="the column of labels")
     _repeated(group, "--positive", "VALUE", "a label to rank high")
     _repeated(group, "--negative", "VALUE", "a label to rank low")
+    group.add_argument(
+        "--negative-rest", action="store_true", help="all other labels rank low"
+    )
+    group.add_argument(
+        "--each", action="store_true", help="in place of --positive: rank every class"
+    )
     _repeated(group, "--unlabeled", "VALUE", "a label that says nothing, like a blank")
     group.add_argument(
         "--bag", metavar="COLUMN", help="bag ids, if the labels are those of bags"
@@ -130,6 +139,9 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         "--out", metavar="MODEL", required=True, help="the model file to write"
     )
     _add_labels(command, "Repeat a flag to give several values.")
+    _repeated(
+        command, "--rule", "COLUMN", "a rule of thumb's votes: 1, -1, and 0 or blank"
+    )
     group = command.add_argument_group("columns", "Repeat a flag for several columns.")
     _repeated(group, "--id", "COLUMN", "not a feature; 'score' writes it out")
     _repeated(group, "--drop", "COLUMN", "not a feature")

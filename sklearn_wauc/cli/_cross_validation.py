@@ -11,12 +11,14 @@ from .._base import bag_scores_by_row, params_for
 from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
 from .._core.weak import pool
+from .._estimators.blended import encoder_of
 from .._labels import (
     Evidence,
     LabeledSets,
     as_fitted,
     before_review,
     evidence_of,
+    last_step,
     read_bags,
     read_labels,
     with_flags,
@@ -53,11 +55,15 @@ class Judging:
         labeled = as_fitted(pipeline, with_flags(labeled, data.marks.get("flagged")))
         return cls(pipeline, data, target, labeled, labeled.row_codes)
 
+    @property
+    def ranker(self) -> Any:
+        return last_step(self.pipeline)
+
     def pooled(self, scores: Array) -> Array:
         """Rows' scores as those of ``labeled``."""
         if not self.target.bag:
             return scores
-        ranker = self.pipeline[-1]
+        ranker = self.ranker
         pooling = getattr(ranker, "pooling_", getattr(ranker, "pooling", "max"))
         return pool(scores, self.data.y[:, 1], pooling)
 
@@ -101,7 +107,7 @@ class Judging:
 
     def built_in_scores(self) -> Array | None:
         """The held-out scores of a ranker that makes its own folds."""
-        if hasattr(ranker := self.pipeline[-1], "held_out_bag_scores_"):
+        if hasattr(ranker := self.ranker, "held_out_bag_scores_"):
             return ranker.held_out_bag_scores_[self.data.y[:, 1]]
         return getattr(ranker, "held_out_scores_", None)
 
@@ -112,7 +118,7 @@ class Judging:
 
     def baseline(self, splits: list[Fold]) -> Array:
         """Held-out scores of logistic regression, tuned in the first fold."""
-        X = self.pipeline[0].transform(self.data.X)
+        X = encoder_of(self.pipeline).transform(self.data.X)
         _, places, sizes = np.unique(
             self.codes, return_inverse=True, return_counts=True
         )

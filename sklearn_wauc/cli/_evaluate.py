@@ -16,6 +16,7 @@ from .._utils.extras import needs_extra
 from .._utils.files import replacing
 from ..metrics import auc_interval
 from ..plotting import WeakRocDisplay
+from ._classes import aucs_of_classes, class_lines
 from ._model import SavedModel
 from ._reading import open_table
 from ._report import Report, suspect_labels, telling_columns
@@ -41,6 +42,10 @@ def run(options: Namespace) -> None:
     )
     saved = SavedModel.open(options)
     target = saved.target.updated(options)
+    if options.plot is not None or not target.each:
+        saved.require_one_score("--plot" if target.each else "--positive")
+    if target.each and not saved.classes:
+        raise ValueError("--each needs a model from 'fit --each', and no --class.")
     set_ids = np.asarray(getattr(saved.ranker, "sets_", [0]))
     if target.set and not target.order and not _are_rising_numbers(set_ids):
         target = replace(target, order=list(map(str, set_ids)))  # as given in Python
@@ -68,6 +73,10 @@ def run(options: Namespace) -> None:
     labels = replace(table, names=names, chunks=iter(kept), spoilt={})
     rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
+    if target.each:
+        read = [f"File: {table.source}", f"Model: {options.model}", describe(target, y)]
+        _tell_of_classes(saved.model, y, scores, read, page, options.json)
+        return
     flagged, has_row_labels = None, not (target.bag or target.set)
     if has_row_labels and "reviewed" in marks:
         earlier = earlier_codes(y, read_marks(labels, rows, marks["reviewed"]))
@@ -107,6 +116,26 @@ def run(options: Namespace) -> None:
         if has_row_labels and "unlabeled" in what:
             basis = judged_by(with_flags(read_labels(earlier), flagged)).basis
             print(textwrap.fill(basis, 88))
+
+
+def _tell_of_classes(
+    model: Any, y: Array, scores: Array, read: list[str], page: Report, as_json: bool
+) -> None:
+    figures = aucs_of_classes(model, y, scores)
+    heading = "AUC of each class against the others, with its 95% interval:"
+    lines = [heading, *class_lines(model, y, figures)]
+    if page:
+        page.write(read, lines)
+    if not as_json:
+        print(read[-1], *lines, sep="\n")
+        return
+    classes = {
+        str(name): dict(zip(("auc", "low", "high"), row.tolist(), strict=True))
+        for name, row in zip(model.classes_, figures, strict=True)
+        if not np.isnan(row).any()
+    }
+    mean = {"auc": float(np.nanmean(figures[:, 0])), "confidence": 0.95}
+    print(json.dumps(mean | {"rows": len(y), "classes": classes}))
 
 
 def _are_rising_numbers(values: Array) -> bool:

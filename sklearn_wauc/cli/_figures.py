@@ -22,6 +22,7 @@ from ..model_selection._shared import (
 from ..preprocessing._shared import DATE
 from ._cross_validation import Judging
 from ._targets import two_sides
+from ._verdicts import Round
 
 _LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
 _BASELINE = "logistic regression, tuned"
@@ -34,9 +35,7 @@ def figures_of(judging: Judging, n_folds: int | None) -> tuple[Array | None, lis
     is_whole = held_out is None or not np.isnan(held_out).any()
     if n_folds == 1:
         return held_out if is_whole else None, _rounds(judging, None)
-    splits = judging.splits(
-        getattr(judging.pipeline[-1], "n_splits_", n_folds) or _FOLDS
-    )
+    splits = judging.splits(getattr(judging.ranker, "n_splits_", n_folds) or _FOLDS)
     if not (splits and is_whole):
         unit = ", in different groups" * ("groups" in data.marks)
         lack = f"Too few labels to cross-validate: each side needs three{unit}."
@@ -44,7 +43,7 @@ def figures_of(judging: Judging, n_folds: int | None) -> tuple[Array | None, lis
     held_out, judged = judging.held_out(splits), judged_by(judging.labeled)
     if "time" in data.marks:
         lines = _forecast(judging, judged)
-        remarks = [judging.pipeline[-1].held_out_basis_] if lines else []
+        remarks = [judging.ranker.held_out_basis_] if lines else []
     else:
         lines = _shuffled(judging, judged, held_out, splits)
         remarks = _remarks(judging, judged)
@@ -66,7 +65,7 @@ def _shuffled(
     found = interval_or_nan(judged, ours)
     lines = [
         f"AUC of {what}, over {len(splits)} folds, with its 95% interval:",
-        _LINE(type(judging.pipeline[-1]).__name__, *found),
+        _LINE(type(judging.ranker).__name__, *found),
         _LINE(_BASELINE, *interval_or_nan(judged, baseline)),
     ]
     if not np.isnan(found.low):
@@ -85,7 +84,7 @@ def _remarks(judging: Judging, judged: Judged) -> list[str]:
         return (
             [judged.basis.replace("rows", "bags")] if "unlabeled" in judged.what else []
         )
-    remarks = [judged.basis]
+    remarks = [judging.ranker.held_out_basis_ if judging.data.votes else judged.basis]
     for name in judging.data.columns[DATE][:1]:
         remarks.append(
             "The folds mix earlier and later rows, so the figure leaves out how things "
@@ -96,7 +95,7 @@ def _remarks(judging: Judging, judged: Judged) -> list[str]:
 
 
 def _forecast(judging: Judging, judged: Judged) -> list[str]:
-    ranker, data = judging.pipeline[-1], judging.data
+    ranker, data = judging.ranker, judging.data
     if np.isnan(ranker.held_out_auc_):
         return []  # the ranker has said why
     times = read_times(data.marks["time"], len(data.y))
@@ -131,12 +130,16 @@ def _period(record: dict[str, Any]) -> str:
     return f"{_LINE(span, record['auc'], record['low'], record['high'])}  {sizes}"
 
 
-def _rounds(judging: Judging, held_out: Array | None) -> list[str]:
+def round_lines(rounds: list[Round]) -> list[str]:
     lines = [
         f"  {path} ({goal}): {found:,} of {checked:,} positive, {found / checked:.0%}"
-        for path, goal, checked, found in judging.data.rounds
+        for path, goal, checked, found in rounds
     ]
-    lines = ["Hit rate of each round:", *lines] if lines else []
+    return ["Hit rate of each round:", *lines] if lines else []
+
+
+def _rounds(judging: Judging, held_out: Array | None) -> list[str]:
+    lines = round_lines(judging.data.rounds)
     verdicts = weighed_verdicts(judging.labeled)
     if (
         held_out is not None

@@ -14,19 +14,25 @@ from sklearn.utils.validation import has_fit_parameter
 
 from .._base import params_for
 from .._core.data import linked_units
-from .._estimators.blended import BlendedRanker, as_pipeline
+from .._core.types import Array
+from .._estimators.blended import BlendedRanker, as_pipeline, encoder_of
+from .._estimators.one_vs_rest import OneVsRestAUC
+from .._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
+from .._labels import last_step
 from .._utils.files import replacing
 from ..model_selection._shared import MEMORISED_COLUMN, near_copies
 from ..persistence._archive import pack
 from ..preprocessing._shared import schema_of
+from ._classes import codes_of_classes, evidence_of_classes, held_out_lines
 from ._cross_validation import Judging
 from ._drift import Drift, profile_of
-from ._figures import figures_of
+from ._figures import figures_of, round_lines
 from ._leaks import warn_of_leaks, warn_of_telling_sizes
 from ._messages import say
 from ._model import SavedModel
 from ._reasons import background_of
 from ._report import Report, suspect_labels, telling_columns
+from ._rules import agreement_lines, rule_lines
 from ._targets import Target, describe
 from ._training_data import TrainingData, describe_columns, read_training_data
 from ._worklist import refuse_losing_verdicts
@@ -59,7 +65,8 @@ def run(options: Namespace) -> None:
     page = Report(options.report, "A fitted ranking", *inputs)
     with replacing(options.out) as stream:
         data = read_training_data(target, options)
-        model = _fitted(ranker, data, options.embedder)
+        model = _fitted(ranker, data, options)
+        name, encoder = type(last_step(model)).__name__, encoder_of(model)
         _tell_of_method(type(ranker).__name__, options)
         known = {
             "target": asdict(target),
@@ -68,53 +75,80 @@ def run(options: Namespace) -> None:
             "reviewed": options.reviewed,
             "flagged": options.flagged,
             "header": list(data.parts[0][0].names),
-            "profile": profile_of(data.X, model[0]),
-            "background": background_of(data.X, model[0].kinds_),
+            "profile": profile_of(data.X, encoder),
+            "background": background_of(data.with_votes, encoder.kinds_),
         }
-        _tell_of_appended(data, model[0])
-        judging = Judging.of(model, data, target)
-        warn_of_leaks(data.X, judging.codes)
-        if target.bag:
-            warn_of_telling_sizes(data.y)
-        held_out, figures = figures_of(judging, options.folds)
-        if held_out is not None and not target.set:
-            known["evidence"] = judging.evidence(held_out)
-        read = [describe(target, data.y), *describe_columns(data.columns, model[0])]
+        _tell_of_appended(data, encoder)
+        codes, held_out, figures = _judged(model, data, target, options.folds, known)
+        read = [describe(target, data.y), *describe_columns(data.columns, encoder)]
         if "reviewed" in data.marks:
             count = np.count_nonzero(data.marks["reviewed"] * data.y)
             read.insert(1, f"Reviewed: {count:,} of the labelled rows")
         if "flagged" in data.marks:
             read.insert(1, f"Flagged: {np.sum(data.marks['flagged'] != ''):,} rows")
         stream.write(pack(model, columns=known))
-    if page:
-        scores = model.decision_function(data.X) if held_out is None else held_out
+    if page and codes is None:
+        page.write([f"File: {data.parts[0][0].source}", *read], figures)
+    elif page and codes is not None:
+        X = data.with_votes
+        scores = model.decision_function(X) if held_out is None else held_out
         table, rows = data.parts[0]
         ids = [rows.columns[k] for k in table.find(known["ids"] or known["likely_ids"])]
         first = slice(len(rows.lines))  # the lines of other files would be ambiguous
         page.write(
             [f"File: {table.source}", *read],
             figures,
-            ranking=None if held_out is None else (judging.codes, scores),
-            columns=telling_columns(SavedModel(model, known), data.X),
+            ranking=None if held_out is None else (codes, scores),
+            columns=telling_columns(SavedModel(model, known), X),
             suspects=not (target.bag or target.set)
-            and suspect_labels(judging.codes[first], scores[first], rows.lines, ids),
+            and suspect_labels(codes[first], scores[first], rows.lines, ids),
         )
     wrapped = [
         part
         for line in read
         for part in textwrap.wrap(line, 88, subsequent_indent="  ")
     ]
-    print(
-        *wrapped, *figures, f"Saved {type(ranker).__name__} to {options.out}", sep="\n"
-    )
+    print(*wrapped, *figures, f"Saved {name} to {options.out}", sep="\n")
 
 
-def _fitted(ranker: Any, data: TrainingData, embedder: str | None) -> Pipeline:
+def _judged(
+    model: Any, data: TrainingData, target: Target, n_folds: int, known: dict[str, Any]
+) -> tuple[Array | None, Array | None, list[str]]:
+    """The rows' label codes and held-out scores, if there are any; and the figures.
+
+    What probabilities will need is added to ``known``.
+    """
+    if target.each:
+        known["evidence_of_classes"] = evidence_of_classes(model, data.y)
+        for codes in codes_of_classes(model, data.y).T:
+            warn_of_leaks(data.X, codes)
+        return None, None, held_out_lines(model, data.y)
+    rules = rule_lines(model, "reviewed" in data.marks) if data.votes else []
+    if data.votes and model.held_out_basis_ in (NO_LABELS, ONLY_PICKED_VERDICTS):
+        basis = textwrap.wrap(model.held_out_basis_, 88)
+        rounds = round_lines(data.rounds)
+        return data.y, None, [*rules, *agreement_lines(model), *basis, *rounds]
+    judging = Judging.of(model, data, target)
+    warn_of_leaks(data.X, judging.codes)
+    if target.bag:
+        warn_of_telling_sizes(data.y)
+    held_out, figures = figures_of(judging, n_folds)
+    if held_out is not None and not target.set:
+        known["evidence"] = judging.evidence(held_out)
+    return judging.codes, held_out, rules + figures
+
+
+def _fitted(ranker: Any, data: TrainingData, options: Namespace) -> Any:
     """An encoder and a ranker. One that takes raw tables is given X as it is."""
-    encoder, marks = data.encoder().set_params(embedder=embedder), dict(data.marks)
+    encoder = data.encoder().set_params(embedder=options.embedder)
+    marks = dict(data.marks)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MEMORISED_COLUMN)
-        if isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
+        if data.votes or options.each:  # a pipeline would encode the votes
+            ranker.set_params(encoder=encoder, rules=list(data.votes) or None)
+            model = OneVsRestAUC(ranker) if options.each else ranker
+            model.fit(data.with_votes, data.y, **marks)
+        elif isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
             ranker.set_params(encoder=encoder)
             model = as_pipeline(ranker.fit(data.X, data.y, **params_for(ranker, marks)))
         else:
@@ -123,7 +157,7 @@ def _fitted(ranker: Any, data: TrainingData, embedder: str | None) -> Pipeline:
                 marks["groups"] = linked_units([near, marks.get("groups", near)])
             model = Pipeline([("encoder", encoder), ("ranker", ranker)])
             model.fit(data.X, data.y, **params_for(model, marks))
-    for name, known in schema_of(model[0]).items():  # X no longer shows its spelling
+    for name, known in schema_of(encoder_of(model)).items():  # X no longer shows it
         known |= {k: v for k, v in data.schema[name].items() if k != "kind"}
     return model
 
@@ -167,7 +201,9 @@ def _tell_of_method(name: str, options: Namespace) -> None:
 def _method(options: Namespace) -> str:
     flag, default, with_param = _usual_methods(options)
     name = options.method or default
-    if options.param and not options.method:
+    if options.rule or options.each:
+        _check_auto_flags(name, options)
+    elif options.param and not options.method:
         keys = {param.partition("=")[0].strip() for param in options.param}
         ours, theirs = (_estimator(n).get_params() for n in (default, with_param))
         name = default if keys & (ours.keys() - theirs.keys()) else with_param
@@ -179,11 +215,23 @@ def _method(options: Namespace) -> str:
     return name
 
 
+def _check_auto_flags(name: str, options: Namespace) -> None:
+    if name != "AutoAUC":
+        raise ValueError("--rule and --each need AutoAUC, with labels on rows.")
+    for flag in ("verdicts", "reviewed", "flagged") if options.each else ():
+        if getattr(options, flag):
+            raise ValueError(
+                f"--{flag} is about one class, so it cannot go with --each. Fit that "
+                "class with --positive VALUE --negative-rest."
+            )
+
+
 def _ranker(options: Namespace) -> Any:
     name = _method(options)
     ranker = _estimator(name)
     known = sorted(
-        set(ranker.get_params()) - {"order", "estimator", "embedder", "verbose"}
+        set(ranker.get_params())
+        - {"order", "estimator", "embedder", "rules", "verbose"}
     )
     params: dict[str, Any] = (
         {"random_state": options.seed} if "random_state" in known else {}

@@ -12,7 +12,9 @@ import pyarrow as pa
 
 from .._base import bag_scores_of, ranking_scores
 from .._core.types import Array
-from .._labels import last_step
+from .._estimators.blended import encoder_of
+from .._estimators.one_vs_rest import OneVsRestAUC, class_scores, rule_names
+from .._labels import last_step, show_values
 from ..persistence._archive import read
 from ..preprocessing import TableEncoder
 from ..preprocessing._shared import (
@@ -27,11 +29,14 @@ from ..preprocessing._shared import (
     name_key,
     schema_of,
 )
+from ._classes import find_class
 from ._columns import FeatureReader, column_at, kind_of
 from ._drift import Drift
+from ._messages import say
 from ._python_models import PipelineColumns, is_vectorizer
+from ._rules import read_rules
 from ._table import Chunk, Table
-from ._targets import Target
+from ._targets import Target, has_column
 
 
 class SavedModel:
@@ -46,6 +51,8 @@ class SavedModel:
                     f"{options.model} names no embedder. Leave --embedder out."
                 )
             saved.encoder.set_params(embedder=options.embedder)  # type: ignore[union-attr]
+        if options.outcome is not None:
+            saved._choose_class(options.outcome)
         return saved
 
     def __init__(
@@ -64,8 +71,7 @@ class SavedModel:
             self.model, "best_estimator_", getattr(self.model, "estimator_", self.model)
         )
         self._alone = not hasattr(first, "steps")
-        first = first if self._alone else first[0]
-        encoder = getattr(first, "encoder_", first)
+        first, encoder = first if self._alone else first[0], encoder_of(first)
         self.encoder = encoder if isinstance(encoder, TableEncoder) else None
         # Earlier releases kept the order of day and month beside the encoder.
         for name, order in self.known.get("orders", {}).items() if self.encoder else ():
@@ -88,9 +94,36 @@ class SavedModel:
         #: Of the columns, as far as the model tells.
         self.kinds = kinds or self._pipeline.kinds
         unused = IDENTIFIER, EMPTY, DROPPED
+        #: The columns of votes, which a table need not have.
+        self.rules = rule_names(first)
+        self._inputs = [name for name in self._inputs if name not in self.rules]
         self.features = [name for name in self._inputs if kinds.get(name) not in unused]
+        self._has_classes = isinstance(self.model, OneVsRestAUC)
+        self._class: int | None = None
         guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
         self._likely_ids: list[str] = self.known["likely_ids"] or guessed
+
+    def _choose_class(self, name: str) -> None:
+        if not self._has_classes:
+            raise ValueError("--class is for a model from 'fit --each'. Leave it out.")
+        self._class = find_class(self.model, name)
+        if self.target.each:
+            self.target = self.target.of_class(str(self.model.classes_[self._class]))
+        if evidence := self.known.get("evidence_of_classes"):
+            self.known = self.known | {"evidence": evidence[self._class]}
+
+    @property
+    def classes(self) -> list[str]:
+        """Those that each get a score, unless there is just one score."""
+        has_several = self._has_classes and self._class is None
+        return list(map(str, self.model.classes_)) if has_several else []
+
+    def require_one_score(self, purpose: str) -> None:
+        if self.classes:
+            raise ValueError(
+                f"{purpose} needs one ranking. Choose it with --class, from "
+                f"{show_values(self.classes, 30)}."
+            )
 
     @property
     def schema(self) -> Schema:
@@ -121,14 +154,25 @@ class SavedModel:
         reader = FeatureReader(table, self._schema(table, first), options)
         drift = Drift(self.encoder, self.known.get("profile"))
         chunks = map(self._as_in_training, chain([first], table.chunks))
+        rules = [name for name in self.rules if has_column(table, name)]
+        if self.rules and not rules:
+            say(
+                "note", f"{table.source} has no rule's column, so no votes are counted."
+            )
+        classes = self.model.classes_ if self._has_classes else None
         for chunk, X in reader.chunks(chunks):
             drift.add(X)
+            for name, cells in read_rules(table, chunk, rules, classes).items():
+                X = X.append_column(name, cells)
             yield chunk, X, self.decision_function(X)
         drift.tell()
 
     def decision_function(self, X: Any) -> Array:
         """The scores of an Arrow table of the features."""
-        return ranking_scores(self.model, self.as_input(X))
+        if not self._has_classes:
+            return ranking_scores(self.model, self.as_input(X))
+        scores = class_scores(self.model, self.as_input(X))
+        return scores if self._class is None else scores[:, self._class]
 
     def bag_scores(self, X: Any, bags: Array) -> Array:
         """The scores of its rows' bags, in the order in which those first appear."""
@@ -140,7 +184,8 @@ class SavedModel:
             frame = self._pipeline.frame(X)
             return frame.iloc[:, 0] if self._takes_texts else frame
         blank, present = pa.nulls(len(X)), set(X.column_names)
-        return pa.table({n: X[n] if n in present else blank for n in self._inputs})
+        names = self._inputs + [name for name in self.rules if name in present]
+        return pa.table({n: X[n] if n in present else blank for n in names})
 
     def _as_in_training(self, chunk: Chunk) -> Chunk:
         """An earlier release's ``fit`` took a duration as Parquet's count of ticks."""

@@ -57,8 +57,13 @@ def probability_of(
 
 
 def _evidence(saved: SavedModel) -> Any:
-    if "evidence" in saved.known:
+    if saved.known.get("evidence"):
         return saved.known["evidence"]
+    if saved.rules or "evidence_of_classes" in saved.known:
+        raise ValueError(
+            "--probability needs more labels than this model had. Check some random "
+            "rows ('review --goal measure'), and fit again with them."
+        )
     if hasattr(saved.ranker, "sets_"):
         raise ValueError(
             "--probability needs the sets' rates. Fit AutoSetAUC on a --set column of "

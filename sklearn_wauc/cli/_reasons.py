@@ -32,11 +32,11 @@ def background_of(X: Any, kinds: dict[str, str]) -> dict[str, list[Any]]:
         else:
             rows = (
                 dated
-                if kinds[name] == DATE
+                if kinds.get(name) == DATE
                 else random.integers(len(X), size=_BACKGROUND)
             )
         texts = as_text(column.take(rows), name).to_pylist()
-        found[name] = [""] * _BACKGROUND if kinds[name] in (TEXT, VECTOR) else texts
+        found[name] = [""] * _BACKGROUND if kinds.get(name) in (TEXT, VECTOR) else texts
     return found
 
 

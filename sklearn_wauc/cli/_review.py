@@ -29,6 +29,7 @@ def run(options: Namespace) -> None:
     refuse_overwriting(options.out, options.data, options.model, *options.verdicts)
     refuse_losing_verdicts(options.out)
     saved = SavedModel.open(options)
+    saved.require_one_score("A worklist")
     target = saved.target
     wanted = saved.features + (options.id or saved.ids) + options.keep
     with open_table(options, wanted, headers=saved.headers) as table:
@@ -59,7 +60,7 @@ def run(options: Namespace) -> None:
     batch = (
         pa.table(output),
         X.take(plan.rows),
-        as_written(table, chosen, saved.features),
+        as_written(table, chosen, X.column_names),
     )
     worklist = with_reasons(batch, explainer, n_reasons)
     lasting = [name for name in ids if not is_position(table, rows, name)]

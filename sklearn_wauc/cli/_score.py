@@ -26,6 +26,9 @@ def run(options: Namespace) -> None:
     if options.unlabeled_prior is not None and not options.probability:
         raise ValueError("--unlabeled-prior is for --probability. Give both.")
     saved = SavedModel.open(options)
+    for flag in "top", "reasons", "probability", "bag":
+        if getattr(options, flag):
+            saved.require_one_score(f"--{flag}")
     wanted = saved.features + (options.id or saved.ids) + options.keep
     wanted += [options.bag] if options.bag else []
 
@@ -51,22 +54,25 @@ def _batches(
     ids, start = saved.ids_in(table.names, options.id), 0
     names = list(dict.fromkeys(ids + options.keep))
     chance = options.probability and probability_of(saved, options.unlabeled_prior)
+    of_classes = [f"score_{name}" for name in saved.classes]
     added = (
         ["row"] * (options.top is not None and not ids)
-        + ["score"]
+        + (of_classes or ["score"])
         + ["probability"] * bool(chance)
     )
 
     def batch(chunk: Chunk, X: Any, scores: Array) -> Batch:
         output = carried(table, chunk, names, added + reason_names(options.reasons))
         new = {"row": start + 1 + np.arange(len(scores)), "score": scores}
+        if of_classes:
+            new |= zip(of_classes, scores.reshape(-1, len(of_classes)).T, strict=True)
         if chance:
             new["probability"] = chance(X, scores, None) if len(scores) else scores
         output = pa.table(output | {name: new[name] for name in added})
         if not options.reasons:
             return output, output.select([]), output.select([])
         explainer.notice(X)
-        return output, X, as_written(table, chunk, saved.features)
+        return output, X, as_written(table, chunk, X.column_names)
 
     for chunk, X, scores in saved.scored(table, options):
         yield batch(chunk, X, scores)

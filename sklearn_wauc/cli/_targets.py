@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.types import Array
-from .._labels import SET_NAMES, UNLABELED, show_values
+from .._labels import NEGATIVE, SET_NAMES, UNLABELED, show_values
 from ..preprocessing._shared import MISSING, NUMBER, loose_key, name_key, value_key
 from ._columns import FeatureReader
+from ._messages import say
 from ._table import Chunk, Table, as_text
 
 _YES_AND_NO = dict.fromkeys(["1", "y", "x"], "yes") | dict.fromkeys(["0", "n"], "")
@@ -28,6 +29,8 @@ class Target:
     bag: str | None = None
     set: str | None = None
     order: Sequence[str] = ()
+    negative_rest: bool = False
+    each: bool = False
 
     def updated(self, options: Namespace) -> Self:
         """With the flags given. A value's new meaning replaces its old one."""
@@ -36,6 +39,7 @@ class Target:
         new: dict[str, Any] = {}
         if options.set:
             new = {"label": None, "bag": None} | dict.fromkeys(SET_NAMES.values(), ())
+            new |= {"negative_rest": False, "each": False}
         elif options.label:
             new = {"set": None, "order": ()}
             if options.label != self.label and options.positive:
@@ -45,18 +49,29 @@ class Target:
             kept = [v for v in getattr(self, name) if value_key(v) not in taken]
             new.setdefault(name, kept)
         target = replace(self, **new | given)
-        target._check()
+        target._check(has_rules=bool(getattr(options, "rule", ())))
         return target
 
-    def _check(self) -> None:
-        if self.set is None and self.label and not self.positive:
+    def of_class(self, name: str) -> Self:
+        """One class of ``--each`` against the others."""
+        return replace(self, positive=[name], negative_rest=True, each=False)
+
+    def _check(self, has_rules: bool) -> None:
+        has_meanings = self.positive or self.negative or self.negative_rest
+        if self.each and (has_meanings or self.bag or self.set):
             raise ValueError(
-                "Say which label is to rank highest: --label COLUMN --positive VALUE."
+                "--each ranks every class of --label, so it goes with no --positive, "
+                "--negative, --bag or --set."
             )
-        if self.set is None and not self.label:
+        if self.set is None and self.label and not (self.positive or self.each):
             raise ValueError(
-                "Say where the labels are: --label COLUMN --positive VALUE, or --set "
-                "COLUMN for sets with no labels."
+                "Say which label is to rank highest: --label COLUMN --positive VALUE. "
+                "Or rank every class with --each."
+            )
+        if self.set is None and not self.label and (has_meanings or not has_rules):
+            raise ValueError(
+                "Say where the labels are: --label COLUMN --positive VALUE; or with no "
+                "labels, --rule COLUMN for rules' votes or --set COLUMN for sets."
             )
         labels = self.label, self.bag, self.positive, self.negative, self.unlabeled
         if self.set is not None and any(labels):
@@ -84,7 +99,7 @@ def read_target(
     mark: str | None,
     allow_one_kind: bool = False,
 ) -> Array:
-    """Label codes, [code, bag number] or set ids, from whole columns."""
+    """Label codes, [code, bag number], set ids or classes, from whole columns."""
     first, *bags = table.find(target.columns)
     if target.set is not None and not target.order:
         advice = "; or rank named sets with --order NAME --order NAME, lowest first"
@@ -102,8 +117,16 @@ def read_target(
     }:  # True in one format, 1 in another
         if loose_key(key) in loose and len(loose) == len(meanings):
             meanings[key] = loose[loose_key(key)]
-    if unknown := [k for k, v in enumerate(values) if value_key(v) not in meanings]:
-        flags = "--order" if target.order else "--positive, --negative or --unlabeled"
+    unknown = [k for k, value in enumerate(values) if value_key(value) not in meanings]
+    if target.each:
+        names = {value_key(values[k]): values[k].strip() for k in reversed(unknown)}
+        return np.array([names.get(value_key(v)) for v in values], dtype=object)[places]
+    if unknown and target.negative_rest:
+        say("note", f"taken as negative: {show_values(values[k] for k in unknown)}.")
+        meanings |= {value_key(values[k]): NEGATIVE for k in unknown}
+    elif unknown:
+        flags = "--positive, --negative or --unlabeled, or pass --negative-rest"
+        flags = "--order" if target.order else flags
         raise ValueError(
             f"{table.source}: column {table.names[first]!r} holds values with no "
             f"meaning given: {show_values(values[k] for k in unknown)}, first on "
@@ -190,6 +213,9 @@ def number_groups(keys: Array) -> Array:
 
 def sizes(target: Target, y: Array) -> dict[str, int]:
     """The rows, or bags, of each set."""
+    if target.each:
+        n_labelled = sum(name is not None for name in y)
+        return {"labelled": n_labelled, "unlabeled": len(y) - n_labelled}
     if target.set is not None:
         ids, counts = np.unique(y, return_counts=True)
         names = [target.order[k] if target.order else f"{k:.15g}" for k in ids]

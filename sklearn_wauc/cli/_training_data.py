@@ -27,6 +27,7 @@ from ._fingerprints import fingerprints, is_frame_index
 from ._messages import say
 from ._non_rows import without_totals
 from ._reading import open_table
+from ._rules import read_rules, rule_cells
 from ._table import Chunk, Table, as_text
 from ._targets import (
     Target,
@@ -40,7 +41,7 @@ from ._targets import (
 )
 from ._verdicts import Round, merged
 
-_ID, _TARGET, _GROUP, _MARKS = "id", "target", "group", "marks"
+_ID, _TARGET, _GROUP, _MARKS, _RULE = "id", "target", "group", "marks", "rule"
 _FLAGS = {
     _ID: "id",
     DROPPED: "drop",
@@ -48,6 +49,7 @@ _FLAGS = {
     NUMBER: "number",
     DATE: "date",
     TEXT: "free_text",
+    _RULE: "rule",
 }
 _FEATURES = NUMBER, CATEGORY, MIXED, DATE, TEXT, VECTOR
 _HEADINGS = {
@@ -57,6 +59,7 @@ _HEADINGS = {
     DATE: "Dates",
     TEXT: "Free text",
     VECTOR: "Vectors",
+    _RULE: "Rules",
     _ID: "Ids",
     _GROUP: "Groups",
     IDENTIFIER: "Left out, like identifiers (--number or --text keeps one)",
@@ -80,6 +83,14 @@ class TrainingData:
     columns: dict[str, list[str]]
     schema: Schema
     parts: list[Part]
+    #: The cells of each --rule.
+    votes: dict[str, Any]
+
+    @property
+    def with_votes(self) -> Any:
+        return pa.table(
+            dict(zip(self.X.column_names, self.X, strict=True)) | self.votes
+        )
 
     def encoder(self) -> TableEncoder:
         kinds = {
@@ -129,7 +140,17 @@ def read_training_data(target: Target, options: Namespace) -> TrainingData:
         marks["flagged"] = _of_each(parts, options.flagged, read_channels, "")
     if options.time:
         marks["time"] = _times(parts, patterns, options)
-    return TrainingData(X, y, marks, rounds, columns, schema, parts)
+    votes = _votes(parts, columns[_RULE], target)
+    return TrainingData(X, y, marks, rounds, columns, schema, parts, votes)
+
+
+def _votes(parts: list[Part], names: list[str], target: Target) -> dict[str, Any]:
+    """With --each, any cell names a class."""
+    by_part = [
+        rule_cells(*part, names) if target.each else read_rules(*part, names, None)
+        for part in parts
+    ]
+    return {name: pa.concat_arrays([p[name] for p in by_part]) for name in names}
 
 
 def _check_appended(
@@ -137,13 +158,13 @@ def _check_appended(
 ) -> None:
     """Refuse a last table that repeats rows, or whose labels lack their flags."""
     table, rows = parts[-1]
-    if not has_column(table, target.label):
+    if target.label and not has_column(table, target.label):
         say(
             "note",
             f"{table.source} has no column {target.label!r}, so its "
             f"{len(rows.lines):,} rows are unlabeled but for any verdicts.",
         )
-    elif options.flagged:
+    elif target.label and options.flagged:
         table.find([options.flagged])
     if ids and all(has_column(other, name) for other, _ in parts for name in ids):
         earlier = np.concatenate([fingerprints(*part, ids, {}) for part in parts[:-1]])
@@ -178,16 +199,20 @@ def _labels(
     """y with any verdicts, which rows were reviewed, and the rounds."""
 
     def read(table: Table, rows: Chunk, _: str) -> Array:
-        may_be_alike = bool(options.verdicts or options.append)
+        may_be_alike = bool(options.verdicts or options.append or options.rule)
         return read_target(target, table, rows, options.decimal, may_be_alike)
 
-    y, marks = _of_each(parts, target.columns[0], read, 0), {}
+    blank, marks = None if target.each else 0, {}
+    y = np.full(sum(len(rows.lines) for _, rows in parts), blank)
+    if target.columns:
+        y = _of_each(parts, target.columns[0], read, blank)
     if options.reviewed:
         marks["reviewed"] = _of_each(parts, options.reviewed, read_marks, False)
     y, chances, rounds = merged(y, options.verdicts, parts, schema, options)
     if options.verdicts:
         marks["reviewed"] = np.where(chances, chances, marks.get("reviewed", 0))
-    if target.label and not sizes(target, y)["positive"]:
+    may_have_none = target.each or (options.rule and not y.any())
+    if target.label and not may_have_none and not sizes(target, y)["positive"]:
         raise ValueError(
             f"No row of column {target.label!r} holds --positive "
             f"{target.positive[0]!r}. Check its spelling."
@@ -326,7 +351,7 @@ def describe_columns(columns: dict[str, list[str]], encoder: TableEncoder) -> li
     lines = []
     for kind, heading in _HEADINGS.items():
         names = shown[kind]
-        if kind == NUMBER and len(names) > 40:
+        if kind in (NUMBER, _RULE) and len(names) > 40:
             names = [*names[:30], f"and {len(names) - 30:,} more"]
         if names:
             lines.append(f"{heading}: {', '.join(names)}")

@@ -1,0 +1,71 @@
+"""``--each``: a ranking for every class of the label column."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from .._labels import Evidence, evidence_of, read_labels, read_outcomes, show_values
+from ..metrics import auc_interval
+from ..preprocessing._shared import value_key
+
+_LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})  {:,} labelled".format
+
+
+def codes_of_classes(model: Any, y: Array) -> Array:
+    """A column of label codes for each of the model's classes."""
+    return read_outcomes(y).codes_for(model.classes_, are_named=True)
+
+
+def find_class(model: Any, name: str) -> int:
+    keys = [value_key(str(known)) for known in model.classes_]
+    if value_key(name) not in keys:
+        known = show_values(model.classes_, 30)
+        raise ValueError(f"--class {name!r} is none of the model's: {known}.")
+    return keys.index(value_key(name))
+
+
+def evidence_of_classes(model: Any, y: Array) -> list[Evidence | None]:
+    """For each class, what its probabilities rest on."""
+    pairs = zip(codes_of_classes(model, y).T, model.held_out_scores_.T, strict=True)
+    return [
+        evidence_of(read_labels(codes), scores)
+        if {-1, 1} <= {*codes} and not np.isnan(scores).any()
+        else None
+        for codes, scores in pairs
+    ]
+
+
+def held_out_lines(model: Any, y: Array) -> list[str]:
+    """What ``fit`` prints."""
+    judged = [ranker for ranker in model.estimators_ if ranker is not None]
+    basis = max(judged, key=lambda ranker: not np.isnan(ranker.held_out_auc_))
+    remark = textwrap.wrap(basis.held_out_basis_.partition(" It counts")[0], 88)
+    if np.isnan(model.held_out_auc_):
+        return remark
+    figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
+    heading = "Held-out AUC of each class against the others, with its 95% interval:"
+    return [heading, *class_lines(model, y, figures), *remark]
+
+
+def aucs_of_classes(model: Any, y: Array, scores: Array) -> Array:
+    """A row of the AUC and its interval for each class; NaN if y lacks it."""
+    figures = np.full((len(model.classes_), 3), np.nan)
+    for k, codes in enumerate(codes_of_classes(model, y).T):
+        if min(np.sum(codes > 0), np.sum(codes < 0)) > 1:
+            figures[k] = auc_interval(codes, scores[:, k])
+    if np.isnan(figures).all():
+        raise ValueError("No class has two labelled rows, and two of other classes.")
+    return figures
+
+
+def class_lines(model: Any, y: Array, figures: Array) -> list[str]:
+    counts = np.sum(codes_of_classes(model, y) > 0, axis=0)
+    lines = [
+        f"  {name!s:<28} too few labels: {count:,}"
+        if np.isnan(of_class[0])
+        else _LINE(str(name), *of_class, count).replace("(nan to nan)", "(too few)")
+        for name, of_class, count in zip(model.classes_, figures, counts, strict=True)
+    ]
+    return [*lines, f"  {'mean':<28}{np.nanmean(figures[:, 0]): .3f}"]
