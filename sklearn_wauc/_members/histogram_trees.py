@@ -1,17 +1,21 @@
 """scikit-learn's boosted trees as arrays, checked before compiled code reads them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 
+from .._core.data import HasCaches
 from .._core.types import Array
 from .._utils.sklearn_private import HistogramTree, nodes_of_booster
 
+_FEW_CELLS = 1_500_000  # nodes times rows; past this, walking down the trees is quicker
+
 
 @dataclass(frozen=True)
-class HistogramTrees:
+class HistogramTrees(HasCaches):
     """The nodes of all trees, end to end, as `HistogramTree` takes them.
 
     A leaf has the column -1. ``children`` count from the start of their own tree.
@@ -87,20 +91,80 @@ class HistogramTrees:
 
     def __call__(self, rows: Array, n_categories: int) -> Array:
         """The first columns hold categories' codes, from 0 to 255, or NaN."""
-        self.check(rows.shape[1], n_categories)
-        rows, total = np.ascontiguousarray(rows, float), np.zeros(len(rows))
-        codes = np.nan_to_num(rows[:, :n_categories])
+        n_rows, width = rows.shape
+        if (width, n_categories) not in self._checked:
+            self.check(width, n_categories)
+            self._checked.add((width, n_categories))
+        codes = rows[:, :n_categories]
         if ((codes < 0) | (codes > 255)).any():
             raise ValueError("a category has a code that is out of range")
-        sets = np.ascontiguousarray(self.sets, np.uint32)
-        for start, stop in pairwise(self.starts):
-            nodes = slice(start, stop)
-            total += HistogramTree(
-                self.columns[nodes],
-                self.values[nodes],
-                self.children[nodes],
-                self.gaps_left[nodes],
-                self.set_numbers[nodes],
-                sets,
-            )(rows)
+        if len(self.columns) * n_rows <= _FEW_CELLS and self._questions.fit_in_bits:
+            return self._questions.leaf_values(rows).cumsum(axis=0)[-1]
+        rows, total = np.ascontiguousarray(rows, float), np.zeros(n_rows)
+        for tree in self._compiled:
+            total += tree(rows)
         return total
+
+    @cached_property
+    def _checked(self) -> set[tuple[int, int]]:
+        return set()
+
+    @cached_property
+    def _compiled(self) -> list[HistogramTree]:
+        arrays = self.columns, self.values, self.children, self.gaps_left
+        return [
+            HistogramTree(
+                [a[start:stop] for a in (*arrays, self.set_numbers)], self.sets
+            )
+            for start, stop in pairwise(self.starts)
+        ]
+
+    @cached_property
+    def _questions(self) -> "_Questions":
+        return _Questions(self)
+
+
+class _Questions:
+    """Asks a few rows every question of every tree at once, as QuickScorer does.
+
+    Each answer "right" rules out the leaves on the left, and the first one that is
+    left over is the row's (Lucchese and others, 2015). Nodes are in depth-first order.
+    """
+
+    def __init__(self, trees: HistogramTrees) -> None:
+        is_leaf, sizes = trees.columns < 0, np.diff(trees.starts)
+        earlier_leaves, roots = np.r_[0, is_leaf.cumsum()], trees.starts[:-1]
+        most = int(np.diff(earlier_leaves[trees.starts]).max())
+        self.fit_in_bits = most < 64
+        self._values, self._first = trees.values[is_leaf], earlier_leaves[roots, None]
+        splits = np.flatnonzero(~is_leaf)
+        tree = np.arange(len(trees)).repeat(sizes)[splits]
+        ends = earlier_leaves[roots[tree, None] + trees.children[splits]]
+        bits = 1 << (ends - self._first[tree]).clip(0, 63).astype(np.uint64)
+        # Every tree gets as many questions as the largest; the spare rule nothing out.
+        turn = splits - roots[tree] - (earlier_leaves[splits] - self._first[tree, 0])
+        grid = np.zeros((max(most - 1, 1), len(trees)), int)
+        grid[turn, tree] = splits
+        self._masks = np.zeros(grid.shape, np.min_scalar_type(2 ** min(most, 64) - 1))
+        self._masks[turn, tree] = bits[:, 1] - bits[:, 0]
+        nodes = grid.ravel()
+        self._columns, self._cuts = trees.columns[nodes], trees.values[nodes, None]
+        self._gaps_right = ~trees.gaps_left[nodes, None]
+        self._by_set = np.flatnonzero(trees.set_numbers[nodes] >= 0)
+        sets = trees.sets[trees.set_numbers[nodes[self._by_set]]].astype("<u4")
+        self._outside = np.unpackbits(sets.view(np.uint8), 1, bitorder="little") == 0
+
+    def leaf_values(self, rows: Array) -> Array:
+        """A row for each tree."""
+        by_column, by_set = np.ascontiguousarray(rows.T), self._by_set
+        values = by_column.take(self._columns, axis=0)
+        is_right = values > self._cuts
+        codes = np.nan_to_num(values[by_set]).astype(np.intp)
+        is_right[by_set] = np.take_along_axis(self._outside, codes, axis=1)
+        if (is_gap := np.isnan(by_column)).any():
+            is_gap = is_gap.take(self._columns, axis=0)
+            is_right = (is_right & ~is_gap) | (is_gap & self._gaps_right)
+        answers = is_right.reshape(*self._masks.shape, len(rows))
+        ruled_out = np.bitwise_or.reduce(answers * self._masks[..., None])
+        lowest_bit = (~ruled_out & (ruled_out + 1)).astype(np.float32)
+        return self._values.take(self._first - 1 + np.frexp(lowest_bit)[1])

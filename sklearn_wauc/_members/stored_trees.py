@@ -9,6 +9,8 @@ import numpy as np
 from .._core.types import Array
 from .._utils.sklearn_private import TreeBuilder
 
+_FEW_ROWS = 200  # for which a step for each tree takes longer than its work
+
 
 class StoredTrees(TypedDict):
     """The nodes of all trees, each followed by its left subtree and then its right.
@@ -78,16 +80,20 @@ class TreeApplier:
     def __init__(self, trees: StoredTrees, width: int) -> None:
         check_trees(trees, width)
         build, self._width = TreeBuilder(width), width
-        self._trees: list[tuple[Any, Array]] = []
         arrays = trees["columns"], trees["values"], trees["jumps"], trees["gaps_left"]
-        for start, stop in pairwise(trees["starts"]):
-            tree = build(*(array[start:stop] for array in arrays))
-            self._trees.append((tree, trees["values"][start:stop].astype(float)))
+        self._trees = [
+            build(*(array[start:stop] for array in arrays))
+            for start, stop in pairwise(trees["starts"])
+        ]
+        self._starts, self._values = trees["starts"][:-1], trees["values"].astype(float)
 
     def __call__(self, rows: Array) -> Array:
         if rows.shape[1] != self._width:
             raise ValueError(f"The trees need {self._width} columns.")
+        if len(rows) <= _FEW_ROWS and self._trees:
+            leaves = np.array([tree.apply(rows) for tree in self._trees])
+            return self._values.take(leaves + self._starts[:, None]).cumsum(axis=0)[-1]
         total = np.zeros(len(rows))
-        for tree, values in self._trees:
-            total += values.take(tree.apply(rows))
+        for tree, start in zip(self._trees, self._starts, strict=True):
+            total += self._values[start:].take(tree.apply(rows))
         return total

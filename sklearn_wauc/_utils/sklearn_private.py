@@ -68,15 +68,9 @@ class HistogramTree:
     255, is in the node's set of 8 x 32 bits. ``set_numbers`` are -1 for thresholds.
     """
 
-    def __init__(
-        self,
-        columns: Array,
-        values: Array,
-        children: Array,
-        gaps_left: Array,
-        set_numbers: Array,
-        sets: Array,
-    ) -> None:
+    def __init__(self, arrays: list[Array], sets: Array) -> None:
+        columns, values, children, gaps_left, set_numbers = arrays
+        sets = np.ascontiguousarray(sets, np.uint32)
         nodes = np.zeros(len(columns), PREDICTOR_RECORD_DTYPE)
         nodes["is_leaf"], nodes["feature_idx"] = columns < 0, columns.clip(0)
         nodes["value"] = nodes["num_threshold"] = values
@@ -87,10 +81,9 @@ class HistogramTree:
             set_numbers.clip(0),
         )
         self._tree = TreePredictor(nodes, sets, sets)
+        self._every_code = np.full((1, 8), 2**32 - 1, np.uint32)
+        self._its_row = np.zeros(columns.max(initial=0) + 1, np.uint32)
 
     def __call__(self, rows: Array) -> Array:
         """``rows`` are in double precision. A category's column holds a code or NaN."""
-        every_code = np.full((1, 8), 2**32 - 1, np.uint32)
-        return self._tree.predict(
-            rows, every_code, np.zeros(rows.shape[1], np.uint32), 1
-        )
+        return self._tree.predict(rows, self._every_code, self._its_row, 1)

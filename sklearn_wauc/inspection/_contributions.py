@@ -1,17 +1,16 @@
 """Shapley values of the user's own columns, by swapping them in one at a time."""
 
-import sys
 from numbers import Integral
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import BaseRanker, ranking_scores, seeded_generator
 from .._core.data import slices
 from .._core.types import Array
 from ..preprocessing._shared import names_of
+from ._mixing import CellMixer, as_dense, as_rows
 
 _CELLS_AT_ONCE = 2**22
 _MOST_COLUMNS = 5000
@@ -61,106 +60,60 @@ def contributions(
     check_is_fitted(estimator)
     if not isinstance(n_permutations, Integral) or n_permutations < 2:
         raise ValueError(f"n_permutations must be 2 or more; got {n_permutations!r}.")
-    X, background = _as_rows(X), _as_rows(background)
+    X, background = as_rows(X), as_rows(background)
     same = background.shape[1] == X.shape[1] and names_of(X) == names_of(background)
     if not (same and background.shape[0]):
         raise ValueError("background needs at least one row, with the columns of X.")
     gaps = ranking_scores(estimator, X) - ranking_scores(estimator, background).mean()
     if isinstance(estimator, BaseRanker) and hasattr(estimator, "coef_"):
-        centre = np.asarray(_dense(background), dtype=float).mean(axis=0)
-        return (np.asarray(_dense(X), dtype=float) - centre) * estimator.coef_[0]
+        centre = np.asarray(as_dense(background), dtype=float).mean(axis=0)
+        return (np.asarray(as_dense(X), dtype=float) - centre) * estimator.coef_[0]
     if X.shape[1] > _MOST_COLUMNS:
         raise ValueError(
             f"X has {X.shape[1]:,} columns, and the limit for a model that is not "
             f"linear is {_MOST_COLUMNS:,}. Pass the pipeline and its raw columns."
         )
-    X, background = _dense(X), _dense(background)
+    X, background = as_dense(X), as_dense(background)
     random, width = seeded_generator(random_state), X.shape[1]
     starts = np.resize(random.permutation(background.shape[0]), n_permutations // 2)
     turns = np.array([random.permutation(width) for _ in starts])
     # Each order is also walked backwards, which is exact for effects of two columns.
     starts, turns = np.r_[starts, starts], np.r_[turns, width - 1 - turns]
+    rows = CellMixer(estimator, background, X)
+    explained = background.shape[0] + np.arange(X.shape[0])
     step = max(_CELLS_AT_ONCE // (len(starts) * width * (width + 1)), 1)
-    parts = [
-        _walk(
-            estimator,
-            X.iloc[rows] if hasattr(X, "iloc") else X[rows],
-            background,
-            starts,
-            turns,
-        )
-        for rows in slices(X.shape[0], step)
-    ]
-    found = np.concatenate(parts) + _sampling_error(estimator, background, starts)
+    parts = [_walk(rows, explained[k], starts, turns) for k in slices(X.shape[0], step)]
+    found = np.concatenate(parts) + _sampling_error(rows, background.shape[0], starts)
     sizes = np.abs(found) + 1e-300
     left = gaps - found.sum(axis=1)
     return found + left[:, None] * sizes / sizes.sum(axis=1, keepdims=True)
 
 
-def _walk(
-    estimator: Any, X: Any, background: Any, starts: Array, turns: Array
-) -> Array:
+def _walk(rows: CellMixer, explained: Array, starts: Array, turns: Array) -> Array:
     """Mean effects. On path p, column j changes at step ``turns[p, j]``."""
-    n_rows, width = X.shape
-    both, total = _stacked(X, background), np.zeros((n_rows, width))
+    n_rows, width = len(explained), turns.shape[1]
+    total = np.zeros((n_rows, width))
     for paths in slices(len(starts), max(_CELLS_AT_ONCE // (n_rows * width**2), 1)):
         is_swapped_in = turns[paths, None, :] < np.arange(width + 1)[:, None]
-        explained, other = (
-            np.arange(n_rows)[:, None, None, None],
-            n_rows + starts[paths, None, None],
+        sources = np.where(
+            is_swapped_in, explained[:, None, None, None], starts[paths, None, None]
         )
-        sources = np.where(is_swapped_in, explained, other)
-        scores = ranking_scores(estimator, _mixed(both, sources.reshape(-1, width)))
+        scores = rows.scores(sources.reshape(-1, width))
         steps = np.diff(scores.reshape(sources.shape[:3]))
         total += np.take_along_axis(steps, turns[None, paths], axis=2).sum(axis=1)
     return total / len(starts)
 
 
-def _sampling_error(estimator: Any, background: Any, starts: Array) -> Array:
+def _sampling_error(rows: CellMixer, n_rows: int, starts: Array) -> Array:
     """Each column's effect in the paths' rows, less that in all the background."""
-    n_rows, width = background.shape
     excess = np.bincount(starts, minlength=n_rows) / len(starts) - 1 / n_rows
-    errors = np.zeros(width)
-    for column in range(width) if np.abs(excess).max() > 1e-12 else ():
-        sources = np.full((n_rows, width), starts[0])
-        sources[:, column] = np.arange(n_rows)
-        errors[column] = excess @ ranking_scores(estimator, _mixed(background, sources))
-    return errors
-
-
-def _as_rows(X: Any) -> Any:
-    if hasattr(X, "shape"):
-        return X
-    array = np.asarray(X)
-    return array if array.dtype.kind in "biuf" else np.array(X, dtype=object)
-
-
-def _dense(X: Any) -> Any:
-    return X.toarray() if sparse.issparse(X) else X
-
-
-def _library(frame: Any) -> Any:
-    return sys.modules[type(frame).__module__.partition(".")[0]]
-
-
-def _stacked(first: Any, second: Any) -> Any:
-    if isinstance(first, np.ndarray):
-        return np.concatenate([first, second])
-    if hasattr(first, "column_names"):
-        return _library(first).concat_tables(
-            [first, second], promote_options="permissive"
+    errors, every = np.zeros(rows.width), np.arange(rows.width)
+    if np.abs(excess).max() < 1e-12:
+        return errors
+    for some in slices(rows.width, max(_CELLS_AT_ONCE // (n_rows * rows.width), 1)):
+        is_varied = every[some, None, None] == every
+        sources = np.where(is_varied, np.arange(n_rows)[:, None], starts[0])
+        errors[some] = (
+            rows.scores(sources.reshape(-1, rows.width)).reshape(-1, n_rows) @ excess
         )
-    options = {} if hasattr(first, "iloc") else {"how": "vertical_relaxed"}
-    return _library(first).concat([first, second], **options)
-
-
-def _mixed(X: Any, sources: Array) -> Any:
-    """Rows whose cell in column j comes from row ``sources[:, j]`` of X."""
-    if isinstance(X, np.ndarray):
-        return np.take_along_axis(X, sources, axis=0)
-    pairs = zip(getattr(X, "column_names", X.columns), sources.T.copy(), strict=True)
-    if hasattr(X, "column_names"):
-        return _library(X).table({name: X[name].take(rows) for name, rows in pairs})
-    if hasattr(X, "iloc"):
-        return type(X)({n: X[n].iloc[rows].reset_index(drop=True) for n, rows in pairs})
-    return type(X)({name: X[name].gather(rows) for name, rows in pairs})
+    return errors

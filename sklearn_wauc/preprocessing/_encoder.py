@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -17,18 +16,16 @@ from .._core.types import Array, Matrix
 from .._labels import check_weights
 from .._utils.sklearn_private import HasMethods, StrOptions
 from .._utils.warn import warn
+from ._assembly import Assembler
 from ._columns import Column
 from ._embedding import Embedder, embed, fit_embedder
 from ._format2 import schema_of_format_2
-from ._frames import as_table, column_of, names_of, rows_of
+from ._frames import as_table, column_of, columns_of, names_of, rows_of
 from ._kinds import Guess, guess_kind, has_pattern
 from ._matching import matched, note_columns
 from ._parts import (
-    MEASURES,
-    block,
     fit_parts,
     layout_of_parts,
-    measure,
     output_names,
     width_of,
 )
@@ -61,7 +58,7 @@ EMBEDDERS = [
     HasMethods("encode"),
     None,
 ]
-_DENSE_INDICATORS = 200
+_FEW_CELLS = 100_000  # below this, a sparse matrix only costs time
 _LISTED = 5  # columns in a warning
 
 
@@ -192,6 +189,7 @@ class TableEncoder(TransformerMixin, Estimator):
                     f"X has no column to learn from: {self.kinds_}. Add one, or keep "
                     "one with TableEncoder's numbers=, categories= or texts=."
                 )
+            self._assembler_ = Assembler(self._parts_)
         return self
 
     def transform(self, X: Any) -> Matrix:
@@ -209,24 +207,8 @@ class TableEncoder(TransformerMixin, Estimator):
         """
         check_is_fitted(self)
         X = X if isinstance(X, ReadTable) else read_for(self, X)
-        measures = [part for part in self._parts_ if part["feature"] in MEASURES]
-        others = self._parts_[len(measures) :]
-        n_indicators = sum(map(width_of, others))
-        n_vectors = sum(width_of(part) for part in others if part["feature"] == VECTOR)
-        is_sparse = self.sparse_output
-        if is_sparse == "auto":
-            is_sparse = n_indicators - n_vectors > _DENSE_INDICATORS
-        dense = np.zeros((len(measures) + n_indicators * (not is_sparse), X.shape[0]))
-        for k, part in enumerate(measures):
-            dense[k] = measure(part, X)
-        blocks = [block(part, X) for part in others]
-        if is_sparse:
-            return sparse.hstack([sparse.csr_array(dense.T), *blocks], "csr")
-        start = len(measures)
-        for entries in map(sparse.coo_array, blocks):
-            dense[start + entries.col, entries.row] = entries.data
-            start += entries.shape[1]
-        return dense.T
+        is_auto, assemble = self.sparse_output == "auto", self._assembler_
+        return assemble(X, assemble.is_wide if is_auto else bool(self.sparse_output))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> Array:
         """Name the matrix's columns.
@@ -332,6 +314,11 @@ class TableEncoder(TransformerMixin, Estimator):
                 state.pop("_habits_"), state["_parts_"], state["day_first"]
             )
         super().__setstate__(state)
+        if "_parts_" in state:
+            self._assembler_ = Assembler(self._parts_)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in super().__getstate__().items() if k != "_assembler_"}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -349,11 +336,19 @@ def read_for(encoder: TableEncoder, X: Any) -> ReadTable:
     schema, names = schema_of(encoder), list(encoder.kinds_)
     wanted = [position for position, name in enumerate(names) if name in schema]
     X = matched(encoder, as_table(X, list(schema)), wanted)
-    columns = {names[k]: column_of(X, at, names[k]) for at, k in enumerate(wanted)}
+    columns = columns_of(X, [names[position] for position in wanted])
     table = read_table(columns, schema, X.shape[0])
     if hasattr(encoder, "_embedder_"):
         _add_embeddings(encoder, table)
     return table
+
+
+def encode_few(encoder: TableEncoder, table: ReadTable) -> Array | None:
+    """A small result of `read_for` as a dense matrix, with no further checks."""
+    if table.shape[0] * encoder._assembler_.width > _FEW_CELLS:
+        return None
+    encoded = encoder._assembler_(table, is_sparse=False)
+    return encoded if np.isfinite(encoded).all() else None
 
 
 def _add_embeddings(encoder: TableEncoder, table: ReadTable) -> None:

@@ -152,6 +152,21 @@ def column_of(X: Any, position: int, name: str) -> Column:
     return from_series(X.column(position) if is_arrow else X[:, position], name)
 
 
+def columns_of(X: Any, names: Sequence[str]) -> dict[str, Column]:
+    """Every column. For a few rows, pandas takes longer to hand them out than we do."""
+    if not hasattr(X, "iloc") or len(X) > _FEW_ROWS:
+        return {name: column_of(X, k, name) for k, name in enumerate(names)}
+    found, by_column = {}, X.to_numpy(dtype=object).T
+    for k, (name, dtype) in enumerate(zip(names, X.dtypes.tolist(), strict=True)):
+        if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+            found[name] = from_array(by_column[k].astype(dtype), name)
+        elif dtype.name in ("object", "str", "string"):
+            found[name] = from_objects(by_column[k].tolist(), name)
+        else:
+            found[name] = column_of(X, k, name)
+    return found
+
+
 def from_series(native: Any, name: str) -> Column:
     """A column that is a series of any library, or an Arrow array."""
     if isinstance(getattr(native, "dtype", None), np.dtype):

@@ -44,7 +44,7 @@ def fit_parts(kinds: Mapping[str, str], table: ReadTable, weights: Array) -> lis
     kept = []
     for part in parts:
         if part["feature"] in MEASURES and part["feature"] != "gap":
-            part |= _scaling(_measure(part, table), weights)
+            part |= _scaling(raw_measure(part, table, {}), weights)
             if not part.pop("varies") and part["feature"] not in ("value", "time"):
                 continue
         kept.append(part)
@@ -128,10 +128,15 @@ def _scaling(values: Array, weights: Array) -> Part:
     return {name: float(value) for name, value in found.items()} | {"varies": scale > 0}
 
 
-def _measure(part: Part, table: ReadTable) -> Array:
+def raw_measure(part: Part, table: ReadTable, codes: Mapping[str, Array]) -> Array:
+    """Before scaling, with NaN for gaps. ``codes`` are any known of the categories."""
     feature, name, columns = part["feature"], part["columns"][0], table.columns
     if feature == "frequency":
-        return np.log(np.r_[part["counts"], 1][category_codes(part, columns[name])])
+        known = codes.get(name)
+        known = (
+            CategoryIndex(part["keys"]).codes(columns[name]) if known is None else known
+        )
+        return np.log(np.append(part["counts"], 1)[known])
     if feature == "length" and ONLY_NGRAMS.get():
         return np.full(table.shape[0], np.nan)
     if feature == "length":
@@ -152,40 +157,26 @@ def _measure(part: Part, table: ReadTable) -> Array:
     return numbers % _DAY / 3600 if feature == "hour" else numbers
 
 
-def measure(part: Part, table: ReadTable) -> Array:
-    """A measure's column of the matrix."""
-    measured = _measure(part, table)
-    if part["feature"] == "gap":
-        return np.isnan(measured)
-    return (
-        np.where(np.isnan(measured), part["fill"], measured) - part["centre"]
-    ) / part["scale"]
+class CategoryIndex:
+    """Finds a column's cells among the categories of fitting."""
 
+    def __init__(self, keys: Array) -> None:
+        self._exact = {key: code for code, key in enumerate(keys.tolist())}
+        self._loose = {loose_key(key): code for key, code in self._exact.items()}
 
-def category_codes(part: Part, column: Column) -> Array:
-    """Each row's place among the part's categories; -1 if it is none of them."""
-    code_of = {key: code for code, key in enumerate(part["keys"].tolist())}
-    keys, places = column.keys
-    codes = np.array([code_of.get(key, -1) for key in keys], dtype=np.int32)
-    if (unknown := np.flatnonzero(codes < 0)).size:
-        loose = {loose_key(key): code for key, code in code_of.items()}
-        codes[unknown] = [loose.get(loose_key(keys[k]), -1) for k in unknown]
-    return codes[places]
+    def codes(self, column: Column) -> Array:
+        """Each row's place among the categories; -1 if it is none of them."""
+        (keys, places), exact, loose = column.keys, self._exact, self._loose
+        codes = [exact[k] if k in exact else loose.get(loose_key(k), -1) for k in keys]
+        return np.array(codes, dtype=np.int32)[places]
 
 
 def block(part: Part, table: ReadTable) -> Matrix:
-    """The sparse columns of a part that is no measure."""
+    """The sparse columns of a part of vectors or n-grams."""
     if part["feature"] == VECTOR:
         return sparse.csr_array(_vector_block(part, table))
-    column = table.columns[part["columns"][0]]
-    if part["feature"] in ANALYSERS:
-        keys, places = column.keys
-        return ngram_weights(part, keys)[places]
-    codes = category_codes(part, column)
-    known = codes >= 0
-    starts = np.r_[0, known.cumsum()].astype(np.int32)
-    shape = len(codes), len(part["keys"])
-    return sparse.csr_array((np.ones(starts[-1]), codes[known], starts), shape)
+    keys, places = table.columns[part["columns"][0]].keys
+    return ngram_weights(part, keys)[places]
 
 
 def output_names(part: Part, names: Mapping[str, str]) -> list[str]:

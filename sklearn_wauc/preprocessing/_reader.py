@@ -13,7 +13,16 @@ from ._columns import Column, Parsed, Reading
 from ._dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
 from ._faults import Faults, refuse_infinity
 from ._numbers import POINT, find_unit, other_mark
-from ._schema import CHOICES, DATE, MIXED, VECTOR, ColumnFormat, Schema, Spelling
+from ._schema import (
+    CHOICES,
+    DATE,
+    MIXED,
+    NUMBER,
+    VECTOR,
+    ColumnFormat,
+    Schema,
+    Spelling,
+)
 from ._units import SECONDS
 
 _PROBED = 2000
@@ -70,9 +79,11 @@ class ReadTable:
 
 def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> ReadTable:
     """Read a whole table by the schema, or by another spelling that it proves."""
-    spelling = Spelling(schema)
+    table = ReadTable(
+        {}, _typed_numbers(columns, schema, n_rows), {}, (n_rows, len(columns))
+    )
+    spelling = Spelling({k: v for k, v in schema.items() if k not in table.values})
     spelling.notice(columns)
-    table = ReadTable({}, {}, {}, (n_rows, len(columns)))
     for name, known in spelling.completed().items():
         if known["kind"] == VECTOR:
             table.values[name] = columns[name].as_vectors()
@@ -92,6 +103,23 @@ def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> Re
         if known.get("is_local") and reading.offsets is not None:
             table.clocks[name] = reading.values + np.nan_to_num(reading.offsets)
     return table
+
+
+def _typed_numbers(
+    columns: Mapping[str, Column], schema: Schema, n_rows: int
+) -> dict[str, Array]:
+    """In a small table, the columns that need no reading. They are checked at once."""
+    if n_rows > _PROBED:
+        return {}
+    found = {
+        name: column.values
+        for name, column in columns.items()
+        if column.values is not None
+        and not (column.is_date or column.is_duration)
+        and schema[name]["kind"] == NUMBER
+        and "typical" not in schema[name]
+    }
+    return {} if np.isinf(list(found.values())).any() else found
 
 
 def _typical(values: Array) -> float:

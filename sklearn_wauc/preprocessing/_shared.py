@@ -1,7 +1,7 @@
 """What other packages use of this one, though users are not offered it."""
 
 from ._columns import Column, Reading, duration_text
-from ._encoder import EMBEDDERS, layout_of, read_for, schema_of
+from ._encoder import EMBEDDERS, encode_few, layout_of, read_for, schema_of
 from ._faults import Faults
 from ._frames import as_table, column_of, from_series, names_of, rows_of, with_text
 from ._frames import with_columns
@@ -9,7 +9,7 @@ from ._identifiers import is_id_name
 from ._kinds import guess_kind, has_pattern
 from ._matching import matched, note_columns
 from ._numbers import COMMA, POINT, parse_number, unmarked
-from ._parts import category_codes
+from ._parts import CategoryIndex
 from ._reader import learn_schema, read_cells, read_dates, respelt
 from ._reader import truth_of
 from ._schema import CATEGORY, CHOICES, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED, NUMBER

@@ -1,6 +1,7 @@
 """Access to the rows: sets of them, their products and their moments."""
 
-from .categories import category_codes, find_categories
+from .caches import HasCaches
+from .categories import CategoryReader, find_categories
 from .cross_fitting import Fold, Runner, Scale, cross_fit, in_turn, join_folds
 from .cross_fitting import yardsticks_of
 from .duplicates import hash_rows, merge_duplicates
@@ -15,6 +16,7 @@ from .moments import row_counts, with_importance
 from .outliers import clip_outlying_scores, damp_outliers, damped, find_limits
 from .outliers import sample_step, typical_means, without_strays
 from .quantiles import BIN_CENTRES, DENSE_VIEWS, QuantileMap, Views, fit_quantiles
+from .quantiles import QuantileReader
 from .row_space import row_space
 from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows
 from .thinning import thin

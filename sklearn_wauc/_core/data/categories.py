@@ -9,13 +9,14 @@ from .memory import slices
 _ROWS_AT_ONCE = 16_384
 
 
-def find_categories(X: Matrix) -> Array:
+def find_categories(X: Matrix, numbers: Array | None = None) -> Array:
     """For each column, the number of its category; -1 unless it is one-hot.
 
-    A category is a run of columns of 0 and 1, of which no row has two ones.
+    A category is a run of columns of 0 and 1, of which no row has two ones. The mask
+    ``numbers`` has columns that are known to be none.
     """
     width = X.shape[1]
-    is_flag = np.ones(width, dtype=bool)
+    is_flag = np.ones(width, dtype=bool) if numbers is None else ~numbers
     for rows in slices(X.shape[0], _ROWS_AT_ONCE):
         block = X[rows]
         if sparse.issparse(block):
@@ -36,16 +37,24 @@ def find_categories(X: Matrix) -> Array:
     return categories
 
 
-def category_codes(X: Matrix, categories: Array) -> Array:
-    """For each row and category: which of its columns is 1, from 1 up; 0 if none is."""
-    flags = np.flatnonzero(categories >= 0)
-    numbers = categories[flags]
-    sizes = np.bincount(numbers)
-    places = 1 + np.arange(len(flags)) - (sizes.cumsum() - sizes)[numbers]
-    adder = sparse.csr_array(
-        (places, (np.arange(len(flags)), numbers)), (len(flags), len(sizes))
-    )
-    sums = X[:, flags] @ adder
-    sums = np.nan_to_num(sums.toarray() if sparse.issparse(sums) else sums)
-    # New rows may break the rule, and are then of no known kind.
-    return np.where((sums >= 0) & (sums <= sizes), sums, 0).astype(np.int32)
+class CategoryReader:
+    """Reads rows by the result of `find_categories`."""
+
+    def __init__(self, categories: Array) -> None:
+        self._flags = np.flatnonzero(categories >= 0)
+        numbers = categories[self._flags]
+        self._sizes = sizes = np.bincount(numbers)
+        self._starts, each = sizes.cumsum() - sizes, np.arange(len(numbers))
+        self._places = 1 + each - self._starts[numbers]
+        shape = len(numbers), len(sizes)
+        self._adder = sparse.csr_array((self._places, (each, numbers)), shape)
+
+    def __call__(self, X: Matrix) -> Array:
+        """For each row and category: which of its columns is 1, from 1 up; or 0."""
+        flags = X[:, self._flags]
+        if sparse.issparse(flags):
+            sums = (flags @ self._adder).toarray()
+        else:
+            sums = np.add.reduceat(flags * self._places, self._starts, axis=1)
+        # New rows may break the rule, and are then of no known kind.
+        return np.where((sums >= 0) & (sums <= self._sizes), sums, 0).astype(np.int32)

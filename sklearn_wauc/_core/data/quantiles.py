@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, TypedDict
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..types import Array, Matrix
 from .layout import NO_COLUMNS
 from .memory import slices
 
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE, _CELLS_AT_ONCE = 8192, 2**16
 _MOST_COLUMNS, _MOST_RARE_COLUMNS = 512, 256
 _FEW_COLUMNS = 64
 _KNOTS = ndtr(np.linspace(-4, 4, 257))  # closer in the tails, where rare events are
@@ -42,6 +41,55 @@ class QuantileMap(TypedDict):
     gaps: Array
 
 
+class QuantileReader:
+    """Turns rows into their normal scores and their plain values, a row per column."""
+
+    def __init__(self, quantiles: QuantileMap) -> None:
+        knots, scores, starts = (quantiles[k] for k in ("knots", "scores", "starts"))
+        self._columns, self._gaps = quantiles["columns"], quantiles["gaps"]
+        sizes, first, last = np.diff(starts), knots[starts[:-1]], knots[starts[1:] - 1]
+        self._flags, self._curved = map(np.flatnonzero, (sizes <= 2, sizes > 2))
+        # A flag is 1 where it has its rarer value.
+        signs = np.where(scores[starts[1:] - 1] > 0, 1, -1) * (sizes - 1)
+        self._steps = np.c_[first / 2 + last / 2, signs][self._flags, :, None]
+        spans = [slice(starts[k], starts[k + 1]) for k in self._curved]
+        self._curves = [(knots[span], scores[span]) for span in spans]
+        middles = [np.interp([0, -2, 2], *curve[::-1]) for curve in self._curves]
+        median, low, high = np.reshape(middles, (-1, 3)).T
+        first, last = first[self._curved], last[self._curved]
+        spread = np.where(high == low, last - first, high - low)
+        self._ranges = np.c_[median, spread, first, last][..., None]
+
+    def __call__(self, encoded: Matrix) -> tuple[Array, Array]:
+        X, n_rows = _column_major(encoded, self._columns), encoded.shape[0]
+        width, step = len(self._columns), max(_CELLS_AT_ONCE // max(n_rows, 1), 1)
+        normal, plain = np.empty((2, width + len(self._gaps), n_rows), np.float32)
+        for some in slices(len(self._flags), step):
+            places, (middles, signs) = (
+                self._flags[some],
+                self._steps[some].swapaxes(0, 1),
+            )
+            is_rare = _columns(X, places) * signs > middles * signs
+            plain[places] = normal[places] = is_rare
+        for some in slices(len(self._curved), step):
+            places, ranges = self._curved[some], self._ranges[some]
+            values, (median, spread, first, last) = (
+                _columns(X, places),
+                ranges.swapaxes(0, 1),
+            )
+            values = np.where(np.isnan(values), median, values)
+            normal[places] = [
+                np.interp(column, *curve)
+                for column, curve in zip(values, self._curves[some], strict=True)
+            ]
+            values = (np.minimum(np.maximum(values, first), last) - median) / spread
+            plain[places] = values.clip(-_FARTHEST_PLAIN, _FARTHEST_PLAIN)
+        for some in slices(len(self._gaps), step):
+            is_gap = np.isnan(_columns(X, self._gaps[some]))
+            plain[width:][some] = normal[width:][some] = is_gap
+        return normal, plain
+
+
 @dataclass(frozen=True)
 class Views:
     """Rows in the forms that different models want. Each is made on first use."""
@@ -51,13 +99,16 @@ class Views:
     quantiles: QuantileMap
     #: The columns as the user gave them, if a learner reads those.
     raw: Any = None
+    #: That of ``quantiles``, if it has been set up already.
+    reader: QuantileReader | None = None
 
     def prepare(self, forms: Sequence[str]) -> None:
         """Make these `DENSE_VIEWS` now, a block at a time, to save memory."""
         forms = [form for form in forms if form not in vars(self)]
+        reader = self.reader or QuantileReader(self.quantiles)
         n_rows, made = self.encoded.shape[0], {}
         for rows in slices(n_rows, _ROWS_AT_ONCE):
-            block = Views(self.encoded[rows], self.quantiles)
+            block = Views(self.encoded[rows], self.quantiles, None, reader)
             for form in forms:
                 part = getattr(block, form)
                 if form not in made:
@@ -77,27 +128,7 @@ class Views:
 
     @cached_property
     def _by_column(self) -> tuple[Array, Array]:
-        quantiles, n_rows = self.quantiles, self.encoded.shape[0]
-        normal, plain = np.empty((2, len(self.is_flag), n_rows), np.float32)
-        X = _column_major(self.encoded, quantiles["columns"])
-        for k, (start, stop) in enumerate(pairwise(quantiles["starts"])):
-            values, knots = _column(X, k), quantiles["knots"][start:stop]
-            if len(knots) <= 2:
-                is_rare_high = quantiles["scores"][stop - 1] > 0
-                middle = knots[0] / 2 + knots[-1] / 2
-                normal[k] = values > middle if is_rare_high else values < middle
-                plain[k] = normal[k] = normal[k] * (len(knots) - 1)
-                continue
-            scores = quantiles["scores"][start:stop]
-            median, low, high = np.interp([0, -2, 2], scores, knots)
-            values = np.where(np.isnan(values), median, values)
-            normal[k] = np.interp(values, knots, scores)
-            spread = high - low or knots[-1] - knots[0]
-            values = np.clip(values, knots[0], knots[-1]) - median
-            plain[k] = np.clip(values / spread, -_FARTHEST_PLAIN, _FARTHEST_PLAIN)
-        for k, gaps in enumerate(quantiles["gaps"], len(quantiles["columns"])):
-            plain[k] = normal[k] = np.isnan(_column(X, gaps))
-        return normal, plain
+        return (self.reader or QuantileReader(self.quantiles))(self.encoded)
 
     @cached_property
     def normal(self) -> Array:
@@ -120,11 +151,14 @@ def _column_major(X: Matrix, columns: Array) -> Matrix:
     return X[:, columns].tocsc() if sparse.issparse(X) else X.T[columns]
 
 
-def _column(X: Matrix, k: int) -> Array:
+def _columns(X: Matrix, places: Any) -> Array:
+    """Some of the result of `_column_major`, a row for each."""
     if not sparse.issparse(X):
-        return X[k].astype(float, copy=False)
-    values, stored = np.zeros(X.shape[0]), slice(X.indptr[k], X.indptr[k + 1])
-    values[X.indices[stored]] = X.data[stored]
+        return X[places].astype(float, copy=False)
+    values = np.zeros((len(places), X.shape[0]))
+    for column, k in zip(values, places, strict=True):
+        stored = slice(X.indptr[k], X.indptr[k + 1])
+        column[X.indices[stored]] = X.data[stored]
     return values
 
 
@@ -154,7 +188,7 @@ def fit_quantiles(
     )
     kept, has_gaps = [], []
     for k, column in enumerate(candidates):
-        values = _column(by_column, k)
+        values = _columns(by_column, [k])[0]
         gaps = np.isnan(values)
         knots, scores, n_varied = _knots(values[~gaps], weights[~gaps])
         if n_varied > least or gaps.any():

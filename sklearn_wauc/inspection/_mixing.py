@@ -1,0 +1,80 @@
+"""Scoring made-up rows, each of whose cells comes from some row of a real table."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from .._base import ranking_scores
+from .._core.data import hash_rows
+from .._core.types import Array
+from ..preprocessing._shared import column_of
+
+
+class CellMixer:
+    """The rows of some tables of one kind, numbered in turn, and a model of them."""
+
+    def __init__(self, estimator: Any, *tables: Any) -> None:
+        self._estimator, self._rows = estimator, _stacked(tables)
+        self.width: int = self._rows.shape[1]
+        self._leaders = np.transpose([self._equals(k) for k in range(self.width)])
+
+    def scores(self, sources: Array) -> Array:
+        """Of rows whose cell in column j is that of row ``sources[:, j]``.
+
+        Swapping a cell for an equal one changes nothing, so many rows are alike.
+        """
+        sources = np.take_along_axis(self._leaders, sources, axis=0)
+        hashes = hash_rows(sources.astype(float))
+        _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
+        return ranking_scores(self._estimator, _mixed(self._rows, sources[first]))[
+            places
+        ]
+
+    def _equals(self, position: int) -> Array:
+        """For each row, the first that has the same cell in a column."""
+        try:
+            codes = column_of(self._rows, position, "").codes
+        except (TypeError, ValueError):  # cells that only the user's own encoder reads
+            return np.arange(self._rows.shape[0])
+        _, first, places = np.unique(codes, return_index=True, return_inverse=True)
+        return first[places]
+
+
+def as_rows(X: Any) -> Any:
+    if hasattr(X, "shape"):
+        return X
+    array = np.asarray(X)
+    return array if array.dtype.kind in "biuf" else np.array(X, dtype=object)
+
+
+def as_dense(X: Any) -> Any:
+    return X.toarray() if sparse.issparse(X) else X
+
+
+def _library(frame: Any) -> Any:
+    return sys.modules[type(frame).__module__.partition(".")[0]]
+
+
+def _stacked(tables: tuple[Any, ...]) -> Any:
+    first = tables[0]
+    if len(tables) == 1:
+        return first
+    if isinstance(first, np.ndarray):
+        return np.concatenate(tables)
+    if hasattr(first, "column_names"):
+        return _library(first).concat_tables(tables, promote_options="permissive")
+    options = {} if hasattr(first, "iloc") else {"how": "vertical_relaxed"}
+    return _library(first).concat(list(tables), **options)
+
+
+def _mixed(X: Any, sources: Array) -> Any:
+    if isinstance(X, np.ndarray):
+        return np.take_along_axis(X, sources, axis=0)
+    pairs = zip(getattr(X, "column_names", X.columns), sources.T.copy(), strict=True)
+    if hasattr(X, "column_names"):
+        return _library(X).table({name: X[name].take(rows) for name, rows in pairs})
+    if hasattr(X, "iloc"):
+        return type(X)({n: X[n].iloc[rows].reset_index(drop=True) for n, rows in pairs})
+    return type(X)({name: X[name].gather(rows) for name, rows in pairs})
