@@ -118,6 +118,11 @@ _TEXT = {
             Seeds the folds, the landmarks and the trees.
         verbose : int, default=0
             If positive, print progress.""",
+    "monotonic_cst": """
+        monotonic_cst : dict or array-like of int, default=None
+            1 for a column of numbers with which the score must never fall, and -1 for
+            one with which it must never rise: by name, or with a 0 for each other
+            column. It holds exactly, while the other cells stay as they are.""",
     "blend_attributes": """
         members_ : list
             The name of each built-in member, or the fitted estimator.

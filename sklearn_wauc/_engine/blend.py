@@ -11,7 +11,9 @@ import numpy as np
 
 from .._core.data import (
     DENSE_VIEWS,
+    HasCaches,
     QuantileMap,
+    QuantileReader,
     RowSet,
     Runner,
     Scale,
@@ -25,7 +27,7 @@ from .._core.data import (
     serial_blas,
 )
 from .._core.protocols import Fit, Learner, Supervision, TrainingFit
-from .._core.types import Array
+from .._core.types import Array, Matrix
 from .._core.weak import best_by_auc, blend_weights
 from .._utils.warn import warn
 from .member import Member
@@ -56,11 +58,19 @@ CrossFit: TypeAlias = tuple[WeightedFit, Array]
 
 
 @dataclass(frozen=True)
-class Blend(Fit):
+class Blend(HasCaches, Fit):
     """What a model keeps: the map that makes the views, and the fits that read them."""
 
     quantiles: QuantileMap
     parts: list[WeightedFit]
+
+    def views(self, encoded: Matrix, raw: Any = None) -> Views:
+        """Of new rows."""
+        return Views(encoded, self.quantiles, raw, self._reader)
+
+    @cached_property
+    def _reader(self) -> QuantileReader:
+        return QuantileReader(self.quantiles)
 
     def score(self, views: Views) -> Array:
         return np.sum([part.score(views) for part in self.parts], axis=0)
@@ -127,6 +137,12 @@ class Blender(Learner[BlendRound]):
     def fit(self, sets: list[RowSet], terms: Terms) -> BlendRound:
         problem = self._problem.labelled(sets, terms)
         self._warn_of_lost_weights(problem)
+        for member in self.members if problem.directions is not None else ():
+            if not member.keeps_directions:
+                raise ValueError(
+                    f"The member {member.name} cannot keep to monotonic_cst. Leave it "
+                    "out of members."
+                )
         with serial_blas(), openmp_threads(self._n_jobs):
             parts, by_member = zip(*self._cross_fit_members(problem), strict=True)
             fewest = min(problem.whole.sets[k].mass.sum() for k in (0, -1))

@@ -31,6 +31,8 @@ class Member(Learner[Fit]):
     favour = 1.0
     #: Whether it can weigh a row by its importance, and not only repeat it.
     takes_weights = True
+    #: Whether its scores follow the problem's ``directions``.
+    keeps_directions = False
 
     sets: list[RowSet] = []
     problem: Problem

@@ -43,6 +43,8 @@ class Problem:
     layout: Layout
     #: If it is one of several outcomes, what the members of them all share.
     outcome: Any = None
+    #: For each encoded column, 1 if scores must not fall as it rises, -1, or 0.
+    directions: Array | None = None
 
     @property
     def n_rows(self) -> int:
@@ -60,6 +62,16 @@ class Problem:
         of_text = np.r_[self.layout.apart, self.layout.lengths]
         seen = self.views.quantiles["columns"]
         return bool(len(self.layout.apart) and np.isin(seen, of_text).all())
+
+    @property
+    def view_directions(self) -> Array:
+        """The `directions` of the dense views' columns."""
+        quantiles, found = self.views.quantiles, np.zeros(len(self.views.is_flag), int)
+        if self.directions is not None:
+            ends = quantiles["starts"][:-1], quantiles["starts"][1:] - 1
+            rises = np.sign(quantiles["scores"][ends[1]] - quantiles["scores"][ends[0]])
+            found[: len(rises)] = rises * self.directions[quantiles["columns"]]
+        return found
 
     @property
     def tested(self) -> Array:

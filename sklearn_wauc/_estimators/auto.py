@@ -89,6 +89,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
         The columns in which rules of thumb vote: +1, -1, and 0 or blank for no vote;
         True votes +1. They teach the model, with or without labels, and are no
         features. A scored table need not have them; if it does, the votes count too.
+    $monotonic_cst
     max_fpr : float in (0, 1], default=1.0
         Below 1, the blend's weights favour the top of the list, down to this
         false-positive rate. `score` and the held-out AUCs are still of the whole list.
@@ -150,6 +151,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
     encoder: Any = "auto"
     embedder: Any = None
     rules: Any = None
+    monotonic_cst: Any = None
     cv: Any = 4
     max_fpr: float = 1.0
     max_samples: int = 200_000

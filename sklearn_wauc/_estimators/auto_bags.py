@@ -14,7 +14,7 @@ from .._base import (
     warn_if_misaligned,
     with_parameters,
 )
-from .._core.data import Features, Views, semi_supervised_terms, typical_means
+from .._core.data import Features, semi_supervised_terms, typical_means
 from .._core.types import Array
 from .._core.weak import WitnessedBags, pool
 from .._engine import Problem
@@ -219,7 +219,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
         found = np.zeros(bag_of_row.max() + 1)
         for start, stop in pairwise([*starts, len(order)]):
             rows = order[start:stop]
-            views = Views(self._encoded(rows_of(table, rows)), self._blend_.quantiles)
+            views = self._blend_.views(self._encoded(rows_of(table, rows)))
             bags, numbers = np.unique(bag_of_row[rows], return_inverse=True)
             in_bags = BagRows(np.arange(len(rows)), numbers, counts[rows], scores[rows])
             found[bags] = self._bag_blend_.score(views, in_bags)

@@ -56,7 +56,9 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         Each id's share of positives, which gives the model `predict_proba`. ``"auto"``
         takes the ids as those shares if all lie in [0, 1] and some are fractions. With
         ``None`` only their order is used.
-    $blend
+    $members
+    $monotonic_cst
+    $blend_effort
 
     Attributes
     ----------
@@ -94,6 +96,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
     members: Any = "auto"
     encoder: Any = "auto"
     embedder: Any = None
+    monotonic_cst: Any = None
     cv: Any = 4
     max_samples: int = 200_000
     n_jobs: int | None = None

@@ -30,7 +30,7 @@ class BagBlend:
 
     def score(self, views: Views, rows: BagRows) -> Array:
         encoded, raw = self.summarise(views, rows)
-        return self.blend.score(Views(encoded, self.blend.quantiles, raw))
+        return self.blend.score(self.blend.views(encoded, raw))
 
 
 @dataclass(frozen=True)

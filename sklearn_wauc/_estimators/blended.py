@@ -1,6 +1,6 @@
 """The base of the estimators that blend members on a raw table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from operator import add
 from typing import Any, NamedTuple, Self, cast
@@ -26,7 +26,6 @@ from .._core.curves import auc
 from .._core.data import (
     Layout,
     RowSet,
-    Views,
     run_tasks,
     slices,
     stack_rows,
@@ -43,6 +42,7 @@ from ..preprocessing import TableEncoder
 from ..preprocessing._shared import (
     EMBEDDERS,
     as_table,
+    encode_few,
     layout_of,
     matched,
     names_of,
@@ -50,6 +50,7 @@ from ..preprocessing._shared import (
     read_for,
     rows_of,
 )
+from .directions import encoded_directions
 from .folded import FoldedRanker
 
 ROWS_AT_ONCE = 16_384
@@ -69,6 +70,7 @@ class BlendedRanker(FoldedRanker):
         "encoder": [AUTO, HasMethods(["fit", "transform"]), None],
         "embedder": EMBEDDERS,
         "max_samples": [COUNT],
+        "monotonic_cst": [Mapping, "array-like", None],
     }
 
     members: Any
@@ -168,7 +170,11 @@ class BlendedRanker(FoldedRanker):
         blocks = slices(len(sample.rows), ROWS_AT_ONCE)  # to save memory
         return stack_rows([self._encoded(rows_of(table, block)) for block in blocks])
 
-    def _encoded(self, rows: Any) -> Matrix:
+    def _encoded(self, rows: Any, may_be_dense: bool = False) -> Matrix:
+        if may_be_dense and self._has_our_encoder():
+            few = encode_few(self.encoder_, rows)
+            if few is not None:
+                return few
         if self.encoder_ is not None:
             with config_context(transform_output="default"):
                 rows = self.encoder_.transform(rows)
@@ -179,6 +185,10 @@ class BlendedRanker(FoldedRanker):
     def _halves(self, supervision: Supervision, sample: Sample) -> bool:
         low, high = (sample.mask[supervision.sets[k].rows].sum() for k in (0, -1))
         return are_many(low, high)
+
+    def _directions(self, rows: Any, width: int) -> Array | None:
+        given = getattr(self, "monotonic_cst", None)
+        return encoded_directions(given, rows, self.encoder_, width)
 
     def _reads_raw(self) -> bool:
         return any("raw" in member.reads for member in members_of(self.members))
@@ -249,10 +259,12 @@ class BlendedRanker(FoldedRanker):
     def _scores_of(self, blends: list[Blend], X: Any) -> Array:
         """A column for each blend. They all read the same views."""
         table, tasks = self._read(X), list(slices(X.shape[0], ROWS_AT_ONCE))
+        # Users' own members get the kind of matrix that they were fitted on.
+        may_be_dense = isinstance(self.members, str)
 
         def work(rows: slice) -> list[Array]:
             read, raw = (t if len(tasks) == 1 else rows_of(t, rows) for t in (table, X))
-            views = Views(self._encoded(read), self._blend_.quantiles, raw)
+            views = self._blend_.views(self._encoded(read, may_be_dense), raw)
             return [np.transpose([blend.score(views) for blend in blends])]
 
         return np.concatenate(run_tasks(work, tasks, self.n_jobs, add))

@@ -80,6 +80,7 @@ class FoldedRanker(BaseRanker):
         problem = build_problem(
             encoded, sample, supervision, folding, random, raw, self._layout()
         )
+        problem = replace(problem, directions=self._directions(rows, encoded.shape[1]))
         if given.groups is not None and not problem.folds:
             warn(
                 "No rows can be held out, because groups, with any bags that they "
@@ -99,6 +100,10 @@ class FoldedRanker(BaseRanker):
 
     def _layout(self) -> Layout | None:
         """Where the encoded columns hold text, if that is known."""
+        return None
+
+    def _directions(self, rows: Any, width: int) -> Array | None:
+        """Which way the scores must go with each of so many encoded columns."""
         return None
 
     def _reads_raw(self) -> bool:

@@ -255,7 +255,10 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             [getattr(model, "held_out_scores_", unknown) for model in self.estimators_]
         )
         self._rivalry_: Array | None = None
-        if outcomes.are_classes and not (is_forecast or np.isnan(own).any()):
+        is_bound = getattr(self.estimator, "monotonic_cst", None) is not None
+        if outcomes.are_classes and not (
+            is_forecast or is_bound or np.isnan(own).any()
+        ):
             self._rivalry_ = _rivalry(own, outcomes.codes, weights)
         self.held_out_scores_ = self._as_rivals(own)
         figures = np.full((len(self.classes_), 3), np.nan)

@@ -68,6 +68,9 @@ def fit_outcomes(
     seed = int(seeded_generator(ranker.random_state).integers(2**30))
     forests = JointForests(problem, codes, seed)
     is_joint = codes.shape[1] > 1 and forests.n_rows <= _MOST_JOINT_ROWS
+    is_joint &= (
+        problem.directions is None
+    )  # which a tree of several outputs cannot keep
     # A vote for another class is one against this class. Outcomes need not be rivals.
     against = -1 if outcomes.are_classes else 0
     models = []

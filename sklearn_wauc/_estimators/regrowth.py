@@ -58,7 +58,7 @@ class Regrowth:
         growth = mean_noise(*before) / mean_noise(*labels)
         if growth < _LEAST_GROWTH:
             return None
-        columns, seed = columns_of(fitted.problem.views), int(random.integers(2**30))
+        columns, seed = columns_of(fitted.problem), int(random.integers(2**30))
         return cls(columns, larger.rows, labels, growth, seed)
 
     def apply(self, blend: Blend, encode: Callable[[Array], Matrix]) -> Blend:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 from scipy.special import ndtr
+from sklearn.isotonic import isotonic_regression
 
 from .._core.data import (
     BIN_CENTRES,
@@ -35,6 +36,7 @@ _LINE_BESIDE_WAVES = 0.4  # the waves already hold most of a numeric column's sl
 _ADDITIVE_EASING, _KERNEL_EASING = 0.25, 0.22  # powers of 1 + t² that scale a column
 _WEIGHT_OF_BOTH_ENDS = 0.5  # of the t² of a column's distance from its median
 _LANDMARKS, _LANDMARKS_IN_FOLDS = 600, 250
+_LINE_BESIDE_KERNEL = 0.15
 _FLAG_LENGTH = 1.5  # beside a numeric column's standard deviation of 1
 # From 1 to 10 ranked alike on the design tasks with rules, and 0.3 worse.
 _SMOOTH_PENALTY, _LEAST_DEVIATION = 3.0, 0.05
@@ -55,6 +57,7 @@ def solve(
     part: Comparison,
     adaptive: bool = False,
     rescale: Callable[[Array], Array] | None = None,
+    directions: Array | None = None,
 ) -> Array:
     """The square loss's coefficients. ``rescale`` maps squared t-values to scales."""
     sets, terms = without_empty_sets(part)
@@ -63,8 +66,26 @@ def solve(
     if rescale is not None:
         scales = rescale(_squared_t(moments, Comparison(sets, terms)))
         moments = [of_set.project(scales) for of_set in moments]
-    ridge = DirectRidge(features, pool_moments(moments), None, adaptive)
-    return features.lift(scales * ridge.fit(sets, moments, terms).solution.coef)
+
+    def fit(is_kept: Array) -> Array:
+        kept = moments if is_kept.all() else [m.project(1.0 * is_kept) for m in moments]
+        ridge = DirectRidge(features, pool_moments(kept), None, adaptive)
+        return scales * ridge.fit(sets, kept, terms).solution.coef
+
+    return features.lift(_in_directions(fit, directions, len(scales)))
+
+
+def _in_directions(
+    fit: Callable[[Array], Array], directions: Array | None, width: int
+) -> Array:
+    """Coefficients, fitted again without those of the wrong sign until none is left."""
+    is_kept = np.ones(width, dtype=bool)
+    while is_kept.any():
+        coef = fit(is_kept) * is_kept
+        if directions is None or (coef * directions >= 0).all():
+            return coef
+        is_kept &= coef * directions >= 0
+    return np.zeros(width)
 
 
 def _squared_t(moments: list[Moments], part: Comparison) -> Array:
@@ -84,10 +105,13 @@ class Linear(Member):
     """WSAUC's closed form, on the columns' normal scores."""
 
     reads = ("normal",)
+    keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
-        features = Features(self.views.normal, 1)
-        return LinearFit(solve(features, Comparison(sets, terms), adaptive=True))
+        features, part = Features(self.views.normal, 1), Comparison(sets, terms)
+        return LinearFit(
+            solve(features, part, True, None, self.problem.view_directions)
+        )
 
 
 class Smooth(Member):
@@ -97,6 +121,7 @@ class Smooth(Member):
     """
 
     reads = ("normal",)
+    keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> LinearFit:
         sets, terms = without_empty_sets(Comparison(sets, terms))
@@ -106,7 +131,13 @@ class Smooth(Member):
         correlations = pooled.project(scales).scatter / pooled.size.weight
         gaps = scales * (terms.pull @ [of_set.mean for of_set in moments])
         penalised = correlations + _SMOOTH_PENALTY * np.eye(len(scales))
-        return LinearFit(scales * linalg.solve(penalised, gaps, assume_a="pos"))
+
+        def fit(is_kept: Array) -> Array:
+            coef, kept = np.zeros(len(gaps)), np.ix_(is_kept, is_kept)
+            coef[is_kept] = linalg.solve(penalised[kept], gaps[is_kept], assume_a="pos")
+            return scales * coef
+
+        return LinearFit(_in_directions(fit, self.problem.view_directions, len(gaps)))
 
 
 @dataclass(frozen=True)
@@ -126,6 +157,7 @@ class Additive(Member):
     """A smooth curve for each column: a line and a few cosines of its quantile."""
 
     reads = ("normal", "bins")
+    keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> AdditiveFit:
         views = self.views
@@ -157,8 +189,16 @@ class Additive(Member):
             numbers, lambda rows: expand(rows[:, 0]), n_features, waves.dtype
         )
         features = Features(source, 1, from_kernel=True)
-        coef = solve(features, Comparison(sets, terms), rescale=rescale)
+        directions = self.problem.view_directions
+        of_flags = np.r_[directions * views.is_flag, np.zeros(n_features - width)]
+        coef = solve(features, Comparison(sets, terms), False, rescale, of_flags)
         curves = coef[width:].reshape(-1, n_waves) @ waves.T
+        for k in np.flatnonzero(directions[curved]):
+            column, sizes = curved[k], np.bincount(bins[:, k], minlength=256) + 1e-6
+            whole, coef[column] = curves[k] + coef[column] * BIN_CENTRES, 0
+            curves[k] = isotonic_regression(
+                whole, sample_weight=sizes, increasing=bool(directions[column] > 0)
+            )
         return AdditiveFit(coef[:width], curves.astype(np.float32))
 
 
@@ -169,6 +209,8 @@ class KernelFit(Fit):
     landmarks: Array
     width: float
     coef: Array
+    #: The coefficients of the columns that have a direction, and so are not stretched.
+    line: Array | None = None
 
     def kernel(self) -> Callable[[Array], Array]:
         """Rows are rounded to a fine grid, so that their distances are exact."""
@@ -188,13 +230,15 @@ class KernelFit(Fit):
             np.einsum("ij,j->i", kernel(views.normal[block]), coef)
             for block in slices(len(views.normal), 256)
         ]
-        return np.concatenate(parts).astype(float)
+        line = 0 if self.line is None else LinearFit(self.line).score(views)
+        return np.concatenate(parts).astype(float) + line
 
 
 class Kernel(Member):
     """The kernel ``exp(-distance / width)``, with telling columns stretched."""
 
     reads: tuple[str, ...] = ("normal",)
+    keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> KernelFit:
         normal, part = self.views.normal, without_empty_sets(Comparison(sets, terms))
@@ -208,13 +252,36 @@ class Kernel(Member):
         fit = KernelFit(stretch, landmarks.astype(np.int16), width, np.zeros(0))
         gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(chosen))
         whitener = linalg.solve_triangular(linalg.cholesky(gram), np.eye(len(chosen)))
+        if self.problem.view_directions.any():
+            return self._with_line(fit, whitener, part)
         source = KernelRows(normal, fit.kernel(), len(chosen), stretch.dtype)
         return replace(fit, coef=solve(Features(source, 1, whitener, True), part))
 
+    def _with_line(
+        self, fit: KernelFit, whitener: Array, part: Comparison
+    ) -> KernelFit:
+        """No kernel keeps a direction, so such columns get a line beside it."""
+        directions, kernel = self.problem.view_directions, fit.kernel()
+        bound, count = np.flatnonzero(directions), len(whitener)
+        source = KernelRows(
+            self.views.normal,
+            lambda rows: np.hstack([kernel(rows), rows[:, bound]]),
+            count + len(bound),
+            fit.stretch.dtype,
+        )
+        basis = linalg.block_diag(whitener, _LINE_BESIDE_KERNEL * np.eye(len(bound)))
+        signs, line = (
+            np.r_[np.zeros(count), directions[bound]],
+            np.zeros(len(directions)),
+        )
+        coef = solve(Features(source, 1, basis, True), part, directions=signs)
+        line[bound] = coef[count:]
+        return replace(fit, coef=coef[:count], line=line)
+
     def _stretch(self, part: Comparison) -> Array:
-        stretch = self._relevance(part)
+        stretch = self._relevance(part) * (self.problem.view_directions == 0)
         largest = np.where(self.views.is_flag, 1, _LARGEST_NORMAL_SCORE)
-        reach = np.linalg.norm(stretch * largest)
+        reach = np.linalg.norm(stretch * largest) or 1
         return (stretch * _LONGEST_ROW / reach).astype(np.float32)
 
     def _relevance(self, part: Comparison) -> Array:
@@ -255,6 +322,8 @@ class WideFit(Fit):
 class Wide(Member):
     """A linear model of every column, for large categories."""
 
+    keeps_directions = True
+
     def fit(self, sets: list[RowSet], terms: Terms) -> WideFit:
         sets, terms = without_empty_sets(Comparison(sets, terms))
         features = Features(_without_gaps(self.views.encoded), 1, widest_direct=0)
@@ -269,7 +338,9 @@ class Wide(Member):
             fit: Any = train(guessing, learner, max_rounds=2).model
         else:
             fit = learner.fit(learner.sets, terms)
-        return WideFit(fit.coef)
+        directions = self.problem.directions
+        is_kept = directions is None or fit.coef * directions >= 0
+        return WideFit(fit.coef * is_kept)
 
 
 def _without_gaps(X: Matrix) -> Matrix:

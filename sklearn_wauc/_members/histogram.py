@@ -2,12 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from .._core.data import RowSet, Runner, Terms, Views, find_categories, thin
+from .._core.data import (
+    CategoryReader,
+    HasCaches,
+    RowSet,
+    Runner,
+    Terms,
+    Views,
+    find_categories,
+    thin,
+)
 from .._core.protocols import Comparison, Fit
 from .._core.types import Array, Matrix
 from .._engine import Member, Problem, ScaledFit, two_classes
@@ -37,7 +47,7 @@ _ON_LARGE_TABLES, _ON_SMALL_TABLES = Pace(0.1, 0.2, 0.5, 25), Pace(0.04, 0.1, 0.
 
 
 @dataclass(frozen=True)
-class HistogramFit(Fit):
+class HistogramFit(HasCaches, Fit):
     """Trees on `Lookups` of the categories, and then on the ``numeric`` columns."""
 
     numeric: Array
@@ -49,8 +59,12 @@ class HistogramFit(Fit):
 
     def score(self, views: Views) -> Array:
         lookups = Lookups(self.sources, self.lookups, self.n_native)
-        design = design_of(views.encoded, self.numeric, self.categories, lookups)
+        design = design_of(views.encoded, self.numeric, self._reader, lookups)
         return self.trees(design, self.n_native)
+
+    @cached_property
+    def _reader(self) -> CategoryReader:
+        return CategoryReader(self.categories)
 
     def check(self, width: int) -> None:
         self.trees.check(len(self.lookups) + len(self.numeric), self.n_native)
@@ -68,7 +82,7 @@ class Grower(NamedTuple):
         lookups, trees = self.grow(
             train, int(np.clip(round(count), 1, _MOST_TREES)), seed
         )
-        numeric, cuts, categories = self.columns
+        numeric, cuts, categories, _ = self.columns
         trees = trees.on_values(cuts, first=len(lookups.tables))
         return HistogramFit(numeric, categories, *lookups, trees)
 
@@ -93,6 +107,9 @@ class Grower(NamedTuple):
             stopping = {"X_val": X, "y_val": are_high, "sample_weight_val": tested.mass}
         elif stop_on is not None:
             count = _TREES_WITHOUT_FOLDS
+        directions = self.columns.directions
+        if directions is not None:
+            directions = np.r_[np.zeros(len(lookups.tables), int), directions]
         booster = HistGradientBoostingClassifier(
             learning_rate=self.pace.step_in_folds if stopping else self.pace.step,
             max_iter=count,
@@ -100,6 +117,7 @@ class Grower(NamedTuple):
             l2_regularization=_PENALTY,
             max_features=self.pace.column_share,
             categorical_features=np.arange(design.shape[1]) < lookups.n_native,
+            monotonic_cst=directions,
             early_stopping=bool(stopping),
             n_iter_no_change=self.pace.patience,
             random_state=seed,
@@ -116,15 +134,21 @@ def _leaves_for(whole: Comparison) -> int:
     return int(np.clip(n_rare // _RARE_ROWS_PER_LEAF, _LEAST_LEAVES, _MOST_LEAVES))
 
 
-def columns_of(views: Views) -> Columns:
+def columns_of(problem: Problem) -> Columns:
     """Its numbers are those of the dense views, and its categories are all of them."""
-    kept, categories = views.quantiles["columns"], find_categories(views.encoded)
-    return Columns.of(views.encoded, kept[categories[kept] < 0], categories)
+    X, directions = problem.views.encoded, problem.directions
+    categories = find_categories(X, None if directions is None else directions != 0)
+    kept = problem.views.quantiles["columns"]
+    columns = Columns.of(X, kept[categories[kept] < 0], categories)
+    if directions is None:
+        return columns
+    return columns._replace(directions=directions[columns.numeric])
 
 
 class HistogramBoosted(Member):
     """Each fold stops on its test rows. One more booster then sees all the rows."""
 
+    keeps_directions = True
     _grower: Grower
 
     @property
@@ -133,7 +157,7 @@ class HistogramBoosted(Member):
 
     def given(self, problem: Problem, seed: int, is_final: bool = False) -> Any:
         learner = super().given(problem, seed, is_final)
-        columns = columns_of(problem.views)
+        columns = columns_of(problem)
         rows = columns.read(problem.views.encoded)
         pace = _ON_LARGE_TABLES if problem.is_large else _ON_SMALL_TABLES
         learner._grower = Grower(columns, rows, _leaves_for(problem.whole), pace)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from .._core.data import category_codes, slices
+from .._core.data import CategoryReader, slices
 from .._core.types import Array, Matrix
 
 _GAP = 255  # the bin of NaN; the booster takes 255 others
@@ -77,6 +77,8 @@ class Columns(NamedTuple):
     numeric: Array
     cuts: list[Array]
     categories: Array
+    #: Of the numbers, if any has one.
+    directions: Array | None = None
 
     @classmethod
     def of(cls, X: Matrix, numeric: Array, categories: Array) -> Self:
@@ -93,7 +95,7 @@ class Columns(NamedTuple):
         bins = np.empty(numbers.shape, np.uint8)
         for k, cuts in enumerate(self.cuts):
             bins[:, k] = _bins_of(numbers[:, k], cuts)
-        codes = category_codes(X, self.categories)
+        codes = CategoryReader(self.categories)(X)
         return BinnedRows(bins, codes.astype(np.min_scalar_type(codes.max(initial=0))))
 
 
@@ -144,9 +146,11 @@ class BinnedRows(NamedTuple):
         return lookups, design
 
 
-def design_of(X: Matrix, numeric: Array, categories: Array, lookups: Lookups) -> Array:
+def design_of(
+    X: Matrix, numeric: Array, read: CategoryReader, lookups: Lookups
+) -> Array:
     """What fitted trees read of encoded rows."""
-    return lookups.design(category_codes(X, categories), _dense(X[:, numeric]))
+    return lookups.design(read(X), _dense(X[:, numeric]))
 
 
 def category_rates(

@@ -65,6 +65,7 @@ class _Prepared(Member):
     def __init__(self, own: Layout | None = None, share: float = 1.0) -> None:
         """``own`` has its columns, by default those of all texts."""
         self._own, self.favour = own, share * self.favour
+        self.keeps_directions = own is not None  # for then it reads no number
 
     @property
     def _layout(self) -> Layout:

@@ -1,13 +1,14 @@
 """The members made of trees. Each keeps the trees of all its folds."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 from typing import Any
 
 import numpy as np
 from sklearn.tree import ExtraTreeRegressor
 
-from .._core.data import RowSet, Runner, Terms, Views, in_turn
+from .._core.data import HasCaches, RowSet, Runner, Terms, Views, in_turn
 from .._core.protocols import Comparison, Fit
 from .._core.trees import Booster, SymmetricTrees, apply_symmetric, check_symmetric
 from .._core.types import Array
@@ -40,7 +41,7 @@ def vote_floor(problem: Problem) -> float:
 
 
 @dataclass(frozen=True)
-class ForestFit(Fit):
+class ForestFit(HasCaches, Fit):
     trees: StoredTrees
     width: int
     floor: float
@@ -50,8 +51,12 @@ class ForestFit(Fit):
 
     def log_odds(self, rows: Array) -> Array:
         n_trees = len(self.trees["starts"]) - 1
-        votes = TreeApplier(self.trees, self.width)(rows) / n_trees
+        votes = self._apply(rows) / n_trees
         return np.log((votes + self.floor) / (1 - votes + self.floor))
+
+    @cached_property
+    def _apply(self) -> TreeApplier:
+        return TreeApplier(self.trees, self.width)
 
     def check(self, width: int) -> None:
         if self.width != width:
@@ -64,6 +69,7 @@ class Forest(Member):
 
     reads = ("plain",)
     labels_needed = 30
+    keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> ForestFit:
         return self._forest_of(self._grow(sets, terms, _FOREST_TREES))
@@ -92,10 +98,12 @@ class Forest(Member):
         rows, is_high = two_classes(sets, terms)
         share = min(_ROWS_PER_TREE / len(rows), 1)
         random, trees = np.random.RandomState(self.seed), list[Any]()
+        directions = self.problem.view_directions
         tree = ExtraTreeRegressor(
             max_features="sqrt",
             min_samples_split=max(2, int(4 * share * len(rows) / _MOST_LEAVES) - 3),
             random_state=random,
+            monotonic_cst=directions if directions.any() else None,
         )
         for _ in range(count):
             if share < 1 or not trees:
@@ -122,6 +130,7 @@ class Boosted(Member):
 
     reads = ("bins",)
     labels_needed = 10
+    keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> Fit:
         """With no fold to stop on, it grows the fewest stages."""
@@ -134,8 +143,9 @@ class Boosted(Member):
         bins, progress = problem.views.bins, Progress(problem)
         growth = (problem.n_rows / _ROWS_AT_LEAST_STEP) ** _STEP_GROWTH
         step = float(np.clip(_LEAST_STEP * growth, _LEAST_STEP, _MOST_STEP))
+        directions = problem.view_directions
         boosters = [
-            Booster(bins, *part, step, np.random.default_rng(seed + k))
+            Booster(bins, *part, step, np.random.default_rng(seed + k), directions)
             for k, part in enumerate(_training_parts(problem))
         ]
 

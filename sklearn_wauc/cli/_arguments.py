@@ -174,6 +174,8 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
         "unless only the default has it",
     )
     _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
+    _repeated(group, "--increasing", "COLUMN", "the score never falls as this rises")
+    _repeated(group, "--decreasing", "COLUMN", "the score never rises as this rises")
     group.add_argument(
         "--embedder",
         metavar="NAME",

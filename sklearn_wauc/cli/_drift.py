@@ -13,7 +13,7 @@ from ..preprocessing._shared import (
     MIXED,
     NUMBER,
     VECTOR,
-    category_codes,
+    CategoryIndex,
     from_series,
     read_cells,
 )
@@ -41,7 +41,7 @@ def _measure(X: Any, name: str, encoder: TableEncoder) -> dict[str, Any]:
     gaps = np.array([not key for key in keys])[places]
     found = {"gaps": float(gaps.mean())}
     if kind == CATEGORY:
-        codes = category_codes({"keys": encoder.categories_[name]}, column)
+        codes = CategoryIndex(encoder.categories_[name]).codes(column)
         # Categories seen only once or twice show how often new ones will turn up.
         rare = (codes < 0) | (np.bincount(codes + 1)[codes + 1] <= 2)
         found |= {

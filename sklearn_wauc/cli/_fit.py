@@ -22,7 +22,7 @@ from .._labels import last_step
 from .._utils.files import replacing
 from ..model_selection._shared import MEMORISED_COLUMN, near_copies
 from ..persistence._archive import pack
-from ..preprocessing._shared import schema_of
+from ..preprocessing._shared import name_key, schema_of
 from ._classes import codes_of_classes, evidence_of_classes, held_out_lines
 from ._cross_validation import Judging
 from ._drift import Drift, profile_of
@@ -144,8 +144,11 @@ def _fitted(ranker: Any, data: TrainingData, options: Namespace) -> Any:
     marks = dict(data.marks)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", MEMORISED_COLUMN)
-        if data.votes or options.each:  # a pipeline would encode the votes
-            ranker.set_params(encoder=encoder, rules=list(data.votes) or None)
+        if data.votes or options.each or getattr(ranker, "monotonic_cst", None):
+            # These go by the columns' names, which a pipeline's encoder would hide.
+            ranker.set_params(encoder=encoder)
+            if data.votes:
+                ranker.set_params(rules=list(data.votes))
             model = OneVsRestAUC(ranker) if options.each else ranker
             model.fit(data.with_votes, data.y, **marks)
         elif isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
@@ -203,7 +206,9 @@ def _method(options: Namespace) -> str:
     name = options.method or default
     if options.rule or options.each:
         _check_auto_flags(name, options)
-    elif options.param and not options.method:
+    elif options.param and not (
+        options.method or options.increasing or options.decreasing
+    ):
         keys = {param.partition("=")[0].strip() for param in options.param}
         ours, theirs = (_estimator(n).get_params() for n in (default, with_param))
         name = default if keys & (ours.keys() - theirs.keys()) else with_param
@@ -226,6 +231,18 @@ def _check_auto_flags(name: str, options: Namespace) -> None:
             )
 
 
+def _directions(name: str, options: Namespace, params: list[str]) -> dict[str, int]:
+    if "monotonic_cst" not in params:
+        raise ValueError("--increasing and --decreasing need AutoAUC or AutoSetAUC.")
+    if both := {*map(name_key, options.increasing)} & {
+        *map(name_key, options.decreasing)
+    }:
+        raise ValueError(
+            f"{both.pop()!r} cannot be both --increasing and --decreasing."
+        )
+    return dict.fromkeys(options.increasing, 1) | dict.fromkeys(options.decreasing, -1)
+
+
 def _ranker(options: Namespace) -> Any:
     name = _method(options)
     ranker = _estimator(name)
@@ -243,6 +260,8 @@ def _ranker(options: Namespace) -> Any:
                     f"{name} cannot learn from --{flag}. Use --method {methods}, with "
                     "labels on rows."
                 )
+    if options.increasing or options.decreasing:
+        params["monotonic_cst"] = _directions(name, options, known)
     if name.startswith("Auto") and (options.folds or 0) > 1:
         params["cv"] = options.folds
     for param in options.param:

@@ -13,8 +13,8 @@ from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc import AutoAUC
 from sklearn_wauc._core.data import (
+    CategoryReader,
     RowSet,
-    category_codes,
     find_categories,
     semi_supervised_terms,
 )
@@ -98,7 +98,7 @@ def test_one_hot_columns_are_turned_back_into_codes(convert, seed):
     X = convert(np.c_[blocks[0], rng.normal(size=300), blocks[1], blocks[2]])
     categories = find_categories(X)
     assert_array_equal(categories, np.repeat([0, -1, 1, 2], [sizes[0], 1, *sizes[1:]]))
-    assert_array_equal(category_codes(X, categories), codes + 1)
+    assert_array_equal(CategoryReader(categories)(X), codes + 1)
 
 
 def test_a_rows_rate_comes_from_the_other_folds():

@@ -12,6 +12,7 @@ from scipy.special import expit
 
 from ..data import RowSet, Terms
 from ..types import Array
+from .monotone import monotone_leaves
 
 # All of these were set by hand.
 DEPTH = 6
@@ -21,6 +22,7 @@ _LEAST_SAMPLE = 1000
 _SAMPLE_DIVISOR = 20  # splits are chosen on a twentieth of the rows, if that is more
 _MOST_CHANCE = 0.8  # that a row is in that sample
 _FLAG_CHANCE = 0.4  # of trying a two-valued column, relative to any other
+_FEW_ROWS = 1000
 
 
 class SymmetricTrees(TypedDict):
@@ -39,8 +41,20 @@ def _leaf_numbers(bins: Array, columns: Array, cuts: Array) -> Array:
     return numbers
 
 
+def leaf_values(trees: SymmetricTrees, bins: Array) -> Array:
+    """Each tree's score of each of a few rows, with no loop over the trees."""
+    numbers = np.zeros((len(trees["leaves"]), bins.shape[1]), np.uint8)
+    for columns, cuts in zip(trees["columns"].T, trees["cuts"].T, strict=True):
+        numbers += numbers
+        numbers += (bins.take(columns, axis=0) > cuts[:, None]).view(np.uint8)
+    starts = np.arange(0, trees["leaves"].size, 2**DEPTH)
+    return trees["leaves"].take(numbers + starts[:, None])
+
+
 def apply_symmetric(trees: SymmetricTrees, bins: Array) -> Array:
     """The sum of the trees. ``bins`` has a row of bytes for each column."""
+    if bins.shape[1] <= _FEW_ROWS and len(trees["leaves"]):
+        return leaf_values(trees, bins).cumsum(axis=0, dtype=float)[-1]
     total = np.zeros(bins.shape[1])
     arrays = trees["columns"], trees["cuts"], trees["leaves"].astype(float)
     for columns, cuts, leaves in zip(*arrays, strict=True):
@@ -60,6 +74,14 @@ def check_symmetric(trees: SymmetricTrees, width: int) -> None:
         raise ValueError("a tree has a leaf that is not a number")
 
 
+def _allowed(gains: Array, sides: Array, directions: Array) -> Array:
+    """In a leaf where a split would go the wrong way, it gains nothing."""
+    pulls, curvatures = np.split(sides, 2, axis=2)
+    right, left = pulls / (curvatures + _PENALTY)
+    unsplit = pulls.sum(axis=0) ** 2 / (curvatures.sum(axis=0) + _PENALTY)
+    return np.where((right - left) * directions < 0, unsplit, gains)
+
+
 class Booster:
     """Minimises the logistic loss of telling each term's two sets apart.
 
@@ -73,7 +95,12 @@ class Booster:
         terms: Terms,
         step: float,
         random: np.random.Generator,
+        directions: Array | None = None,
     ) -> None:
+        """``directions`` has 1 for a column with which scores must rise, -1, or 0."""
+        self._directions = (
+            np.zeros(len(bins), int) if directions is None else directions
+        )
         self._step, self._random, self._bins = step, random, bins
         # A term of little weight is not worth its rows' time.
         pairs = [(sets[a], sets[b]) for _, a, b in terms.main]
@@ -114,7 +141,10 @@ class Booster:
         numbers = _leaf_numbers(self._bins, columns, cuts)
         row_leaves = numbers[self._rows].astype(np.intp)
         leaves = np.bincount(row_leaves, pull, 2**DEPTH) * self._step
-        leaves /= np.bincount(row_leaves, curvature, 2**DEPTH) + _PENALTY
+        sizes = np.bincount(row_leaves, curvature, 2**DEPTH)
+        leaves /= sizes + _PENALTY
+        if self._directions[columns].any():
+            leaves = monotone_leaves(leaves, sizes, self._directions[columns])
         self._grown.append((columns, cuts, leaves.astype(np.float32)))
         self.scores += self._grown[-1][2].take(numbers)
 
@@ -137,7 +167,11 @@ class Booster:
             right = answers @ by_leaf.T
             sides = np.stack([right, by_leaf.sum(axis=1) - right])
             gains = sides[..., :n_leaves] ** 2 / (sides[..., n_leaves:] + _PENALTY)
-            gains = gains.sum(axis=(0, 2))
+            gains = gains.sum(axis=0)
+            if len(bound := np.flatnonzero(self._directions[columns])):
+                directions = self._directions[columns[bound], None]
+                gains[bound] = _allowed(gains[bound], sides[:, bound], directions)
+            gains = gains.sum(axis=1)
             best = int(gains.argmax())
             if chosen and gains[best] <= last:
                 break
