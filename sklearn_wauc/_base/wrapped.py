@@ -41,7 +41,13 @@ def rows_to_fit(estimator: Any, y: Any) -> Array | None:
 def ranking_scores(estimator: Any, X: Any) -> Array:
     """Its ``decision_function``, or else the log odds of its probabilities."""
     if hasattr(estimator, "decision_function"):
-        return estimator.decision_function(X)
+        scores = estimator.decision_function(X)
+        if np.ndim(scores) == 2 and np.shape(scores)[1] > 1:
+            raise ValueError(
+                f"This needs one score for each row, but {type(estimator).__name__} "
+                "gives several. Pass the ranker of one outcome, from its estimators_."
+            )
+        return scores
     chances = np.asarray(estimator.predict_proba(X), dtype=float)
     chances = chances[:, 1] if chances.shape[1] == 2 else chances
     # Squeezed, not clipped, so that 0 and 1 are finite and no order is lost.

@@ -29,14 +29,14 @@ from .._labels import (
     read_labels,
     read_outcomes,
     show_values,
-    warn_if_minus_one_is_a_gap,
+    warn_if_a_gap_is_a_class,
 )
 from .._utils.sklearn_private import HasMethods, take
 from .._utils.warn import warn
 from ..metrics import auc_interval, weak_auc_score
 from .auto import AutoAUC, Origins
 from .folded import Given
-from .outcome_models import fit_outcomes, outcome_scores, with_voted_classes
+from .outcome_models import fit_outcomes, outcome_scores, outcomes_with_votes
 
 _FEWEST_LABELS = 5  # of either kind; with fewer, an outcome is named in a warning
 #: Of the softmax over classes. On the design sets 0.5 gained 0.002, and 2.5 lost 0.008.
@@ -99,7 +99,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     def fit(
         self,
         X: Any,
-        y: Any,
+        y: Any = None,
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
@@ -114,6 +114,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         y : array-like of shape (n_samples,) or (n_samples, n_outcomes)
             Each row's class, or None, NaN or a blank if it is unlabeled. Or a column
             for each outcome, of +1, -1, and 0 or gaps; it may have positives only.
+            With rules it may be left out.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
         $groups
@@ -129,7 +130,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             marks = {"sample_weight": sample_weight, "groups": groups, "time": time}
             warn_if_misaligned(X, y=y, **marks)
             ranker = self._ranker()
-            outcomes = with_voted_classes(ranker, X, read_outcomes(y))
+            outcomes = outcomes_with_votes(ranker, X, y)
             weights = check_weights(sample_weight, len(outcomes.codes))
             is_learnt = self._note(outcomes, weights, bool(_rules_of(ranker)))
             if type(ranker) is AutoAUC:
@@ -224,7 +225,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         self.classes_, codes = outcomes.names, outcomes.codes
         self._are_classes_, self._are_named_ = outcomes.are_classes, outcomes.are_named
         self._low_code_ = NEGATIVE if (codes < 0).any() else UNLABELED
-        warn_if_minus_one_is_a_gap(outcomes)
+        warn_if_a_gap_is_a_class(outcomes)
         if has_rules:
             return np.ones(len(self.classes_), dtype=bool)
         is_learnt = np.array(
@@ -264,6 +265,8 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         figures = np.full((len(self.classes_), 3), np.nan)
         for k, model in enumerate(self.estimators_):
             if not isinstance(model, AutoAUC) or np.isnan(model.held_out_auc_):
+                continue
+            if POSITIVE not in outcomes.codes[:, k]:  # only rules speak for it
                 continue
             figures[k] = model.held_out_auc_, *model.held_out_interval_
             if self._rivalry_ is not None and not np.isnan(figures[k, 1]):

@@ -1,7 +1,9 @@
 """Copies of AutoAUC for several outcomes, which encode and fold a table only once."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,39 +14,60 @@ from .._core.data import RowSet, semi_supervised_terms
 from .._core.types import Array
 from .._core.weak import TrustedLabels
 from .._engine import Problem
-from .._labels import Outcomes, check_same_length
+from .._labels import Outcomes, check_same_length, read_outcomes, show_values
 from .._members import JointForests, Outcome
-from ..preprocessing._shared import VOTES, column_of, find_rules, value_key
+from .._utils.warn import warn
+from ..preprocessing._shared import NO_VOTES, VOTES, column_of, find_rules, value_key
 from .auto import AutoAUC, Origins
 from .folded import Given
 
 _MOST_JOINT_ROWS = 10_000  # past this, forests are too slow to be worth sharing
 
 
-def with_voted_classes(ranker: Any, X: Any, outcomes: Outcomes) -> Outcomes:
-    """Add the classes that only rules name, so that y may have no label at all."""
+def outcomes_with_votes(ranker: Any, X: Any, y: Any) -> Outcomes:
+    """With the classes that only rules name, so that y may have no label at all."""
     if type(ranker) is not AutoAUC or ranker.rules is None or not len(ranker.rules):
-        return outcomes
+        return read_outcomes(y)
+    X = ranker._as_table(X)
+    outcomes = read_outcomes(np.full(X.shape[0], None) if y is None else y)
     if not outcomes.are_classes:
         return outcomes
-    X, known = ranker._as_table(X), set(_keys_of(outcomes))
-    voted: dict[str, str] = {}
-    for name, position in find_rules(X, ranker.rules).items():
-        column = column_of(X, position, name)
-        voted = dict(zip(column.keys[0], column.spellings[0], strict=True)) | voted
-    new = {key: text for key, text in voted.items() if key and key not in known}
-    if not new:
+    added = _further_classes(X, ranker.rules, outcomes)
+    if len(outcomes.names) + len(added) < 2:
+        raise ValueError(
+            "The rules and y name fewer than two classes. Each vote must be the name "
+            "of a class; for votes of +1 and -1, use AutoAUC alone."
+        )
+    if not added:
         return outcomes
-    are_numbers = all(key.lstrip("-").isdecimal() for key in {*known, *new})
-    added = map(int, new) if are_numbers else (text.strip() for text in new.values())
     earlier = outcomes.names.tolist()
-    earlier = earlier if are_numbers else list(map(str, earlier))
-    names = np.array(sorted([*earlier, *added]), dtype=int if are_numbers else object)
+    if earlier:
+        warn(
+            f"The rules vote for {show_values(added)}, which no label has, so each is "
+            "taken for another class. If one is a slip, correct it or leave it blank."
+        )
+    if not all(isinstance(name, Real) for name in earlier + added):
+        earlier, added = list(map(str, earlier)), list(map(str, added))
+    names = sorted(earlier + added)
     codes = np.repeat(
         -1 * outcomes.codes.any(axis=1, keepdims=True), len(names), axis=1
     )
-    codes[:, names.searchsorted(np.array(earlier, names.dtype))] = outcomes.codes
-    return replace(outcomes, names=names, codes=codes)
+    codes[:, [names.index(name) for name in earlier]] = outcomes.codes
+    dtype = object if isinstance(names[0], str) else None
+    return replace(outcomes, names=np.array(names, dtype), codes=codes)
+
+
+def _further_classes(X: Any, rules: Any, outcomes: Outcomes) -> list[Any]:
+    """A word for no vote is none, and nor is 0, unless all the classes are numbers."""
+    voted: dict[str, str] = {}
+    for name, position in find_rules(X, rules).items():
+        column = column_of(X, position, name)
+        voted = dict(zip(column.keys[0], column.spellings[0], strict=True)) | voted
+    known = _keys_of(outcomes)
+    new = [key for key in voted if key and key not in known]
+    if all(re.fullmatch(r"0|-?[1-9]\d*", key) for key in known + new):
+        return list(map(int, new))
+    return [voted[key].strip() for key in new if key not in NO_VOTES]
 
 
 def _keys_of(outcomes: Outcomes) -> list[str]:
@@ -52,7 +75,7 @@ def _keys_of(outcomes: Outcomes) -> list[str]:
 
 
 def _meanings(keys: list[str], values: Any) -> dict[str, int]:
-    return {"": 0} | dict(zip(keys, map(int, values), strict=True))
+    return NO_VOTES | dict(zip(keys, map(int, values), strict=True))
 
 
 def fit_outcomes(

@@ -34,7 +34,8 @@ NO_LABELS = (
 )
 ONLY_PICKED_VERDICTS = (
     "The only labels are verdicts on rows that a score picked, or too few random ones "
-    f"of either kind, so there is no AUC. {_AUDIT}"
+    "of either kind, so there is no AUC, and a backwards rule would not be found. "
+    f"{_AUDIT}"
 )
 
 

@@ -26,4 +26,4 @@ from .shares import Interval, UNUSED_PRIOR, given_shares, needed_shares, positiv
 from .shares import prior_interval_of, suspicion, trimmed_shares, warn_of_missing_prior
 from .streams import StreamLabels
 from .values import as_array, check_declared_order, factorize, show_values
-from .outcomes import Outcomes, read_outcomes, warn_if_minus_one_is_a_gap
+from .outcomes import Outcomes, read_outcomes, warn_if_a_gap_is_a_class

@@ -32,6 +32,11 @@ class Outcomes:
                     f"y holds {show_values(ours)}, but the model was fitted on "
                     f"{show_values(theirs)}. Write y as it was for fit."
                 )
+            if unknown := [name for name in ours if name not in theirs]:
+                warn(
+                    f"Fitting did not see the classes {show_values(unknown)}, so their "
+                    "rows count as negative for every class."
+                )
             absent = NEGATIVE * self.codes.any(axis=1)
             return np.transpose(
                 [self.codes[:, ours.index(n)] if n in ours else absent for n in theirs]
@@ -81,19 +86,21 @@ def _of_matrix(y: Any) -> Outcomes:
         )
     if len({*names}) < len(names):
         raise ValueError("Two columns of y have the same name. Rename one.")
-    are_named = any(isinstance(name, str) for name in names)
+    are_named, has_text = bool(names), any(isinstance(name, str) for name in names)
     return Outcomes(
-        np.array(names, dtype=object) if are_named else np.arange(matrix.shape[1]),
+        np.array(names or range(matrix.shape[1]), dtype=object if has_text else None),
         np.array(codes, np.int8)[places].reshape(matrix.shape),
         False,
         are_named,
     )
 
 
-def warn_if_minus_one_is_a_gap(outcomes: Outcomes) -> None:
+def warn_if_a_gap_is_a_class(outcomes: Outcomes) -> None:
     names = outcomes.names.tolist()
     if outcomes.are_classes and len(names) > 2 and names[0] == -1:
         warn(
             "The -1 in y is taken for a class. If it stands for unlabeled rows, as in "
             "sklearn.semi_supervised, replace it with NaN or None."
         )
+    for text in {"nan", "<NA>"} & {*names}:
+        warn(f"The text {text!r} in y is taken for a class. For a gap, write None.")

@@ -15,7 +15,10 @@ _LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})  {:,} labelled".format
 
 def codes_of_classes(model: Any, y: Array) -> Array:
     """A column of label codes for each of the model's classes."""
-    return read_outcomes(y).codes_for(model.classes_, are_named=True)
+    spelt = {value_key(str(name)): name for name in model.classes_.tolist()}
+    names = {name: name and str(spelt.get(value_key(name), name)) for name in set(y)}
+    respelt = np.array([names[name] for name in y], dtype=object)
+    return read_outcomes(respelt).codes_for(model.classes_.astype(str), are_named=True)
 
 
 def find_class(model: Any, name: str) -> int:
@@ -39,10 +42,18 @@ def evidence_of_classes(model: Any, y: Array) -> list[Evidence | None]:
 
 def held_out_lines(model: Any, y: Array) -> list[str]:
     """What ``fit`` prints."""
-    judged = [ranker for ranker in model.estimators_ if ranker is not None]
-    basis = max(judged, key=lambda ranker: not np.isnan(ranker.held_out_auc_))
-    remark = textwrap.wrap(basis.held_out_basis_.partition(" It counts")[0], 88)
-    if np.isnan(model.held_out_auc_):
+    is_judged = ~np.isnan(model.held_out_aucs_)
+    ranker = model.estimators_[is_judged.argmax()] or model.estimators_[-1]
+    basis, has_votes, _ = ranker.held_out_basis_.partition(
+        " It counts the rules' votes"
+    )
+    remark = textwrap.wrap(basis + has_votes + "." * bool(has_votes), 88)
+    if ranker.rules_:
+        agreement = np.nanmean([each.rule_agreement_ for each in model.estimators_])
+        remark.insert(
+            0, f"Mean agreement with the rules, on held-out rows: {agreement:.3f}"
+        )
+    if not is_judged.any():
         return remark
     figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
     heading = "Held-out AUC of each class against the others, with its 95% interval:"

@@ -123,7 +123,8 @@ def _judged(
         for codes in codes_of_classes(model, data.y).T:
             warn_of_leaks(data.X, codes)
         return None, None, held_out_lines(model, data.y)
-    rules = rule_lines(model, "reviewed" in data.marks) if data.votes else []
+    are_picked = any(goal == "find" for _, goal, *_ in data.rounds)
+    rules = rule_lines(model, are_picked) if data.votes else []
     if data.votes and model.held_out_basis_ in (NO_LABELS, ONLY_PICKED_VERDICTS):
         basis = textwrap.wrap(model.held_out_basis_, 88)
         rounds = round_lines(data.rounds)
@@ -227,7 +228,7 @@ def _check_auto_flags(name: str, options: Namespace) -> None:
         if getattr(options, flag):
             raise ValueError(
                 f"--{flag} is about one class, so it cannot go with --each. Fit that "
-                "class with --positive VALUE --negative-rest."
+                "class with --positive VALUE --negative-rest, and votes of 1 and -1."
             )
 
 

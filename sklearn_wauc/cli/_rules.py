@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..preprocessing._shared import VOTES, value_key, votes_in
+from ..preprocessing._shared import NO_VOTES, VOTES, value_key, votes_in
 from ._columns import column_at
 from ._table import Chunk, Table, as_text
 
@@ -19,7 +19,7 @@ def read_rules(
     """Each rule's cells as text. One that is no vote, or no class, is refused."""
     meanings = VOTES
     if classes is not None:
-        meanings = dict.fromkeys(["", *(value_key(str(name)) for name in classes)], 0)
+        meanings = NO_VOTES | {value_key(str(name)): 0 for name in classes}
     for name, position in zip(names, table.find(names), strict=True):
         cell = partial(table.cell, chunk, position)
         votes_in(column_at(chunk, position, name), meanings, cell)
@@ -32,7 +32,7 @@ def rule_cells(table: Table, chunk: Chunk, names: Sequence[str]) -> dict[str, An
     return {name: as_text(chunk.columns[position], name) for name, position in pairs}
 
 
-def rule_lines(ranker: Any, has_verdicts: bool) -> list[str]:
+def rule_lines(ranker: Any, are_labels_picked: bool) -> list[str]:
     """The rules that count most, first."""
     rules = sorted(ranker.rules_, key=lambda rule: -rule["weight"])
     has_labels = any(rule["n_labels"] for rule in rules)
@@ -47,7 +47,7 @@ def rule_lines(ranker: Any, has_verdicts: bool) -> list[str]:
         lines.append(f"  {rule['rule']:<{width}}{shares}")
     if len(rules) > _SHOWN:
         lines.append(f"  and {len(rules) - _SHOWN:,} more, which --report lists")
-    if has_labels and has_verdicts:
+    if has_labels and are_labels_picked:
         lines.append("Precision on rows from the top of a list flatters votes of +1.")
     return lines
 

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.types import Array
+from ._messages import say
 from ._model import SavedModel
 from ._probability import probability_of
 from ._reading import open_table
@@ -15,6 +16,7 @@ from ._reasons import Explainer
 from ._score_bags import scored_bags
 from ._score_columns import Batch, as_written, carried, reason_names, with_reasons
 from ._table import Chunk, Table
+from ._targets import has_column
 from ._worklist import refuse_losing_verdicts
 from ._writing import refuse_overwriting, writer_for
 
@@ -54,6 +56,12 @@ def _batches(
     ids, start = saved.ids_in(table.names, options.id), 0
     names = list(dict.fromkeys(ids + options.keep))
     chance = options.probability and probability_of(saved, options.unlabeled_prior)
+    if chance and not all(has_column(table, name) for name in saved.rules):
+        say(
+            "warning",
+            "the probabilities were learnt from scores with all the rules' votes, and "
+            "can be far off without them. Add the rules' columns.",
+        )
     of_classes = [f"score_{name}" for name in saved.classes]
     added = (
         ["row"] * (options.top is not None and not ids)

@@ -119,7 +119,9 @@ def read_target(
             meanings[key] = loose[loose_key(key)]
     unknown = [k for k, value in enumerate(values) if value_key(value) not in meanings]
     if target.each:
-        names = {value_key(values[k]): values[k].strip() for k in reversed(unknown)}
+        names = {
+            value_key(values[k]): _class_name(values[k]) for k in reversed(unknown)
+        }
         return np.array([names.get(value_key(v)) for v in values], dtype=object)[places]
     if unknown and target.negative_rest:
         say("note", f"taken as negative: {show_values(values[k] for k in unknown)}.")
@@ -141,6 +143,11 @@ def read_target(
             "least two kinds."
         )
     return np.c_[codes, _bag_numbers(table, chunk, bags[0], codes)] if bags else codes
+
+
+def _class_name(text: str) -> str:
+    """As it is written, but for the ".0" that a column with gaps gets from pandas."""
+    return value_key(text) if value_key(text).lstrip("-").isdecimal() else text.strip()
 
 
 def _distinct(table: Table, chunk: Chunk, position: int) -> tuple[list[str], Array]:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.types import Array
-from ..preprocessing._shared import Schema, with_settings
+from ..preprocessing._shared import Schema, value_key, with_settings
 from ..review._shared import chances_of
 from ._messages import say
 from ._row_finder import RowFinder
 from ._table import Chunk, Table
-from ._tickets import Ticket
+from ._tickets import Ticket, holds
 from ._worklist import read_worklist
 
 _NEARLY_ALL = 0.9  # of a worklist; set by hand
@@ -43,6 +43,7 @@ def merged(
         if not verdicts:
             say("warning", f"{path} has no verdict yet.")
             continue
+        _warn_of_other_positives(path, list(verdicts), getattr(options, "positive", ()))
         chance_of = _chances(path, list(verdicts))
         for ticket, place in finder.find(worklist, path).items():
             row, verdict = finder.number(place), verdicts[ticket]
@@ -55,6 +56,19 @@ def merged(
             Round(path, goals, len(verdicts), sum(v > 0 for v in verdicts.values()))
         )
     return y, chances, rounds
+
+
+def _warn_of_other_positives(
+    path: str, tickets: list[Ticket], positives: Sequence[str]
+) -> None:
+    sought = {ticket.positive for ticket in tickets} - {""}
+    keys = list(map(value_key, positives))
+    if keys and not all(any(holds(words, key) for key in keys) for words in sought):
+        say(
+            "warning",
+            f"{path} was made to find another label than --positive {positives[0]!r}. "
+            "Unless the two mean the same, its verdicts are wrong here: leave it out.",
+        )
 
 
 def _chances(path: str, tickets: list[Ticket]) -> dict[Ticket, float]:

@@ -17,7 +17,8 @@ from .._base import BaseRanker
 from .._core.data import slices
 from .._core.types import Array
 from .._estimators.auto import AutoAUC
-from .._labels import check_scores, read_labels
+from .._estimators.one_vs_rest import OneVsRestAUC
+from .._labels import check_scores, last_step, read_labels
 from ._chunks import (
     FAN_IN,
     Chunks,
@@ -50,6 +51,11 @@ def decision_function(estimator: Any, X: Any) -> Any:
         The scores, chunked as X is. Nothing is computed yet.
     """
     check_is_fitted(estimator)
+    if isinstance(last_step(estimator), OneVsRestAUC):
+        raise ValueError(
+            "distributed.decision_function does not take OneVsRestAUC. Pass one of its "
+            "estimators_, or give its decision_function to Dask's map_partitions."
+        )
     if not is_lazy(X):
         raise ValueError(
             "X is not a Dask collection. Call estimator.decision_function."

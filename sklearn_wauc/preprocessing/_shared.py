@@ -17,5 +17,5 @@ from ._schema import TEXT, VECTOR, ColumnFormat, Schema, Spelling, Votes, with_s
 from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded
 from ._spelling import loose_key, name_key, value_key
 from ._text import only_ngrams, words_in
-from ._votes import VOTES, find_rules, present_rules, read_votes, votes_in
+from ._votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes, votes_in
 from ._votes import warn_if_minus_one_abstains

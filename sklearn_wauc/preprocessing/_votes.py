@@ -14,10 +14,12 @@ from ._frames import column_of, names_of
 from ._spelling import find_columns, name_key
 
 #: By `value_key`. False is no vote: a rule that does not fire has no opinion.
+NO_VOTES = dict.fromkeys(["", "0", "-0", "false", "abstain"], 0)
 VOTES = (
     dict.fromkeys(["1", "true", "yes", "positive"], 1)
     | dict.fromkeys(["-1", "negative"], -1)
-    | dict.fromkeys(["", "0", "-0", "false", "no", "none", "abstain"], 0)
+    | dict.fromkeys(["no", "none"], 0)  # which among classes could be names
+    | NO_VOTES
 )
 
 
@@ -34,7 +36,8 @@ def votes_in(
             found = f"The rule {column.name!r} has {column.cell(row)} in row {row}"
             allowed = "+1, -1 or 0, True or False,"
             if meanings != VOTES:
-                allowed = f"one of the classes {show_values(filter(None, meanings))}"
+                classes = (key for key in meanings if key not in NO_VOTES)
+                allowed = f"the name of a class, such as {show_values(classes)},"
             raise ValueError(
                 f"{cell(row) if cell else found}, which is no vote. Write {allowed} "
                 "or leave it blank."
@@ -84,7 +87,7 @@ def read_votes(
 
 def warn_if_minus_one_abstains(votes: Array) -> None:
     """Rules mostly keep silent, and Snorkel writes that as -1."""
-    if np.mean(votes < 0) > 0.5 and (votes == 0).any():
+    if np.mean(votes < 0) > 0.5 and {0, 1} <= {*np.unique(votes)}:
         warn(
             "Most votes are -1, which counts as a vote for negative, and 0 as no vote. "
             "If -1 stands for no vote and 0 for negative, as in Snorkel, swap the two."

@@ -94,3 +94,11 @@ def test_each_class_is_ranked_scored_and_evaluated(cli, kinds):
     worklist = cli("review", "m", "kinds.csv", "--class", "ok", "--count", 5).table
     rows = pd.to_numeric(worklist["row"]) - 1
     assert (kinds["outcome"][rows] == "").all()
+
+    worklist.assign(verdict="positive").to_csv("checked.csv", index=False)
+    labels = "--label", "outcome", "--positive", "fraud", "--negative-rest"
+    other = cli("fit", "kinds.csv", *labels, "--verdicts", "checked.csv", "--out", "n")
+    assert "made to find another label" in other.err
+
+    kinds.assign(outcome=kinds["outcome"].str.upper()).to_csv("loud.csv", index=False)
+    assert json.loads(cli("evaluate", "m", "loud.csv", "--json").out) == found

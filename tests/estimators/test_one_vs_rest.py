@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GridSearchCV, KFold
 
 from sklearn_wauc import WSAUC, AutoAUC, OneVsRestAUC
+from sklearn_wauc.inspection import contributions
 
 NAMES = np.array(["card", "loan", "none"], dtype=object)
 
@@ -115,3 +116,23 @@ def test_rules_may_vote_for_classes_with_no_label_at_all():
     with_votes = model.decision_function(table)
     assert not np.allclose(with_votes, model.decision_function(X))
     assert_allclose(with_votes[:3], model.decision_function(table[:3]), atol=1e-6)
+
+
+def test_columns_that_are_named_by_numbers_keep_those_names():
+    numbers = pd.Series(NAMES.searchsorted(TRUTH) + 1)
+    model = OneVsRestAUC(WSAUC()).fit(X, pd.get_dummies(numbers)[[3, 1, 2]])
+    assert model.classes_.tolist() == [3, 1, 2]
+    assert model.score(X, numbers) == model.score(X, pd.get_dummies(numbers)) > 0.9
+    with pytest.raises(ValueError, match="one score for each row"):
+        contributions(model, X[:2], background=X)
+
+
+def test_a_vote_that_is_no_class_is_no_vote_or_is_named():
+    model = OneVsRestAUC(AutoAUC(rules=["rule"], members=["linear"]))
+    model.fit(X.assign(rule=np.where(X["a"] > 1.5, "card", "0")), Y)
+    assert_array_equal(model.classes_, NAMES)
+    with pytest.warns(UserWarning, match=r"vote for \['crad'\]"):
+        model.fit(X.assign(rule=np.where(X["a"] > 1.5, "crad", "")), Y)
+    assert np.isnan(model.held_out_aucs_).tolist() == [False, True, False, False]
+    with pytest.raises(ValueError, match="fewer than two classes"):
+        model.fit(X.assign(rule=np.where(X["a"] > 1.5, "card", "")))
