@@ -24,9 +24,10 @@ LAYERS = [
     "_base",
     "preprocessing",
     "_engine",
-    "_members datasets inspection model_selection recommendation review",
+    "_members datasets model_selection recommendation review",
     "_estimators",
     "__init__",
+    "inspection",
     "persistence plotting neural distributed",
     "cli",
     "__main__",
@@ -35,7 +36,6 @@ LEVEL = {name: level for level, row in enumerate(LAYERS) for name in row.split()
 EXTRAS = {
     "cli": {
         "charset_normalizer",
-        "jinja2",
         "matplotlib",
         "openpyxl",
         "pyarrow",
@@ -46,6 +46,7 @@ EXTRAS = {
     "datasets": {"pandas"},
     # Arrow only once it is given Arrow's arrays.
     "preprocessing": {"pyarrow", "sentence_transformers", "tqdm", "transformers"},
+    "inspection": {"jinja2", "matplotlib"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
     "neural": {"torch"},
@@ -63,6 +64,7 @@ REQUIRED = {
 OTHER_DOORS = (
     "_utils.",
     "_estimators.",
+    "inspection._shared",
     "metrics._shared",
     "model_selection._shared",
     "persistence._archive",

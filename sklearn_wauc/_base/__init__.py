@@ -16,3 +16,4 @@ from .validation import as_features, check_features, check_finite, random_genera
 from .validation import seeded_generator, warn_if_misaligned
 from .wrapped import bag_scores_by_row, bag_scores_of, final_step, last_step_and_input
 from .wrapped import params_for, ranking_scores, requests_of, rows_to_fit, takes_codes
+from .estimator import TABLE_NOTES

@@ -38,6 +38,8 @@ from .parameters import CONSTRAINTS
 from .validation import check_features, check_finite, warn_if_misaligned
 
 _ROWS_TO_CHECK = 500
+#: The attribute for what a model file says of the training table. Any fit outdates it.
+TABLE_NOTES = "_table_notes_"
 
 
 class Estimator(BaseEstimator):
@@ -56,6 +58,7 @@ class Estimator(BaseEstimator):
         )
         before = vars(self).copy()
         try:
+            self.__dict__.pop(TABLE_NOTES, None)
             for name in filter(_is_fitted_name, before) if afresh else ():
                 delattr(self, name)
             yield

@@ -5,15 +5,17 @@ from argparse import Namespace
 
 import numpy as np
 
+from ..inspection._shared import Page, Table, picture_of
+from ..plotting import AuditDisplay
 from ..review import Audit, ReviewPlan, audit
 from ._messages import say
-from ._report import Report
+from ._report import ReportFile
 from ._worklist import read_worklist
 from ._writing import refuse_overwriting
 
 
 def run(options: Namespace) -> None:
-    report = Report(options.report, "Audit of a ranking", options.data)
+    report = ReportFile(options.report, options.data)
     refuse_overwriting("-", options.data)
     result = _audit_of(options)
     depths = options.depth or [k for k in (50, 200, 1000) if k < result.n_unlabeled]
@@ -51,11 +53,13 @@ def run(options: Namespace) -> None:
         f"sample of {result.n_unlabeled:,} unlabeled rows"
     )
     lines = ["Estimates, with their 95% intervals:"]
+    rows = []
     for name, form, values in figures.values():
         estimate, low, high = map(form.format, values)
         lines.append(f"  {name:<30}{estimate:>8}  ({low} to {high})")
+        rows.append([name, estimate, f"{low} to {high}"])
     if report:
-        report.write([read], lines, audit=result)
+        report.write(_page(result, rows), [read])
     if not options.json:
         print(read, *lines, sep="\n")
         return
@@ -69,6 +73,20 @@ def run(options: Namespace) -> None:
         "found": result.n_found,
     }
     print(json.dumps(found | counts | {"confidence": result.confidence}))
+
+
+def _page(result: Audit, rows: list[list[str]]) -> Page:
+    count, total = min(100, result.n_unlabeled), result.n_unlabeled
+    found, low, high = (count * share for share in result.precision_at(count))
+    chance = count * result.hidden_positives.estimate / total
+    answer = [
+        f"Expect about {found:.0f} positives ({low:.0f} to {high:.0f}) in the top "
+        f"{count} of {total:,} unlabeled rows, against {chance:.0f} by chance.",
+        f"That rests on {result.n_checked:,} random verdicts, and on no earlier label.",
+    ]
+    table = Table("Estimates", ["", "Estimate", "95% interval"], rows)
+    finds = picture_of(lambda ax: AuditDisplay.from_audit(result, ax=ax))
+    return Page("Audit of a ranking", answer, figures=[table], finds=finds)
 
 
 def _audit_of(options: Namespace) -> Audit:

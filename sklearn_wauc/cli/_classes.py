@@ -9,7 +9,9 @@ from .._core.types import Array
 from .._labels import Evidence, evidence_of, read_labels, read_outcomes, show_values
 from ..metrics import auc_interval
 from ..preprocessing._shared import value_key
+from ._figures import Figures
 
+COMPARED = "each class against the others"
 _LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})  {:,} labelled".format
 
 
@@ -40,24 +42,29 @@ def evidence_of_classes(model: Any, y: Array) -> list[Evidence | None]:
     ]
 
 
-def held_out_lines(model: Any, y: Array) -> list[str]:
+def held_out_figures(model: Any, y: Array) -> Figures:
     """What ``fit`` prints."""
-    is_judged = ~np.isnan(model.held_out_aucs_)
+    is_judged, lines = ~np.isnan(model.held_out_aucs_), []
     ranker = model.estimators_[is_judged.argmax()] or model.estimators_[-1]
-    basis, has_votes, _ = ranker.held_out_basis_.partition(
-        " It counts the rules' votes"
-    )
-    remark = textwrap.wrap(basis + has_votes + "." * bool(has_votes), 88)
+    # The figure that follows these words is that of one class.
+    basis, votes, _ = ranker.held_out_basis_.partition(" It counts the rules' votes")
+    basis += votes + "." * bool(votes)
     if ranker.rules_:
         agreement = np.nanmean([each.rule_agreement_ for each in model.estimators_])
-        remark.insert(
-            0, f"Mean agreement with the rules, on held-out rows: {agreement:.3f}"
-        )
+        lines = [f"Mean agreement with the rules, on held-out rows: {agreement:.3f}"]
     if not is_judged.any():
-        return remark
+        return Figures(lines + textwrap.wrap(basis, 88), basis=basis)
     figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
-    heading = "Held-out AUC of each class against the others, with its 95% interval:"
-    return [heading, *class_lines(model, y, figures), *remark]
+    lines += [f"Held-out AUC of {COMPARED}, with its 95% interval:"]
+    lines += [*class_lines(model, y, figures), *textwrap.wrap(basis, 88)]
+    return Figures(lines, None, named_aucs(model, figures), COMPARED, basis)
+
+
+def named_aucs(model: Any, figures: Array) -> list[tuple[str, float, float, float]]:
+    """For a report, with their mean first."""
+    mean = "mean of the classes", float(np.nanmean(figures[:, 0])), np.nan, np.nan
+    pairs = zip(model.classes_, figures, strict=True)
+    return [mean, *((str(name), auc, low, high) for name, (auc, low, high) in pairs)]
 
 
 def aucs_of_classes(model: Any, y: Array, scores: Array) -> Array:

@@ -14,12 +14,14 @@ from .._core.types import Array
 from .._labels import earlier_codes, judged_by, read_labels, with_flags
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
+from ..inspection._shared import Facts, page_of
 from ..metrics import auc_interval
 from ..plotting import WeakRocDisplay
-from ._classes import aucs_of_classes, class_lines
+from ._classes import COMPARED, aucs_of_classes, class_lines, named_aucs
 from ._model import SavedModel
 from ._reading import open_table
-from ._report import Report, suspect_labels, telling_columns
+from ._reasons import Explainer
+from ._report import ReportFile, row_names
 from ._targets import (
     describe,
     has_column,
@@ -37,9 +39,7 @@ def run(options: Namespace) -> None:
         if Path(options.plot).suffix.lower() not in (".png", ".svg", ".pdf"):
             raise ValueError("--plot needs a name that ends in .png, .svg or .pdf.")
         refuse_overwriting(options.plot, options.data, options.model)
-    page = Report(
-        options.report, "A ranking on labelled rows", options.data, options.model
-    )
+    page = ReportFile(options.report, options.data, options.model)
     saved = SavedModel.open(options)
     target = saved.target.updated(options)
     if options.plot is not None or not target.each:
@@ -73,8 +73,8 @@ def run(options: Namespace) -> None:
     labels = replace(table, names=names, chunks=iter(kept), spoilt={})
     rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
+    read = [f"File: {table.source}", f"Model: {options.model}", describe(target, y)]
     if target.each:
-        read = [f"File: {table.source}", f"Model: {options.model}", describe(target, y)]
         _tell_of_classes(saved.model, y, scores, read, page, options.json)
         return
     flagged, has_row_labels = None, not (target.bag or target.set)
@@ -96,17 +96,21 @@ def run(options: Namespace) -> None:
     if options.plot is not None:
         _plot(options.plot, sides, scores, type(saved.ranker).__name__, settings)
     line = "AUC of {}: {:.4f} (95% interval {:.4f} to {:.4f})".format(what, *auc)
+    labeled = with_flags(read_labels(earlier), flagged) if has_row_labels else None
+    basis = "" if labeled is None else judged_by(labeled).basis
     if page:
-        codes = sides.reshape(len(y), -1)[:, 0]
-        id_columns = [rows.columns[k] for k in labels.find(ids)]
-        page.write(
-            [f"File: {table.source}", f"Model: {options.model}", describe(target, y)],
-            [line],
-            ranking=(codes, scores),
-            columns=telling_columns(saved, features[0]),
-            suspects=has_row_labels
-            and suspect_labels(codes, scores, rows.lines, id_columns),
+        facts = Facts(
+            saved.ranker,
+            False,
+            scores,
+            labeled,
+            [(type(saved.ranker).__name__, *auc)],
+            what,
+            basis,
+            Explainer(saved).effects(features[0]),
+            **row_names([(labels, rows)], ids),
         )
+        page.write(page_of(facts), read)
     if options.json:
         found = {"auc": auc.estimate, "low": auc.low, "high": auc.high}
         counts = {"rows": len(y), "sets": sizes(target, y)}
@@ -114,18 +118,27 @@ def run(options: Namespace) -> None:
     else:
         print(describe(target, y), line, sep="\n")
         if has_row_labels and "unlabeled" in what:
-            basis = judged_by(with_flags(read_labels(earlier), flagged)).basis
             print(textwrap.fill(basis, 88))
 
 
 def _tell_of_classes(
-    model: Any, y: Array, scores: Array, read: list[str], page: Report, as_json: bool
+    model: Any,
+    y: Array,
+    scores: Array,
+    read: list[str],
+    page: ReportFile,
+    as_json: bool,
 ) -> None:
     figures = aucs_of_classes(model, y, scores)
-    heading = "AUC of each class against the others, with its 95% interval:"
+    heading = f"AUC of {COMPARED}, with its 95% interval:"
     lines = [heading, *class_lines(model, y, figures)]
     if page:
-        page.write(read, lines)
+        page.write(
+            page_of(
+                Facts(model, False, aucs=named_aucs(model, figures), what=COMPARED)
+            ),
+            read,
+        )
     if not as_json:
         print(read[-1], *lines, sep="\n")
         return

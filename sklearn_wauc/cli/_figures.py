@@ -1,7 +1,8 @@
 """The lines in which ``fit`` says how well the model ranks, and what that omits."""
 
 import textwrap
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,48 +30,64 @@ _BASELINE = "logistic regression, tuned"
 _FOLDS = 5  # for a ranker that makes none of its own
 
 
-def figures_of(judging: Judging, n_folds: int | None) -> tuple[Array | None, list[str]]:
-    """The held-out scores if there are any, and the lines that report them."""
+class Figures(NamedTuple):
+    """What ``fit`` has measured."""
+
+    lines: list[str]
+    held_out: Array | None = None
+    #: As in `Facts`.
+    aucs: Sequence[tuple[str, float, float, float]] = ()
+    what: str = ""
+    basis: str = ""
+
+
+def figures_of(judging: Judging, n_folds: int | None) -> Figures:
     held_out, data = judging.built_in_scores(), judging.data
     is_whole = held_out is None or not np.isnan(held_out).any()
     if n_folds == 1:
-        return held_out if is_whole else None, _rounds(judging, None)
+        skipped = "With --folds 1, no AUC is measured."
+        return Figures(
+            _rounds(judging, None), held_out if is_whole else None, basis=skipped
+        )
     splits = judging.splits(getattr(judging.ranker, "n_splits_", n_folds) or _FOLDS)
     if not (splits and is_whole):
         unit = ", in different groups" * ("groups" in data.marks)
         lack = f"Too few labels to cross-validate: each side needs three{unit}."
-        return None, [lack, *_rounds(judging, None)]
+        return Figures([lack, *_rounds(judging, None)], basis=lack)
     held_out, judged = judging.held_out(splits), judged_by(judging.labeled)
+    what, target, periods = f"{judged.what} rows", judging.target, []
+    if target.bag or target.set:
+        what = two_sides(target, data.y)[1]
     if "time" in data.marks:
-        lines = _forecast(judging, judged)
-        remarks = [judging.ranker.held_out_basis_] if lines else []
+        aucs, how = _forecast(judging, judged), " as a forecast"
+        remarks = [judging.ranker.held_out_basis_] if aucs else []
+        periods = ["By period:", *map(_period, judging.ranker.periods_)]
     else:
-        lines = _shuffled(judging, judged, held_out, splits)
+        aucs, how = (
+            _shuffled(judging, judged, held_out, splits),
+            f", over {len(splits)} folds",
+        )
         remarks = _remarks(judging, judged)
+    lines = [f"AUC of {what}{how}, with its 95% interval:"]
+    lines += [*(_LINE(*figure) for figure in aucs), *periods]
     lines += [part for remark in remarks for part in textwrap.wrap(remark, 88)]
-    return held_out, lines + _rounds(judging, held_out)
+    lines = lines * bool(aucs) + _rounds(judging, held_out)
+    return Figures(lines, held_out, aucs, what, " ".join(remarks))
 
 
 def _shuffled(
     judging: Judging, judged: Judged, held_out: Array, splits: list[Fold]
-) -> list[str]:
-    codes, target = judging.codes, judging.target
-    warn_of_memorised_column(judging.data.X, _sides(codes), splits[-1])
+) -> list[tuple[str, float, float, float]]:
+    warn_of_memorised_column(judging.data.X, _sides(judging.codes), splits[-1])
     ours, baseline = map(judging.pooled, (held_out, judging.baseline(splits)))
-    what = (
-        two_sides(target, judging.data.y)[1]
-        if target.bag or target.set
-        else f"{judged.what} rows"
-    )
     found = interval_or_nan(judged, ours)
-    lines = [
-        f"AUC of {what}, over {len(splits)} folds, with its 95% interval:",
-        _LINE(type(judging.ranker).__name__, *found),
-        _LINE(_BASELINE, *interval_or_nan(judged, baseline)),
+    aucs = [
+        (type(judging.ranker).__name__, *found),
+        (_BASELINE, *interval_or_nan(judged, baseline)),
     ]
     if not np.isnan(found.low):
-        lines.append(_LINE("difference", *judged_difference(judged, ours, baseline)))
-    return lines
+        aucs.append(("difference", *judged_difference(judged, ours, baseline)[:3]))
+    return aucs
 
 
 def _sides(codes: Array) -> Array:
@@ -94,7 +111,9 @@ def _remarks(judging: Judging, judged: Judged) -> list[str]:
     return remarks
 
 
-def _forecast(judging: Judging, judged: Judged) -> list[str]:
+def _forecast(
+    judging: Judging, judged: Judged
+) -> list[tuple[str, float, float, float]]:
     ranker, data = judging.ranker, judging.data
     if np.isnan(ranker.held_out_auc_):
         return []  # the ranker has said why
@@ -111,12 +130,10 @@ def _forecast(judging: Judging, judged: Judged) -> list[str]:
     ]
     warn_of_memorised_column(data.X, _sides(judging.codes), folds[-1])
     baseline = by_period(judged, judging.baseline(folds), periods, times)
+    low, high = ranker.held_out_interval_
     return [
-        f"AUC of {judged.what} rows as a forecast, with its 95% interval:",
-        _LINE(type(ranker).__name__, ranker.held_out_auc_, *ranker.held_out_interval_),
-        _LINE(_BASELINE, *forecast_of(baseline)),
-        "By period:",
-        *map(_period, ranker.periods_),
+        (type(ranker).__name__, ranker.held_out_auc_, low, high),
+        (_BASELINE, *forecast_of(baseline)),
     ]
 
 

@@ -4,6 +4,7 @@ import ast
 import textwrap
 import warnings
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import asdict
 from importlib import import_module
 from typing import Any
@@ -18,20 +19,20 @@ from .._core.types import Array
 from .._estimators.blended import BlendedRanker, as_pipeline, encoder_of
 from .._estimators.one_vs_rest import OneVsRestAUC
 from .._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
-from .._labels import last_step
+from .._labels import LabeledSets, before_review, last_step, read_labels
 from .._utils.files import replacing
+from ..inspection._shared import Facts, leaks_in, page_of, profile_of, telling_sizes
 from ..model_selection._shared import MEMORISED_COLUMN, near_copies
 from ..persistence._archive import pack
 from ..preprocessing._shared import name_key, schema_of
-from ._classes import codes_of_classes, evidence_of_classes, held_out_lines
+from ._classes import codes_of_classes, evidence_of_classes, held_out_figures
 from ._cross_validation import Judging
-from ._drift import Drift, profile_of
-from ._figures import figures_of, round_lines
-from ._leaks import warn_of_leaks, warn_of_telling_sizes
-from ._messages import say
+from ._drift import Drift
+from ._figures import Figures, figures_of, round_lines
+from ._messages import say, say_found
 from ._model import SavedModel
-from ._reasons import background_of
-from ._report import Report, suspect_labels, telling_columns
+from ._reasons import Explainer, background_of
+from ._report import ReportFile, row_names
 from ._rules import agreement_lines, rule_lines
 from ._targets import Target, describe
 from ._training_data import TrainingData, describe_columns, read_training_data
@@ -62,7 +63,7 @@ def run(options: Namespace) -> None:
     inputs = options.data, *options.append, *options.verdicts
     refuse_overwriting(options.out, *inputs)
     refuse_losing_verdicts(options.out)
-    page = Report(options.report, "A fitted ranking", *inputs)
+    page = ReportFile(options.report, *inputs)
     with replacing(options.out) as stream:
         data = read_training_data(target, options)
         model = _fitted(ranker, data, options)
@@ -75,11 +76,11 @@ def run(options: Namespace) -> None:
             "reviewed": options.reviewed,
             "flagged": options.flagged,
             "header": list(data.parts[0][0].names),
-            "profile": profile_of(data.X, encoder),
+            "profile": profile_of(encoder, data.X),
             "background": background_of(data.with_votes, encoder.kinds_),
         }
         _tell_of_appended(data, encoder)
-        codes, held_out, figures = _judged(model, data, target, options.folds, known)
+        labeled, figures = _judged(model, data, target, options.folds, known)
         read = [describe(target, data.y), *describe_columns(data.columns, encoder)]
         if "reviewed" in data.marks:
             count = np.count_nonzero(data.marks["reviewed"] * data.y)
@@ -87,56 +88,72 @@ def run(options: Namespace) -> None:
         if "flagged" in data.marks:
             read.insert(1, f"Flagged: {np.sum(data.marks['flagged'] != ''):,} rows")
         stream.write(pack(model, columns=known))
-    if page and codes is None:
-        page.write([f"File: {data.parts[0][0].source}", *read], figures)
-    elif page and codes is not None:
-        X = data.with_votes
-        scores = model.decision_function(X) if held_out is None else held_out
-        table, rows = data.parts[0]
-        ids = [rows.columns[k] for k in table.find(known["ids"] or known["likely_ids"])]
-        first = slice(len(rows.lines))  # the lines of other files would be ambiguous
-        page.write(
-            [f"File: {table.source}", *read],
-            figures,
-            ranking=None if held_out is None else (codes, scores),
-            columns=telling_columns(SavedModel(model, known), X),
-            suspects=not (target.bag or target.set)
-            and suspect_labels(codes[first], scores[first], rows.lines, ids),
-        )
+    if page:
+        facts = _facts(SavedModel(model, known), data, labeled, figures)
+        files = [f"File: {table.source}" for table, _ in data.parts]
+        page.write(page_of(facts), files + read)
     wrapped = [
         part
         for line in read
         for part in textwrap.wrap(line, 88, subsequent_indent="  ")
     ]
-    print(*wrapped, *figures, f"Saved {name} to {options.out}", sep="\n")
+    print(*wrapped, *figures.lines, f"Saved {name} to {options.out}", sep="\n")
 
 
 def _judged(
     model: Any, data: TrainingData, target: Target, n_folds: int, known: dict[str, Any]
-) -> tuple[Array | None, Array | None, list[str]]:
-    """The rows' label codes and held-out scores, if there are any; and the figures.
+) -> tuple[LabeledSets | None, Figures]:
+    """The labels, if they are those of rows and of one outcome; and the figures.
 
     What probabilities will need is added to ``known``.
     """
     if target.each:
         known["evidence_of_classes"] = evidence_of_classes(model, data.y)
-        for codes in codes_of_classes(model, data.y).T:
-            warn_of_leaks(data.X, codes)
-        return None, None, held_out_lines(model, data.y)
+        _warn_of_leaks(model, data, codes_of_classes(model, data.y).T)
+        return None, held_out_figures(model, data.y)
     are_picked = any(goal == "find" for _, goal, *_ in data.rounds)
     rules = rule_lines(model, are_picked) if data.votes else []
-    if data.votes and model.held_out_basis_ in (NO_LABELS, ONLY_PICKED_VERDICTS):
-        basis = textwrap.wrap(model.held_out_basis_, 88)
-        rounds = round_lines(data.rounds)
-        return data.y, None, [*rules, *agreement_lines(model), *basis, *rounds]
+    if data.votes and (basis := model.held_out_basis_) in (
+        NO_LABELS,
+        ONLY_PICKED_VERDICTS,
+    ):
+        lines = [*rules, *agreement_lines(model), *textwrap.wrap(basis, 88)]
+        lines += round_lines(data.rounds)
+        labeled = before_review(read_labels(data.y), data.marks.get("reviewed"))
+        return labeled, Figures(lines, model.held_out_scores_, basis=basis)
     judging = Judging.of(model, data, target)
-    warn_of_leaks(data.X, judging.codes)
-    if target.bag:
-        warn_of_telling_sizes(data.y)
-    held_out, figures = figures_of(judging, n_folds)
-    if held_out is not None and not target.set:
-        known["evidence"] = judging.evidence(held_out)
-    return judging.codes, held_out, rules + figures
+    _warn_of_leaks(model, data, [judging.codes])
+    for found in telling_sizes(data.y) if target.bag else ():
+        say_found("warning", found["message"])
+    figures = figures_of(judging, n_folds)
+    if figures.held_out is not None and not target.set:
+        known["evidence"] = judging.evidence(figures.held_out)
+    labeled_rows = None if target.bag or target.set else judging.labeled
+    return labeled_rows, figures._replace(lines=rules + figures.lines)
+
+
+def _warn_of_leaks(model: Any, data: TrainingData, outcomes: Iterable[Array]) -> None:
+    for codes in outcomes:
+        for found in leaks_in(encoder_of(model), data.X, codes):
+            say_found("warning", found["message"])
+
+
+def _facts(
+    saved: SavedModel, data: TrainingData, labeled: LabeledSets | None, figures: Figures
+) -> Facts:
+    X, forecast = data.with_votes, getattr(saved.ranker, "forecast_scores_", None)
+    return Facts(
+        saved.ranker,
+        True,
+        figures.held_out if forecast is None else forecast,
+        labeled,
+        figures.aucs,
+        figures.what,
+        figures.basis,
+        [] if saved.classes else Explainer(saved).effects(X),
+        data.rounds,
+        **row_names(data.parts, data.ids or data.likely_ids),
+    )
 
 
 def _fitted(ranker: Any, data: TrainingData, options: Namespace) -> Any:
@@ -170,7 +187,7 @@ def _tell_of_appended(data: TrainingData, encoder: Any) -> None:
     if len(data.parts) == 1:
         return
     n_first = len(data.parts[0][1].lines)
-    drift = Drift(encoder, profile_of(data.X[:n_first], encoder))
+    drift = Drift(encoder, profile_of(encoder, data.X[:n_first]))
     drift.add(data.X[n_first:])
     drift.tell()
     if any(goal != "find" for _, goal, *_ in data.rounds):

@@ -24,6 +24,11 @@ def say(kind: str, message: object) -> None:
         said.append(line)
 
 
+def say_found(kind: str, message: str) -> None:
+    """A sentence from Python, which here follows a colon."""
+    say(kind, message[0].lower() + message[1:])
+
+
 def quoted(value: object) -> str:
     """A cell as it is shown in a message."""
     text = str(value)

@@ -7,17 +7,12 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator
 
 from .._core.types import Array
-from ..inspection import contributions, word_contributions
+from ..inspection._shared import MOST_COLUMNS, effects_of, reasons_of
 from ..preprocessing._shared import DATE, TEXT, VECTOR
 from ._model import SavedModel
 from ._table import as_text
 
-_BACKGROUND = 12
-_LONGEST_VALUE = 60
-_WORDS, _LEAST_EFFECT = (
-    5,
-    0.15,
-)  # in a reason; the second as a share of the first word's
+_BACKGROUND, _POINTS = 12, 12
 
 
 def background_of(X: Any, kinds: dict[str, str]) -> dict[str, list[Any]]:
@@ -72,67 +67,37 @@ class Explainer:
             {name: pa.array(stored[name]) for name in X.column_names}
         )
 
-    def contributions(self, X: Any) -> Array:
+    def _comparable(self, X: Any) -> tuple[Any, Any]:
+        """X and the background, with the same types."""
         self.notice(X)
-        background = self._background
-        for k, name in enumerate(X.column_names):
-            column, other = X[name].combine_chunks(), background[name].combine_chunks()
-            if pa.types.is_floating(column.type) or pa.types.is_timestamp(column.type):
-                if other.type != column.type:
-                    other = pa.array(
-                        [text or None for text in other.to_pylist()], pa.string()
-                    ).cast(column.type)
-            else:
+        rows, typical = {}, {}
+        for name in X.column_names:
+            column, other = (t[name].combine_chunks() for t in (X, self._background))
+            if not (
+                pa.types.is_floating(column.type) or pa.types.is_timestamp(column.type)
+            ):
                 column, other = as_text(column, name), as_text(other, name)
-            X, background = (
-                X.set_column(k, name, column),
-                background.set_column(k, name, other),
-            )
-        options: dict[str, Any] = {
-            "background": background,
-            "n_permutations": 2 * _BACKGROUND,
-            "random_state": 0,
-        }
-        return contributions(_OnArrow(self._saved), X, **options)
+            elif other.type != column.type:
+                texts = [text or None for text in other.to_pylist()]
+                other = pa.array(texts, pa.string()).cast(column.type)
+            rows[name], typical[name] = column, other
+        return pa.table(rows), pa.table(typical)
+
+    def effects(self, X: Any) -> list[dict[str, Any]]:
+        """Of the columns, for a report."""
+        if X.shape[1] > MOST_COLUMNS:
+            return []
+        model, random = _OnArrow(self._saved), np.random.default_rng(0)
+        return effects_of(model, self._saved.encoder, X, _POINTS, random)
 
     def reasons(self, X: Any, cells: Any, count: int) -> dict[str, Any]:
         """Columns of "name = value", most telling first. ``cells`` are X as written."""
-        found: list[list[str]] = [[""] * len(X) for _ in range(count)]
-        places: dict[str, dict[int, int]] = {}  # of each column, in each row's reasons
-        for row, effects in enumerate(self.contributions(X) if len(X) else ()):
-            for place, column in enumerate(np.argsort(-effects, kind="stable")[:count]):
-                if effects[column] > 1e-9 * np.abs(effects).max():
-                    places.setdefault(X.column_names[column], {})[row] = place
-        for name, of_rows in places.items():
-            rows = list(of_rows)
-            told = self._told(name, X.take(rows), cells[name].take(rows).to_pylist())
-            for row, reason in zip(rows, told, strict=True):
-                found[of_rows[row]][row] = reason
+        found: list[list[str]] = [[]] * count
+        if len(X):
+            written = {name: cells[name].to_pylist() for name in X.column_names}
+            model, kinds = _OnArrow(self._saved), self._saved.kinds
+            found = reasons_of(model, *self._comparable(X), written, kinds, count)
         return {
             f"reason_{k}": pa.array(texts, pa.string())
             for k, texts in enumerate(found, 1)
         }
-
-    def _told(self, name: str, X: Any, cells: list[str]) -> list[str]:
-        """How a column is quoted for each row: by its value, or its telling words."""
-        kind = self._saved.kinds.get(name)
-        if kind == VECTOR:
-            return [name] * len(cells)
-        values = [_shortened(" ".join(cell.split()) or "(blank)") for cell in cells]
-        quoted = [f"{name} = {value}" for value in values]
-        if kind != TEXT:
-            return quoted
-        effects = word_contributions(_OnArrow(self._saved), X, name)
-        return [
-            f"{name} has {', '.join(words)}" if (words := _raising(of_row)) else whole
-            for of_row, whole in zip(effects, quoted, strict=True)
-        ]
-
-
-def _shortened(value: str) -> str:
-    return value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "..."
-
-
-def _raising(effects: dict[str, float]) -> list[str]:
-    least = max(_LEAST_EFFECT * max(effects.values(), default=0), 1e-9)
-    return [f'"{word}"' for word, effect in effects.items() if effect > least][:_WORDS]

@@ -1,31 +1,22 @@
-"""One HTML page that opens offline. Only the template library inserts users' text."""
+"""``--report``: where the page goes, and what the command line knows beyond Python."""
 
-from base64 import b64encode
 from collections.abc import Sequence
-from io import BytesIO
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from .. import __version__
-from .._core.types import Array
-from .._utils.files import replacing
-from ..plotting import AuditDisplay
-from ..review import Audit
+from ..inspection._shared import Page, rendered
 from ._messages import SAID
-from ._model import SavedModel
-from ._reasons import Explainer
+from ._table import Chunk, Table
+from ._targets import has_column
 from ._writing import refuse_overwriting
 
-_SHOWN, _EXPLAINED_ROWS = 12, 60
 
-
-class Report:
+class ReportFile:
     """False if no page was asked for. The name is checked before any work is done."""
 
-    def __init__(self, path: str | None, title: str, *inputs: str) -> None:
-        self._path, self._title = path or "", title
+    def __init__(self, path: str | None, *inputs: str) -> None:
+        self._path = path or ""
         if path is not None:
             if Path(path).suffix.lower() not in (".html", ".htm"):
                 raise ValueError("--report needs a name that ends in .html.")
@@ -36,72 +27,28 @@ class Report:
     def __bool__(self) -> bool:
         return bool(self._path)
 
-    def write(
-        self,
-        read: Sequence[str],
-        figures: Sequence[str],
-        audit: Audit | None = None,
-        ranking: tuple[Array, Array] | None = None,
-        **tables: Any,
-    ) -> None:
-        """``ranking`` is the rows' label codes and scores."""
-        from jinja2 import Environment, PackageLoader
-        from matplotlib.figure import Figure
-
-        figure, picture = Figure(figsize=(7, 3.8), layout="constrained"), BytesIO()
-        if audit is not None:
-            AuditDisplay.from_audit(audit, ax=figure.subplots())
-        elif ranking is not None:
-            _draw_finds(figure.subplots(), *ranking)
-        figure.savefig(picture, format="svg", metadata={"Date": None})
-        pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-        page = pages.get_template("report.html").render(
-            title=self._title,
-            version=__version__,
-            read=read,
-            figures=figures,
-            curve=figure.axes and b64encode(picture.getvalue()).decode(),
-            warnings=SAID.get([]),
-            **tables,
-        )
-        with replacing(self._path) as stream:
-            stream.write(page.encode(errors="backslashreplace"))
+    def write(self, page: Page, read: Sequence[str]) -> None:
+        rendered(replace(page, read=read, warnings=SAID.get([]))).save(self._path)
 
 
-def _draw_finds(ax: Any, codes: Array, scores: Array) -> None:
-    finds = np.r_[
-        0, (codes == codes.max())[np.argsort(-scores, kind="stable")].cumsum()
-    ]
-    depths = np.unique(np.linspace(0, len(codes), 400).astype(int))
-    ax.plot(depths, finds[depths], label="From the top of the list")
-    ax.plot(depths[[0, -1]], finds[[0, -1]], "--", color="grey", label="At random")
-    ax.set(xlabel="Rows checked", ylabel="Known positives found")
-    ax.legend(loc="lower right")
+def row_names(parts: Sequence[tuple[Table, Chunk]], ids: list[str]) -> dict[str, Any]:
+    """For `Facts`: each row by its file if there are several, its line and its ids."""
+    heads = ["File"] * (len(parts) > 1) + [parts[0][0].unit.capitalize(), *ids]
 
+    def name_row(row: int) -> list[str]:
+        for table, rows in parts:
+            if row < len(rows.lines):
+                cells = [
+                    str(rows.columns[table.find([name])[0]][row])
+                    if has_column(table, name)
+                    else ""
+                    for name in ids
+                ]
+                return [table.source] * (len(parts) > 1) + [
+                    str(rows.lines[row]),
+                    *cells,
+                ]
+            row -= len(rows.lines)
+        raise IndexError(row)
 
-def telling_columns(saved: SavedModel, X: Any) -> list[tuple[str, float]]:
-    """Columns by their mean absolute contribution, as a share of all columns'."""
-    explainer = Explainer(saved)
-    explainer.notice(X)
-    rows = np.random.default_rng(0).permutation(len(X))[:_EXPLAINED_ROWS]
-    sizes = np.abs(explainer.contributions(X.take(rows))).mean(axis=0)
-    order = np.argsort(-sizes, kind="stable")[:_SHOWN]
-    return [(X.column_names[k], sizes[k] / (sizes.sum() or 1)) for k in order]
-
-
-def suspect_labels(
-    codes: Array, scores: Array, lines: Array, ids: Sequence[Any]
-) -> list[tuple[int, str, str, float]]:
-    """The labelled rows that rank most against their labels, with their places."""
-    place = (scores.argsort().argsort() + 0.5) / len(scores)
-    doubt = np.where(codes > 0, 1 - place, place) * (codes != 0)
-    return [
-        (
-            int(lines[row]),
-            ", ".join(str(column[row]) for column in ids),
-            "positive" if codes[row] > 0 else "negative",
-            float(place[row]),
-        )
-        for row in np.argsort(-doubt, kind="stable")[:_SHOWN].tolist()
-        if doubt[row] > 0.5
-    ]
+    return {"row_heads": heads, "name_row": name_row}

@@ -16,6 +16,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
+from .._base import TABLE_NOTES
+from .._labels import last_step
 from .._names import HOMES, PREFIX, STABLE_NAMES
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
@@ -75,9 +77,13 @@ def load_model(
     Returns
     -------
     estimator
-        The fitted model.
+        The fitted model. What the command line noted for probabilities, reasons and
+        drift stays with it, and is saved again, until it is fitted again.
     """
-    return read(path, trusted, max_bytes)[0]
+    model, columns = read(path, trusted, max_bytes)
+    if columns is not None:
+        setattr(last_step(model), TABLE_NOTES, columns)
+    return model
 
 
 @cache
@@ -150,7 +156,9 @@ def pack(
     """A file's bytes. ``columns`` is what the command line knows of the table."""
     skops, allowed = _skops(), _allowed(trusted)
     try:
-        data = skops.dumps(_without_cycles(model))
+        model = _without_cycles(model)
+        earlier = getattr(last_step(model), "__dict__", {}).pop(TABLE_NOTES, None)
+        data, columns = skops.dumps(model), columns or earlier
         if not (untrusted := _untrusted(data, allowed)):
             skops.loads(data, trusted=allowed)
     except (AttributeError, ImportError, TypeError, RuntimeError) as error:

@@ -331,14 +331,14 @@ def schema_of(encoder: TableEncoder) -> Schema:
     return encoder._schema_
 
 
-def read_for(encoder: TableEncoder, X: Any) -> ReadTable:
+def read_for(encoder: TableEncoder, X: Any, embeds: bool = True) -> ReadTable:
     """Read a whole table once. ``transform`` takes the result, or any of its rows."""
     schema, names = schema_of(encoder), list(encoder.kinds_)
     wanted = [position for position, name in enumerate(names) if name in schema]
     X = matched(encoder, as_table(X, list(schema)), wanted)
     columns = columns_of(X, [names[position] for position in wanted])
     table = read_table(columns, schema, X.shape[0])
-    if hasattr(encoder, "_embedder_"):
+    if embeds and hasattr(encoder, "_embedder_"):
         _add_embeddings(encoder, table)
     return table
 

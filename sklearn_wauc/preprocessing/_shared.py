@@ -11,7 +11,7 @@ from ._matching import matched, note_columns
 from ._numbers import COMMA, POINT, parse_number, unmarked
 from ._parts import CategoryIndex
 from ._reader import learn_schema, read_cells, read_dates, respelt
-from ._reader import truth_of
+from ._reader import ReadTable, truth_of
 from ._schema import CATEGORY, CHOICES, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED, NUMBER
 from ._schema import TEXT, VECTOR, ColumnFormat, Schema, Spelling, Votes, with_settings
 from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded

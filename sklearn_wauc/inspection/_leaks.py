@@ -7,8 +7,8 @@ import numpy as np
 from .._core.curves import auc
 from .._core.data import RowSet, thin
 from .._core.types import Array
-from ..preprocessing._shared import from_series
-from ._messages import say
+from ..preprocessing._shared import read_for, rows_of, schema_of
+from ._findings import Finding, finding
 
 _LEAK_AUC = 0.98  # a column that reaches it alone earns a warning; set by hand
 _FEWEST_ROWS, _MOST_ROWS = 10, 10_000  # of each set
@@ -16,21 +16,24 @@ _BINS = 20
 _TELLING_SIZE = 0.7  # an AUC; set by hand
 
 
-def warn_of_leaks(X: Any, codes: Array) -> None:
+def leaks_in(encoder: Any, X: Any, codes: Array) -> list[Finding]:
     """Each column ranks by its values, or by their rates of positives in other rows."""
     sets = [np.flatnonzero(codes == code) for code in (codes.min(), codes.max())]
-    if min(map(len, sets)) < _FEWEST_ROWS:
-        return
+    if min(map(len, sets)) < _FEWEST_ROWS or codes.min() == codes.max():
+        return []
     low, high = (thin(rows, at_most=_MOST_ROWS) for rows in sets)
     is_high = np.r_[0 * low, 1 + 0 * high]
     sides = [RowSet(np.flatnonzero(is_high == side)) for side in (1, 0)]
-    X, half = X.take(np.r_[low, high]), np.arange(len(is_high)) % 2
-    for name in X.column_names:
-        column, found = from_series(X[name], name), []
-        if column.values is None:
-            cells = np.unique(column.codes, return_inverse=True)[1]
+    table = read_for(encoder, rows_of(X, np.r_[low, high]), embeds=False)
+    half, leaks = np.arange(len(is_high)) % 2, []
+    for name in schema_of(encoder):
+        found = []
+        if name in table.columns:
+            cells = np.unique(table.columns[name].codes, return_inverse=True)[1]
+        elif table.values[name].ndim > 1:
+            continue
         else:
-            values = np.nan_to_num(column.values.astype(float), nan=-np.inf)
+            values = np.nan_to_num(table.values[name].astype(float), nan=-np.inf)
             found.append(abs(auc(values, *sides) - 0.5) + 0.5)
             cuts = np.sort(values)[:: max(len(values) // _BINS, 1)]
             cells = cuts.searchsorted(values) + cuts.searchsorted(values, "right")
@@ -42,25 +45,25 @@ def warn_of_leaks(X: Any, codes: Array) -> None:
                 cells[~other]
             ]
         if (best := max([*found, auc(rates, *sides)])) >= _LEAK_AUC:
-            say(
-                "warning",
-                f"column {name!r} alone gives the label away (AUC {best:.3f}). "
-                "If it is "
-                "known only after the outcome, leave it out with --drop.",
+            message = (
+                f"Column {name!r} alone gives the label away (AUC {best:.3f}). If it "
+                "is known only after the outcome, leave it out (--drop)."
             )
+            leaks.append(finding("leak", name, best, message))
+    return leaks
 
 
-def warn_of_telling_sizes(y: Array) -> None:
+def telling_sizes(y: Array) -> list[Finding]:
     """A bag's size is no column, yet a model of bags can lean on it."""
     sizes, codes = np.bincount(y[:, 1]), y[np.unique(y[:, 1], return_index=True)[1], 0]
     low, high = (RowSet(np.flatnonzero(codes == k)) for k in (codes.min(), codes.max()))
     lead = abs(auc(sizes, high, low) - 0.5)
-    if lead > max(
-        _TELLING_SIZE - 0.5, 3 * np.sqrt((1 / len(low) + 1 / len(high)) / 12)
-    ):
-        say(
-            "warning",
-            f"the number of rows alone ranks the bags (AUC {0.5 + lead:.3f}). If a bag "
-            "grew or stopped because of its outcome, the printed AUC is too high: keep "
-            "only the rows from before that.",
-        )
+    noise = np.sqrt((1 / len(low) + 1 / len(high)) / 12)
+    if lead <= max(_TELLING_SIZE - 0.5, 3 * noise):
+        return []
+    message = (
+        f"The number of rows alone ranks the bags (AUC {0.5 + lead:.3f}). If a bag "
+        "grew or stopped because of its outcome, the printed AUC is too high: keep "
+        "only the rows from before that."
+    )
+    return [finding("leak", None, 0.5 + lead, message)]

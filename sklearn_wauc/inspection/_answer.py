@@ -1,0 +1,84 @@
+"""A report's opening: the positives to expect at the top, and how far to trust that."""
+
+import numpy as np
+from scipy.stats import binomtest
+
+from .._core.data import RowSet
+from .._core.types import Array
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, judged_by
+from ._facts import Facts
+
+_TOP, _FEWEST_LABELS = 100, 10
+
+
+def answer_of(facts: Facts) -> list[str]:
+    """The first sentence is the answer."""
+    if not facts.aucs or np.isnan(facts.aucs[0][1]):
+        return ["How well this model ranks is not known yet.", facts.basis]
+    _, auc, low, high = facts.aucs[0]
+    interval = "" if np.isnan(low) else f" ({low:.2f} to {high:.2f})"
+    figure = f"The AUC is {auc:.2f}{interval}, where 0.5 is a guess and 1 is perfect."
+    if low <= 0.5:
+        figure += " So the model may be no better than chance."
+    origin = "It holds only if the model was not fitted on these rows."
+    if facts.is_training:
+        origin = "Each row was scored by a model that did not see it."
+    trust = f"{origin} {facts.basis}".strip()
+    if facts.scores is None or facts.labeled is None:
+        return [figure, trust]
+    top = _at_the_top(facts.scores, facts.labeled)
+    return [top, f"{figure} {trust}"] if top else [figure, trust]
+
+
+def _at_the_top(scores: Array, labeled: LabeledSets) -> str:
+    is_scored = ~np.isnan(scores)
+    n_rows, judged = int(is_scored.sum()), judged_by(labeled).part(is_scored)
+    count = min(_TOP, n_rows // 4)
+    where = f"the top {count} of {n_rows:,} {'later ' * (not is_scored.all())}rows"
+    if not (count and judged.low and judged.high):
+        return ""
+    is_pure = (labeled.codes[0], labeled.codes[-1]) == (NEGATIVE, POSITIVE)
+    are_picked = labeled.channels is not None or labeled.pooled_share
+    if judged.is_audited or (
+        is_pure and not (are_picked and UNLABELED in labeled.codes)
+    ):
+        share, low, high = _precision(scores, judged.low, judged.high, count / n_rows)
+        chance = judged.high.mass.sum() / (judged.low + judged.high).mass.sum()
+        return (
+            f"Expect about {count * share:.0f} positives ({count * low:.0f} to "
+            f"{count * high:.0f}) in {where}, against {_few(count * chance)} by chance."
+        )
+    if labeled.codes[-1] != POSITIVE:
+        return ""
+    is_known = (labeled.row_codes == POSITIVE)[is_scored]
+    found = _hits(scores[is_scored], is_known, np.ones(n_rows), count)
+    return (
+        f"There are {found:.0f} known positives in {where}, against "
+        f"{_few(count * is_known.mean())} by chance. Its unlabeled rows may hide more."
+    )
+
+
+def _few(count: float) -> str:
+    return f"{count:.0f}" if count >= 2 else f"{count:.1f}"
+
+
+def _hits(scores: Array, is_high: Array, mass: Array, depth: float) -> float:
+    """The high rows' weight down to a depth. Rows that tie share their places."""
+    places = np.unique(-scores, return_inverse=True)[1]
+    sizes, hits = (np.bincount(places, w).cumsum() for w in (mass, mass * is_high))
+    return float(np.interp(depth, np.r_[0, sizes], np.r_[0, hits]))
+
+
+def _precision(
+    scores: Array, low: RowSet, high: RowSet, share: float
+) -> tuple[float, float, float]:
+    """In the top ``share`` of the labelled rows, or as deep as enough labels need."""
+    both = low + high
+    mass, values = both.mass, scores[both.rows]
+    order = np.argsort(-values, kind="stable")
+    depth = max(share * mass.sum(), mass[order[:_FEWEST_LABELS]].sum())
+    precision = _hits(values, np.arange(len(both)) >= len(low), mass, depth) / depth
+    top = mass[order][mass[order].cumsum() - mass[order] / 2 < depth]
+    count = max(round(top.sum() ** 2 / np.sum(top**2)), 1)
+    ends = binomtest(round(precision * count), count).proportion_ci(method="wilson")
+    return precision, min(ends.low, precision), max(ends.high, precision)

@@ -1,0 +1,83 @@
+"""Checks of a table that need no model."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from .._base import warn_if_misaligned
+from .._core.data import thin
+from .._labels import check_same_length, read_labels
+from ..model_selection._shared import near_copies
+from ..preprocessing import TableEncoder
+from ..preprocessing._shared import as_table, rows_of
+from ._drift import drift_of, profile_of
+from ._findings import Finding, finding
+from ._leaks import leaks_in
+
+_ROWS_FOR_KINDS, _NEW_ROWS = 50_000, 8000
+
+
+def check_table(
+    X: Any, y: ArrayLike | None = None, *, new: Any = None, encoder: Any = None
+) -> list[Finding]:
+    """Look for leaking columns and near copies, and for a new table's drift.
+
+    Parameters
+    ----------
+    X : data frame or array-like of shape (n_samples, n_features)
+        The training table.
+    y : array-like of shape (n_samples,), default=None
+        Its labels, as for ``fit``. Without them no leak can be found.
+    new : as X, default=None
+        A table to be scored, to compare with X.
+    encoder : TableEncoder, default=None
+        Says how to read the columns. By default their kinds are guessed.
+
+    Returns
+    -------
+    list of dict
+        Each has a ``kind``, a ``column`` or None, a ``value`` and a ``message``. For
+        ``"leak"`` the value is the column's own AUC; for ``"near copies"``, ``"gaps"``,
+        ``"zeros"`` and ``"unseen categories"`` a share of the rows; and for ``"units"``
+        and ``"shift"`` the ratio of the typical sizes. An empty list proves little: a
+        leak is found only if one column alone reaches an AUC of 0.98.
+
+    Examples
+    --------
+    >>> from sklearn_wauc.inspection import check_table
+    >>> rows = [{"amount": 50 + k % 7, "refunded": k % 2} for k in range(100)]
+    >>> later = [row | {"amount": 100 * row["amount"]} for row in rows]
+    >>> found = check_table(rows, [k % 2 for k in range(100)], new=later)
+    >>> [(finding["kind"], finding["column"]) for finding in found]
+    [('leak', 'refunded'), ('units', 'amount')]
+    """
+    warn_if_misaligned(X, y=y)
+    X, found = as_table(X), []
+    encoder = TableEncoder() if encoder is None else clone(encoder)
+    encoder.set_params(embedder=None).fit(sample := _some(X, _ROWS_FOR_KINDS))
+    if y is not None:
+        labeled = read_labels(y)
+        check_same_length("X", X.shape[0], labeled.n_rows)
+        found += leaks_in(encoder, X, labeled.row_codes)
+    found += _near_copies_in(X)
+    if new is not None:
+        new = _some(as_table(new), _NEW_ROWS)
+        found += drift_of(encoder, profile_of(encoder, sample), new)
+    return found
+
+
+def _some(X: Any, at_most: int) -> Any:
+    return rows_of(X, thin(np.arange(X.shape[0]), at_most=at_most))
+
+
+def _near_copies_in(X: Any) -> list[Finding]:
+    if (units := near_copies(X)) is None:
+        return []
+    count = int(np.sum(np.bincount(units)[units] > 1))
+    message = (
+        f"{count:,} rows differ from another in at most one column. Auto estimators "
+        "keep such rows in one fold, but a split of your own may flatter a model."
+    )
+    return [finding("near copies", None, count / len(units), message)]

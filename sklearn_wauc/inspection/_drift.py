@@ -1,0 +1,126 @@
+"""Noticing that a table differs from the training table in a way that matters."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from ..preprocessing import TableEncoder
+from ..preprocessing._shared import (
+    CATEGORY,
+    DATE,
+    MIXED,
+    NUMBER,
+    VECTOR,
+    CategoryIndex,
+    ReadTable,
+    read_for,
+    schema_of,
+)
+from ._findings import Finding, finding
+
+_LEVELS = np.linspace(0.005, 0.995, 100)
+# The least changes that earn a note, beyond sampling noise. All were set by hand.
+_FAR = 0.25  # the distance between two distribution functions
+_OTHER_UNITS = 2.2  # the ratio of two medians that suggests a change of units
+_MORE_UNKNOWN = 0.02  # the rise in the share of unseen categories
+_MORE_GAPS, _SURELY_MORE_GAPS = 0.1, 0.9  # in that of gaps; the second despite noise
+
+
+def _measure(table: ReadTable, name: str, encoder: TableEncoder) -> dict[str, Any]:
+    """A column's shares of gaps and of unknown categories, and its numbers."""
+    kind = encoder.kinds_[name]
+    if kind == VECTOR:
+        return {"gaps": float(np.isnan(table.values[name]).all(axis=1).mean())}
+    if kind in (NUMBER, MIXED, DATE):
+        values = np.asarray(table.values[name], dtype=float)
+        numbers = values[~np.isnan(values)] if kind != DATE else np.zeros(0)
+        return {"gaps": float(np.isnan(values).mean()), "numbers": numbers}
+    column = table.columns[name]
+    keys, places = column.keys
+    gaps = np.array([not key for key in keys])[places]
+    found = {"gaps": float(gaps.mean())}
+    if kind == CATEGORY:
+        codes = CategoryIndex(encoder.categories_[name]).codes(column)
+        # Categories seen only once or twice show how often new ones will turn up.
+        rare = (codes < 0) | (np.bincount(codes + 1)[codes + 1] <= 2)
+        found |= {
+            "unknown": float(np.mean((codes < 0) & ~gaps)),
+            "rare": float(rare.mean()),
+        }
+    return found
+
+
+def profile_of(encoder: TableEncoder, X: Any) -> dict[str, Any]:
+    """What a model file keeps of the training table, to compare other files with."""
+    table, profile = read_for(encoder, X, embeds=False), {}
+    for name in schema_of(encoder):
+        summary = _measure(table, name, encoder)
+        if len(numbers := summary.pop("numbers", ())):
+            # Zeros stay zeros in any unit, and would hide a change.
+            summary["zeros"], numbers = (
+                float(np.mean(numbers == 0)),
+                numbers[numbers != 0],
+            )
+            if len(numbers):
+                summary["quantiles"] = np.quantile(
+                    numbers, _LEVELS, method="nearest"
+                ).tolist()
+        profile[name] = summary | {"rows": table.shape[0], "numbers": len(numbers)}
+    return profile
+
+
+def drift_of(encoder: TableEncoder, profile: dict[str, Any], X: Any) -> list[Finding]:
+    """How X differs from a `profile_of` the training table, which may be empty."""
+    table, found = read_for(encoder, X, embeds=False), []
+    for name in schema_of(encoder):
+        now, then = _measure(table, name, encoder), profile.get(name, {})
+        noise = np.sqrt(1 / table.shape[0] + 1 / then.get("rows", np.inf))
+        usual = then.get("rare", 0) + _MORE_UNKNOWN + noise if then else 0
+        changes = [_change(now, then, noise)] if then else []
+        if (unknown := now.get("unknown", 0)) > usual:
+            words = f"has a category that training lacks in {unknown:.0%} of the rows"
+            changes.append(("unseen categories", unknown, words))
+        found += [
+            finding(kind, name, value, f"Column {name!r} {words}.")
+            for kind, value, words in filter(None, changes)
+        ]
+    return found
+
+
+def _change(
+    now: dict[str, Any], then: dict[str, Any], noise: float
+) -> tuple[str, float, str] | None:
+    """The kind of a change, its size, and the words for it."""
+    against = "in {:.0%} of the rows, against {:.0%} in training".format
+    if now["gaps"] - then["gaps"] > min(_MORE_GAPS + 2 * noise, _SURELY_MORE_GAPS):
+        return "gaps", now["gaps"], f"is empty {against(now['gaps'], then['gaps'])}"
+    numbers = now.get("numbers", np.zeros(0))
+    if not len(numbers) or "zeros" not in then:
+        return None
+    zeros, noise = np.mean(numbers == 0), np.sqrt(1 / len(numbers) + 1 / then["rows"])
+    if abs(zeros - then["zeros"]) > _FAR + 2 * noise:
+        return "zeros", zeros, f"is 0 {against(zeros, then['zeros'])}"
+    numbers = np.sort(numbers[numbers != 0])
+    before = np.array(then.get("quantiles", []))
+    if not (len(numbers) and len(before)):
+        return None
+    noise = np.sqrt(1 / len(numbers) + 1 / then["numbers"])
+    if _distance(numbers, before) < _FAR + 2 * noise:
+        return None
+    ratio = np.median(np.abs(numbers)) / np.median(np.abs(before))
+    if not 1 / _OTHER_UNITS < ratio < _OTHER_UNITS:
+        words = f"is about {ratio:.3g} times its size in training, as if in other units"
+        return "units", ratio, words
+    medians = f"{np.median(numbers):.4g}, against {np.median(before):.4g}"
+    return "shift", ratio, f"has shifted far: its median is {medians} in training"
+
+
+def _distance(first: Array, second: Array) -> float:
+    """Kolmogorov's distance of two sorted samples. Single precision hides rounding."""
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    shares = [
+        sample.searchsorted(np.r_[first, second], "right") / len(sample)
+        for sample in (first, second)
+    ]
+    return float(np.abs(shares[0] - shares[1]).max())

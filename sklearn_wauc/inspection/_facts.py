@@ -1,0 +1,32 @@
+"""What a report is made from, whether Python or the command line gathered it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .._core.types import Array
+from .._labels import LabeledSets
+
+
+@dataclass(frozen=True)
+class Facts:
+    #: The model inside any pipeline, for its periods and rules.
+    ranker: Any
+    #: Whether the rows are those of fitting, and so the scores are held-out ones.
+    is_training: bool
+    #: Each row's score, or NaN; and the labels, if they are those of rows.
+    scores: Array | None = None
+    labeled: LabeledSets | None = None
+    #: The name, the AUC and the ends of its interval: of the model, then of any peers.
+    aucs: Sequence[tuple[str, float, float, float]] = ()
+    #: What those compare, and what would make them wrong.
+    what: str = ""
+    basis: str = ""
+    effects: Sequence[dict[str, Any]] = ()
+    #: Of each round of review: its name, its goal, and the rows checked and found.
+    rounds: Sequence[tuple[str, str, int, int]] = ()
+    #: What a user calls a row, in a cell for each of ``row_heads``.
+    row_heads: Sequence[str] = ("Row",)
+    name_row: Callable[[int], Sequence[str]] = lambda row: [str(row)]
+    warnings: Sequence[str] = ()
+    read: Sequence[str] = ()
