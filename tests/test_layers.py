@@ -147,7 +147,8 @@ class Absent:
 
 sys.meta_path.insert(0, Absent)
 from sklearn_wauc import *
-from sklearn_wauc.cli import _demo, main
+from sklearn_wauc.cli import main
+from sklearn_wauc.cli._commands import demo
 X, y = datasets.make_gaussian_ranking(100)
 model = AutoAUC().fit(X, y)
 main(["score", "model", "data"])

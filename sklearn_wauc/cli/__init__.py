@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 say, "warning", text
             )
             with needs_extra("cli", f"'sklearn-wauc {options.command}'"):
-                command = import_module(f"._{options.command}", __name__)
+                command = import_module(f"._commands.{options.command}", __name__)
             command.run(options)
             sys.stdout.flush()
     except BrokenPipeError:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ..inspection._shared import Page, rendered
+from ._files.table import Chunk, Table
+from ._files.writing import refuse_overwriting
+from ._fitting.targets import has_column
 from ._messages import SAID
-from ._table import Chunk, Table
-from ._targets import has_column
-from ._writing import refuse_overwriting
 
 
 class ReportFile:

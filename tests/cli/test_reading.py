@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from sklearn_wauc.cli import _delimited
+from sklearn_wauc.cli._files import delimited
 
 
 def text(table, **options):
@@ -105,7 +105,7 @@ def test_standard_input(cli, claims, model, form, monkeypatch):
 @pytest.mark.parametrize("seed", range(10))
 def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
     rng = np.random.default_rng(seed)
-    monkeypatch.setattr(_delimited, "_STRETCH", int(rng.integers(6, 90)))
+    monkeypatch.setattr(delimited, "_STRETCH", int(rng.integers(6, 90)))
     pieces = ["a", "é", "7", '"', ",", "\n", "x y"]
     chances = [0.4, 0.2, 0.25, 0.03, 0.04, 0.03, 0.05]
     rows = [
@@ -114,7 +114,7 @@ def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
     stream = io.StringIO()
     csv.writer(stream, lineterminator="\n").writerows([list("abc"), *rows])
     stream.seek(0)
-    found = _delimited.read_delimited(stream, "file", ["a"]).whole()
+    found = delimited.read_delimited(stream, "file", ["a"]).whole()
     assert np.transpose([c.to_pylist() for c in found.columns]).tolist() == rows
     heights = [1 + "".join(row).count("\n") for row in rows]
     assert found.lines.tolist() == (2 + np.cumsum([0, *heights[:-1]])).tolist()
@@ -127,7 +127,7 @@ def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
 def test_encoding_is_found(word, encoding):
     table = "a;b\n" + "".join(f"{k};{'x' if k % 7 else word}\n" for k in range(40))
     data = table.encode(encoding)
-    assert data.decode(_delimited.encoding_of(data, "f")).lstrip("\ufeff") == table
+    assert data.decode(delimited.encoding_of(data, "f")).lstrip("\ufeff") == table
 
 
 def with_cell(table, column, value):

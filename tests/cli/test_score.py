@@ -17,7 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from sklearn_wauc import WSAUC
-from sklearn_wauc.cli import _delimited, _demo
+from sklearn_wauc.cli._commands import demo
+from sklearn_wauc.cli._files import delimited
 from sklearn_wauc.persistence import save_model
 
 IDS = ["007", "=1+1", "NA", 'a,"b"\nc', "-5", "@x", "+cmd|' /C'!A0", "1e5", "", "鳞"]
@@ -25,7 +26,7 @@ IDS = ["007", "=1+1", "NA", 'a,"b"\nc', "-5", "@x", "+cmd|' /C'!A0", "1e5", "", 
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(_delimited, "_STRETCH", 500)
+    monkeypatch.setattr(delimited, "_STRETCH", 500)
 
 
 @pytest.fixture
@@ -150,7 +151,7 @@ def test_model_saved_from_python(cli, claims):
 
 
 def test_demo(cli, monkeypatch):
-    monkeypatch.setattr(_demo, "_ROWS", 600)
+    monkeypatch.setattr(demo, "_ROWS", 600)
     aucs = [line.split()[-3:] for line in cli("demo").out.splitlines()[-4:]]
     ours, *trees = np.array(aucs, dtype=float).mean(axis=0)
     assert ours > max(0.7, *trees)

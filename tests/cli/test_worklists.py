@@ -8,8 +8,8 @@ import pytest
 
 from conftest import LABELS
 from sklearn_wauc.cli._arguments import parser
-from sklearn_wauc.cli._targets import Target
-from sklearn_wauc.cli._training_data import read_training_data
+from sklearn_wauc.cli._fitting.targets import Target
+from sklearn_wauc.cli._fitting.training_data import read_training_data
 from sklearn_wauc.persistence import load_model
 
 STORED = Path(__file__).parents[1] / "worklists"

@@ -1,0 +1,296 @@
+"""``sklearn-wauc fit``"""
+
+import ast
+import textwrap
+import warnings
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import asdict
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from ..._base import params_for
+from ..._core.data import linked_units
+from ..._core.types import Array
+from ..._estimators.blended import BlendedRanker, as_pipeline, encoder_of
+from ..._estimators.one_vs_rest import OneVsRestAUC
+from ..._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
+from ..._labels import LabeledSets, before_review, last_step, read_labels
+from ..._utils.files import replacing
+from ...inspection._shared import Facts, leaks_in, page_of, profile_of, telling_sizes
+from ...model_selection._shared import MEMORISED_COLUMN, near_copies
+from ...persistence._archive import pack
+from ...preprocessing._shared import name_key, schema_of
+from .._files.writing import refuse_overwriting
+from .._fitting.classes import codes_of_classes, evidence_of_classes, held_out_figures
+from .._fitting.cross_validation import Judging
+from .._fitting.figures import Figures, figures_of, round_lines
+from .._fitting.rules import agreement_lines, rule_lines
+from .._fitting.targets import Target, describe
+from .._fitting.training_data import TrainingData, describe_columns, read_training_data
+from .._messages import say, say_found
+from .._report import ReportFile, row_names
+from .._scoring.drift import Drift
+from .._scoring.model import SavedModel
+from .._scoring.reasons import Explainer, background_of
+from .._worklists.worklist import refuse_losing_verdicts
+
+#: The default method, and the one that a --param without --method is for.
+_METHODS_FOR = {
+    "bag": ("AutoBagAUC", "MultiInstanceAUC"),
+    "set": ("AutoSetAUC", "UmAUC"),
+}
+_WORDS = {"none": None, "true": True, "false": False}
+#: For each mark that a ranker must take: the flags that give it, and those that do.
+_MARKS = {
+    "reviewed": (
+        ("reviewed", "verdicts"),
+        "AutoAUC, WSAUC, BoostedAUC or CalibratedRanker",
+    ),
+    "flagged": (("flagged",), "AutoAUC, WSAUC, BoostedAUC or CalibratedRanker"),
+    "time": (("time",), "AutoAUC"),
+}
+
+
+def run(options: Namespace) -> None:
+    target, ranker = Target().updated(options), _ranker(options)
+    if options.out in ("-", options.report):
+        raise ValueError("--out needs the name of a file for the model alone.")
+    inputs = options.data, *options.append, *options.verdicts
+    refuse_overwriting(options.out, *inputs)
+    refuse_losing_verdicts(options.out)
+    page = ReportFile(options.report, *inputs)
+    with replacing(options.out) as stream:
+        data = read_training_data(target, options)
+        model = _fitted(ranker, data, options)
+        name, encoder = type(last_step(model)).__name__, encoder_of(model)
+        _tell_of_method(type(ranker).__name__, options)
+        known = {
+            "target": asdict(target),
+            "ids": data.ids,
+            "likely_ids": ([target.bag] if target.bag else []) + data.likely_ids,
+            "reviewed": options.reviewed,
+            "flagged": options.flagged,
+            "header": list(data.parts[0][0].names),
+            "profile": profile_of(encoder, data.X),
+            "background": background_of(data.with_votes, encoder.kinds_),
+        }
+        _tell_of_appended(data, encoder)
+        labeled, figures = _judged(model, data, target, options.folds, known)
+        read = [describe(target, data.y), *describe_columns(data.columns, encoder)]
+        if "reviewed" in data.marks:
+            count = np.count_nonzero(data.marks["reviewed"] * data.y)
+            read.insert(1, f"Reviewed: {count:,} of the labelled rows")
+        if "flagged" in data.marks:
+            read.insert(1, f"Flagged: {np.sum(data.marks['flagged'] != ''):,} rows")
+        stream.write(pack(model, columns=known))
+    if page:
+        facts = _facts(SavedModel(model, known), data, labeled, figures)
+        files = [f"File: {table.source}" for table, _ in data.parts]
+        page.write(page_of(facts), files + read)
+    wrapped = [
+        part
+        for line in read
+        for part in textwrap.wrap(line, 88, subsequent_indent="  ")
+    ]
+    print(*wrapped, *figures.lines, f"Saved {name} to {options.out}", sep="\n")
+
+
+def _judged(
+    model: Any, data: TrainingData, target: Target, n_folds: int, known: dict[str, Any]
+) -> tuple[LabeledSets | None, Figures]:
+    """The labels, if they are those of rows and of one outcome; and the figures.
+
+    What probabilities will need is added to ``known``.
+    """
+    if target.each:
+        known["evidence_of_classes"] = evidence_of_classes(model, data.y)
+        _warn_of_leaks(model, data, codes_of_classes(model, data.y).T)
+        return None, held_out_figures(model, data.y)
+    are_picked = any(goal == "find" for _, goal, *_ in data.rounds)
+    rules = rule_lines(model, are_picked) if data.votes else []
+    if data.votes and (basis := model.held_out_basis_) in (
+        NO_LABELS,
+        ONLY_PICKED_VERDICTS,
+    ):
+        lines = [*rules, *agreement_lines(model), *textwrap.wrap(basis, 88)]
+        lines += round_lines(data.rounds)
+        labeled = before_review(read_labels(data.y), data.marks.get("reviewed"))
+        return labeled, Figures(lines, model.held_out_scores_, basis=basis)
+    judging = Judging.of(model, data, target)
+    _warn_of_leaks(model, data, [judging.codes])
+    for found in telling_sizes(data.y) if target.bag else ():
+        say_found("warning", found["message"])
+    figures = figures_of(judging, n_folds)
+    if figures.held_out is not None and not target.set:
+        known["evidence"] = judging.evidence(figures.held_out)
+    labeled_rows = None if target.bag or target.set else judging.labeled
+    return labeled_rows, figures._replace(lines=rules + figures.lines)
+
+
+def _warn_of_leaks(model: Any, data: TrainingData, outcomes: Iterable[Array]) -> None:
+    for codes in outcomes:
+        for found in leaks_in(encoder_of(model), data.X, codes):
+            say_found("warning", found["message"])
+
+
+def _facts(
+    saved: SavedModel, data: TrainingData, labeled: LabeledSets | None, figures: Figures
+) -> Facts:
+    X, forecast = data.with_votes, getattr(saved.ranker, "forecast_scores_", None)
+    return Facts(
+        saved.ranker,
+        True,
+        figures.held_out if forecast is None else forecast,
+        labeled,
+        figures.aucs,
+        figures.what,
+        figures.basis,
+        [] if saved.classes else Explainer(saved).effects(X),
+        data.rounds,
+        **row_names(data.parts, data.ids or data.likely_ids),
+    )
+
+
+def _fitted(ranker: Any, data: TrainingData, options: Namespace) -> Any:
+    """An encoder and a ranker. One that takes raw tables is given X as it is."""
+    encoder = data.encoder().set_params(embedder=options.embedder)
+    marks = dict(data.marks)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", MEMORISED_COLUMN)
+        if data.votes or options.each or getattr(ranker, "monotonic_cst", None):
+            # These go by the columns' names, which a pipeline's encoder would hide.
+            ranker.set_params(encoder=encoder)
+            if data.votes:
+                ranker.set_params(rules=list(data.votes))
+            model = OneVsRestAUC(ranker) if options.each else ranker
+            model.fit(data.with_votes, data.y, **marks)
+        elif isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
+            ranker.set_params(encoder=encoder)
+            model = as_pipeline(ranker.fit(data.X, data.y, **params_for(ranker, marks)))
+        else:
+            # Bags are in one fold already, and near copies could chain them together.
+            if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
+                marks["groups"] = linked_units([near, marks.get("groups", near)])
+            model = Pipeline([("encoder", encoder), ("ranker", ranker)])
+            model.fit(data.X, data.y, **params_for(model, marks))
+    for name, known in schema_of(encoder_of(model)).items():  # X no longer shows it
+        known |= {k: v for k, v in data.schema[name].items() if k != "kind"}
+    return model
+
+
+def _tell_of_appended(data: TrainingData, encoder: Any) -> None:
+    if len(data.parts) == 1:
+        return
+    n_first = len(data.parts[0][1].lines)
+    drift = Drift(encoder, profile_of(encoder, data.X[:n_first]))
+    drift.add(data.X[n_first:])
+    drift.tell()
+    if any(goal != "find" for _, goal, *_ in data.rounds):
+        say(
+            "note",
+            "random verdicts are taken to stand for the unlabeled rows of all the "
+            "files. If they are from one, the prior and the AUC hold best for that.",
+        )
+
+
+def _estimator(name: str) -> Any:
+    return getattr(import_module("sklearn_wauc"), name)()
+
+
+def _usual_methods(options: Namespace) -> tuple[str | None, str, str]:
+    """The flag that gives the kind of labels, and its two `_METHODS_FOR`."""
+    flag = next((flag for flag in _METHODS_FOR if getattr(options, flag)), None)
+    return flag, *(_METHODS_FOR[flag] if flag else ("AutoAUC", "WSAUC"))
+
+
+def _tell_of_method(name: str, options: Namespace) -> None:
+    default = _usual_methods(options)[1]
+    if not options.method and name != default:
+        is_seed = all(param.startswith("random_state") for param in options.param)
+        say(
+            "note",
+            f"a --param without --method chose {name}. To keep {default}, "
+            + ("use --seed." if is_seed else f"add --method {default}."),
+        )
+
+
+def _method(options: Namespace) -> str:
+    flag, default, with_param = _usual_methods(options)
+    name = options.method or default
+    if options.rule or options.each:
+        _check_auto_flags(name, options)
+    elif options.param and not (
+        options.method or options.increasing or options.decreasing
+    ):
+        keys = {param.partition("=")[0].strip() for param in options.param}
+        ours, theirs = (_estimator(n).get_params() for n in (default, with_param))
+        name = default if keys & (ours.keys() - theirs.keys()) else with_param
+    for needed, names in _METHODS_FOR.items():
+        if (name in names) != (needed == flag):
+            raise ValueError(
+                f"--{needed} and --method {names[0]} (or {names[1]}) go together."
+            )
+    return name
+
+
+def _check_auto_flags(name: str, options: Namespace) -> None:
+    if name != "AutoAUC":
+        raise ValueError("--rule and --each need AutoAUC, with labels on rows.")
+    for flag in ("verdicts", "reviewed", "flagged") if options.each else ():
+        if getattr(options, flag):
+            raise ValueError(
+                f"--{flag} is about one class, so it cannot go with --each. Fit that "
+                "class with --positive VALUE --negative-rest, and votes of 1 and -1."
+            )
+
+
+def _directions(name: str, options: Namespace, params: list[str]) -> dict[str, int]:
+    if "monotonic_cst" not in params:
+        raise ValueError("--increasing and --decreasing need AutoAUC or AutoSetAUC.")
+    if both := {*map(name_key, options.increasing)} & {
+        *map(name_key, options.decreasing)
+    }:
+        raise ValueError(
+            f"{both.pop()!r} cannot be both --increasing and --decreasing."
+        )
+    return dict.fromkeys(options.increasing, 1) | dict.fromkeys(options.decreasing, -1)
+
+
+def _ranker(options: Namespace) -> Any:
+    name = _method(options)
+    ranker = _estimator(name)
+    known = sorted(
+        set(ranker.get_params())
+        - {"order", "estimator", "embedder", "rules", "verbose"}
+    )
+    params: dict[str, Any] = (
+        {"random_state": options.seed} if "random_state" in known else {}
+    )
+    for mark, (flags, methods) in _MARKS.items():
+        for flag in flags:
+            if getattr(options, flag) and not has_fit_parameter(ranker, mark):
+                raise ValueError(
+                    f"{name} cannot learn from --{flag}. Use --method {methods}, with "
+                    "labels on rows."
+                )
+    if options.increasing or options.decreasing:
+        params["monotonic_cst"] = _directions(name, options, known)
+    if name.startswith("Auto") and (options.folds or 0) > 1:
+        params["cv"] = options.folds
+    for param in options.param:
+        key, equals, text = (part.strip() for part in param.partition("="))
+        if not equals or key not in known:
+            raise ValueError(
+                f"--param {param!r} must be NAME=VALUE, with one of the names of "
+                f"{name}: {', '.join(known)}. For another method's, give --method."
+            )
+        try:
+            params[key] = ast.literal_eval(text)
+        except (ValueError, SyntaxError):
+            params[key] = _WORDS.get(text.casefold(), text)
+    return ranker.set_params(**params)

@@ -1,0 +1,89 @@
+"""``--each``: a ranking for every class of the label column."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from ..._core.types import Array
+from ..._labels import Evidence, evidence_of, read_labels, read_outcomes, show_values
+from ...metrics import auc_interval
+from ...preprocessing._shared import value_key
+from .figures import Figures
+
+COMPARED = "each class against the others"
+_LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})  {:,} labelled".format
+
+
+def codes_of_classes(model: Any, y: Array) -> Array:
+    """A column of label codes for each of the model's classes."""
+    spelt = {value_key(str(name)): name for name in model.classes_.tolist()}
+    names = {name: name and str(spelt.get(value_key(name), name)) for name in set(y)}
+    respelt = np.array([names[name] for name in y], dtype=object)
+    return read_outcomes(respelt).codes_for(model.classes_.astype(str), are_named=True)
+
+
+def find_class(model: Any, name: str) -> int:
+    keys = [value_key(str(known)) for known in model.classes_]
+    if value_key(name) not in keys:
+        known = show_values(model.classes_, 30)
+        raise ValueError(f"--class {name!r} is none of the model's: {known}.")
+    return keys.index(value_key(name))
+
+
+def evidence_of_classes(model: Any, y: Array) -> list[Evidence | None]:
+    """For each class, what its probabilities rest on."""
+    pairs = zip(codes_of_classes(model, y).T, model.held_out_scores_.T, strict=True)
+    return [
+        evidence_of(read_labels(codes), scores)
+        if {-1, 1} <= {*codes} and not np.isnan(scores).any()
+        else None
+        for codes, scores in pairs
+    ]
+
+
+def held_out_figures(model: Any, y: Array) -> Figures:
+    """What ``fit`` prints."""
+    is_judged, lines = ~np.isnan(model.held_out_aucs_), []
+    ranker = model.estimators_[is_judged.argmax()] or model.estimators_[-1]
+    # The figure that follows these words is that of one class.
+    basis, votes, _ = ranker.held_out_basis_.partition(" It counts the rules' votes")
+    basis += votes + "." * bool(votes)
+    if ranker.rules_:
+        agreement = np.nanmean([each.rule_agreement_ for each in model.estimators_])
+        lines = [f"Mean agreement with the rules, on held-out rows: {agreement:.3f}"]
+    if not is_judged.any():
+        return Figures(lines + textwrap.wrap(basis, 88), basis=basis)
+    figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
+    lines += [f"Held-out AUC of {COMPARED}, with its 95% interval:"]
+    lines += [*class_lines(model, y, figures), *textwrap.wrap(basis, 88)]
+    return Figures(lines, None, named_aucs(model, figures), COMPARED, basis)
+
+
+def named_aucs(model: Any, figures: Array) -> list[tuple[str, float, float, float]]:
+    """For a report, with their mean first."""
+    mean = "mean of the classes", float(np.nanmean(figures[:, 0])), np.nan, np.nan
+    pairs = zip(model.classes_, figures, strict=True)
+    return [mean, *((str(name), auc, low, high) for name, (auc, low, high) in pairs)]
+
+
+def aucs_of_classes(model: Any, y: Array, scores: Array) -> Array:
+    """A row of the AUC and its interval for each class; NaN if y lacks it."""
+    figures = np.full((len(model.classes_), 3), np.nan)
+    for k, codes in enumerate(codes_of_classes(model, y).T):
+        if min(np.sum(codes > 0), np.sum(codes < 0)) > 1:
+            figures[k] = auc_interval(codes, scores[:, k])
+    if np.isnan(figures).all():
+        raise ValueError("No class has two labelled rows, and two of other classes.")
+    return figures
+
+
+def class_lines(model: Any, y: Array, figures: Array) -> list[str]:
+    counts = np.sum(codes_of_classes(model, y) > 0, axis=0)
+    lines = [
+        f"  {name!s:<28} too few labels: {count:,}"
+        if np.isnan(of_class[0])
+        else _LINE(str(name), *of_class, count).replace("(nan to nan)", "(too few)")
+        for name, of_class, count in zip(model.classes_, figures, counts, strict=True)
+    ]
+    return [*lines, f"  {'mean':<28}{np.nanmean(figures[:, 0]): .3f}"]

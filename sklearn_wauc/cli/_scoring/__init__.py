@@ -1,0 +1,1 @@
+"""A saved model, and the columns that it writes."""

@@ -1,0 +1,92 @@
+"""Probabilities for ``score``, from the held-out scores that ``fit`` kept."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from ..._base import last_step_and_input
+from ..._core.types import Array
+from ..._labels import UNLABELED, calibrate, check_share
+from .._messages import say
+from .model import SavedModel
+
+
+def probability_of(
+    saved: SavedModel, prior: float | None, of_bags: bool = False
+) -> Callable[[Any, Array, Array | None], Array]:
+    """A function of the features, the scores and any bags. It says what it rests on."""
+    ranker = saved.ranker
+    knows_bags = hasattr(ranker, "bag_decision_function")
+    unit = "bags" if knows_bags else "rows"
+    is_calibrated = prior is None and getattr(ranker, "base_rate_", None) is not None
+    if of_bags and not knows_bags:
+        raise ValueError(
+            "This model was not fitted on labels of bags, so it has no probabilities "
+            "for bags. Leave out --bag or --probability."
+        )
+    if knows_bags and not (of_bags or is_calibrated):
+        raise ValueError(
+            "This model was fitted on labels of bags, so only bags have probabilities. "
+            "Add --bag COLUMN."
+        )
+    if is_calibrated:
+        basis = ", reading the sets' values as their rates" * hasattr(ranker, "rates_")
+        _say_rate(ranker.base_rate_, unit, basis)
+        return partial(_from_the_model, saved)
+    evidence = _evidence(saved)
+    has_unlabeled = UNLABELED in evidence["codes"] or "audited" in evidence
+    if prior is not None and not has_unlabeled:
+        raise ValueError(
+            "--unlabeled-prior has no effect: no training row was unlabeled, or those "
+            "that were are unlike the labelled ones."
+        )
+    prior = None if prior is None else check_share(prior, "--unlabeled-prior")
+    curve, rate, estimated = calibrate(evidence, prior)
+    basis = ", as among the labels"
+    if prior is not None:
+        basis = f", from a prior of {prior:.1%} among the unlabeled {unit} (as given)"
+    elif estimated:
+        origin = "by the verdicts" if "audited" in evidence else "a rough estimate"
+        basis = (
+            f", from a prior of {estimated.estimate:.1%} among the unlabeled {unit} "
+            f"({origin}, {estimated.low:.1%} to {estimated.high:.1%}; give "
+            "--unlabeled-prior if you know it)"
+        )
+    _say_rate(rate, unit, basis)
+    return lambda X, scores, bags: curve(scores)
+
+
+def _evidence(saved: SavedModel) -> Any:
+    if saved.known.get("evidence"):
+        return saved.known["evidence"]
+    if saved.rules or "evidence_of_classes" in saved.known:
+        raise ValueError(
+            "--probability needs more labels than this model had. Check some random "
+            "rows ('review --goal measure'), and fit again with them."
+        )
+    if hasattr(saved.ranker, "sets_"):
+        raise ValueError(
+            "--probability needs the sets' rates. Fit AutoSetAUC on a --set column of "
+            "shares between 0 and 1."
+        )
+    raise ValueError(
+        "This file lacks the summary of held-out scores that --probability needs. Fit "
+        "the model with 'sklearn-wauc fit', without --folds 1, or save a "
+        "CalibratedRanker from Python."
+    )
+
+
+def _say_rate(rate: float, unit: str, basis: str) -> None:
+    say(
+        "note",
+        f"the probabilities take {rate:.1%} of all {unit} to be positive{basis}.",
+    )
+
+
+def _from_the_model(
+    saved: SavedModel, X: Any, scores: Array, bags: Array | None
+) -> Array:
+    if bags is None:
+        return saved.model.predict_proba(saved.as_input(X))[:, 1]
+    model, X = last_step_and_input(saved.model, saved.as_input(X))
+    return model.bag_predict_proba(X, bags)[:, 1]

@@ -1,0 +1,1 @@
+"""Worklists, and tying their verdicts back to rows."""
