@@ -58,9 +58,9 @@ class Estimator(BaseEstimator):
         )
         before = vars(self).copy()
         try:
-            self.__dict__.pop(TABLE_NOTES, None)
             for name in filter(_is_fitted_name, before) if afresh else ():
                 delattr(self, name)
+            self.__dict__.pop(TABLE_NOTES, None)
             yield
         except BaseException:
             self.__dict__ = before

@@ -1,0 +1,37 @@
+"""Directions, and what a model keeps between the command line and Python."""
+
+import numpy as np
+import pandas as pd
+
+from sklearn_wauc.persistence import load_model, save_model
+
+BLEND = "--method", "AutoAUC", "--param", "members=['additive','forest']"
+
+
+def test_directions_hold_even_against_the_data(fit, cli, claims):
+    assert fit(*BLEND, "--decreasing", "Amount", "--increasing", "age").status == 0
+    for name, direction in ("amount", -1), ("age", 1):
+        grid = np.linspace(claims[name].min(), claims[name].max(), 9)
+        swept = pd.concat([claims.assign(**{name: value}) for value in grid])
+        swept.to_csv("swept.csv", index=False)
+        scores = cli("score", "new", "swept.csv").scores.reshape(9, -1)
+        assert np.all(direction * np.diff(scores, axis=0) >= 0)
+
+
+def test_directions_that_cannot_hold_are_refused(fit):
+    assert "need AutoAUC" in fit("--increasing", "age").error
+    assert "both" in fit(*BLEND, "--increasing", "age", "--decreasing", "Age").error
+    assert "'town'" in fit(*BLEND, "--increasing", "town").error
+
+
+def test_python_saves_what_the_command_line_knew_until_it_refits(fit, cli, claims):
+    assert fit(*BLEND, folds=2).status == 0
+    claims.assign(amount=claims["amount"] * 100).to_csv("cents.csv", index=False)
+    words = "cents.csv", "--probability", "--reasons", 2
+    before, model = cli("score", "new", *words), load_model("new")
+    save_model(model, "again")
+    assert "units" in before.err
+    assert cli("score", "again", *words) == before
+    features = claims[list(model.feature_names_in_)]
+    save_model(model.fit(features, claims["age"] > 40), "refitted")
+    assert cli("score", "refitted", "claims.csv", "--probability").status == 1
