@@ -192,6 +192,12 @@ def outcomes_and_rules():
     }
 
 
+def directions():
+    """A kernel with a line beside it, for the columns that have a direction."""
+    model = wauc.AutoAUC(members=["kernel", "forest"], monotonic_cst=[1, 0, -1], cv=2)
+    return {"monotonic": model.fit(X, y)}
+
+
 RECIPES = {
     recipe.__name__: recipe
     for recipe in (
@@ -206,6 +212,7 @@ RECIPES = {
         large,
         texts,
         outcomes_and_rules,
+        directions,
     )
 }
 

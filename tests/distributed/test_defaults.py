@@ -59,6 +59,14 @@ def test_autoauc_on_a_raw_frame_and_its_top_rows():
     assert model.score(table, y) > 0.75
 
 
+def test_directions_reach_the_cluster():
+    model = AutoAUC(members=["linear"], monotonic_cst=[-1, 0, 0, 0, 0, 0])
+    distributed.fit(model, LAZY, TRUTH)
+    assert np.all(
+        model.decision_function(X + np.eye(6)[0]) <= model.decision_function(X)
+    )
+
+
 @pytest.mark.parametrize("shuffle", ["sort_values", "set_index"])
 def test_shuffled_frames_are_refused_until_persisted(shuffle):
     table = pd.DataFrame(X).add_prefix("x").assign(key=np.arange(4000) % 7, y=TRUTH)

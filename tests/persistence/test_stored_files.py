@@ -15,6 +15,7 @@ from sklearn_wauc.persistence import load_model
 # A pipeline holds only its steps, in every scikit-learn.
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator Pipeline")
 
+SINGLE_PRECISION = "networks", "blends", "groups", "large", "directions"
 RECORDED = sorted(path.with_suffix("") for path in FOLDER.glob("*/*.*.json"))
 
 
@@ -28,9 +29,7 @@ def test_stored_file_computes_what_it_did(path):
         pytest.skip("Networks need torch.")
     found, expected = outcomes(path), json.loads(record_of(path).read_text())
     assert found.keys() == expected.keys()
-    tolerance = (
-        1e-5 if path.stem in ("networks", "blends", "groups", "large") else 1e-9
-    )  # single precision
+    tolerance = 1e-5 if path.stem in SINGLE_PRECISION else 1e-9
     for name, value in expected.items():
         if isinstance(value, str):
             assert found[name] == value
