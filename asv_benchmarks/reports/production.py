@@ -1,6 +1,7 @@
 """AutoAUC at work: its delay, its reasons, and what a true direction costs."""
 
 import warnings
+from itertools import chain
 from timeit import repeat
 
 import numpy as np
@@ -83,7 +84,7 @@ def main():
     parser.add_argument("work", choices=["delays", "directions"])
     options = parser.parse_args()
     is_timed = options.work == "delays"
-    names = raw_tables.table_names(options.data) if is_timed else DIRECTIONS
+    names = chain(*raw_tables.table_names(options.data)) if is_timed else DIRECTIONS
     seeds = range(1 if is_timed else options.splits)
     cases = [(options.data, name, seed) for name in names for seed in seeds]
     records = run_trials(
