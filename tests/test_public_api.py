@@ -58,7 +58,7 @@ def public_api():
                 yield f"{name}.{member}{signature(method)}"
     for command, subparser in parser()._actions[-1].choices.items():
         flags = [(a.option_strings or [a.metavar])[-1] for a in subparser._actions]
-        yield f"sklearn-wauc {command} {' '.join(flags)}"
+        yield f"sklearn-wauc {command} {' '.join(sorted(flags))}"
 
 
 def test_public_api_is_as_recorded():

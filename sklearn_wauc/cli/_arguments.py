@@ -57,6 +57,9 @@ def _add_data(command: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="CSV, TSV, their gzip forms, Parquet or xlsx; - for standard input",
     )
+
+
+def _add_reading(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("reading (needed only if a message asks)")
     group.add_argument("--encoding", help="of a text file, such as cp1250")
     group.add_argument(
@@ -81,39 +84,53 @@ def _add_data(command: argparse.ArgumentParser) -> None:
 
 def _add_model(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", metavar="MODEL", help="a model file")
-    _add_data(command)
-    command.add_argument(
+    group = command.add_argument_group("for some models")
+    group.add_argument(
         "--class", dest="outcome", metavar="NAME", help="one of those of 'fit --each'"
     )
-    _repeated(command, "--free-text", "COLUMN", "for a Python pipeline of bare texts")
-    command.add_argument(
+    _repeated(group, "--free-text", "COLUMN", "for a Python pipeline of bare texts")
+    group.add_argument(
         "--embedder", metavar="NAME", help="where the model's embedder is now"
     )
 
 
-def _add_report(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--report", metavar="FILE.html", help="write a one-page report"
-    )
+def _add_report(group: Any) -> None:
+    group.add_argument("--report", metavar="FILE.html", help="write a one-page report")
 
 
-def _add_prior(command: argparse.ArgumentParser, purpose: str) -> None:
+def _add_prior(group: Any, purpose: str) -> None:
     text = f"the share of positives among unlabeled rows, {purpose}"
-    command.add_argument("--unlabeled-prior", type=float, metavar="SHARE", help=text)
+    group.add_argument("--unlabeled-prior", type=float, metavar="SHARE", help=text)
 
 
-def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
-    group = command.add_argument_group("labels", description)
+def _add_labels(group: Any) -> None:
     group.add_argument("--label", metavar="COLUMN", help="the column of labels")
-    _repeated(group, "--positive", "VALUE", "a label to rank high")
-    _repeated(group, "--negative", "VALUE", "a label to rank low")
+    _repeated(group, "--positive", "VALUE", "a label to rank high; repeat for several")
+    _repeated(group, "--negative", "VALUE", "a label to rank low, if there is one")
+
+
+def _add_origins(command: argparse.ArgumentParser) -> Any:
+    group = command.add_argument_group("how the labels arose")
+    group.add_argument(
+        "--flagged",
+        metavar="COLUMN",
+        help="yes for rows that an earlier rule singled out, or the name of what did",
+    )
+    group.add_argument(
+        "--reviewed", metavar="COLUMN", help="yes for rows labelled in a review"
+    )
+    return group
+
+
+def _add_other_labels(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("other kinds of label")
+    _repeated(group, "--unlabeled", "VALUE", "a label that says nothing, like a blank")
     group.add_argument(
         "--negative-rest", action="store_true", help="all other labels rank low"
     )
     group.add_argument(
         "--each", action="store_true", help="in place of --positive: rank every class"
     )
-    _repeated(group, "--unlabeled", "VALUE", "a label that says nothing, like a blank")
     group.add_argument(
         "--bag", metavar="COLUMN", help="bag ids, if the labels are those of bags"
     )
@@ -123,25 +140,29 @@ def _add_labels(command: argparse.ArgumentParser, description: str) -> None:
         help="in place of labels: numbers that rise with each set's share of positives",
     )
     _repeated(group, "--order", "NAME", "named sets, from the lowest share up")
-    group.add_argument(
-        "--reviewed", metavar="COLUMN", help="yes for rows labelled in a review"
-    )
-    group.add_argument(
-        "--flagged",
-        metavar="COLUMN",
-        help="yes for rows that an earlier rule singled out, or the name of what did",
-    )
 
 
-def _add_fit(command: argparse.ArgumentParser) -> None:
-    _add_data(command)
-    command.add_argument(
+def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
+    _add_labels(first)
+    first.add_argument(
         "--out", metavar="MODEL", required=True, help="the model file to write"
     )
-    _add_labels(command, "Repeat a flag to give several values.")
-    _repeated(
-        command, "--rule", "COLUMN", "a rule of thumb's votes: 1, -1, and 0 or blank"
+    _add_report(first)
+    group = _add_origins(command)
+    group.add_argument(
+        "--time",
+        metavar="COLUMN",
+        help="when each row arose, so that the printed AUC is a forecast",
     )
+    _repeated(
+        group, "--rule", "COLUMN", "a rule of thumb's votes: 1, -1, and 0 or blank"
+    )
+    group.add_argument(
+        "--group", metavar="COLUMN", help="rows with one value stay in one fold"
+    )
+    _repeated(group, "--verdicts", "FILE", "a worklist from 'review', filled in")
+    _repeated(group, "--append", "FILE", "more rows, which need no label column")
+    _add_other_labels(command)
     group = command.add_argument_group("columns", "Repeat a flag for several columns.")
     _repeated(group, "--id", "COLUMN", "not a feature; 'score' writes it out")
     _repeated(group, "--drop", "COLUMN", "not a feature")
@@ -152,17 +173,6 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
     _repeated(
         group, "--date-format", "[COLUMN=]FORMAT", "how dates are written: %%d%%m%%Y"
     )
-    group.add_argument(
-        "--group", metavar="COLUMN", help="rows with one value stay in one fold"
-    )
-    group.add_argument(
-        "--time",
-        metavar="COLUMN",
-        help="when each row arose, so that the printed AUC is a forecast",
-    )
-    _repeated(command, "--append", "FILE", "more rows, which need no label column")
-    _repeated(command, "--verdicts", "FILE", "a worklist from 'review', filled in")
-    _add_report(command)
     group = command.add_argument_group("model")
     group.add_argument(
         "--method",
@@ -191,97 +201,127 @@ def _add_fit(command: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_output(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
+def _add_output(command: argparse.ArgumentParser, first: Any) -> Any:
+    first.add_argument(
         "--out",
         metavar="FILE",
         default="-",
         help=".csv, .tsv, either with .gz, .parquet or .xlsx (default: CSV on "
         "standard output)",
     )
-    _repeated(command, "--id", "COLUMN", "write this, not the model's id columns")
-    _repeated(command, "--keep", "COLUMN", "write this column too")
-    command.add_argument(
+    first.add_argument(
         "--reasons",
         type=_count,
         metavar="K",
         help="write the K columns that raised each row most",
     )
-    command.add_argument(
+    group = command.add_argument_group("what is written")
+    _repeated(group, "--id", "COLUMN", "write this, not the model's id columns")
+    _repeated(group, "--keep", "COLUMN", "write this column too")
+    group.add_argument(
         "--verbatim",
         action="store_true",
         help="in CSV and TSV, put no apostrophe before text that looks like a formula",
     )
+    return group
 
 
-def _add_score(command: argparse.ArgumentParser) -> None:
-    _add_model(command)
-    _add_output(command)
-    command.add_argument(
+def _add_score(command: argparse.ArgumentParser, first: Any) -> None:
+    first.add_argument(
         "--top", type=_count, metavar="K", help="only the K highest, highest first"
     )
-    command.add_argument(
+    group = _add_output(command, first)
+    group.add_argument(
         "--bag", metavar="COLUMN", help="write a line for each bag, not for each row"
     )
-    command.add_argument(
+    group.add_argument(
         "--probability", action="store_true", help="write each row's probability too"
     )
-    _add_prior(command, "for --probability")
-
-
-def _add_evaluate(command: argparse.ArgumentParser) -> None:
+    _add_prior(group, "for --probability")
     _add_model(command)
-    _add_labels(command, "By default, as they were given to 'fit'.")
-    _add_prior(command, "to estimate the true AUC")
-    command.add_argument("--json", action="store_true", help="print JSON")
-    command.add_argument(
+
+
+def _add_evaluate(command: argparse.ArgumentParser, first: Any) -> None:
+    _add_report(first)
+    first.add_argument("--json", action="store_true", help="print JSON")
+    first.add_argument(
         "--plot", metavar="FILE", help="draw the ROC curve to a .png, .svg or .pdf"
     )
-    _add_report(command)
-
-
-def _add_review(command: argparse.ArgumentParser) -> None:
+    usual = "By default, as they were given to 'fit'."
+    _add_labels(group := command.add_argument_group("labels", usual))
+    _add_prior(group, "to estimate the true AUC")
+    _add_origins(command)
+    _add_other_labels(command)
     _add_model(command)
-    _add_output(command)
-    command.add_argument(
+
+
+def _add_review(command: argparse.ArgumentParser, first: Any) -> None:
+    first.add_argument(
         "--count",
         type=_count,
         default=50,
         metavar="N",
         help="rows to check (default 50)",
     )
-    command.add_argument(
+    first.add_argument(
         "--goal",
         type=str.casefold,
         choices=["find", "learn", "measure"],
         default="find",
         help="the most positives now (the default), the best next model, or an audit",
     )
+    group = _add_output(command, first)
     _repeated(
-        command,
+        group,
         "--verdicts",
         "FILE",
         "an earlier worklist, whose checked rows are skipped",
     )
-    command.add_argument(
+    group.add_argument(
         "--show-score",
         action="store_true",
         help="write the score and three reasons for an audit too",
     )
-    command.add_argument("--seed", type=int, default=0, help="of the random draws")
+    group.add_argument("--seed", type=int, default=0, help="of the random draws")
+    _add_model(command)
 
 
-def _add_audit(command: argparse.ArgumentParser) -> None:
-    _add_data(command)
-    command.add_argument(
+def _add_audit(command: argparse.ArgumentParser, first: Any) -> None:
+    first.add_argument(
         "--depth",
         type=_count,
         action="append",
         metavar="K",
         help="give precision and recall of the top K",
     )
-    command.add_argument("--json", action="store_true", help="print JSON")
-    _add_report(command)
+    first.add_argument("--json", action="store_true", help="print JSON")
+    _add_report(first)
+
+
+#: Each command's flags, its summary, and a first run.
+_COMMANDS = {
+    "fit": (
+        _add_fit,
+        "train a model, cross-validate it and save it",
+        "DATA --label COLUMN --positive VALUE --out MODEL",
+    ),
+    "score": (
+        _add_score,
+        "score rows: the higher, the more likely positive",
+        "MODEL DATA",
+    ),
+    "evaluate": (_add_evaluate, "measure a model's AUC on labelled rows", "MODEL DATA"),
+    "review": (
+        _add_review,
+        "write the next unlabeled rows to check, with reasons",
+        "MODEL DATA",
+    ),
+    "audit": (
+        _add_audit,
+        "from a checked random worklist, estimate what remains",
+        "DATA",
+    ),
+}
 
 
 def parser() -> argparse.ArgumentParser:
@@ -289,18 +329,18 @@ def parser() -> argparse.ArgumentParser:
     top = _Parser(
         prog="sklearn-wauc",
         description="Rank the rows of a table from few, positive-only, noisy or "
-        "grouped labels.",
+        "grouped labels, or from rules of thumb.",
     )
     top.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = top.add_subparsers(dest="command", required=True)
-
-    def add(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary)
-
-    _add_fit(add("fit", "train a model, cross-validate it and save it"))
-    _add_score(add("score", "score rows: the higher, the more likely positive"))
-    _add_evaluate(add("evaluate", "measure a model's AUC on labelled rows"))
-    _add_review(add("review", "write the next unlabeled rows to check, with reasons"))
-    _add_audit(add("audit", "from a checked random worklist, estimate what remains"))
-    add("demo", "compare AutoAUC with tree models on a raw table with weakened labels")
+    for name, (add_flags, summary, first_run) in _COMMANDS.items():
+        usage = f"%(prog)s {first_run} [flags]"
+        command = commands.add_parser(
+            name, help=summary, description=summary, usage=usage
+        )
+        add_flags(command, command.add_argument_group("for a first run"))
+        _add_data(command)
+        _add_reading(command)
+    summary = "compare AutoAUC with tree models on a raw table with weakened labels"
+    commands.add_parser("demo", help=summary, description=summary)
     return top
