@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from .exceptions import BiasedLabelsWarning as BiasedLabelsWarning
     from .exceptions import LabelConventionWarning as LabelConventionWarning
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
