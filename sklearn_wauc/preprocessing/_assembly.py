@@ -27,8 +27,11 @@ class Assembler:
         }
         self._is_gap = np.array([p["feature"] == "gap" for p in self._measures], bool)
         self._scaling = np.array(
-            [[p.get("fill", 0), p.get("centre", 0), p.get("scale", 1)] for p in parts]
-        )[: len(self._measures), :, None]
+            [
+                [part.get("fill", 0), part.get("centre", 0), part.get("scale", 1)]
+                for part in self._measures
+            ]
+        ).reshape(-1, 3, 1)
         self._starts = np.cumsum([0, *map(width_of, self._categories)])
         self.width = sum(map(width_of, parts))
         n_dense = len(self._measures)
