@@ -4,8 +4,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.feature_extraction.text import CountVectorizer
+from tables import make_table
 
-from sklearn_wauc import SAMULT, WSAUC, AutoAUC, BiasedLabelsWarning, UmAUC, distributed
+from sklearn_wauc import (
+    SAMULT,
+    WSAUC,
+    AutoAUC,
+    AutoBagAUC,
+    AutoSetAUC,
+    BiasedLabelsWarning,
+    OneVsRestAUC,
+    UmAUC,
+    distributed,
+)
 from sklearn_wauc.datasets import hide_labels, make_claims, make_gaussian_ranking
 
 X, TRUTH = make_gaussian_ranking(4000, 6, positive_share=0.3, random_state=0)
@@ -139,3 +151,43 @@ def test_top_k_refuses_a_join_until_it_is_persisted():
     assert (
         kept.compute()["a"].iloc[rows].tolist() == sorted(left["a"])[:-6:-1] == [*best]
     )
+
+
+@pytest.mark.parametrize(
+    ("model", "marks", "name"),
+    [
+        (AutoBagAUC(), {}, "AutoBagAUC"),
+        (AutoSetAUC(), {}, "AutoSetAUC"),
+        (OneVsRestAUC(), {}, "OneVsRestAUC"),
+        (AutoAUC(rules=[0]), {}, "rules"),
+        (AutoAUC(), {"flagged": MASK}, "flagged"),
+        (AutoAUC(), {"time": np.arange(4000)}, "time"),
+    ],
+)
+def test_what_a_cluster_cannot_fit_is_refused_by_name(model, marks, name):
+    with pytest.raises((TypeError, ValueError), match=name):
+        distributed.fit(model, LAZY, PU, **marks)
+
+
+@pytest.mark.parametrize("kind", ["bags", "sets", "rules"])
+def test_models_from_memory_score_on_a_cluster(kind):
+    voted, quick = np.c_[X, X[:, 0] > 1], {"members": ["linear"], "cv": 2}
+    bags = np.c_[TRUTH, 2 * (np.arange(4000) // 8) + (TRUTH > 0)]
+    model, y = {
+        "bags": (AutoBagAUC(pooling="max", **quick), bags),
+        "sets": (AutoSetAUC(**quick), TRUTH + 2),
+        "rules": (AutoAUC(rules=[6], **quick), None),
+    }[kind]
+    expected = model.fit(voted, y).decision_function(voted)
+    scores = distributed.decision_function(model, da.from_array(voted, (900, 7)))
+    assert scores.shape == expected.shape
+    assert_allclose(scores.compute(), expected, atol=1e-5)
+
+
+def test_an_embedder_reaches_the_cluster():
+    table, y = make_table(120)
+    frame, words = dd.from_pandas(table[["note"]], 2), CountVectorizer()
+    model = distributed.fit(AutoAUC(embedder=words, cv=2), frame, y)
+    assert "vectors" in model.members_
+    scores = distributed.decision_function(model, frame).compute()
+    assert_allclose(scores, model.decision_function(table), atol=1e-5)
