@@ -106,5 +106,11 @@ def check_review_loop(example):
 
 
 def check_tutorial(example):
-    assert example.final_auc > 0.95
-    assert (example.truth[example.data.index.get_indexer(example.top.index)] > 0).all()
+    (flattering, naive), (printed, told) = example.naive, example.told
+    assert flattering > naive + 0.1
+    assert told > max(naive, printed)
+    assert example.reviewed[0] == pytest.approx(example.reviewed[1], abs=0.08)
+    assert np.isnan(example.from_rules[0])
+    assert example.from_rules[1] > 0.55
+    is_top = example.new_table["claim_id"].isin(example.top.index)
+    assert np.sum(example.new_truth[is_top] > 0) >= 3
