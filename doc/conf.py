@@ -11,6 +11,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx.ext.autosummary",
     "numpydoc",
+    "sphinxarg.ext",
     "sphinx_gallery.gen_gallery",
 ]
 # Links into other manuals need the network, so they are optional.
@@ -44,6 +45,7 @@ html_theme_options = {
     "secondary_sidebar_items": {
         "**": [],
         "api": ["page-toc"],
+        "flags": ["page-toc"],
         "benchmarks": ["page-toc"],
     },
 }
