@@ -26,6 +26,7 @@ from .._labels import (
     check_weights,
     judged_by,
     label_column,
+    note_labels,
     periods_of,
     prior_interval_of,
     suspicion,
@@ -209,6 +210,9 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
             )
             given = Given(X, sample_weight, groups, is_judged_by_cv=time is None)
             self._fit_table(given, y, Origins(reviewed, flagged, time), VOTES)
+            note_labels(
+                self, y, sample_weight=sample_weight, reviewed=reviewed, flagged=flagged
+            )
         return self
 
     def _fit_table(

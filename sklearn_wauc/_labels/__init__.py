@@ -27,3 +27,4 @@ from .shares import prior_interval_of, suspicion, trimmed_shares, warn_of_missin
 from .streams import StreamLabels
 from .values import as_array, check_declared_order, factorize, show_values
 from .outcomes import Outcomes, read_outcomes, warn_if_a_gap_is_a_class
+from .noted import marks_left_out, note_labels, was_fitted_on

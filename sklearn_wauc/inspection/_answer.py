@@ -1,14 +1,17 @@
 """A report's opening: the positives to expect at the top, and how far to trust that."""
 
-import numpy as np
-from scipy.stats import binomtest
+from typing import Any
 
-from .._core.data import RowSet
+import numpy as np
+from scipy.stats import binomtest, rankdata
+
+from .._core.data import RowSet, join
 from .._core.types import Array
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, judged_by
 from ._facts import Facts
 
 _TOP, _FEWEST_LABELS = 100, 10
+_LEAST_Z = 2
 
 
 def answer_of(facts: Facts) -> list[str]:
@@ -24,10 +27,23 @@ def answer_of(facts: Facts) -> list[str]:
     if facts.is_training:
         origin = "Each row was scored by a model that did not see it."
     trust = f"{origin} {facts.basis}".strip()
-    if facts.scores is None or facts.labeled is None:
-        return [figure, trust]
-    top = _at_the_top(facts.scores, facts.labeled)
-    return [top, f"{figure} {trust}"] if top else [figure, trust]
+    doubt = "" if facts.is_training else doubt_of_new_rows(facts.ranker, low)
+    top = ""
+    if facts.scores is not None and facts.labeled is not None:
+        top = _at_the_top(facts.scores, facts.labeled)
+    return [top, doubt, f"{figure} {trust}"] if top else [figure, doubt, trust]
+
+
+def doubt_of_new_rows(ranker: Any, low: float) -> str:
+    """Words for an interval whose low end is above the AUC of fitting, or none."""
+    held_out = getattr(ranker, "held_out_auc_", np.nan)
+    if not low > np.fmax.reduce(getattr(ranker, "held_out_interval_", [held_out])):
+        return ""
+    return (
+        f"Take care: the AUC here is clearly above the {held_out:.2f} measured in "
+        "fitting. Better labels can do that. So can rows that the model was fitted on, "
+        "and then these figures are far too high."
+    )
 
 
 def _at_the_top(scores: Array, labeled: LabeledSets) -> str:
@@ -42,20 +58,48 @@ def _at_the_top(scores: Array, labeled: LabeledSets) -> str:
     if judged.is_audited or (
         is_pure and not (are_picked and UNLABELED in labeled.codes)
     ):
-        share, low, high = _precision(scores, judged.low, judged.high, count / n_rows)
-        chance = judged.high.mass.sum() / (judged.low + judged.high).mass.sum()
+        negatives, positives, remark = judged.low, judged.high, ""
+        chance = positives.mass.sum() / (negatives + positives).mass.sum()
+        if not judged.is_audited and (other := _other_chance(scores, labeled, chance)):
+            odds = other / (1 - other) * (1 - chance) / chance
+            positives, chance = positives.scaled(odds), other
+            remark = " One class was labelled more often, so this is a rough estimate."
+        share, low, high = _precision(scores, negatives, positives, count / n_rows)
         return (
             f"Expect about {count * share:.0f} positives ({count * low:.0f} to "
             f"{count * high:.0f}) in {where}, against {_few(count * chance)} by chance."
+            f"{remark}"
         )
     if labeled.codes[-1] != POSITIVE:
         return ""
     is_known = (labeled.row_codes == POSITIVE)[is_scored]
-    found = _hits(scores[is_scored], is_known, np.ones(n_rows), count)
+    every, mass = join(labeled.sets), np.zeros(len(scores))
+    mass[every.rows] = every.mass
+    mass = mass[is_scored] / mass[is_scored].mean()
+    found = _hits(scores[is_scored], is_known, mass, count)
     return (
         f"There are {found:.0f} known positives in {where}, against "
-        f"{_few(count * is_known.mean())} by chance. Its unlabeled rows may hide more."
+        f"{_few(count * np.mean(mass * is_known))} by chance. Its unlabeled rows may "
+        "hide more."
     )
+
+
+def _other_chance(scores: Array, labeled: LabeledSets, chance: float) -> float | None:
+    """The share of positives among all rows, if it is not that of the labelled ones.
+
+    The unlabeled rows' mean rank lies between the classes', as their share dictates.
+    """
+    sets = [rows[~np.isnan(scores[rows.rows])] for rows in labeled.sets]
+    if len(sets) < 3 or not all(sets):
+        return None
+    ranks, known = rankdata(scores, nan_policy="omit"), sets[0] + sets[2]
+    low, unlabeled, high = (rows.mean(ranks) for rows in sets)
+    error = np.nanstd(ranks) * np.sqrt(1 / len(known) + 1 / len(sets[1]))
+    if high <= low or abs(unlabeled - known.mean(ranks)) < _LEAST_Z * error:
+        return None
+    prior = np.clip((unlabeled - low) / (high - low), 0, 1)
+    sizes = [rows.mass.sum() for rows in (known, sets[1])]
+    return float(np.average([chance, prior], weights=sizes))
 
 
 def _few(count: float) -> str:

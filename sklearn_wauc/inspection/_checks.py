@@ -40,9 +40,9 @@ def check_table(
     list of dict
         Each has a ``kind``, a ``column`` or None, a ``value`` and a ``message``. For
         ``"leak"`` the value is the column's own AUC; for ``"near copies"``, ``"gaps"``,
-        ``"zeros"`` and ``"unseen categories"`` a share of the rows; and for ``"units"``
-        and ``"shift"`` the ratio of the typical sizes. An empty list proves little: a
-        leak is found only if one column alone reaches an AUC of 0.98.
+        ``"zeros"``, ``"new code"`` and ``"unseen categories"`` a share of the rows; and
+        for ``"units"`` and ``"shift"`` the ratio of the typical sizes. An empty list
+        proves little: a leak is found only if one column alone reaches an AUC of 0.98.
 
     Examples
     --------

@@ -63,7 +63,9 @@ def contributions(
     X, background = as_rows(X), as_rows(background)
     same = background.shape[1] == X.shape[1] and names_of(X) == names_of(background)
     if not (same and background.shape[0]):
-        raise ValueError("background needs at least one row, with the columns of X.")
+        raise ValueError(
+            "background needs at least one row, with the columns of X in their order."
+        )
     gaps = ranking_scores(estimator, X) - ranking_scores(estimator, background).mean()
     if isinstance(estimator, BaseRanker) and hasattr(estimator, "coef_"):
         centre = np.asarray(as_dense(background), dtype=float).mean(axis=0)

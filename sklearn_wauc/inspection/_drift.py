@@ -24,6 +24,7 @@ _LEVELS = np.linspace(0.005, 0.995, 100)
 _FAR = 0.25  # the distance between two distribution functions
 _OTHER_UNITS = 2.2  # the ratio of two medians that suggests a change of units
 _MORE_UNKNOWN = 0.02  # the rise in the share of unseen categories
+_NEW_CODE = 0.02  # the share of one value that training hardly reached
 _MORE_GAPS, _SURELY_MORE_GAPS = 0.1, 0.9  # in that of gaps; the second despite noise
 
 
@@ -107,13 +108,26 @@ def _change(
         return None
     noise = np.sqrt(1 / len(numbers) + 1 / then["numbers"])
     if _distance(numbers, before) < _FAR + 2 * noise:
-        return None
+        return _new_code(numbers, before, len(now["numbers"]))
     ratio = np.median(np.abs(numbers)) / np.median(np.abs(before))
     if not 1 / _OTHER_UNITS < ratio < _OTHER_UNITS:
         words = f"is about {ratio:.3g} times its size in training, as if in other units"
         return "units", ratio, words
     medians = f"{np.median(numbers):.4g}, against {np.median(before):.4g}"
     return "shift", ratio, f"has shifted far: its median is {medians} in training"
+
+
+def _new_code(
+    numbers: Array, before: Array, n_rows: int
+) -> tuple[str, float, str] | None:
+    """One common value beyond those of training, such as -999 for a gap."""
+    beyond = numbers[(numbers < before[0]) | (numbers > before[-1])]
+    values, counts = np.unique(beyond, return_counts=True)
+    if counts.max(initial=0) < _NEW_CODE * n_rows + 2 * np.sqrt(_NEW_CODE * n_rows) + 2:
+        return None
+    share, value = counts.max() / n_rows, values[counts.argmax()]
+    words = f"is {value:g} in {share:.0%} of the rows, beyond its range in training"
+    return "new code", share, f"{words}. If that means a gap, leave it blank"
 
 
 def _distance(first: Array, second: Array) -> float:

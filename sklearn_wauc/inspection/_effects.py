@@ -171,7 +171,11 @@ def draw_effect(ax: Any, effect: dict[str, Any]) -> None:
         ax.plot(values, effects, marker="o", markersize=3)
         ax.axhline(0, color="grey", linewidth=0.5)
         ax.set_ylabel("Effect on the score")
-        ax.tick_params("x", labelrotation=30 * (effect["kind"] == DATE))
+        if effect["kind"] == DATE:
+            from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+
+            ax.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=2, maxticks=6))
+            ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
         return
     order = np.argsort(effects)
     labels = ["(blank)" if v is None else v[:_LONGEST_LABEL] for v in values]

@@ -10,19 +10,25 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base import ranking_scores, warn_if_misaligned
 from .._core.types import Array
+from .._estimators.blended import encoder_of
 from .._labels import (
+    POSITIVE,
     SET_NAMES,
+    UNLABELED,
     LabeledSets,
     as_fitted,
     before_review,
     check_same_length,
     judged_by,
     last_step,
+    marks_left_out,
     read_labels,
     read_test_labels,
+    was_fitted_on,
     with_flags,
 )
 from ..model_selection._shared import interval_or_nan
+from ..preprocessing._shared import DATE, IDENTIFIER, column_of, names_of
 from ._checks import check_table
 from ._effects import MOST_COLUMNS, column_effects
 from ._facts import Facts
@@ -37,6 +43,7 @@ def report(
     X: Any,
     y: ArrayLike | None = None,
     *,
+    sample_weight: ArrayLike | None = None,
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
     is_training: bool | str = "auto",
@@ -51,11 +58,11 @@ def report(
     estimator : estimator
         A fitted ranker, or a pipeline or a search that ends in one.
     X : data frame or array-like of shape (n_samples, n_features)
-        The training rows in their order, or new ones.
+        All the training rows in their order, or else only new ones.
     y : array-like, default=None
         Their labels, as for ``fit``.
-    reviewed, flagged : array-like of shape (n_samples,), default=None
-        As in ``fit``.
+    sample_weight, reviewed, flagged : array-like of shape (n_samples,), default=None
+        As in ``fit``. For the training rows, pass those that it was given.
     is_training : bool or "auto", default="auto"
         Whether X is the training table, so that its held-out scores are used.
         ``"auto"`` says so if the scores of X follow those row by row.
@@ -74,33 +81,81 @@ def report(
     'Expect about ... in the top 100 of 600 rows, against ... by chance. The AUC is ...'
     """
     check_is_fitted(estimator)
-    warn_if_misaligned(X, y=y, reviewed=reviewed, flagged=flagged)
+    marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
+    warn_if_misaligned(X, y=y, **marks)
     ranker, scores = last_step(estimator), ranking_scores(estimator, X)
     held_out = _held_out(ranker, scores, is_training)
     facts = Facts(
-        ranker, held_out is not None, scores if held_out is None else held_out
+        ranker,
+        held_out is not None,
+        scores if held_out is None else held_out,
+        **_row_names(estimator, X),
     )
     if np.shape(X)[1:] < (MOST_COLUMNS + 1,):
         facts = replace(facts, effects=column_effects(estimator, X))
-    if hasattr(X, "iloc"):
-        name_row = lambda row: [str(X.index[row])]  # noqa: E731
-        facts = replace(facts, row_heads=["Index"], name_row=name_row)
-    if is_classifier(ranker) and not hasattr(ranker, "bag_decision_function"):
-        read_test_labels(estimator, y)
-        labeled = read_labels(np.zeros(len(scores), int) if y is None else y)
-        check_same_length("X", len(scores), labeled.n_rows)
-        labeled = with_flags(before_review(labeled, reviewed), flagged)
-        facts = _of_rows(
-            facts, as_fitted(estimator, labeled) if facts.is_training else labeled
-        )
-        if facts.is_training and len(labeled.sets) > 1 and hasattr(X, "columns"):
-            found = check_table(X, labeled.row_codes)
-            facts = replace(facts, warnings=[each["message"] for each in found])
-    else:
+    if _are_groups(ranker, y):
         auc = ranker.held_out_auc_ if facts.is_training else estimator.score(X, y)
         aucs = [(type(ranker).__name__, auc, np.nan, np.nan)]
         facts = replace(facts, aucs=aucs, what="higher bags or sets against lower ones")
+        return rendered(page_of(facts))
+    if is_classifier(ranker):
+        read_test_labels(estimator, y)
+    given = np.zeros(len(scores), int) if y is None else y
+    labeled = read_labels(given, sample_weight)
+    check_same_length("X", len(scores), labeled.n_rows)
+    is_as_fitted = facts.is_training and was_fitted_on(ranker, y)
+    if is_as_fitted or (facts.is_training and UNLABELED in labeled.codes):
+        for name in marks_left_out(ranker, **marks):
+            raise ValueError(
+                f"The model was fitted with {name}=, and the figures would be wrong "
+                "without it. Pass it to report too."
+            )
+    notes = _notes(facts, X, labeled)
+    labeled = with_flags(before_review(labeled, reviewed), flagged)
+    labeled = as_fitted(estimator, labeled) if is_as_fitted else labeled
+    facts = _of_rows(replace(facts, warnings=notes), labeled, is_as_fitted)
     return rendered(page_of(facts))
+
+
+def _are_groups(ranker: Any, y: Any) -> bool:
+    """Whether y holds bags or sets. A model of those may be given rows' labels too."""
+    if hasattr(ranker, "sets_"):
+        return y is None or {*np.unique(y).tolist()} <= {*np.ravel(ranker.sets_)}
+    return np.ndim(y) == 2 and hasattr(ranker, "bag_decision_function")
+
+
+def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
+    """For `Facts`: a row's index or position, and its identifiers."""
+    kinds = getattr(encoder_of(estimator), "kinds_", {})
+    ids = {
+        name: column_of(X, position, name)
+        for position, name in enumerate(names_of(X) or ())
+        if kinds.get(name) == IDENTIFIER
+    }
+    index = X.index if hasattr(X, "iloc") else None
+
+    def name_row(row: int) -> list[str]:
+        cells = [column.texts_of(np.array([row]))[0] for column in ids.values()]
+        return [str(row if index is None else index[row]), *cells]
+
+    first = "Position" if index is None else "Index"
+    return {"row_heads": [first, *ids], "name_row": name_row}
+
+
+def _notes(facts: Facts, X: Any, labeled: LabeledSets) -> list[str]:
+    notes = []
+    if list(labeled.codes) == [UNLABELED, POSITIVE]:
+        notes.append("A 0 in y means unlabeled. If you know negatives, code them -1.")
+    if not facts.is_training or len(labeled.sets) < 2:
+        return notes
+    has_dates = any(effect["kind"] == DATE for effect in facts.effects)
+    if has_dates and not getattr(facts.ranker, "periods_", None):
+        notes.append(
+            "The folds mix earlier and later rows, so the figures are likely too high "
+            "for later rows. For a forecast, give the rows' own date to fit, as time=."
+        )
+    found = check_table(X, labeled.row_codes) if hasattr(X, "columns") else []
+    return notes + [each["message"] for each in found]
 
 
 def _held_out(ranker: Any, scores: Array, is_training: bool | str) -> Array | None:
@@ -128,7 +183,7 @@ def _held_out(ranker: Any, scores: Array, is_training: bool | str) -> Array | No
     return held_out if forecast is None else forecast
 
 
-def _of_rows(facts: Facts, labeled: LabeledSets) -> Facts:
+def _of_rows(facts: Facts, labeled: LabeledSets, is_as_fitted: bool) -> Facts:
     ranker, name = facts.ranker, type(facts.ranker).__name__
     pairs = zip(labeled.codes, labeled.sets, strict=True)
     sizes = [f"{len(rows):,} {SET_NAMES[code]}" for code, rows in pairs]
@@ -137,7 +192,7 @@ def _of_rows(facts: Facts, labeled: LabeledSets) -> Facts:
         refuted, confirmed = map(len, labeled.verdicts)
         goal = "find" if labeled.chances is None else "learn or measure"
         facts = replace(facts, rounds=[("all", goal, refuted + confirmed, confirmed)])
-    if facts.is_training and hasattr(ranker, "held_out_basis_"):
+    if is_as_fitted:
         auc, (low, high) = ranker.held_out_auc_, ranker.held_out_interval_
         aucs = [] if np.isnan(auc) else [(name, auc, low, high)]
         facts = replace(facts, aucs=aucs, basis=ranker.held_out_basis_)

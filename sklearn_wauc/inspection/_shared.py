@@ -7,3 +7,4 @@ from ._leaks import leaks_in, telling_sizes
 from ._page import Page, Table, picture_of, rendered
 from ._reasons import reasons_of
 from ._sections import page_of
+from ._answer import doubt_of_new_rows

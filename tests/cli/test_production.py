@@ -35,3 +35,10 @@ def test_python_saves_what_the_command_line_knew_until_it_refits(fit, cli, claim
     features = claims[list(model.feature_names_in_)]
     save_model(model.fit(features, claims["age"] > 40), "refitted")
     assert cli("score", "refitted", "claims.csv", "--probability").status == 1
+
+
+def test_evaluating_the_training_file_is_doubted(fit, cli):
+    assert fit("--method", "AutoAUC", "--param", "members=['forest']").status == 0
+    assert (
+        "rows that the model was fitted on" in cli("evaluate", "new", "claims.csv").err
+    )

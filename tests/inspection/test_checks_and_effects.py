@@ -40,6 +40,7 @@ def test_near_copies_are_counted():
     ("kind", "column", "cells"),
     [
         ("units", "amount", TABLE["amount"] * 100),
+        ("new code", "amount", TABLE["amount"].fillna(-999)),
         ("gaps", "amount", np.nan),
         ("unseen categories", "town", "Genf"),
     ],

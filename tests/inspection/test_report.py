@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 from tables import make_table
 
 from sklearn_wauc import SAMULT, AutoAUC, AutoSetAUC
+from sklearn_wauc.datasets import make_gaussian_ranking
 from sklearn_wauc.inspection import report
 
 TABLE, TRUTH = make_table(600)
@@ -61,6 +62,9 @@ def test_with_positives_only_it_lists_unlabeled_rows():
     listed = table_under("The unlabeled rows most likely to be positive", page)
     best = [row for row in np.argsort(-model.held_out_scores_) if not y[row]]
     assert [int(row[0]) for row in listed] == best[: len(listed)]
+    assert [row[1] for row in listed] == [
+        str(TABLE["claim_id"][int(r[0])]) for r in listed
+    ]
     assert "Suspect labels" not in page.html
     assert "known positives in the top 100" in page.summary
 
@@ -94,3 +98,47 @@ def test_the_page_is_saved_and_shown_with_users_text_as_text(tmp_path):
     assert "<b>" not in page.html
     assert "&lt;b&gt;$x^$" in page.html
     assert unescape(page._repr_html_().split('srcdoc="')[1]).startswith(page.html)
+
+
+def expected_and_chance(page):
+    found = re.match(r"Expect about (\d+) .* against (\d+) by chance", page.summary)
+    return int(found[1]), int(found[2])
+
+
+@pytest.mark.parametrize("how", ["labels", "weights"])
+def test_negatives_that_were_seldom_kept_do_not_raise_the_promise(how):
+    X, truth = make_gaussian_ranking(3000, auc=0.85, positive_share=0.1, random_state=0)
+    is_kept = np.random.default_rng(0).random(3000) < np.where(truth > 0, 0.8, 0.1)
+    y, marks = truth * is_kept, {}
+    if how == "weights":
+        X, y = X[is_kept], y[is_kept]
+        marks = {"sample_weight": np.where(y > 0, 1.25, 10)}
+    page = report(blend().fit(X, y, **marks), X, y, **marks)
+    expected, chance = expected_and_chance(page)
+    assert 6 <= chance <= 15
+    assert expected < 90
+
+
+@pytest.mark.parametrize("name", ["sample_weight", "flagged"])
+def test_what_fit_was_told_is_asked_for(name):
+    marks = {name: 1 * TABLE["urgent"] + (name == "sample_weight")}
+    with pytest.raises(ValueError, match=f"fitted with {name}="):
+        report(blend().fit(TABLE, TRUTH, **marks), TABLE, TRUTH)
+
+
+@pytest.mark.parametrize("kind", ["labels", "rules", "sets"])
+def test_other_labels_get_a_figure_of_their_own(kind):
+    ranker, y = {
+        "labels": (blend(), -TRUTH),
+        "rules": (blend(rules=["urgent"]), None),
+        "sets": (AutoSetAUC(members=["linear"]), 5 + (TABLE["town"] == "Bern")),
+    }[kind]
+    page = report(ranker.fit(TABLE, y), TABLE, TRUTH)
+    auc = roc_auc_score(TRUTH, ranker.held_out_scores_)
+    assert table_under("How well it ranks", page)[0][1] == f"{auc:.3f}"
+
+
+def test_training_rows_that_pass_for_new_ones_are_doubted():
+    model = AutoAUC(members=["forest"]).fit(TABLE, TRUTH)
+    assert "Take care" in report(model, TABLE[1:], TRUTH[1:]).summary
+    assert "Take care" not in report(model, NEW, NEW_TRUTH).summary

@@ -14,7 +14,7 @@ from ..._core.types import Array
 from ..._labels import earlier_codes, judged_by, read_labels, with_flags
 from ..._utils.extras import needs_extra
 from ..._utils.files import replacing
-from ...inspection._shared import Facts, page_of
+from ...inspection._shared import Facts, doubt_of_new_rows, page_of
 from ...metrics import auc_interval
 from ...plotting import WeakRocDisplay
 from .._files.reading import open_table
@@ -29,6 +29,7 @@ from .._fitting.targets import (
     sizes,
     two_sides,
 )
+from .._messages import say
 from .._report import ReportFile, row_names
 from .._scoring.model import SavedModel
 from .._scoring.reasons import Explainer
@@ -111,6 +112,10 @@ def run(options: Namespace) -> None:
             **row_names([(labels, rows)], ids),
         )
         page.write(page_of(facts), read)
+    if options.unlabeled_prior is None and (
+        doubt := doubt_of_new_rows(saved.ranker, auc.low)
+    ):
+        say("note", doubt.removeprefix("Take care: "))
     if options.json:
         found = {"auc": auc.estimate, "low": auc.low, "high": auc.high}
         counts = {"rows": len(y), "sets": sizes(target, y)}
