@@ -130,6 +130,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
         is wrong or, if unlabeled, that it is positive.
     unlabeled_prior_ : float or None
         The estimated share of positives among the unlabeled rows, if there are any.
+        It is far too low if a rule found the positives, even with ``flagged``.
     n_samples_boosted_ : int
         The rows that the histogram booster saw. Where more rows help it, that is up to
         five times ``max_samples``. The held-out figures are from before that step.

@@ -16,8 +16,8 @@ from .picked import could_be_picked
 from .picked import is_inverted, looks_picked, means_look_picked, scores_look_picked
 from .picked import warn_of_picked
 from .probabilities import Calibration, Evidence, calibrate, evidence_of, sets_in_brief
-from .reviewed import before_review, check_reviewed, drawn_verdicts, earlier_codes
-from .reviewed import pool_negatives, prior_after_review, prior_before_review
+from .reviewed import before_review, check_reviewed, earlier_codes
+from .reviewed import pool_negatives, prior_before_review
 from .reviewed import weighed_verdicts
 from .scoring import as_fitted, check_test_labels, labels_to_score, last_step, prior_for
 from .scoring import read_test_labels, summary_of

@@ -14,7 +14,7 @@ from .reviewed import drawn_verdicts
 _AUDIT = "an audit (review with the goal 'measure') settles it."
 _BASES = {
     "verdicts": "It compares the positives with the negatives among randomly drawn "
-    "verdicts, each standing for the rows like it, together with the earlier labels.",
+    "verdicts, each standing for the rows like it, together with any earlier labels.",
     "channels": "It compares rows only within the flagged, and within the unflagged. "
     "It is too high if the known positives stand out in some other way too, and too "
     f"low if unlabeled rows hide many positives; {_AUDIT}",

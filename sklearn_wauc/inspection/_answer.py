@@ -12,6 +12,7 @@ from ._facts import Facts
 
 _TOP, _FEWEST_LABELS = 100, 10
 _LEAST_Z = 2
+_CLEAR_RISE = 0.05  # in AUC, however wide the interval of fitting was
 
 
 def answer_of(facts: Facts) -> list[str]:
@@ -37,7 +38,8 @@ def answer_of(facts: Facts) -> list[str]:
 def doubt_of_new_rows(ranker: Any, low: float) -> str:
     """Words for an interval whose low end is above the AUC of fitting, or none."""
     held_out = getattr(ranker, "held_out_auc_", np.nan)
-    if not low > np.fmax.reduce(getattr(ranker, "held_out_interval_", [held_out])):
+    high = getattr(ranker, "held_out_interval_", [np.nan])[-1]
+    if not low > np.fmin(high, held_out + _CLEAR_RISE):
         return ""
     return (
         f"Take care: the AUC here is clearly above the {held_out:.2f} measured in "

@@ -25,6 +25,7 @@ _FAR = 0.25  # the distance between two distribution functions
 _OTHER_UNITS = 2.2  # the ratio of two medians that suggests a change of units
 _MORE_UNKNOWN = 0.02  # the rise in the share of unseen categories
 _NEW_CODE = 0.02  # the share of one value that training hardly reached
+_FEW_VALUES = 20  # with no more, other units also give one common value
 _MORE_GAPS, _SURELY_MORE_GAPS = 0.1, 0.9  # in that of gaps; the second despite noise
 
 
@@ -107,8 +108,10 @@ def _change(
     if not (len(numbers) and len(before)):
         return None
     noise = np.sqrt(1 / len(numbers) + 1 / then["numbers"])
-    if _distance(numbers, before) < _FAR + 2 * noise:
-        return _new_code(numbers, before, len(now["numbers"]))
+    code = _new_code(numbers, before, len(now["numbers"]))
+    is_far = _distance(numbers, before) >= _FAR + 2 * noise
+    if not is_far or (code and code[1] > _FAR and len(np.unique(before)) > _FEW_VALUES):
+        return code
     ratio = np.median(np.abs(numbers)) / np.median(np.abs(before))
     if not 1 / _OTHER_UNITS < ratio < _OTHER_UNITS:
         words = f"is about {ratio:.3g} times its size in training, as if in other units"

@@ -8,13 +8,13 @@ from ._frames import with_columns
 from ._identifiers import is_id_name
 from ._kinds import guess_kind, has_pattern
 from ._matching import matched, note_columns
-from ._numbers import COMMA, POINT, parse_number, unmarked
+from ._numbers import POINT, parse_number, unmarked
 from ._parts import CategoryIndex
 from ._reader import learn_schema, read_cells, read_dates, respelt
 from ._reader import ReadTable, truth_of
 from ._schema import CATEGORY, CHOICES, DATE, DROPPED, EMPTY, IDENTIFIER, MIXED, NUMBER
 from ._schema import TEXT, VECTOR, ColumnFormat, Schema, Spelling, Votes, with_settings
-from ._spelling import MISSING, MISSING_NUMBER, TRUTHS, find_columns, folded
+from ._spelling import MISSING, find_columns, folded
 from ._spelling import loose_key, name_key, value_key
 from ._text import only_ngrams, words_in
 from ._votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes, votes_in

@@ -42,3 +42,17 @@ def test_evaluating_the_training_file_is_doubted(fit, cli):
     assert (
         "rows that the model was fitted on" in cli("evaluate", "new", "claims.csv").err
     )
+
+
+def test_a_table_may_have_a_ticket_of_its_own(fit, cli, claims):
+    claims.rename(columns={"claim id": "Ticket"}).to_csv("claims.csv", index=False)
+    assert fit("--id", "ticket").status == 0
+    listed = cli(
+        "review", "new", "claims.csv", "--goal", "measure", "--count", 20
+    ).table
+    assert list(listed["table's ticket"].astype(int) + 1) == list(
+        listed["row"].astype(int)
+    )
+    listed.assign(verdict="yes").to_csv("list.csv", index=False)
+    assert fit("--id", "ticket", "--verdicts", "list.csv").status == 0
+    assert "unknown: it needs verdicts of both kinds" in cli("audit", "list.csv").out

@@ -41,6 +41,7 @@ def test_near_copies_are_counted():
     [
         ("units", "amount", TABLE["amount"] * 100),
         ("new code", "amount", TABLE["amount"].fillna(-999)),
+        ("new code", "amount", -999),
         ("gaps", "amount", np.nan),
         ("unseen categories", "town", "Genf"),
     ],

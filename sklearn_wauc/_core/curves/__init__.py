@@ -2,7 +2,7 @@
 
 from .calibration import cuts_between, fit_log_ratio
 from .delong import delong_variance, row_aucs, score_interval
-from .probability import ProbabilityCurve, RatioCurves, ratio_curves
+from .probability import ProbabilityCurve, ratio_curves
 from .ranks import auc, auc_of_terms, placements, sort_scores
 from .roc_box import Box, share_above, true_rates
 from .thresholds import budget_cut, cut_for, true_class_rates

@@ -55,6 +55,9 @@ def run(options: Namespace) -> None:
     lines = ["Estimates, with their 95% intervals:"]
     rows = []
     for name, form, values in figures.values():
+        if np.isnan(values.estimate):
+            lines.append(f"  {name:<30} unknown: it needs verdicts of both kinds")
+            continue
         estimate, low, high = map(form.format, values)
         lines.append(f"  {name:<30}{estimate:>8}  ({low} to {high})")
         rows.append([name, estimate, f"{low} to {high}"])

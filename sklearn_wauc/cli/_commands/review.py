@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ...preprocessing._shared import value_key, with_settings
+from ...preprocessing._shared import name_key, value_key, with_settings
 from ...review import ReviewPlan, plan_review
 from .._files.reading import open_table
 from .._files.table import Chunk, Table
@@ -22,6 +22,7 @@ from .._worklists.verdicts import merged
 from .._worklists.worklist import refuse_losing_verdicts
 
 _REASONS = 3
+_OWN_TICKET = "table's ticket"  # for a column of the user's that has the name of ours
 
 
 def run(options: Namespace) -> None:
@@ -50,8 +51,9 @@ def run(options: Namespace) -> None:
     # Whoever sees the model's opinion leans towards it, which would flatter an audit.
     is_blind = plan.goal == "measure" and not options.show_score
     n_reasons = options.reasons or (0 if is_blind else _REASONS)
-    added = ["row", "score", "verdict", "ticket", *reason_names(n_reasons)]
+    added = ["row", "score", "verdict", _OWN_TICKET, *reason_names(n_reasons)]
     output = carried(table, chosen, list(dict.fromkeys(ids + options.keep)), added)
+    output = {_OWN_TICKET if name_key(n) == "ticket" else n: output[n] for n in output}
     output |= {"row": plan.rows + 1} | (
         {} if is_blind else {"score": scores[plan.rows]}
     )

@@ -47,6 +47,8 @@ def rule_lines(ranker: Any, are_labels_picked: bool) -> list[str]:
         lines.append(f"  {rule['rule']:<{width}}{shares}")
     if len(rules) > _SHOWN:
         lines.append(f"  and {len(rules) - _SHOWN:,} more, which --report lists")
+    if has_labels:
+        lines.append("The weights sum to the rules' say beside the labels'.")
     if has_labels and are_labels_picked:
         lines.append("Precision on rows from the top of a list flatters votes of +1.")
     return lines
