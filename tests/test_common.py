@@ -40,6 +40,8 @@ FOLDED = [cls for cls in CLASSES if "cv" in cls().get_params()]
 
 
 def quick(cls):
+    if cls is sklearn_wauc.OneVsRestAUC:
+        return cls(sklearn_wauc.AutoAUC(cv=2, members=["linear"]))
     return cls(cv=2) if cls in FOLDED else cls()
 
 
@@ -87,7 +89,7 @@ def test_scikit_learn_checks(estimator, check):
 
 
 @pytest.mark.slow
-@parametrize_with_checks([cls() for cls in FOLDED])
+@parametrize_with_checks([cls() for cls in (*FOLDED, sklearn_wauc.OneVsRestAUC)])
 def test_scikit_learn_checks_with_the_default_folds(estimator, check):
     check(estimator)
 

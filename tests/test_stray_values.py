@@ -86,6 +86,6 @@ def test_dates_and_text_name_their_column(cls, odd, frame):
 def test_three_classes_have_a_route():
     classes = X[:, :3].argmax(axis=1) + 5
     for model in filter(is_classifier, map(seeded, CLASSES)):
-        with pytest.raises(ValueError, match="OneVsRestClassifier"):
+        with pytest.raises(ValueError, match="OneVsRestAUC"):
             model.fit(X, classes)
     assert OneVsRestClassifier(wauc.WSAUC()).fit(X, classes).score(X, classes) > 0.9

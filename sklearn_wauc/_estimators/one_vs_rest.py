@@ -28,6 +28,7 @@ from .._labels import (
     check_weights,
     read_labels,
     read_outcomes,
+    refuse_lazy,
     show_values,
     warn_if_a_gap_is_a_class,
 )
@@ -129,6 +130,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         with self._transaction(afresh=True):
             marks = {"sample_weight": sample_weight, "groups": groups, "time": time}
             warn_if_misaligned(X, y=y, **marks)
+            refuse_lazy(X, "X")
             ranker = self._ranker()
             outcomes = outcomes_with_votes(ranker, X, y)
             weights = check_weights(sample_weight, len(outcomes.codes))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ._assembly import Assembler
 from ._encoder import TableEncoder
 from ._schema import CATEGORY, NUMBER
 
@@ -34,3 +35,4 @@ class Format1TableEncoder(TableEncoder):
         for name, keys in zip(categories, old["categories_"], strict=True):
             part = {"feature": "category", "columns": [name]}
             self._parts_.append(part | {"keys": np.array(keys, dtype=str)})
+        self._assembler_ = Assembler(self._parts_)

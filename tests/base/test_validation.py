@@ -9,11 +9,13 @@ from sklearn_wauc._base import Estimator
 from sklearn_wauc.recommendation import _matrix
 
 EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
-# An estimator with folds passes X to other estimators, which each check it.
+# An estimator with folds, or one that wraps another, passes X on to those
+# fits, which each check it.
 PLAIN = [
     cls
     for cls in EXPORTED
-    if isinstance(cls, type) and issubclass(cls, Estimator) and not hasattr(cls, "cv")
+    if isinstance(cls, type) and issubclass(cls, Estimator)
+    if not {"cv", "estimator"} & {*cls().get_params()}
 ]
 
 

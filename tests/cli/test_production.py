@@ -37,7 +37,10 @@ def test_python_saves_what_the_command_line_knew_until_it_refits(fit, cli, claim
     assert cli("score", "refitted", "claims.csv", "--probability").status == 1
 
 
-def test_evaluating_the_training_file_is_doubted(fit, cli):
+def test_evaluating_the_training_file_is_doubted(fit, cli, claims):
+    claims.assign(outcome=np.roll(claims["outcome"], 1)).to_csv(
+        "claims.csv", index=False
+    )
     assert fit("--method", "AutoAUC", "--param", "members=['forest']").status == 0
     assert (
         "rows that the model was fitted on" in cli("evaluate", "new", "claims.csv").err
