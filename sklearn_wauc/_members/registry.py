@@ -8,7 +8,7 @@ from .foreign import Foreign
 from .histogram import HistogramBoosted
 from .joint import JointForest, JointKernel
 from .text import Ngrams, Vectors, members_for_text
-from .trees import Boosted, Forest
+from .trees import BlendedForest, Boosted, Forest
 
 #: Slowest first, so that threads finish together.
 MEMBERS: dict[str, Member] = {
@@ -53,6 +53,8 @@ def members_of(
         "histogram": is_large or has_many_labels,
     }
     members = [m for name, m in MEMBERS.items() if is_wanted.get(name, True)]
+    if has_many_labels:
+        members = [BlendedForest() if m.name == "forest" else m for m in members]
     if problem is not None and problem.outcome is not None:
         members = [m for m in members if m.name not in _REPLACED_BY_JOINT]
         members = [JointForest(), JointKernel(), *members]

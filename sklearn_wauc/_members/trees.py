@@ -70,6 +70,9 @@ class Forest(Member):
     reads = ("plain",)
     labels_needed = 30
     keeps_directions = True
+    #: Directions cripple a full tree. With labels enough to weigh the members, it does
+    #: better to leave those columns to the others, and add only local detail.
+    skips_directed = False
 
     def fit(self, sets: list[RowSet], terms: Terms) -> ForestFit:
         return self._forest_of(self._grow(sets, terms, _FOREST_TREES))
@@ -99,6 +102,8 @@ class Forest(Member):
         share = min(_ROWS_PER_TREE / len(rows), 1)
         random, trees = np.random.RandomState(self.seed), list[Any]()
         directions = self.problem.view_directions
+        is_left_out = (directions != 0) & (self.skips_directed and not directions.all())
+        directions = directions * ~is_left_out
         tree = ExtraTreeRegressor(
             max_features="sqrt",
             min_samples_split=max(2, int(4 * share * len(rows) / _MOST_LEAVES) - 3),
@@ -109,9 +114,17 @@ class Forest(Member):
             if share < 1 or not trees:
                 drawn = random.rand(len(rows)) <= share
                 X = np.asfortranarray(self.views.plain[rows.rows[drawn]])
+                X[:, is_left_out] = 0
                 target, mass = is_high[drawn].astype(float), rows.mass[drawn]
             trees.append(arrays_of(tree.fit(X, target, mass, check_input=False)))
         return trees
+
+
+class BlendedForest(Forest):
+    """The forest of a default blend that has many labels."""
+
+    name = "forest"
+    skips_directed = True
 
 
 @dataclass(frozen=True)

@@ -101,3 +101,14 @@ def test_leaves_are_in_order_along_every_level(seed):
     for leaf, level in product(range(16), range(4)):
         assert (leaves[leaf | 8 >> level] - leaves[leaf]) * directions[level] >= 0
     assert monotone_leaves(leaves, weights, directions) == pytest.approx(leaves)
+
+
+def test_the_default_forest_still_knows_rows_that_it_has_seen():
+    """Held to the directions itself, it could not."""
+    noise = np.random.default_rng(0).random(len(Y)) < 0.5
+    model = AutoAUC(monotonic_cst=DIRECTIONS, cv=2).fit(X, noise)
+    named = AutoAUC(monotonic_cst=DIRECTIONS, cv=2, members=model.members_).fit(
+        X, noise
+    )
+    assert model.score(X, noise) > named.score(X, noise) + 0.05
+    assert worst_step(model.decision_function) > -1e-6
