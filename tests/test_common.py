@@ -37,6 +37,13 @@ ORDER_FREE = [cls for cls in CLASSES if cls not in BY_ORDER]
 
 
 FOLDED = [cls for cls in CLASSES if "cv" in cls().get_params()]
+#: AutoAUC stands for them in the quick tests, and the slow ones have them all.
+SLOW = [cls for cls in FOLDED if cls is not sklearn_wauc.AutoAUC]
+
+
+def cases(classes):
+    slow = pytest.mark.slow
+    return [pytest.param(cls, marks=[slow] * (cls in SLOW)) for cls in classes]
 
 
 def quick(cls):
@@ -61,12 +68,12 @@ def expected_failures(estimator):
     return dict.fromkeys(checks, reason) if type(estimator) in STREAMS else {}
 
 
-@pytest.fixture(params=CLASSES)
+@pytest.fixture(params=cases(CLASSES))
 def model(request):
     return seeded(request.param)
 
 
-@pytest.fixture(params=[cls for cls in CLASSES if is_classifier(cls())])
+@pytest.fixture(params=cases(cls for cls in CLASSES if is_classifier(cls())))
 def classifier(request):
     return seeded(request.param)
 
@@ -82,7 +89,8 @@ def scores(model, X, y, test=None, **fit):
 
 
 @parametrize_with_checks(
-    [quick(cls) for cls in ALL], expected_failed_checks=expected_failures
+    [quick(cls) for cls in ALL if cls not in SLOW],
+    expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -126,7 +134,7 @@ def test_every_fitted_attribute_is_documented(cls):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("cls", ORDER_FREE)
+@pytest.mark.parametrize("cls", cases(ORDER_FREE))
 def test_row_order_does_not_matter(cls, seed):
     model = seeded(cls)
     X, y = order_free_problem(model, seed)
@@ -182,7 +190,7 @@ def test_every_mix_of_codes_ranks_the_greater_higher(classifier, codes):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("cls", ORDER_FREE)
+@pytest.mark.parametrize("cls", cases(ORDER_FREE))
 def test_whole_weights_are_repeats(cls, seed):
     model = seeded(cls)
     X, y = order_free_problem(model, seed)

@@ -47,6 +47,7 @@ def folder(tmp_path, monkeypatch):
     TABLE.to_csv("data.csv", index=False)
 
 
+@pytest.mark.slow
 def test_default_is_autoauc_as_in_python(cli, desk):
     features = TABLE.drop(columns="outcome")
     expected = AutoAUC().fit(features, Y).decision_function(features)
@@ -99,6 +100,7 @@ def filled(path, words):
 @pytest.mark.parametrize(
     "words", [("positive", "negative"), ("Fraud", "OK"), ("1", "0")]
 )
+@pytest.mark.slow
 def test_review_audit_and_refit(cli, desk, words):
     flags = "--goal", "measure", "--count", 150, "--reasons", 1
     assert cli("review", desk, "data.csv", *flags, "--out", "list.xlsx").status == 0
@@ -154,6 +156,7 @@ def test_report_keeps_text_as_text_and_tells_of_a_leak(cli):
         assert "http" not in page
 
 
+@pytest.mark.slow
 def test_groups_keep_a_customers_rows_together(cli):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(150, 4))).assign(

@@ -30,6 +30,7 @@ def test_report(fit, claims):
         assert 0.7 < low < auc < high < 1
 
 
+@pytest.mark.slow
 def test_noise_is_not_flattered(fit):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 80)))
     table.assign(outcome=["ok", "fraud"] * 50).to_csv("claims.csv", index=False)

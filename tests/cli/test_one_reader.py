@@ -68,6 +68,7 @@ def in_a_new_folder(tmp_path, monkeypatch):
 @pytest.mark.filterwarnings("ignore:.* is read with (a decimal|the .* first)")
 @pytest.mark.parametrize("fitted_in", ["python", "command line"])
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_rows_score_is_its_own(cli, monkeypatch, seed, fitted_in):
     habits = ".,"[seed % 2], seed > 1
     train, typed = written(typed_table(seed), *habits), typed_table(seed + 10)

@@ -90,6 +90,7 @@ def test_an_audit_is_blind_unless_asked(cli):
         assert {"score", "reason_3"} <= {*cli(*review, *flags).table}
 
 
+@pytest.mark.slow
 def test_verdicts_on_next_months_file_teach_with_their_chances(cli):
     later, later_truth = make_claims(600, as_frame=True, random_state=1)
     later["claim_id"] = "next-" + later["claim_id"]

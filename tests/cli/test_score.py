@@ -107,6 +107,7 @@ def test_failure_keeps_the_earlier_file(cli, claims, model, name, trouble, monke
     assert sorted(os.listdir()) == ["claims.csv", name]
 
 
+@pytest.mark.slow
 def test_closed_pipe_ends_quietly(claims, model):
     command = [sys.executable, "-m", "sklearn_wauc", "score", model, "claims.csv"]
     with subprocess.Popen(command, stdout=-1, stderr=-1) as process:
@@ -150,6 +151,7 @@ def test_model_saved_from_python(cli, claims):
     assert "not a sklearn_wauc model" in cli("score", "claims.csv", "own").error
 
 
+@pytest.mark.slow
 def test_demo(cli, monkeypatch):
     monkeypatch.setattr(demo, "_ROWS", 600)
     aucs = [line.split()[-3:] for line in cli("demo").out.splitlines()[-4:]]

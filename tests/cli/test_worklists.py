@@ -122,6 +122,7 @@ def test_an_id_outlasts_a_change_of_values(claims, review):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_a_wide_table_is_known_in_any_format(claims, review, seed):
     rng = np.random.default_rng(seed)
     names = [f"feature_{k}" for k in range(120)]

@@ -49,6 +49,7 @@ def test_default_wsauc_agrees_with_memory(case):
     assert_array_equal(found.classes_, expected.classes_)
 
 
+@pytest.mark.slow
 def test_unmarked_verdicts_do_not_invert_the_model():
     with pytest.warns(BiasedLabelsWarning):
         assert (

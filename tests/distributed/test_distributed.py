@@ -141,6 +141,7 @@ TRIMMED = {
 
 
 @pytest.mark.parametrize("case", TRIMMED)
+@pytest.mark.slow
 def test_trimmed_fit_agrees(client, case):
     rows, truth = make_gaussian_ranking(3000, 20, auc=0.99, random_state=0)
     weaken, params = TRIMMED[case]
@@ -277,6 +278,7 @@ def test_grid_search_on_the_cluster(client):
     assert found.best_score_ == pytest.approx(search.fit(X, Y).best_score_)
 
 
+@pytest.mark.slow
 def test_the_manual(client, tmp_path):
     page = (Path(__file__).parents[2] / "doc" / "distributed.rst").read_text()
     blocks = re.findall(r"code-block:: python\n((?:\n|   .*\n)+)", page)

@@ -63,6 +63,7 @@ def test_a_coarse_table_is_not_taken_for_copies():
     assert min(model.held_out_auc_, model.score(X, y)) > 0.75
 
 
+@pytest.mark.slow
 def test_five_positives_are_enough():
     aucs = []
     for seed in range(4):

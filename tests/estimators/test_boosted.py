@@ -90,6 +90,7 @@ sys.exit(os.wait()[1] != 0)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only there is forking usual.")
+@pytest.mark.slow
 def test_a_forked_child_fits_after_its_parent_used_threads():
     threads = os.environ | {"OMP_NUM_THREADS": "2"}
     assert not subprocess.run([sys.executable, "-c", FORKING], env=threads).returncode

@@ -11,6 +11,7 @@ from sklearn_wauc.review import plan_review
 X, TRUTH = make_gaussian_ranking(3000, 4, auc=0.8, positive_share=0.15, random_state=0)
 
 
+@pytest.mark.slow
 def test_five_positives_give_no_certainty_and_say_so():
     errors = []
     for seed in range(8):

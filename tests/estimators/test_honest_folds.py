@@ -29,6 +29,7 @@ def noise(seed, shape="an amount and two small categories", n=600):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_noise_averages_a_half(shape):
     aucs = [
         AutoAUC(members=TREES).fit(*noise(k, shape, 2000)).held_out_auc_
@@ -58,6 +59,7 @@ DAYS = pd.Series(pd.date_range("2024-01-01", periods=600, freq="7h"))
     ],
     ids=["another date", "shifted dates", "another id too"],
 )
+@pytest.mark.slow
 def test_near_copies_share_a_fold(changes):
     table, y = exported_twice(*noise(0), **changes)
     assert AutoAUC(members=TREES).fit(table, y).held_out_auc_ < 0.57
@@ -88,6 +90,7 @@ def test_rows_of_one_kind_are_no_near_copies():
     assert near_copies(noise(0, "flags")[0]) is None
 
 
+@pytest.mark.slow
 def test_a_memorised_column_is_named_and_groups_end_the_warning():
     table, y = noise(0, n=150)
     rng, who = np.random.default_rng(1), np.arange(150).repeat(8)
@@ -97,6 +100,7 @@ def test_a_memorised_column_is_named_and_groups_end_the_warning():
     assert AutoAUC(members=TREES).fit(table, y[who], groups=who).held_out_auc_ < 0.62
 
 
+@pytest.mark.slow
 def test_copies_with_jitter_are_remarked():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 5)).repeat(2, 0) + 1e-3 * rng.normal(size=(800, 5))

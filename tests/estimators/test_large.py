@@ -49,6 +49,7 @@ def shops(seed, n=5000):
     ), y
 
 
+@pytest.mark.slow
 def test_a_large_table_gets_the_booster_two_folds_and_no_forest(large, tmp_path):
     (table, y), new = shops(0), shops(1)
     model = AutoAUC(n_jobs=1).fit(table, y)
@@ -202,6 +203,7 @@ def test_a_common_value_leaves_the_other_bins_to_the_rare_ones(seed):
 
 
 @pytest.mark.filterwarnings("ignore:.*same value of column")
+@pytest.mark.slow
 def test_signal_in_the_rare_values_of_a_column_is_found():
     rng = np.random.default_rng(0)
     amounts = rng.integers(1, 121, 8000) * (rng.random(8000) < 0.2)
@@ -235,6 +237,7 @@ def checkers(seed, n):
     return X, ((X[:, 0] * 7).astype(int) + (X[:, 1] * 5).astype(int)) % 3 == 0
 
 
+@pytest.mark.slow
 def test_the_race_drops_members_that_add_nothing_and_keeps_the_others(large):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(4000, 30))
@@ -248,6 +251,7 @@ def test_the_race_drops_members_that_add_nothing_and_keeps_the_others(large):
     assert AutoAUC(members=asked).fit(X, y).members_ == asked
 
 
+@pytest.mark.slow
 def test_the_booster_goes_on_to_rows_past_max_samples(large):
     (X, y), new = checkers(0, 6000), checkers(1, 4000)
     y ^= np.random.default_rng(2).random(6000) < 0.15

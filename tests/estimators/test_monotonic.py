@@ -48,6 +48,7 @@ def test_each_member_keeps_the_directions_only_when_told(member):
     assert bound.held_out_auc_ > 0.6
 
 
+@pytest.mark.slow
 def test_so_do_rules_sets_and_classes():
     options = {"monotonic_cst": DIRECTIONS, "cv": 2}
     ruled = AutoAUC(rules=["rule"], **options).fit(X.assign(rule=X["wrong"] > 0))

@@ -59,6 +59,7 @@ def test_one_member_equals_explicit_pairs():
 
 
 @pytest.mark.parametrize("n", [45, 2052], ids=["dual", "conjugate gradients"])
+@pytest.mark.slow
 def test_wide_data(n):
     X, y = make_problem(0, n=n, d=2050)
     X *= np.random.default_rng(0).random(X.shape) < 0.02

@@ -22,6 +22,7 @@ def drifting(seed, n=2400):
     return np.c_[month, shop, steady], np.where(rng.logistic(size=n) < odds, 1, -1)
 
 
+@pytest.mark.slow
 def test_the_figure_is_a_forecast():
     errors, covered = [], []
     for seed in range(3):

@@ -175,6 +175,7 @@ def test_one_stray_value_does_no_harm(convert, stray):
 
 @pytest.mark.parametrize("n", [300, 2400], ids=["dual", "conjugate gradients"])
 @pytest.mark.parametrize("loss", ["auto", "squared_hinge", "sigmoid"])
+@pytest.mark.slow
 def test_wide_sparse_data(n, loss):
     rng = np.random.default_rng(0)
     y = np.resize([1, -1], 2 * n)

@@ -59,6 +59,7 @@ def two_labelled_threes():
     return samples(IMAGES, DIGIT == 3, 1200, range(24), labelled=0.02)
 
 
+@pytest.mark.slow
 def test_rounds_stop_while_the_classes_overlap(two_labelled_threes):
     many, one = (
         true_auc(two_labelled_threes, loss="square", max_rounds=n) for n in (4, 1)
