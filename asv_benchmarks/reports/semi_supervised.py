@@ -77,7 +77,7 @@ def trial(name, X, y, seed):
 
 
 if __name__ == "__main__":
-    args = common.command_line(__doc__, splits=10).parse_args()
+    args = common.command_line(__doc__, splits=5).parse_args()
     cases = [
         (name, X, y, seed)
         for name, (X, y) in common.read_folder(args.data).items()
