@@ -128,6 +128,8 @@ def by_pattern(text: str, style: DateStyle) -> Moment | None:
 
 
 def _strptime(text: str, pattern: str, middle_year: int) -> datetime:
+    if not re.search("%[YyGcx]", pattern):  # a leap year, so that every day exists
+        text, pattern = f"2000 {text}", f"%Y {pattern}"
     found, first = datetime.strptime(text, pattern), middle_year - 50
     if "%y" not in pattern:
         return found

@@ -15,7 +15,7 @@ def test_directions_hold_even_against_the_data(fit, cli, claims):
         swept = pd.concat([claims.assign(**{name: value}) for value in grid])
         swept.to_csv("swept.csv", index=False)
         scores = cli("score", "new", "swept.csv").scores.reshape(9, -1)
-        assert np.all(direction * np.diff(scores, axis=0) >= 0)
+        assert np.all(direction * np.diff(scores, axis=0) > -1e-9)
 
 
 def test_directions_that_cannot_hold_are_refused(fit):

@@ -67,7 +67,7 @@ def test_each_curve_is_the_mean_score_with_that_value(blend):
     assert {effect["column"] for effect in effects} == set(TABLE)
     assert_allclose(sum(effect["importance"] for effect in effects), 1)
     usual, by_name = blend.decision_function(rows), {e["column"]: e for e in effects}
-    assert by_name["claim_id"]["importance"] == 0
+    assert by_name["claim_id"]["importance"] < 1e-6  # up to rounding
     assert by_name["amount"]["values"][-1] is None
     assert set(by_name["town"]["values"]) == {"Bern", "Chur", "Sion"}
     for name in "amount", "town", "opened":

@@ -304,3 +304,10 @@ def test_no_cell_raises_anything_but_a_refusal(seed):
         finite = [cell for cell in cells if "inf" not in cell and "e" not in cell]
         assert len(values(COMMAS, [*finite, *COMMAS * 3])) == len(finite) + 360
         assert TableEncoder().fit(pd.DataFrame({"v": cells, "x": 0.5})).kinds_["v"]
+
+
+def test_a_date_format_with_no_year_reads_the_leap_day():
+    rows = [{"day": day} for day in ("28|02", "29|02", "01|03")]
+    times = TableEncoder(date_format="%d|%m").fit_transform(rows)[:, 0]
+    assert times[0] < times[1] < times[2]
+    assert np.isclose(times[1] - times[0], times[2] - times[1])
