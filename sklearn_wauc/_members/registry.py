@@ -8,7 +8,7 @@ from .foreign import Foreign
 from .histogram import HistogramBoosted
 from .joint import JointForest, JointKernel
 from .text import Ngrams, Vectors, members_for_text
-from .trees import BlendedForest, Boosted, Forest
+from .trees import Boosted, Forest
 
 #: Slowest first, so that threads finish together.
 MEMBERS: dict[str, Member] = {
@@ -54,7 +54,9 @@ def members_of(
     }
     members = [m for name, m in MEMBERS.items() if is_wanted.get(name, True)]
     if has_many_labels:
-        members = [BlendedForest() if m.name == "forest" else m for m in members]
+        forest = Forest()
+        forest.skips_directed = True
+        members = [forest if m.name == "forest" else m for m in members]
     if problem is not None and problem.outcome is not None:
         members = [m for m in members if m.name not in _REPLACED_BY_JOINT]
         members = [JointForest(), JointKernel(), *members]

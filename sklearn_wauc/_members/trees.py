@@ -120,13 +120,6 @@ class Forest(Member):
         return trees
 
 
-class BlendedForest(Forest):
-    """The forest of a default blend that has many labels."""
-
-    name = "forest"
-    skips_directed = True
-
-
 @dataclass(frozen=True)
 class BoostedFit(Fit):
     trees: SymmetricTrees
