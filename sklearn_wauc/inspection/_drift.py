@@ -39,8 +39,7 @@ def _measure(table: ReadTable, name: str, encoder: TableEncoder) -> dict[str, An
         numbers = values[~np.isnan(values)] if kind != DATE else np.zeros(0)
         return {"gaps": float(np.isnan(values).mean()), "numbers": numbers}
     column = table.columns[name]
-    keys, places = column.keys
-    gaps = np.array([not key for key in keys])[places]
+    gaps = column.is_missing
     found = {"gaps": float(gaps.mean())}
     if kind == CATEGORY:
         codes = CategoryIndex(encoder.categories_[name]).codes(column)

@@ -144,7 +144,7 @@ def _points(
     else:
         keys, places = column.keys
         distinct, first, sizes = np.unique(np.array(keys)[places], True, False, True)
-        is_gap = np.array([not key for key in keys])[places]
+        is_gap = column.is_missing
         order = np.argsort(-sizes, kind="stable")
         rows = first[order[distinct[order] != ""][:count]]
         values = [text.strip() for text in column.texts_of(rows)]

@@ -84,6 +84,12 @@ class Column:
         return ["" if key in MISSING else key for key in map(value_key, texts)], places
 
     @property
+    def is_missing(self) -> Array:
+        """The mask of the rows that have no category among the `keys`."""
+        keys, places = self.keys
+        return np.array([not key for key in keys], dtype=bool)[places]
+
+    @property
     def codes(self) -> Array:
         """A number for each row, which is equal where the cells are."""
         if self.vectors is not None:
