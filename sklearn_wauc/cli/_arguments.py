@@ -57,9 +57,6 @@ def _add_data(command: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="CSV, TSV, their gzip forms, Parquet or xlsx; - for standard input",
     )
-
-
-def _add_reading(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group("reading (needed only if a message asks)")
     group.add_argument("--encoding", help="of a text file, such as cp1250")
     group.add_argument(
@@ -340,7 +337,6 @@ def parser() -> argparse.ArgumentParser:
         )
         add_flags(command, command.add_argument_group("for a first run"))
         _add_data(command)
-        _add_reading(command)
     summary = "compare AutoAUC with tree models on a raw table with weakened labels"
     commands.add_parser("demo", help=summary, description=summary)
     return top

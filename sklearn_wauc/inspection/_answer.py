@@ -29,6 +29,7 @@ def answer_of(facts: Facts) -> list[str]:
         origin = "Each row was scored by a model that did not see it."
     trust = f"{origin} {facts.basis}".strip()
     doubt = "" if facts.is_training else doubt_of_new_rows(facts.ranker, low)
+    doubt = doubt and f"Take care: {doubt}"
     top = ""
     if facts.scores is not None and facts.labeled is not None:
         top = _at_the_top(facts.scores, facts.labeled)
@@ -36,13 +37,13 @@ def answer_of(facts: Facts) -> list[str]:
 
 
 def doubt_of_new_rows(ranker: Any, low: float) -> str:
-    """Words for an interval whose low end is above the AUC of fitting, or none."""
+    """Words to follow a colon, if the interval's low end is above the fit's AUC."""
     held_out = getattr(ranker, "held_out_auc_", np.nan)
     high = getattr(ranker, "held_out_interval_", [np.nan])[-1]
     if not low > np.fmin(high, held_out + _CLEAR_RISE):
         return ""
     return (
-        f"Take care: the AUC here is clearly above the {held_out:.2f} measured in "
+        f"the AUC here is clearly above the {held_out:.2f} measured in "
         "fitting. Better labels can do that. So can rows that the model was fitted on, "
         "and then these figures are far too high."
     )

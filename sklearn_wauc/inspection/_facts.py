@@ -7,6 +7,9 @@ from typing import Any
 from .._core.types import Array
 from .._labels import LabeledSets
 
+#: A name, an AUC and the ends of its interval.
+NamedAUC = tuple[str, float, float, float]
+
 
 @dataclass(frozen=True)
 class Facts:
@@ -17,8 +20,8 @@ class Facts:
     #: Each row's score, or NaN; and the labels, if they are those of rows.
     scores: Array | None = None
     labeled: LabeledSets | None = None
-    #: The name, the AUC and the ends of its interval: of the model, then of any peers.
-    aucs: Sequence[tuple[str, float, float, float]] = ()
+    #: The model's, then those of any peers.
+    aucs: Sequence[NamedAUC] = ()
     #: What those compare, and what would make them wrong.
     what: str = ""
     basis: str = ""

@@ -74,7 +74,8 @@ def run(options: Namespace) -> None:
     labels = replace(table, names=names, chunks=iter(kept), spoilt={})
     rows, scores = labels.whole(), np.concatenate(parts)
     y = earlier = read_target(target, labels, rows, options.decimal)
-    read = [f"File: {table.source}", f"Model: {options.model}", describe(target, y)]
+    described = describe(target, y)
+    read = [f"File: {table.source}", f"Model: {options.model}", described]
     if target.each:
         _tell_of_classes(saved.model, y, scores, read, page, options.json)
         return
@@ -115,13 +116,13 @@ def run(options: Namespace) -> None:
     if options.unlabeled_prior is None and (
         doubt := doubt_of_new_rows(saved.ranker, auc.low)
     ):
-        say("note", doubt.removeprefix("Take care: "))
+        say("note", doubt)
     if options.json:
         found = {"auc": auc.estimate, "low": auc.low, "high": auc.high}
         counts = {"rows": len(y), "sets": sizes(target, y)}
         print(json.dumps(found | {"confidence": 0.95, "compares": what} | counts))
     else:
-        print(describe(target, y), line, sep="\n")
+        print(described, line, sep="\n")
         if has_row_labels and "unlabeled" in what:
             print(textwrap.fill(basis, 88))
 

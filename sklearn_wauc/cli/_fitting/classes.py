@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.types import Array
 from ..._labels import Evidence, evidence_of, read_labels, read_outcomes, show_values
+from ...inspection._shared import NamedAUC
 from ...metrics import auc_interval
 from ...preprocessing._shared import value_key
 from .figures import Figures
@@ -60,7 +61,7 @@ def held_out_figures(model: Any, y: Array) -> Figures:
     return Figures(lines, None, named_aucs(model, figures), COMPARED, basis)
 
 
-def named_aucs(model: Any, figures: Array) -> list[tuple[str, float, float, float]]:
+def named_aucs(model: Any, figures: Array) -> list[NamedAUC]:
     """For a report, with their mean first."""
     mean = "mean of the classes", float(np.nanmean(figures[:, 0])), np.nan, np.nan
     pairs = zip(model.classes_, figures, strict=True)

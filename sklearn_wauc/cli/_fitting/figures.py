@@ -10,6 +10,7 @@ from ..._core.curves import auc
 from ..._core.data import Fold
 from ..._core.types import Array
 from ..._labels import Judged, judged_by, periods_of, weighed_verdicts
+from ...inspection._shared import NamedAUC
 from ...metrics._shared import judged_difference
 from ...model_selection._shared import (
     by_period,
@@ -36,7 +37,7 @@ class Figures(NamedTuple):
     lines: list[str]
     held_out: Array | None = None
     #: As in `Facts`.
-    aucs: Sequence[tuple[str, float, float, float]] = ()
+    aucs: Sequence[NamedAUC] = ()
     what: str = ""
     basis: str = ""
 
@@ -63,11 +64,8 @@ def figures_of(judging: Judging, n_folds: int | None) -> Figures:
         remarks = [judging.ranker.held_out_basis_] if aucs else []
         periods = ["By period:", *map(_period, judging.ranker.periods_)]
     else:
-        aucs, how = (
-            _shuffled(judging, judged, held_out, splits),
-            f", over {len(splits)} folds",
-        )
-        remarks = _remarks(judging, judged)
+        aucs = _shuffled(judging, judged, held_out, splits)
+        how, remarks = f", over {len(splits)} folds", _remarks(judging, judged)
     lines = [f"AUC of {what}{how}, with its 95% interval:"]
     lines += [*(_LINE(*figure) for figure in aucs), *periods]
     lines += [part for remark in remarks for part in textwrap.wrap(remark, 88)]
@@ -77,7 +75,7 @@ def figures_of(judging: Judging, n_folds: int | None) -> Figures:
 
 def _shuffled(
     judging: Judging, judged: Judged, held_out: Array, splits: list[Fold]
-) -> list[tuple[str, float, float, float]]:
+) -> list[NamedAUC]:
     warn_of_memorised_column(judging.data.X, _sides(judging.codes), splits[-1])
     ours, baseline = map(judging.pooled, (held_out, judging.baseline(splits)))
     found = interval_or_nan(judged, ours)
@@ -111,9 +109,7 @@ def _remarks(judging: Judging, judged: Judged) -> list[str]:
     return remarks
 
 
-def _forecast(
-    judging: Judging, judged: Judged
-) -> list[tuple[str, float, float, float]]:
+def _forecast(judging: Judging, judged: Judged) -> list[NamedAUC]:
     ranker, data = judging.ranker, judging.data
     if np.isnan(ranker.held_out_auc_):
         return []  # the ranker has said why
