@@ -10,6 +10,9 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
+#: Of model files and pickles. Raise it when a stored attribute changes.
+FORMAT_VERSION = 4
+
 # Any model file can call these, so none may touch files or run other code.
 _TRUSTED = {
     "Landmarks": "_base.kernels.Landmarks _kernels._Landmarks",
@@ -72,6 +75,7 @@ _TRUSTED = {
     "SAMULTCV": "_estimators.samult_cv.SAMULTCV",
     "SFCML": "_estimators.sfcml.SFCML",
     "WSAUC": "_estimators.wsauc.WSAUC",
+    "Interval": "_labels.shares.Interval metrics._intervals.AUCInterval",
     "StreamLabels": "_labels.streams.StreamLabels _stream_labels.StreamLabels",
     "weak_auc_score": "metrics._auc.weak_auc_score",
     "bag_auc_score": "metrics._bags.bag_auc_score",
@@ -85,8 +89,9 @@ _TRUSTED = {
     "SetKFold": "model_selection._splitters.SetKFold",
     "TableEncoder": "preprocessing._encoder.TableEncoder",
     "Format1TableEncoder": (
-        "preprocessing._format1.Format1TableEncoder cli._encoder.TableEncoder"
+        "_migrations.encoders.Format1TableEncoder cli._encoder.TableEncoder"
     ),
+    "MultiInstanceWithBlend": "_migrations.estimators.MultiInstanceWithBlend",
 }
 _NAMES = _TRUSTED | {
     "encode_bags": "_labels.bags.encode_bags _bag_labels.encode_bags",

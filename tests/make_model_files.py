@@ -22,7 +22,6 @@ import numpy as np
 import pandas as pd
 import skops.io
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 from tables import make_table
 
 import sklearn_wauc as wauc
@@ -198,6 +197,16 @@ def directions():
     return {"monotonic": model.fit(X, y)}
 
 
+def bags_with_members():
+    """Release 0.2.0's model with a parameter that is gone, as it is saved again."""
+    return load_model(FOLDER / "format_3" / "bags_with_members.wauc")
+
+
+def records():
+    """Named tuples of ours that a model or a search may hold."""
+    return {"Interval": metrics.Interval}
+
+
 RECIPES = {
     recipe.__name__: recipe
     for recipe in (
@@ -213,6 +222,8 @@ RECIPES = {
         texts,
         outcomes_and_rules,
         directions,
+        records,
+        bags_with_members,
     )
 }
 
@@ -227,7 +238,7 @@ def outcome(name, item, contents):
     if hasattr(item, "__name__"):
         return item.__name__
     if hasattr(item, "decision_function"):
-        rows = TABLE if isinstance(item, Pipeline) else X
+        rows = TABLE if name == "table" else X
         rows = make_table(5, seed=1)[0] if name == "raw table" else rows
         rows = with_vectors(make_table(5, seed=1)[0]) if name == "text table" else rows
         rows = VOTED if name == "rules" else rows

@@ -27,7 +27,7 @@ LAYERS = [
     "_members datasets model_selection recommendation review",
     "_estimators",
     "__init__",
-    "inspection",
+    "inspection _migrations",
     "persistence plotting neural distributed",
     "cli",
     "__main__",
@@ -64,6 +64,7 @@ REQUIRED = {
 OTHER_DOORS = (
     "_utils.",
     "_estimators.",
+    "_migrations.",
     "inspection._shared",
     "metrics._shared",
     "model_selection._shared",

@@ -27,16 +27,10 @@ def trial(name, X, y, train, test):
     models = {
         "Linear": scaled(),
         "RBF": scaled(kernel="rbf"),
-        "With members": scaled(kernel="rbf", members=["kernel", "forest", "boosted"]),
     }
     for method, model in models.items():
         auc = model.fit(X[train], y[train]).score(X[test], y[test])
         yield {"Data": name, "Method": method, "auc": auc}
-    model.set_params(
-        multiinstanceauc__pooling="mean"
-    )  # which plays no part in ranking rows
-    auc = model.score(X[test], y[test])
-    yield {"Data": name, "Method": "and mean pooling", "auc": auc}
 
 
 if __name__ == "__main__":

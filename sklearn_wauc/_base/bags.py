@@ -138,11 +138,8 @@ class BagRanker(BinaryRanker):
             self._screened(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
         return labeled
 
-    def _fit_rows(self, features: Features, labeled: Any) -> None:
-        super()._fit(features, labeled)
-
     def _fit(self, features: Features, labeled: Any) -> None:
-        self._fit_rows(features, labeled)
+        super()._fit(features, labeled)
         scores, bags = self._scores(features), labeled.bags
         if bags.ids is not None:
             # A bag's highest row would otherwise nearly always lie above zero.

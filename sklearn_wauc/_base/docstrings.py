@@ -103,10 +103,10 @@ _TEXT = {
             Also reads free text as vectors: the name or folder of a
             sentence-transformers model, which needs the extra ``text``, or any
             transformer of texts. See :doc:`/text`.
-        cv : int, splitter or iterable of splits, default=4
+        cv : int, splitter, iterable of splits or "auto", default="auto"
             The folds. With a number they are stratified, and keep together the rows of
-            each of ``groups`` and the copies of a row. With over 20,000 rows to
-            compare, and 500 of the rarer kind, the default drops to 2.""",
+            each of ``groups`` and the copies of a row. ``"auto"`` is 4, or 2 with over
+            20,000 rows to compare and 500 of the rarer kind.""",
     "blend_effort": """
         max_samples : int, default=200000
             The most rows to fit on. Past it, the large sets are sampled and the rare

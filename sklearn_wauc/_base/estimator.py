@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +31,7 @@ from .._labels import (
     warn_if_swapped,
     with_flags,
 )
+from .._names import FORMAT_VERSION
 from .._utils.sklearn_private import validate_parameter_constraints
 from .._utils.warn import warn
 from ..metrics import weak_auc_score
@@ -40,6 +42,8 @@ from .validation import check_features, check_finite, warn_if_misaligned
 _ROWS_TO_CHECK = 500
 #: The attribute for what a model file says of the training table. Any fit outdates it.
 TABLE_NOTES = "_table_notes_"
+#: The attributes that hold a `Fit`, whose arrays are checked when it is loaded.
+_STORED_FITS = "_blend_", "_bag_blend_", "_model_", "_hedge_"
 
 
 class Estimator(BaseEstimator):
@@ -69,6 +73,19 @@ class Estimator(BaseEstimator):
     def _report(self, message: str) -> None:
         if self.verbose:
             print(f"[{type(self).__name__}] {message}", flush=True)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_format": FORMAT_VERSION}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        state = dict(state)
+        if state.pop("_format", 0) < FORMAT_VERSION:
+            # By name, because the migrations import the estimators.
+            import_module("sklearn_wauc._migrations.estimators").upgrade(self, state)
+        super().__setstate__(state)
+        for name in _STORED_FITS:
+            if state.get(name) is not None:
+                state[name].check(self.n_features_in_)
 
 
 class BaseRanker(Estimator):

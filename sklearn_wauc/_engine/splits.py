@@ -94,10 +94,10 @@ def splits_of(
 ) -> int | list[Fold]:
     """An estimator's ``cv`` as a number of folds, or as splits.
 
-    Half of a large table is enough to weigh members by, so the default then drops to 2.
+    Half of a large table is enough to weigh members by, so "auto" is then 2.
     """
-    if is_large and isinstance(cv, Integral) and cv == _DEFAULT_FOLDS:
-        return 2
+    if isinstance(cv, str):
+        return 2 if is_large else _DEFAULT_FOLDS
     if cv is None or isinstance(cv, Integral):
         return int(cv or _DEFAULT_FOLDS)
     every = np.arange(len(y))

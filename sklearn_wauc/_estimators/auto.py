@@ -154,7 +154,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
     embedder: Any = None
     rules: Any = None
     monotonic_cst: Any = None
-    cv: Any = 4
+    cv: Any = "auto"
     max_fpr: float = 1.0
     max_samples: int = 200_000
     n_jobs: int | None = None

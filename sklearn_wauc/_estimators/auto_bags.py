@@ -88,7 +88,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
     members: Any = "auto"
     encoder: Any = "auto"
     embedder: Any = None
-    cv: Any = 4
+    cv: Any = "auto"
     max_samples: int = 200_000
     n_jobs: int | None = None
     random_state: Any = 0
@@ -224,11 +224,6 @@ class AutoBagAUC(BagRanker, BlendedRanker):
             in_bags = BagRows(np.arange(len(rows)), numbers, counts[rows], scores[rows])
             found[bags] = self._bag_blend_.score(views, in_bags)
         return found + self._bag_intercept_
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        super().__setstate__(state)
-        if state.get("_bag_blend_") is not None:
-            state["_bag_blend_"].blend.check(0)
 
 
 def _shares_in_bags(weights: Array | None, bag_of_row: Array) -> Array:

@@ -97,7 +97,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
     encoder: Any = "auto"
     embedder: Any = None
     monotonic_cst: Any = None
-    cv: Any = 4
+    cv: Any = "auto"
     max_samples: int = 200_000
     n_jobs: int | None = None
     random_state: Any = 0

@@ -32,6 +32,9 @@ class BagBlend:
         encoded, raw = self.summarise(views, rows)
         return self.blend.score(self.blend.views(encoded, raw))
 
+    def check(self, width: int) -> None:
+        self.blend.check(width)
+
 
 @dataclass(frozen=True)
 class BagTraining:

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
@@ -36,7 +35,7 @@ from .._core.types import Array, Matrix
 from .._core.weak import train
 from .._engine import Blend, Blender, BlendRound, Problem, Sample, are_many
 from .._labels import factorize, label_column
-from .._members import blend_of_format_2, members_of
+from .._members import members_of
 from .._utils.sklearn_private import HasMethods
 from ..preprocessing import TableEncoder
 from ..preprocessing._shared import (
@@ -69,6 +68,7 @@ class BlendedRanker(FoldedRanker):
         "members": [AUTO, list, tuple],
         "encoder": [AUTO, HasMethods(["fit", "transform"]), None],
         "embedder": EMBEDDERS,
+        "cv": [AUTO, "cv_object"],
         "max_samples": [COUNT],
         "monotonic_cst": [Mapping, "array-like", None],
     }
@@ -268,24 +268,6 @@ class BlendedRanker(FoldedRanker):
             return [np.transpose([blend.score(views) for blend in blends])]
 
         return np.concatenate(run_tasks(work, tasks, self.n_jobs, add))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        if "_models_" in state:
-            earlier = state.pop("_quantiles_"), state.pop("_models_")
-            state["_blend_"] = blend_of_format_2(*earlier)
-        super().__setstate__(state)
-        if "_blend_" in state:
-            self._blend_.check(self.n_features_in_)
-
-
-def as_pipeline(model: BlendedRanker) -> Pipeline:
-    """Take a fitted model apart, into its encoder and a ranker of that one's output."""
-    encoder, model.encoder_ = model.encoder_, None
-    model.encoder, model.embedder = "auto", None
-    model.n_features_in_ = len(encoder.get_feature_names_out())
-    del model.feature_names_in_
-    return Pipeline([("encoder", encoder), ("ranker", model)])
 
 
 def encoder_of(model: Any) -> Any:

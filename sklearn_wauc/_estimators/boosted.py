@@ -248,10 +248,3 @@ class BoostedAUC(FoldedRowRanker):
             sets.append(RowSet(unlabeled.rows, mass)[mass > 0])
         weight = self._supervised_weight()
         return Comparison(sets, Terms.of(4, [(weight, 1, 0), (1 - weight, 3, 2)]))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if isinstance(state.get("_model_"), dict):  # up to model format 2
-            state = state | {"_model_": PairTreesFit(**state["_model_"])}
-        super().__setstate__(state)
-        for name in {"_model_", "_hedge_"} & {*state}:
-            state[name].check(self.n_features_in_)

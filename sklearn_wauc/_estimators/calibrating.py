@@ -161,12 +161,3 @@ class CalibratingRanker(FlaggedRanker):
                 "below 1, a whole number for 'budget', or None for 'f1'."
             )
         return self.target
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        if "_slope_" in state:  # up to model format 2 the curve was one line
-            line = (np.array([state.pop(name)]) for name in ("_slope_", "_offset_"))
-            state["_curve_"] = ProbabilityCurve(
-                next(line), next(line), np.ones(1), np.ones(1)
-            )
-        super().__setstate__(state)

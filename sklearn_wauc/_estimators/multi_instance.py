@@ -2,16 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._base import TRIM, BagRanker, LearningRanker, shared_docs, with_parameters
-from .._core.data import Features, join, semi_supervised_terms
+from .._core.data import Features, semi_supervised_terms
 from .._core.losses import Loss
 from .._core.types import Array
 from .._core.weak import BagLabels, train
-from .auto import AutoAUC
-
-_MEMBERS_WEIGHT = 2.0  # beside the kernel model's 1; set by hand
 
 
 @shared_docs
@@ -40,10 +35,6 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
     $supervised_weight
     max_rounds : int, default=4
         The most times to trim and fit again.
-    members : "auto", list or None, default=None
-        Adds the score of an :class:`AutoAUC` with these members, such as
-        ``["kernel", "forest", "boosted"]``, whose folds keep bags whole. It needs a
-        kernel other than ``"linear"`` or ``"precomputed"``.
     $loss
     $penalty
     $kernel
@@ -56,8 +47,6 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
     ----------
     n_rounds_ : int
         How many times it trimmed.
-    blend_ : AutoAUC
-        The fitted members, if there are any.
     $learner_attributes
     $attributes
     $kernel_attributes
@@ -72,17 +61,13 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
     """
 
     _for_raw_tables = "AutoBagAUC"
-    _constraints = {
-        "trim_positive": [TRIM],
-        "members": [*AutoAUC._constraints["members"], None],
-    }
+    _constraints = {"trim_positive": [TRIM]}
 
     pooling: str = "max"
     trim_positive: float = 0.4
     balance_bags: bool = True
     supervised_weight: float = 0.9
     max_rounds: int = 4
-    members: Any = None
     loss: str | Loss = "auto"
 
     def _learn(self, features: Features, labeled: Any) -> tuple[Array, Array]:
@@ -93,30 +78,3 @@ class MultiInstanceAUC(BagRanker, LearningRanker):
         training = train(supervision, learner, self.max_rounds, self._report)
         self.n_rounds_ = training.n_rounds
         return self._model(training.model)
-
-    def _fit_rows(self, features: Features, labeled: Any) -> None:
-        if self.members is not None and self.kernel in ("linear", "precomputed"):
-            raise ValueError(
-                f"members cannot be added to kernel={self.kernel!r}. Set kernel='rbf'."
-            )
-        super()._fit_rows(features, labeled)
-        if self.members is None:
-            return
-        rows, weights = join(labeled.sets), np.zeros(labeled.n_rows)
-        weights[rows.rows] = rows.mass / rows.mass.mean()
-        blend = AutoAUC(
-            members=self.members, n_jobs=self.n_jobs, random_state=self.random_state
-        ).fit(
-            features.source, labeled.row_codes, weights, groups=labeled.bags.bag_of_row
-        )
-        kernel, added = self._scores(features), blend.decision_function(features.source)
-        ratio = (rows.deviation(kernel) or 1) / (rows.deviation(added) or 1)
-        self.blend_, self._blend_weight_ = blend, float(_MEMBERS_WEIGHT * ratio)
-
-    def _scores(self, features: Features) -> Array:
-        scores = super()._scores(features)
-        if hasattr(self, "blend_"):
-            scores += self._blend_weight_ * self.blend_.decision_function(
-                features.source
-            )
-        return scores

@@ -177,10 +177,9 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
         choices=METHODS,
         metavar="NAME",
         help=f"{', '.join(METHODS)}. By default AutoAUC, AutoBagAUC for --bag and "
-        "AutoSetAUC for --set. A --param chooses WSAUC, MultiInstanceAUC or UmAUC, "
-        "unless only the default has it",
+        "AutoSetAUC for --set",
     )
-    _repeated(group, "--param", "NAME=VALUE", "one of its parameters: kernel=rbf")
+    _repeated(group, "--param", "NAME=VALUE", "one of its parameters: max_fpr=0.1")
     _repeated(group, "--increasing", "COLUMN", "the score never falls as this rises")
     _repeated(group, "--decreasing", "COLUMN", "the score never rises as this rises")
     group.add_argument(

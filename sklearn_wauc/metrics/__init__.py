@@ -3,7 +3,7 @@
 from .._labels import Interval
 from ._auc import weak_auc_score
 from ._bags import bag_auc_score, bag_scores
-from ._intervals import AUCComparison, AUCInterval, auc_interval, compare_auc
+from ._intervals import AUCComparison, auc_interval, compare_auc
 from ._partial import partial_auc_score, reversed_partial_auc_score
 from ._precision import weak_average_precision_score
 from ._robust import robust_auc_score
@@ -13,7 +13,6 @@ from ._shares import contamination_from_flips, estimate_prior, prior_interval
 
 __all__ = [
     "AUCComparison",
-    "AUCInterval",
     "Interval",
     "auc_interval",
     "bag_auc_score",

@@ -10,6 +10,7 @@ from .._core.curves import delong_variance, score_interval
 from .._core.data import RowSet, as_counts
 from .._core.types import Array
 from .._labels import (
+    Interval,
     Judged,
     LabeledSets,
     before_review,
@@ -21,14 +22,6 @@ from .._labels import (
 )
 from ._auc import corrected_auc
 from ._bags import by_bag
-
-
-class AUCInterval(NamedTuple):
-    """An estimate and its confidence interval."""
-
-    estimate: float
-    low: float
-    high: float
 
 
 class AUCComparison(NamedTuple):
@@ -78,7 +71,7 @@ def auc_interval(
     pooling: str = "max",
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
-) -> AUCInterval:
+) -> Interval:
     """:func:`weak_auc_score` with a confidence interval.
 
     Parameters
@@ -107,7 +100,7 @@ def auc_interval(
 
     Returns
     -------
-    AUCInterval
+    Interval
         The named tuple ``(estimate, low, high)``. The interval stops at 0 and 1,
         unless the estimate lies beyond them.
 
@@ -132,19 +125,19 @@ def interval(
     contamination: Any,
     confidence: float,
     method: str = "score",
-) -> AUCInterval:
+) -> Interval:
     """`auc_interval`, for labels and scores that have been read."""
     auc, *ends = judged_interval(judged_by(labeled), values, confidence, method)
     gaps = _gaps(labeled, unlabeled_prior, contamination)
     estimate = corrected_auc(auc, gaps[0], labeled)
     reach = 0.5 + np.outer(np.subtract(ends, 0.5), np.reciprocal(gaps))
     low, high = np.clip([reach.min(), reach.max()], min(estimate, 0), max(estimate, 1))
-    return AUCInterval(estimate, float(low), float(high))
+    return Interval(estimate, float(low), float(high))
 
 
 def judged_interval(
     judged: Judged, values: Array, confidence: float = 0.95, method: str = "score"
-) -> AUCInterval:
+) -> Interval:
     """The interval of an AUC as it is observed."""
     higher, lower, z = _sides(judged, confidence)
     aucs = judged.row_aucs(values)
@@ -153,7 +146,7 @@ def judged_interval(
     ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
     if method == "score":
         ends = score_interval(auc, variance, higher.mass.sum(), lower.mass.sum(), z)
-    return AUCInterval(auc, *ends)
+    return Interval(auc, *ends)
 
 
 def judged_difference(

@@ -8,7 +8,7 @@ from scipy.special import ndtri, stdtrit
 from .._core.data import Fold, as_counts
 from .._core.types import Array
 from .._labels import Judged, check_same_length, refuse_lazy
-from ..metrics import AUCInterval
+from ..metrics import Interval
 from ..metrics._shared import judged_interval
 from ..preprocessing._shared import POINT, column_of, read_dates
 
@@ -82,20 +82,20 @@ def by_period(
     return records
 
 
-def interval_or_nan(judged: Judged, scores: Array) -> AUCInterval:
+def interval_or_nan(judged: Judged, scores: Array) -> Interval:
     """Of the rows whose score is not NaN. The ends need two rows of either side."""
     judged, scores = judged.part(~np.isnan(scores)), np.nan_to_num(scores)
     sides = judged.sides()
     if all(sides) and min(rows.mass.sum() for rows in as_counts(sides)) > 1.001:
         return judged_interval(judged, scores)
-    return AUCInterval(judged.auc(scores), np.nan, np.nan)
+    return Interval(judged.auc(scores), np.nan, np.nan)
 
 
-def forecast_of(records: list[dict[str, Any]]) -> AUCInterval:
+def forecast_of(records: list[dict[str, Any]]) -> Interval:
     """The periods' mean AUC, and a 95% interval for that of the next period."""
     usable = [record for record in records if not np.isnan(record["low"])]
     if not usable:
-        return AUCInterval(np.nan, np.nan, np.nan)
+        return Interval(np.nan, np.nan, np.nan)
     aucs, lows, highs, positives, rows = (
         np.array([record[name] for record in usable])
         for name in ("auc", "low", "high", "n_positives", "n_rows")
@@ -110,4 +110,4 @@ def forecast_of(records: list[dict[str, Any]]) -> AUCInterval:
     reach = stdtrit(count + 1, _LEVEL) * np.sqrt(
         max(between, sampling) * (1 + 1 / count)
     )
-    return AUCInterval(mean, float(max(mean - reach, 0)), float(min(mean + reach, 1)))
+    return Interval(mean, float(max(mean - reach, 0)), float(min(mean + reach, 1)))

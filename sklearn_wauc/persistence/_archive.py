@@ -18,13 +18,13 @@ from sklearn.utils.validation import check_is_fitted
 from .. import __version__
 from .._base import TABLE_NOTES
 from .._labels import last_step
-from .._names import HOMES, PREFIX, STABLE_NAMES
+from .._migrations.command_line import upgrade
+from .._names import FORMAT_VERSION, HOMES, PREFIX, STABLE_NAMES
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
 from ._sizes import LEAST_LIMIT, MOST_EXPANSION, TooLargeError, check_size, read_member
 from ._trusted import TRUSTED
 
-FORMAT_VERSION = 3
 _MANIFEST = "sklearn_wauc.json"
 _ZIP = b"PK\x03\x04"
 _ARRAY_LIBRARIES = "cupy", "dask", "torch"
@@ -227,7 +227,10 @@ def read(
             with warnings.catch_warnings():
                 # A pipeline holds only its steps, in every scikit-learn.
                 warnings.filterwarnings("ignore", ".*unpickle estimator Pipeline ")
-                return skops.loads(data, trusted=allowed), manifest["columns"]
+                model, notes = skops.loads(data, trusted=allowed), manifest["columns"]
+            if notes is not None and manifest["format"] < FORMAT_VERSION:
+                return upgrade(model, notes)
+            return model, notes
     except (MemoryError, Warning):
         raise
     except TooLargeError:

@@ -10,7 +10,7 @@ from .._core.curves import cuts_between, share_above, true_rates
 from .._core.data import as_counts, thin
 from .._core.types import Array, Matrix
 from .._labels import check_share, columns_of, last_step, needed_shares, read_bags
-from ..metrics import AUCInterval
+from ..metrics import Interval
 from ..metrics._shared import by_bag, interval
 from ._display import Display, scores_of
 
@@ -33,12 +33,12 @@ class WeakRocDisplay(Display):
     ----------
     fpr, tpr, low, high : ndarray
         The curve and its band.
-    auc : AUCInterval
+    auc : Interval
         The area and its interval.
     """
 
     def __init__(
-        self, *, fpr: Array, tpr: Array, low: Array, high: Array, auc: AUCInterval
+        self, *, fpr: Array, tpr: Array, low: Array, high: Array, auc: Interval
     ) -> None:
         self.fpr, self.tpr, self.low, self.high, self.auc = fpr, tpr, low, high, auc
 

@@ -19,7 +19,6 @@ from .._utils.warn import warn
 from ._assembly import Assembler
 from ._columns import Column
 from ._embedding import Embedder, embed, fit_embedder
-from ._format2 import schema_of_format_2
 from ._frames import as_table, column_of, columns_of, names_of, rows_of
 from ._kinds import Guess, guess_kind, has_pattern
 from ._matching import matched, note_columns
@@ -308,11 +307,6 @@ class TableEncoder(TransformerMixin, Estimator):
         return given
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_habits_" in state:
-            state = dict(state)
-            state["_schema_"], state["_parts_"] = schema_of_format_2(
-                state.pop("_habits_"), state["_parts_"], state["day_first"]
-            )
         super().__setstate__(state)
         if "_parts_" in state:
             self._assembler_ = Assembler(self._parts_)

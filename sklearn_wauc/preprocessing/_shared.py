@@ -19,3 +19,6 @@ from ._spelling import loose_key, name_key, value_key
 from ._text import only_ngrams, words_in
 from ._votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes, votes_in
 from ._votes import warn_if_minus_one_abstains
+from ._columns import from_objects
+from ._numbers import COMMA
+from ._parts import Part

@@ -203,7 +203,7 @@ def test_format_and_spelling_change_no_score(cli):
     flags = "--label", "outcome", "--positive", "true", "--negative", "false"
     assert (
         "zone (12 values)"
-        in cli("fit", "data", *flags, "--out", "m", "--param", "alpha=1").out
+        in cli("fit", "data", *flags, "--out", "m", "--method", "WSAUC").out
     )
     expected = cli("score", "m", "data").scores
     for form in "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M %p":

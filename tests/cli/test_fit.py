@@ -97,8 +97,8 @@ def cases(claims):
     return known
 
 
-def test_bags_with_a_parameter_keep_their_released_method(cli, fit, cases):
-    report = fit("--bag", "case", "--param", "pooling=max", folds=3).out
+def test_bags_with_the_papers_method(cli, fit, cases):
+    report = fit("--bag", "case", "--method", "MultiInstanceAUC", folds=3).out
     assert "Bags: " in report
     assert "MultiInstanceAUC " in report
     scored = cli("score", "new", "claims.csv").table.astype({"score": float})
@@ -133,7 +133,10 @@ def test_bags_whose_size_tells_the_label_are_remarked(fit, claims):
     sizes = np.where(known["outcome"] == "fraud", 1, 2)
     bags = known["outcome"] + (np.arange(len(known)) // sizes).astype(str)
     known.assign(case=bags).to_csv("claims.csv", index=False)
-    assert "number of rows alone" in fit("--bag", "case", "--param", "alpha=1").err
+    assert (
+        "number of rows alone"
+        in fit("--bag", "case", "--method", "MultiInstanceAUC").err
+    )
 
 
 def test_evaluate_keeps_the_order_of_sets_given_in_python(cli, claims):
@@ -190,8 +193,8 @@ def test_sets_by_rate_or_by_name(cli, fit, claims):
         ("--label outcome --positive ok --unlabeled fraud --set age", "only one"),
         ("--set age --method wsauc", "go together"),
         ("--set age --method forest", "invalid choice"),
-        ("--set age --param depth=3", "names of UmAUC"),
-        ("--set age --param alpha=-1", "'alpha' parameter"),
+        ("--set age --param depth=3", "names of AutoSetAUC"),
+        ("--set age --method umauc --param alpha=-1", "'alpha' parameter"),
         ("--set age --drop age", "already has a role"),
         ("--set amount", "Give every row a set"),
         ("--set age --out claims.csv", "also an input"),

@@ -202,13 +202,9 @@ def test_views_and_databases(cli, claims, model):
     assert "binary file" in cli("score", model, "other").error
 
 
-def test_a_parameter_chooses_the_method_aloud(cli, claims):
-    def fitted(*words):
-        run = cli("fit", "claims.csv", *LABELS, "--out", "m", "--folds", 1, *words)
-        return load_model("m")[-1], run.err
-
-    ranker, said = fitted("--param", "random_state=1")
-    assert type(ranker) is WSAUC
-    assert "chose WSAUC. To keep AutoAUC, use --seed" in said
-    ranker, said = fitted("--param", "members=['linear']", "--seed", 3)
-    assert (type(ranker), ranker.random_state, said) == (AutoAUC, 3, "")
+def test_a_parameter_never_changes_the_method(cli, claims):
+    words = "fit", "claims.csv", *LABELS, "--out", "m", "--folds", 1
+    assert "give --method" in cli(*words, "--param", "alpha=1").error
+    run = cli(*words, "--param", "members=['linear']", "--param", "random_state=3")
+    ranker = load_model("m")
+    assert (type(ranker), ranker.random_state, run.err) == (AutoAUC, 3, "")

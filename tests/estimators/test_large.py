@@ -74,7 +74,7 @@ def test_a_large_table_gets_the_booster_two_folds_and_no_forest(large, tmp_path)
 
 def test_other_folds_and_small_tables_are_left_alone(large):
     table, y = shops(0, 1500)
-    assert AutoAUC(members=["linear"], cv=3).fit(table, y).n_splits_ == 3
+    assert AutoAUC(members=["linear"], cv=4).fit(table, y).n_splits_ == 4
     small = AutoAUC().fit(table[:300], y[:300])
     assert (small.n_splits_, "forest" in small.members_) == (4, True)
     assert "histogram" not in small.members_

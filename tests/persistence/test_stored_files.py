@@ -15,7 +15,16 @@ from sklearn_wauc.persistence import load_model
 # A pipeline holds only its steps, in every scikit-learn.
 pytestmark = pytest.mark.filterwarnings("ignore:Trying to unpickle estimator Pipeline")
 
-SINGLE_PRECISION = "networks", "blends", "groups", "large", "directions"
+SINGLE_PRECISION = (
+    "networks",
+    "blends",
+    "groups",
+    "large",
+    "directions",
+    "moved",
+    "bags_with_members",
+)
+RENAMED = {"AUCInterval": "Interval"}
 RECORDED = sorted(path.with_suffix("") for path in FOLDER.glob("*/*.*.json"))
 
 
@@ -32,7 +41,7 @@ def test_stored_file_computes_what_it_did(path):
     tolerance = 1e-5 if path.stem in SINGLE_PRECISION else 1e-9
     for name, value in expected.items():
         if isinstance(value, str):
-            assert found[name] == value
+            assert found[name] == RENAMED.get(value, value)
         else:
             assert_allclose(found[name], value, tolerance, tolerance, err_msg=name)
 
@@ -73,3 +82,9 @@ def test_a_stored_calibrator_gives_the_probabilities_of_its_release():
     model = load_model(FOLDER / "format_2" / "models.wauc")["CalibratedRanker"]
     released = [0.044780748796892096, 0.002455041184087366, 0.9901615578644374]
     assert_allclose(model.predict_proba(X[:3])[:, 1], released, 1e-9)
+
+
+def test_a_stored_blend_from_the_command_line_is_the_estimator_itself():
+    model = load_model(FOLDER / "format_3" / "fit.wauc")
+    assert (type(model).__name__, model.cv) == ("AutoAUC", "auto")
+    assert list(model.encoder_.kinds_) == model.feature_names_in_.tolist()

@@ -16,7 +16,7 @@ from sklearn.utils.validation import has_fit_parameter
 from ..._base import params_for
 from ..._core.data import linked_units
 from ..._core.types import Array
-from ..._estimators.blended import BlendedRanker, as_pipeline, encoder_of
+from ..._estimators.blended import BlendedRanker, encoder_of
 from ..._estimators.one_vs_rest import OneVsRestAUC
 from ..._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
 from ..._labels import LabeledSets, before_review, last_step, read_labels
@@ -39,7 +39,7 @@ from .._scoring.model import SavedModel
 from .._scoring.reasons import Explainer, background_of
 from .._worklists.worklist import refuse_losing_verdicts
 
-#: The default method, and the one that a --param without --method is for.
+#: The methods for each kind of label, the default first.
 _METHODS_FOR = {
     "bag": ("AutoBagAUC", "MultiInstanceAUC"),
     "set": ("AutoSetAUC", "UmAUC"),
@@ -68,7 +68,6 @@ def run(options: Namespace) -> None:
         data = read_training_data(target, options)
         model = _fitted(ranker, data, options)
         name, encoder = type(last_step(model)).__name__, encoder_of(model)
-        _tell_of_method(type(ranker).__name__, options)
         known = {
             "target": asdict(target),
             "ids": data.ids,
@@ -171,7 +170,7 @@ def _fitted(ranker: Any, data: TrainingData, options: Namespace) -> Any:
             model.fit(data.with_votes, data.y, **marks)
         elif isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
             ranker.set_params(encoder=encoder)
-            model = as_pipeline(ranker.fit(data.X, data.y, **params_for(ranker, marks)))
+            model = ranker.fit(data.X, data.y, **params_for(ranker, marks))
         else:
             # Bags are in one fold already, and near copies could chain them together.
             if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
@@ -202,34 +201,11 @@ def _estimator(name: str) -> Any:
     return getattr(import_module("sklearn_wauc"), name)()
 
 
-def _usual_methods(options: Namespace) -> tuple[str | None, str, str]:
-    """The flag that gives the kind of labels, and its two `_METHODS_FOR`."""
-    flag = next((flag for flag in _METHODS_FOR if getattr(options, flag)), None)
-    return flag, *(_METHODS_FOR[flag] if flag else ("AutoAUC", "WSAUC"))
-
-
-def _tell_of_method(name: str, options: Namespace) -> None:
-    default = _usual_methods(options)[1]
-    if not options.method and name != default:
-        is_seed = all(param.startswith("random_state") for param in options.param)
-        say(
-            "note",
-            f"a --param without --method chose {name}. To keep {default}, "
-            + ("use --seed." if is_seed else f"add --method {default}."),
-        )
-
-
 def _method(options: Namespace) -> str:
-    flag, default, with_param = _usual_methods(options)
-    name = options.method or default
+    flag = next((flag for flag in _METHODS_FOR if getattr(options, flag)), None)
+    name = options.method or (_METHODS_FOR[flag][0] if flag else "AutoAUC")
     if options.rule or options.each:
         _check_auto_flags(name, options)
-    elif options.param and not (
-        options.method or options.increasing or options.decreasing
-    ):
-        keys = {param.partition("=")[0].strip() for param in options.param}
-        ours, theirs = (_estimator(n).get_params() for n in (default, with_param))
-        name = default if keys & (ours.keys() - theirs.keys()) else with_param
     for needed, names in _METHODS_FOR.items():
         if (name in names) != (needed == flag):
             raise ValueError(

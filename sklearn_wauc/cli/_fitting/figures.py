@@ -114,7 +114,9 @@ def _forecast(judging: Judging, judged: Judged) -> list[NamedAUC]:
     if np.isnan(ranker.held_out_auc_):
         return []  # the ranker has said why
     times = read_times(data.marks["time"], len(data.y))
-    periods = periods_of(times.values, np.ones(len(data.y)), ranker.cv)
+    periods = periods_of(
+        times.values, np.ones(len(data.y)), 4 if ranker.cv == "auto" else ranker.cv
+    )
     folds = [
         fold
         for fold in forward_folds(

@@ -73,9 +73,6 @@ class SavedModel:
         self._alone = not hasattr(first, "steps")
         first, encoder = first if self._alone else first[0], encoder_of(first)
         self.encoder = encoder if isinstance(encoder, TableEncoder) else None
-        # Earlier releases kept the order of day and month beside the encoder.
-        for name, order in self.known.get("orders", {}).items() if self.encoder else ():
-            schema_of(encoder)[name]["day_first"] = order
         self._takes_texts = is_vectorizer(first)
         self._inputs = list(getattr(self.model, "feature_names_in_", free_text))
         if self._takes_texts and len(self._inputs) != 1:
@@ -189,7 +186,7 @@ class SavedModel:
 
     def _as_in_training(self, chunk: Chunk) -> Chunk:
         """An earlier release's ``fit`` took a duration as Parquet's count of ticks."""
-        if "header" in self.known or not self.known["target"]:
+        if not self.known.get("reads_ticks"):
             return chunk
         columns = [
             column.cast(pa.int64()) if pa.types.is_duration(column.type) else column

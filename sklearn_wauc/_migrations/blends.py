@@ -5,9 +5,15 @@ from typing import Any
 from .._core.data import QuantileMap
 from .._core.protocols import Fit
 from .._engine import Blend, WeightedFit
-from .closed_form import AdditiveFit, KernelFit, LinearFit, WideFit
-from .foreign import ForeignFit
-from .trees import BoostedFit, ForestFit
+from .._members import (
+    AdditiveFit,
+    BoostedFit,
+    ForeignFit,
+    ForestFit,
+    KernelFit,
+    LinearFit,
+    WideFit,
+)
 
 _FITS = {
     "linear": LinearFit,

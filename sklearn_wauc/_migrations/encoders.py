@@ -1,16 +1,26 @@
-"""Opening the encoder that the command line stored in files of format 1."""
+"""Encoders of model formats 1 and 2."""
 
 from typing import Any
 
 import numpy as np
 
-from ._assembly import Assembler
-from ._encoder import TableEncoder
-from ._schema import CATEGORY, NUMBER
+from ..preprocessing import TableEncoder
+from ..preprocessing._shared import (
+    CATEGORY,
+    COMMA,
+    MIXED,
+    NUMBER,
+    Part,
+    Schema,
+    from_objects,
+    read_cells,
+    respelt,
+    with_settings,
+)
 
 
 class Format1TableEncoder(TableEncoder):
-    """Becomes a `TableEncoder` with the same output as it is loaded."""
+    """The command line's own encoder. It becomes a `TableEncoder` as it is loaded."""
 
     def __setstate__(self, old: dict[str, Any]) -> None:
         numbers, categories = list(old["numbers"]), list(old["texts"])
@@ -35,4 +45,22 @@ class Format1TableEncoder(TableEncoder):
         for name, keys in zip(categories, old["categories_"], strict=True):
             part = {"feature": "category", "columns": [name]}
             self._parts_.append(part | {"keys": np.array(keys, dtype=str)})
-        self._assembler_ = Assembler(self._parts_)
+        self.__setstate__(self.__getstate__())  # which prepares it for encoding
+
+
+def schema_of_format_2(
+    habits: Schema, parts: list[Part], day_first: Any
+) -> tuple[Schema, list[Part]]:
+    """A point was stored for want of evidence too, and numbers as they were spelt."""
+    schema = {
+        name: known | {"mark": COMMA if known.get("mark") == COMMA else None}
+        for name, known in habits.items()
+    }
+    parts = [dict(part) for part in parts]
+    for part in parts:
+        known = schema[part["columns"][0]]
+        if known["kind"] == MIXED and len(part.get("keys", ())):
+            column = from_objects(part["keys"].tolist(), "")
+            keys, places = respelt(column, read_cells(column, known).values, repr).keys
+            part["keys"] = np.array(keys, dtype=str)[places]
+    return with_settings(schema, None, day_first), parts

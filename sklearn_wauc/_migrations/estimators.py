@@ -1,0 +1,54 @@
+"""Converting the attributes of an estimator that was saved in an earlier format."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.curves import ProbabilityCurve
+from .._core.data import Features
+from .._core.types import Array
+from .._estimators.multi_instance import MultiInstanceAUC
+from .._members import PairTreesFit
+from .blends import blend_of_format_2
+from .encoders import schema_of_format_2
+
+
+class MultiInstanceWithBlend(MultiInstanceAUC):
+    """A model that was fitted with ``members=``, which added an AutoAUC's scores."""
+
+    def _scores(self, features: Features) -> Array:
+        scores = super()._scores(features)
+        if hasattr(self, "blend_"):  # until it is fitted again
+            added = self.blend_.decision_function(features.source)
+            scores += self._blend_weight_ * added
+        return scores
+
+
+def upgrade(estimator: Any, state: dict[str, Any]) -> None:
+    """Rewrite ``state``, the attributes that ``estimator`` is about to be given."""
+    _from_format_2(state)
+    _from_format_3(estimator, state)
+
+
+def _from_format_2(state: dict[str, Any]) -> None:
+    if "_habits_" in state:  # an encoder, before it had a schema
+        state["_schema_"], state["_parts_"] = schema_of_format_2(
+            state.pop("_habits_"), state["_parts_"], state["day_first"]
+        )
+    if "_models_" in state:
+        earlier = state.pop("_quantiles_"), state.pop("_models_")
+        state["_blend_"] = blend_of_format_2(*earlier)
+    if isinstance(state.get("_model_"), dict):  # the trees of BoostedAUC
+        state["_model_"] = PairTreesFit(**state["_model_"])
+    if "_slope_" in state:  # the curve of probabilities was one line
+        slope, offset = ([state.pop(name)] for name in ("_slope_", "_offset_"))
+        state["_curve_"] = ProbabilityCurve(*np.array([slope, offset, [1.0], [1.0]]))
+
+
+def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
+    if type(estimator) is MultiInstanceAUC:
+        state.pop("members", None)
+        if "blend_" in state:
+            estimator.__class__ = MultiInstanceWithBlend
+    if "max_samples" in state and isinstance(state["cv"], int) and state["cv"] == 4:
+        state["cv"] = "auto"  # which is what 4 meant to the Auto estimators
