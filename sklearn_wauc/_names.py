@@ -87,7 +87,7 @@ _TRUSTED = {
     "one_standard_error": "model_selection._refit.one_standard_error",
     "BagKFold": "model_selection._splitters.BagKFold",
     "SetKFold": "model_selection._splitters.SetKFold",
-    "TableEncoder": "preprocessing._encoder.TableEncoder",
+    "TableEncoder": "_tables.encoder.TableEncoder preprocessing._encoder.TableEncoder",
     "Format1TableEncoder": (
         "_migrations.encoders.Format1TableEncoder cli._encoder.TableEncoder"
     ),

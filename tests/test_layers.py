@@ -22,8 +22,8 @@ LAYERS = [
     "_labels",
     "metrics",
     "_base",
-    "preprocessing",
-    "_engine",
+    "_tables",
+    "_engine preprocessing",
     "_members datasets model_selection recommendation review",
     "_estimators",
     "__init__",
@@ -45,7 +45,7 @@ EXTRAS = {
     "_members": {"lightgbm"},
     "datasets": {"pandas"},
     # Arrow only once it is given Arrow's arrays.
-    "preprocessing": {"pyarrow", "sentence_transformers", "tqdm", "transformers"},
+    "_tables": {"pyarrow", "sentence_transformers", "tqdm", "transformers"},
     "inspection": {"jinja2", "matplotlib"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
@@ -69,7 +69,6 @@ OTHER_DOORS = (
     "metrics._shared",
     "model_selection._shared",
     "persistence._archive",
-    "preprocessing._shared",
     "recommendation._",
     "review._shared",
 )

@@ -22,7 +22,7 @@ def embedder_for(name):
 
 def embeddings(table, embedder):
     """The model's own vectors of unit length, through the package's cache."""
-    from sklearn_wauc.preprocessing._shared import read_for
+    from sklearn_wauc._tables import read_for
 
     encoder = TableEncoder(embedder=embedder, texts=["text"]).fit(table[:50])
     return read_for(encoder, table).values["text"]

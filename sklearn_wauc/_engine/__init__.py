@@ -1,6 +1,6 @@
 """The blend: distinct rows in folds, members cross-fitted on them, and weights."""
 
-from .blend import Blend, Blender, BlendRound, WeightedFit, weigh
+from .blend import Blend, BlendRound, Blender, WeightedFit, weigh
 from .distinct import DistinctRows
 from .member import Member, ScaledFit, two_classes
 from .problem import Problem, build_problem

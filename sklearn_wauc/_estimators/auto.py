@@ -32,6 +32,7 @@ from .._labels import (
     suspicion,
     weighed_verdicts,
 )
+from .._tables import VOTES, rows_of
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from ..model_selection._shared import (
@@ -43,7 +44,6 @@ from ..model_selection._shared import (
     read_times,
     units_of,
 )
-from ..preprocessing._shared import VOTES, rows_of
 from .blended import auc_of_tested
 from .folded import Given, warn_of_memorising
 from .folded_rows import FoldedRowRanker, RowProblem

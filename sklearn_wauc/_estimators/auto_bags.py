@@ -20,9 +20,9 @@ from .._core.weak import WitnessedBags, pool
 from .._engine import Problem
 from .._labels import LabeledBags, check_weights, group_by_label
 from .._members import BagRows
+from .._tables import rows_of
 from .._utils.sklearn_private import StrOptions
 from ..metrics._shared import by_bag
-from ..preprocessing._shared import rows_of
 from .bag_blend import BagBlend, fit_bag_blend
 from .blended import ROWS_AT_ONCE, BlendedRanker, auc_of_tested
 from .folded import Given

@@ -36,10 +36,9 @@ from .._core.weak import train
 from .._engine import Blend, Blender, BlendRound, Problem, Sample, are_many
 from .._labels import factorize, label_column
 from .._members import members_of
-from .._utils.sklearn_private import HasMethods
-from ..preprocessing import TableEncoder
-from ..preprocessing._shared import (
+from .._tables import (
     EMBEDDERS,
+    TableEncoder,
     as_table,
     encode_few,
     layout_of,
@@ -49,6 +48,7 @@ from ..preprocessing._shared import (
     read_for,
     rows_of,
 )
+from .._utils.sklearn_private import HasMethods
 from .directions import encoded_directions
 from .folded import FoldedRanker
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from ..preprocessing import TableEncoder
-from ..preprocessing._shared import (
+from .._tables import (
     CATEGORY,
     DATE,
     MIXED,
     NUMBER,
     TEXT,
     VECTOR,
+    TableEncoder,
     find_columns,
     names_of,
 )

@@ -16,8 +16,8 @@ from .._core.weak import TrustedLabels
 from .._engine import Problem
 from .._labels import Outcomes, check_same_length, read_outcomes, show_values
 from .._members import JointForests, Outcome
+from .._tables import NO_VOTES, VOTES, column_of, find_rules, value_key
 from .._utils.warn import warn
-from ..preprocessing._shared import NO_VOTES, VOTES, column_of, find_rules, value_key
 from .auto import AutoAUC, Origins
 from .folded import Given
 

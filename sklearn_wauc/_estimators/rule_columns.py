@@ -8,8 +8,8 @@ import numpy as np
 from .._core.types import Array
 from .._core.weak import tally
 from .._labels import show_values
+from .._tables import names_of, present_rules, read_votes
 from .._utils.warn import warn
-from ..preprocessing._shared import names_of, present_rules, read_votes
 
 
 @dataclass(frozen=True)

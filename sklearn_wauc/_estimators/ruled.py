@@ -20,7 +20,7 @@ from .._labels import (
     read_labels,
     weighed_verdicts,
 )
-from ..preprocessing._shared import VOTES, matched, names_of
+from .._tables import VOTES, matched, names_of
 from .blended import BlendedRanker
 from .folded import Given
 from .rule_columns import RuleColumns

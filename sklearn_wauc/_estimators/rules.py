@@ -13,14 +13,14 @@ from .._core.weak import Ballot, Effects, VotedRows, tally
 from .._engine import Blender, BlendRound, Problem, weigh
 from .._labels import show_values
 from .._members import members_for_rules
-from .._utils.warn import warn
-from ..preprocessing._shared import (
+from .._tables import (
     find_rules,
     names_of,
     read_votes,
     warn_if_minus_one_abstains,
     with_columns,
 )
+from .._utils.warn import warn
 from .rule_columns import RuleColumns
 
 # All were the best of a few tried on the fourteen design tasks.

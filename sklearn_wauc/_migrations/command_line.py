@@ -4,7 +4,7 @@ from typing import Any
 
 from sklearn.pipeline import Pipeline
 
-from ..preprocessing._shared import schema_of
+from .._tables import schema_of
 
 
 def upgrade(model: Any, notes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:

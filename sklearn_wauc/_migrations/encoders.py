@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..preprocessing import TableEncoder
-from ..preprocessing._shared import (
+from .._tables import (
     CATEGORY,
     COMMA,
     MIXED,
     NUMBER,
     Part,
     Schema,
+    TableEncoder,
     from_objects,
     read_cells,
     respelt,

@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 from .._base import random_generator
 from .._core.types import Array
 from .._labels import check_same_length, check_share, check_share_pair, read_labels
-from ..preprocessing import TableEncoder
+from .._tables import TableEncoder
 
 _TELLING_COLUMNS, _COLUMNS_IN_A_RULE = 8, 2
 _NOISE = 0.3  # what the rule knew beyond the table, beside its own deviation of 1

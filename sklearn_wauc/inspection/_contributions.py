@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import BaseRanker, ranking_scores, seeded_generator
 from .._core.data import slices
 from .._core.types import Array
-from ..preprocessing._shared import names_of
+from .._tables import names_of
 from ._mixing import CellMixer, as_dense, as_rows
 
 _CELLS_AT_ONCE = 2**22

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from ..preprocessing import TableEncoder
-from ..preprocessing._shared import (
+from .._tables import (
     CATEGORY,
     DATE,
     MIXED,
@@ -14,6 +13,7 @@ from ..preprocessing._shared import (
     VECTOR,
     CategoryIndex,
     ReadTable,
+    TableEncoder,
     read_for,
     schema_of,
 )

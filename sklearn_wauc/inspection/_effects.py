@@ -9,8 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import seeded_generator
 from .._core.types import Array
 from .._estimators.blended import encoder_of
-from ..preprocessing import TableEncoder
-from ..preprocessing._shared import (
+from .._tables import (
     CATEGORY,
     DATE,
     NUMBER,
@@ -18,6 +17,7 @@ from ..preprocessing._shared import (
     VECTOR,
     Column,
     ColumnFormat,
+    TableEncoder,
     as_table,
     column_of,
     name_key,

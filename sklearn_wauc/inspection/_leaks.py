@@ -7,7 +7,7 @@ import numpy as np
 from .._core.curves import auc
 from .._core.data import RowSet, thin
 from .._core.types import Array
-from ..preprocessing._shared import read_for, rows_of, schema_of
+from .._tables import read_for, rows_of, schema_of
 from ._findings import Finding, finding
 
 _LEAK_AUC = 0.98  # a column that reaches it alone earns a warning; set by hand

@@ -9,7 +9,7 @@ from scipy import sparse
 from .._base import ranking_scores
 from .._core.data import hash_rows
 from .._core.types import Array
-from ..preprocessing._shared import column_of
+from .._tables import column_of
 
 
 class CellMixer:

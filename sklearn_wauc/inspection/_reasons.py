@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..preprocessing._shared import TEXT, VECTOR, rows_of
+from .._tables import TEXT, VECTOR, rows_of
 from ._contributions import contributions
 from ._words import word_contributions
 

@@ -27,8 +27,8 @@ from .._labels import (
     was_fitted_on,
     with_flags,
 )
+from .._tables import DATE, IDENTIFIER, column_of, names_of
 from ..model_selection._shared import interval_or_nan
-from ..preprocessing._shared import DATE, IDENTIFIER, column_of, names_of
 from ._checks import check_table
 from ._effects import MOST_COLUMNS, column_effects
 from ._facts import Facts

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.types import Array
 from .._labels import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, LabeledSets
-from ..preprocessing._shared import DATE, NUMBER
+from .._tables import DATE, NUMBER
 from ._answer import answer_of
 from ._effects import draw_effect
 from ._facts import Facts

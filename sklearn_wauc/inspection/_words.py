@@ -7,7 +7,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base import ranking_scores
 from .._core.data import slices
-from ..preprocessing._shared import (
+from .._tables import (
     as_table,
     column_of,
     find_columns,

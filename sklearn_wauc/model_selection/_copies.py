@@ -8,7 +8,7 @@ from scipy import sparse
 from .._core.data import Features, are_common, deal_folds, hash_rows, linked_units
 from .._core.types import Array
 from .._labels import check_same_length, factorize, label_column
-from ..preprocessing._shared import Column, column_of, names_of
+from .._tables import Column, column_of, names_of
 
 MOST_COLUMNS = 300  # of a table in which near copies are sought
 # Set by hand. More rows than this with the same values are a kind of row, not copies.

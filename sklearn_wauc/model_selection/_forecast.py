@@ -8,9 +8,9 @@ from scipy.special import ndtri, stdtrit
 from .._core.data import Fold, as_counts
 from .._core.types import Array
 from .._labels import Judged, check_same_length, refuse_lazy
+from .._tables import POINT, column_of, read_dates
 from ..metrics import Interval
 from ..metrics._shared import judged_interval
-from ..preprocessing._shared import POINT, column_of, read_dates
 
 _LEVEL = 0.975  # the upper end of a 95% interval
 

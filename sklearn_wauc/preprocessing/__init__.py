@@ -1,5 +1,5 @@
 """From a table with text, gaps and dates to a matrix."""
 
-from ._encoder import TableEncoder
+from .._tables import TableEncoder
 
 __all__ = ["TableEncoder"]

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from sklearn_wauc._tables.arrow_text import arrow_text
+from sklearn_wauc._tables.columns import from_objects
+from sklearn_wauc._tables.encoder import read_for
 from sklearn_wauc.preprocessing import TableEncoder
-from sklearn_wauc.preprocessing._arrow_text import arrow_text
-from sklearn_wauc.preprocessing._columns import from_objects
-from sklearn_wauc.preprocessing._encoder import read_for
 
 N = np.arange(120)
 

@@ -9,9 +9,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from sklearn_wauc import AutoAUC
+from sklearn_wauc._tables import embedding, vector_cache
 from sklearn_wauc.cli import main
 from sklearn_wauc.persistence import load_model, save_model
-from sklearn_wauc.preprocessing import _embedding, _vector_cache
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("embedder")]
 
@@ -30,7 +30,7 @@ NEW = pd.DataFrame(
 def library(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SKLEARN_WAUC_CACHE", str(tmp_path / "cache"))
-    _vector_cache._IN_MEMORY.clear()
+    vector_cache._IN_MEMORY.clear()
     return pytest.importorskip("sentence_transformers")
 
 
@@ -48,8 +48,8 @@ def test_a_later_process_embeds_no_text_again(monkeypatch):
     labels = "--label", "y", "--positive", "1", "--negative", "-1", "--unlabeled", "0"
     fit = ["fit", "notes.csv", *labels, "--embedder", NAME, "--out", "model"]
     assert not main(fit)
-    _vector_cache._IN_MEMORY.clear()
-    monkeypatch.setattr(_embedding, "_encode", None)
+    vector_cache._IN_MEMORY.clear()
+    monkeypatch.setattr(embedding, "_encode", None)
     assert not main(
         ["review", "model", "notes.csv", "--count", "5", "--out", "list.csv"]
     )

@@ -15,11 +15,11 @@ from sklearn_wauc._core.data import Layout, RowSet, Terms, Views
 from sklearn_wauc._core.protocols import Comparison
 from sklearn_wauc._engine import Problem
 from sklearn_wauc._members import text as members
+from sklearn_wauc._tables.text import _counts
 from sklearn_wauc.cli import main
 from sklearn_wauc.inspection import word_contributions
 from sklearn_wauc.persistence import load_model, save_model
 from sklearn_wauc.preprocessing import TableEncoder
-from sklearn_wauc.preprocessing._text import _counts
 
 WORDS = np.array(
     [

@@ -8,9 +8,9 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 
 from ... import AutoAUC
 from ..._core.types import Array
+from ..._tables import TableEncoder
 from ...datasets import flip_labels, hide_labels, make_claims
 from ...metrics import weak_auc_score
-from ...preprocessing import TableEncoder
 
 _ROWS = 2000
 _SETTINGS: dict[str, Callable[..., Array]] = {

@@ -20,11 +20,11 @@ from ..._estimators.blended import BlendedRanker, encoder_of
 from ..._estimators.one_vs_rest import OneVsRestAUC
 from ..._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
 from ..._labels import LabeledSets, before_review, last_step, read_labels
+from ..._tables import name_key, schema_of
 from ..._utils.files import replacing
 from ...inspection._shared import Facts, leaks_in, page_of, profile_of, telling_sizes
 from ...model_selection._shared import MEMORISED_COLUMN, near_copies
 from ...persistence._archive import pack
-from ...preprocessing._shared import name_key, schema_of
 from .._files.writing import refuse_overwriting
 from .._fitting.classes import codes_of_classes, evidence_of_classes, held_out_figures
 from .._fitting.cross_validation import Judging

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ...preprocessing._shared import name_key, value_key, with_settings
+from ..._tables import name_key, value_key, with_settings
 from ...review import ReviewPlan, plan_review
 from .._files.reading import open_table
 from .._files.table import Chunk, Table

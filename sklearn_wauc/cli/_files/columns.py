@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ...preprocessing._shared import (
+from ..._tables import (
     CHOICES,
     DATE,
     MIXED,

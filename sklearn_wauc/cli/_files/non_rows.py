@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._core.types import Array
-from ...preprocessing._shared import IDENTIFIER, folded, guess_kind, parse_number
+from ..._tables import IDENTIFIER, folded, guess_kind, parse_number
 from .._messages import say
 from .columns import column_at
 from .table import Chunk, Table, as_text

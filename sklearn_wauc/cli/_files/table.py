@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..._core.types import Array
-from ...preprocessing._shared import duration_text, find_columns, name_key
+from ..._tables import duration_text, find_columns, name_key
 from .._messages import quoted
 
 FORMATS = "Save it as CSV, TSV, Parquet or xlsx."

@@ -10,7 +10,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from ..._labels import show_values
-from ...preprocessing._shared import duration_text, folded
+from ..._tables import duration_text, folded
 from .table import (
     HEADER_WITHIN,
     MOST_COLUMNS,

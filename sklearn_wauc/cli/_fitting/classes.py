@@ -7,9 +7,9 @@ import numpy as np
 
 from ..._core.types import Array
 from ..._labels import Evidence, evidence_of, read_labels, read_outcomes, show_values
+from ..._tables import value_key
 from ...inspection._shared import NamedAUC
 from ...metrics import auc_interval
-from ...preprocessing._shared import value_key
 from .figures import Figures
 
 COMPARED = "each class against the others"

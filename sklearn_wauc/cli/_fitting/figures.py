@@ -10,6 +10,7 @@ from ..._core.curves import auc
 from ..._core.data import Fold
 from ..._core.types import Array
 from ..._labels import Judged, judged_by, periods_of, weighed_verdicts
+from ..._tables import DATE
 from ...inspection._shared import NamedAUC
 from ...metrics._shared import judged_difference
 from ...model_selection._shared import (
@@ -21,7 +22,6 @@ from ...model_selection._shared import (
     units_of,
     warn_of_memorised_column,
 )
-from ...preprocessing._shared import DATE
 from .._worklists.verdicts import Round
 from .cross_validation import Judging
 from .targets import two_sides

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...preprocessing._shared import NO_VOTES, VOTES, value_key, votes_in
+from ..._tables import NO_VOTES, VOTES, value_key, votes_in
 from .._files.columns import column_at
 from .._files.table import Chunk, Table, as_text
 

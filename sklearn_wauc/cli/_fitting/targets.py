@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..._core.types import Array
 from ..._labels import NEGATIVE, SET_NAMES, UNLABELED, show_values
-from ...preprocessing._shared import MISSING, NUMBER, loose_key, name_key, value_key
+from ..._tables import MISSING, NUMBER, loose_key, name_key, value_key
 from .._files.columns import FeatureReader
 from .._files.table import Chunk, Table, as_text
 from .._messages import say

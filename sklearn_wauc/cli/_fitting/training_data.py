@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..._core.types import Array
-from ...preprocessing import TableEncoder
-from ...preprocessing._shared import (
+from ..._tables import (
     CATEGORY,
     DATE,
     DROPPED,
@@ -20,6 +19,7 @@ from ...preprocessing._shared import (
     TEXT,
     VECTOR,
     Schema,
+    TableEncoder,
     has_pattern,
 )
 from .._files.columns import FeatureReader, column_at, kind_of

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ..._tables import TableEncoder
 from ...inspection._shared import drift_of
-from ...preprocessing import TableEncoder
 from .._messages import say, say_found
 
 _SAMPLE = 4000

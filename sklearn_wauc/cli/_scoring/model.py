@@ -15,9 +15,7 @@ from ..._core.types import Array
 from ..._estimators.blended import encoder_of
 from ..._estimators.one_vs_rest import OneVsRestAUC, class_scores, rule_names
 from ..._labels import last_step, show_values
-from ...persistence._archive import read
-from ...preprocessing import TableEncoder
-from ...preprocessing._shared import (
+from ..._tables import (
     CATEGORY,
     DATE,
     DROPPED,
@@ -26,9 +24,11 @@ from ...preprocessing._shared import (
     NUMBER,
     TEXT,
     Schema,
+    TableEncoder,
     name_key,
     schema_of,
 )
+from ...persistence._archive import read
 from .._files.columns import FeatureReader, column_at, kind_of
 from .._files.table import Chunk, Table
 from .._fitting.classes import find_class

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...preprocessing._shared import CATEGORY, MISSING, TEXT, loose_key, value_key
+from ..._tables import CATEGORY, MISSING, TEXT, loose_key, value_key
 from .._files.table import as_text
 
 

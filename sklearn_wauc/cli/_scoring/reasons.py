@@ -7,8 +7,8 @@ import pyarrow as pa
 from sklearn.base import BaseEstimator
 
 from ..._core.types import Array
+from ..._tables import DATE, TEXT, VECTOR
 from ...inspection._shared import MOST_COLUMNS, effects_of, reasons_of
-from ...preprocessing._shared import DATE, TEXT, VECTOR
 from .._files.table import as_text
 from .model import SavedModel
 

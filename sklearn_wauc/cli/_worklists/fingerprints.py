@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ..._core.types import Array
-from ...preprocessing._shared import (
+from ..._tables import (
     DATE,
     NUMBER,
     VECTOR,

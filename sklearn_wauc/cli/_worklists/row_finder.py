@@ -8,13 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._core.types import Array
-from ...preprocessing._shared import (
-    Schema,
-    loose_key,
-    name_key,
-    parse_number,
-    value_key,
-)
+from ..._tables import Schema, loose_key, name_key, parse_number, value_key
 from .._files.table import Chunk, Table, as_text
 from .._messages import say
 from .fingerprints import (

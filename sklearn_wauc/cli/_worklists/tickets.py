@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from ...preprocessing._shared import name_key
+from ..._tables import name_key
 from .fingerprints import digest
 
 #: The length of a name's digest in each format.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._core.types import Array
-from ...preprocessing._shared import Schema, value_key, with_settings
+from ..._tables import Schema, value_key, with_settings
 from ...review._shared import chances_of
 from .._files.table import Chunk, Table
 from .._messages import say

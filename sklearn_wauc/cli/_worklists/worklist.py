@@ -7,7 +7,7 @@ from contextvars import copy_context
 from typing import NamedTuple
 from zipfile import ZipFile, is_zipfile
 
-from ...preprocessing._shared import MISSING, loose_key, name_key, value_key
+from ..._tables import MISSING, loose_key, name_key, value_key
 from .._files.reading import open_table
 from .._files.table import Chunk, Table, as_text
 from .._messages import say, silence

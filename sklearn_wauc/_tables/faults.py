@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from .._utils.warn import warn
-from ._columns import Column, Reading
-from ._numbers import COMMA
-from ._schema import DATE, MIXED, ColumnFormat
+from .columns import Column, Reading
+from .numbers import COMMA
+from .schema import DATE, MIXED, ColumnFormat
 
 # Set by hand. More unreadable cells than these, if they differ and are most of a
 # column, show that it is another column.

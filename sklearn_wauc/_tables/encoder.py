@@ -16,20 +16,20 @@ from .._core.types import Array, Matrix
 from .._labels import check_weights
 from .._utils.sklearn_private import HasMethods, StrOptions
 from .._utils.warn import warn
-from ._assembly import Assembler
-from ._columns import Column
-from ._embedding import Embedder, embed, fit_embedder
-from ._frames import as_table, column_of, columns_of, names_of, rows_of
-from ._kinds import Guess, guess_kind, has_pattern
-from ._matching import matched, note_columns
-from ._parts import (
+from .assembly import Assembler
+from .columns import Column
+from .embedding import Embedder, embed, fit_embedder
+from .frames import as_table, column_of, columns_of, names_of, rows_of
+from .kinds import Guess, guess_kind, has_pattern
+from .matching import matched, note_columns
+from .parts import (
     fit_parts,
     layout_of_parts,
     output_names,
     width_of,
 )
-from ._reader import ReadTable, learn_schema, read_table
-from ._schema import (
+from .reader import ReadTable, learn_schema, read_table
+from .schema import (
     CATEGORY,
     DATE,
     DROPPED,
@@ -41,7 +41,7 @@ from ._schema import (
     Schema,
     with_settings,
 )
-from ._spelling import find_columns
+from .spelling import find_columns
 
 _GIVEN = {
     "numbers": NUMBER,

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._utils.warn import warn
-from ._columns import Column
-from ._dates import DAY_AND_MONTH, orders_that_fit
-from ._numbers import COMMA, POINT, marks_that_fit
+from .columns import Column
+from .dates import DAY_AND_MONTH, orders_that_fit
+from .numbers import COMMA, POINT, marks_that_fit
 
 NUMBER, CATEGORY, DATE, TEXT = "number", "category", "date", "text"
 #: Read both ways: "3" is near "4", and "never" is a category.

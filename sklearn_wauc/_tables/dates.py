@@ -11,8 +11,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 
-from ._numbers import is_too_long, plain_text
-from ._spelling import MISSING_NUMBER, value_key
+from .numbers import is_too_long, plain_text
+from .spelling import MISSING_NUMBER, value_key
 
 #: The start of a date whose day and month could change places.
 DAY_AND_MONTH = r"^ *\d\d?[-/.]\d\d?[-/.]"

@@ -15,9 +15,9 @@ from sklearn.base import clone
 from .._core.data import slices
 from .._core.types import Array
 from .._utils.extras import needs_extra
-from ._columns import Column
-from ._text import ONLY_NGRAMS
-from ._vector_cache import recall, remember
+from .columns import Column
+from .text import ONLY_NGRAMS
+from .vector_cache import recall, remember
 
 #: A fitted embedder: the "name" and the "probes" of a model, or else a "transformer"
 #: and a "key" for its vectors. Model files store it.

@@ -13,12 +13,12 @@ from scipy import sparse
 
 from .._core.data import Layout, weighted_quantiles
 from .._core.types import Array, Matrix
-from ._columns import Column
-from ._reader import ReadTable
-from ._schema import CATEGORY, DATE, MIXED, NUMBER, TEXT, VECTOR
-from ._spelling import loose_key
-from ._text import ANALYSERS, ONLY_NGRAMS, fit_ngrams, ngram_weights
-from ._vectors import SHORTEST_EMBEDDING
+from .columns import Column
+from .reader import ReadTable
+from .schema import CATEGORY, DATE, MIXED, NUMBER, TEXT, VECTOR
+from .spelling import loose_key
+from .text import ANALYSERS, ONLY_NGRAMS, fit_ngrams, ngram_weights
+from .vectors import SHORTEST_EMBEDDING
 
 Part = dict[str, Any]
 

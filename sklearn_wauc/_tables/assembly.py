@@ -7,9 +7,9 @@ from scipy import sparse
 
 from .._core.data import slices
 from .._core.types import Array, Matrix
-from ._parts import MEASURES, CategoryIndex, Part, block, raw_measure, width_of
-from ._reader import ReadTable
-from ._schema import CATEGORY, VECTOR
+from .parts import MEASURES, CategoryIndex, Part, block, raw_measure, width_of
+from .reader import ReadTable
+from .schema import CATEGORY, VECTOR
 
 _DENSE_INDICATORS = 200
 _CELLS_AT_ONCE = 2**16

@@ -16,11 +16,11 @@ import numpy as np
 
 from .._core.data import hash_rows, thin
 from .._core.types import Array
-from ._dates import DateStyle, parse_date
-from ._numbers import POINT, parse_number
-from ._spelling import MISSING, TRUTHS, value_key
-from ._units import SECONDS, ratio
-from ._vectors import is_vector, parse_vector, stacked, vector_text
+from .dates import DateStyle, parse_date
+from .numbers import POINT, parse_number
+from .spelling import MISSING, TRUTHS, value_key
+from .units import SECONDS, ratio
+from .vectors import is_vector, parse_vector, stacked, vector_text
 
 _PROBED = 10
 _SPELT_BY_STR = str, Real, Decimal, np.bool_, date, datetime, time, UUID

@@ -12,8 +12,8 @@ from sklearn.utils import check_array
 
 from .._core.types import Array
 from .._labels import refuse_lazy
-from ._columns import Column, from_array, from_objects
-from ._spelling import name_key
+from .columns import Column, from_array, from_objects
+from .spelling import name_key
 
 _EXACT_FLOATS = 2**53
 _FEW_ROWS = 100  # which Python reads sooner than Arrow starts
@@ -187,7 +187,7 @@ def from_series(native: Any, name: str) -> Column:
         return from_array(series.to_numpy(), name)
     is_category = dtype in (nw.Categorical, nw.Enum)
     if len(series) > _FEW_ROWS and dtype == nw.String and "pyarrow" in sys.modules:
-        from ._arrow_text import arrow_text
+        from .arrow_text import arrow_text
 
         return arrow_text(series.to_arrow(), name)
     if hasattr(native, "sparse") or dtype == nw.List:

@@ -7,18 +7,18 @@ import numpy as np
 
 from .._core.data import thin
 from .._core.types import Array
-from ._columns import Column
-from ._dates import DateStyle, by_pattern, parse_date
-from ._identifiers import (
+from .columns import Column
+from .dates import DateStyle, by_pattern, parse_date
+from .identifiers import (
     Identity,
     are_padded_codes,
     identity_of_codes,
     identity_of_numbers,
     is_id_name,
 )
-from ._numbers import COMMA, POINT, find_unit, parse_number
-from ._reader import read_cells
-from ._schema import (
+from .numbers import COMMA, POINT, find_unit, parse_number
+from .reader import read_cells
+from .schema import (
     CATEGORY,
     DATE,
     EMPTY,
@@ -29,8 +29,8 @@ from ._schema import (
     VECTOR,
     Votes,
 )
-from ._text import count_words
-from ._vectors import SHORTEST_EMBEDDING, parse_vector, refuse_cut_short
+from .text import count_words
+from .vectors import SHORTEST_EMBEDDING, parse_vector, refuse_cut_short
 
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 _PROBED = 2000

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._utils.warn import warn
-from ._frames import Records, labels_of, names_of, with_columns
-from ._spelling import find_columns, name_key
+from .frames import Records, labels_of, names_of, with_columns
+from .spelling import find_columns, name_key
 
 
 def note_columns(estimator: Any, X: Any) -> None:

@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._core.types import Array
-from ._columns import Column, Parsed
-from ._numbers import PATTERNS, POINT, other_mark
-from ._spelling import MISSING_NUMBER
+from .columns import Column, Parsed
+from .numbers import PATTERNS, POINT, other_mark
+from .spelling import MISSING_NUMBER
 
 _MISSING = pa.array(sorted(MISSING_NUMBER))
 _USUAL_MISSING = pa.array(["", "NA"])

@@ -9,9 +9,9 @@ from scipy import sparse
 from .._core.types import Array
 from .._labels import show_values
 from .._utils.warn import warn
-from ._columns import Column
-from ._frames import column_of, names_of
-from ._spelling import find_columns, name_key
+from .columns import Column
+from .frames import column_of, names_of
+from .spelling import find_columns, name_key
 
 #: By `value_key`. False is no vote: a rule that does not fire has no opinion.
 NO_VOTES = dict.fromkeys(["", "0", "-0", "false", "abstain"], 0)

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import filterfalse
 
-from ._spelling import MISSING_NUMBER, folded
-from ._units import ONES, SECONDS, SUFFIX, parse_duration, ratio
+from .spelling import MISSING_NUMBER, folded
+from .units import ONES, SECONDS, SUFFIX, parse_duration, ratio
 
 POINT, COMMA = ".", ","
 _CODES = (

@@ -9,11 +9,11 @@ import numpy as np
 from .._core.data import thin
 from .._core.types import Array
 from .._utils.warn import warn
-from ._columns import Column, Parsed, Reading
-from ._dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
-from ._faults import Faults, refuse_infinity
-from ._numbers import POINT, find_unit, other_mark
-from ._schema import (
+from .columns import Column, Parsed, Reading
+from .dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
+from .faults import Faults, refuse_infinity
+from .numbers import POINT, find_unit, other_mark
+from .schema import (
     CHOICES,
     DATE,
     MIXED,
@@ -23,7 +23,7 @@ from ._schema import (
     Schema,
     Spelling,
 )
-from ._units import SECONDS
+from .units import SECONDS
 
 _PROBED = 2000
 # Set by hand.

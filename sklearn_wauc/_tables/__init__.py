@@ -1,0 +1,19 @@
+"""Reading the columns of a raw table, and encoding them as a matrix."""
+
+from .columns import Column, Reading, duration_text, from_objects
+from .encoder import EMBEDDERS, TableEncoder, encode_few, layout_of, read_for, schema_of
+from .faults import Faults
+from .frames import as_table, column_of, from_series, names_of, rows_of, with_columns
+from .frames import with_text
+from .identifiers import is_id_name
+from .kinds import guess_kind, has_pattern
+from .matching import matched, note_columns
+from .numbers import COMMA, POINT, parse_number, unmarked
+from .parts import CategoryIndex, Part
+from .reader import ReadTable, learn_schema, read_cells, read_dates, respelt, truth_of
+from .schema import CATEGORY, CHOICES, ColumnFormat, DATE, DROPPED, EMPTY, IDENTIFIER
+from .schema import MIXED, NUMBER, Schema, Spelling, TEXT, VECTOR, with_settings
+from .spelling import MISSING, find_columns, folded, loose_key, name_key, value_key
+from .text import only_ngrams, words_in
+from .votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes, votes_in
+from .votes import warn_if_minus_one_abstains
