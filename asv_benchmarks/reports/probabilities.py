@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sklearn_wauc import AutoAUC
-from sklearn_wauc._labels import calibrate, evidence_of, read_labels
+from sklearn_wauc._labels import calibrate, read_labels, summarise_scores
 
 from . import common, raw_tables
 
@@ -20,7 +20,9 @@ def trial(folder, name, seed, count):
     y = 1 * np.isin(np.arange(len(truth)), known)
     with warnings.catch_warnings(record=True, action="always") as said:
         model = AutoAUC(n_jobs=1, random_state=seed).fit(train, y)
-        curve = calibrate(evidence_of(read_labels(y), model.held_out_scores_)).curve
+        curve = calibrate(
+            summarise_scores(read_labels(y), model.held_out_scores_)
+        ).curve
     yield {
         "Table": name,
         "Positives": count,

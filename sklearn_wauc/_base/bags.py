@@ -11,8 +11,8 @@ from .._core.types import Array, Matrix
 from .._core.weak import balanced, pool, top_rows
 from .._labels import (
     Bags,
-    LabeledBags,
-    LabeledSets,
+    Labels,
+    LabelsOnBags,
     check_same_length,
     check_test_labels,
     check_weights,
@@ -119,7 +119,7 @@ class BagRanker(BinaryRanker):
         """Each bag's score, given those of its rows."""
         return pool(scores, bag_of_row, self.pooling, weights)
 
-    def _read_bags(self, n_rows: int, y: Any, weights: Any) -> LabeledBags:
+    def _read_bags(self, n_rows: int, y: Any, weights: Any) -> LabelsOnBags:
         bags = read_bags(y)
         check_same_length("X", n_rows, len(bags.bag_of_row))
         ranks = bags.label_of_bag[bags.bag_of_row]
@@ -127,15 +127,15 @@ class BagRanker(BinaryRanker):
         sets = labeled.sets
         if self.balance_bags and bags.ids is not None:
             sets = balanced(sets, bags.bag_of_row)
-        return LabeledBags(labeled.labels, sets, labeled.n_rows, bags)
+        return LabelsOnBags(labeled.values, sets, labeled.n_rows, bags)
 
-    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+    def _read_labels(self, features: Features, y: Any, weights: Any) -> Labels:
         labeled = self._read_bags(features.shape[0], y, weights)
         # A bag's rows are not independent, so the test takes one from each.
         firsts = np.unique(labeled.bags.bag_of_row, return_index=True)[1]
         sets = [RowSet(np.intersect1d(rows.rows, firsts)) for rows in labeled.sets]
         if all(map(len, sets)):
-            self._screened(features, LabeledSets(labeled.labels, sets, labeled.n_rows))
+            self._screened(features, Labels(labeled.values, sets, labeled.n_rows))
         return labeled
 
     def _fit(self, features: Features, labeled: Any) -> None:

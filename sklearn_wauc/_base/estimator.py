@@ -13,22 +13,20 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._core.data import Features, NotFiniteError, RowSet, thin
+from .._core.data import Features, NotFiniteError, RowSet
 from .._core.linear import Ridge, Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
     LEAST_REVIEW_CHANCE,
-    LabeledSets,
-    Picked,
+    Labels,
+    PickedLabels,
     before_review,
     check_same_length,
-    could_be_picked,
-    is_inverted,
     labels_to_score,
-    looks_picked,
     read_labels,
+    scores_show_review,
+    screen_labels,
     summary_of,
-    warn_if_swapped,
     with_flags,
 )
 from .._names import FORMAT_VERSION
@@ -39,7 +37,6 @@ from .docstrings import shared_docs
 from .parameters import CONSTRAINTS
 from .validation import check_features, check_finite, warn_if_misaligned
 
-_ROWS_TO_CHECK = 500
 #: The attribute for what a model file says of the training table. Any fit outdates it.
 TABLE_NOTES = "_table_notes_"
 #: The attributes that hold a `Fit`, whose arrays are checked when it is loaded.
@@ -138,9 +135,9 @@ class BaseRanker(Estimator):
                     labeled = with_flags(labeled, flagged)
                 self._note_labels(labeled.require_two())
                 self._fit(features, labeled)
-                if self._is_inverted(features, labeled):
+                if self._scores_show_review(features, labeled):
                     labeled = replace(labeled, pooled_share=0.0)
-                    labeled = Picked(1.0).applied(
+                    labeled = PickedLabels(1.0).applied(
                         labeled, self._pools_picked_negatives()
                     )
                     self._note_labels(labeled)
@@ -188,58 +185,47 @@ class BaseRanker(Estimator):
     def _scores(self, features: Features) -> Array:
         return features.dot(self.coef_[0]) + self.intercept_[0]
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Labels) -> None:
         raise NotImplementedError
 
     def _takes_all_moments(self) -> bool:
         """Whether ``_fit`` sums all rows first, so that X needs no scan for NaN."""
         return False
 
-    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+    def _read_labels(self, features: Features, y: Any, weights: Any) -> Labels:
         labeled = read_labels(y, weights)
         check_same_length("X", features.shape[0], labeled.n_rows)
         return self._screened(features, labeled)
 
-    def _screened(self, features: Features, labeled: LabeledSets) -> LabeledSets:
+    def _screened(self, features: Features, labeled: Labels) -> Labels:
         """Warn of labels that look picked or swapped, and mend what can be."""
         if len(labeled.sets) < 3:
             return labeled
-        if picked := looks_picked(features, labeled, self._least_review_chance):
-            return picked.applied(labeled, self._pools_picked_negatives())
         self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
-        warn_if_swapped(features, labeled, self._code_tests_)
-        return labeled
-
-    def _is_inverted(self, features: Features, labeled: LabeledSets) -> bool:
-        """Whether the fitted model ranks unlabeled rows over positives.
-
-        Negatives picked by a score can cause that even if `looks_picked` passed them.
-        """
-        if (
-            not is_classifier(self)  # three ordered sets are not N, U and P
-            or type(labeled) is not LabeledSets
-            or labeled.looks_picked
-            or labeled.channels is not None
-            or not could_be_picked(labeled)
-        ):
-            return False
-        sets = [thin(rows.rows, at_most=_ROWS_TO_CHECK) for rows in labeled.sets[1:]]
-        scores = self._scores(Features(features.take(np.concatenate(sets)), 1))
-        unlabeled, positives = map(
-            RowSet, np.split(np.arange(len(scores)), [len(sets[0])])
+        picked = screen_labels(
+            features, labeled, self._least_review_chance, self._code_tests_
         )
-        return is_inverted(scores, positives, unlabeled)
+        may_pool = self._pools_picked_negatives()
+        return labeled if picked is None else picked.applied(labeled, may_pool)
+
+    def _scores_show_review(self, features: Features, labeled: Labels) -> bool:
+        # Three ordered sets are not N, U and P, and a bag's rows are not independent.
+        if not is_classifier(self) or type(labeled) is not Labels:
+            return False
+        return scores_show_review(
+            lambda rows: self._scores(Features(features.take(rows), 1)), labeled
+        )
 
     def _pools_picked_negatives(self) -> bool:
         """Whether the parameters leave it free to take the negatives as unlabeled."""
         return False
 
-    def _note_labels(self, labeled: LabeledSets) -> None:
+    def _note_labels(self, labeled: Labels) -> None:
         self.classes_ = self._classes(labeled)
         if is_classifier(self):
             self._ranked_ = summary_of(labeled)
 
-    def _classes(self, labeled: LabeledSets) -> Array:
+    def _classes(self, labeled: Labels) -> Array:
         return labeled.classes
 
     def _ridge(
@@ -282,7 +268,7 @@ def midpoint_intercept(set_means: Array) -> Array:
     return np.array([-(set_means[0] + set_means[-1]) / 2])
 
 
-def fit_from(ranker: BaseRanker, read: Callable[[], tuple[Any, LabeledSets]]) -> None:
+def fit_from(ranker: BaseRanker, read: Callable[[], tuple[Any, Labels]]) -> None:
     """``ranker.fit``, where ``read`` gives the labels and a stand-in for `Features`."""
     with ranker._transaction(afresh=True):
         features, labeled = read()

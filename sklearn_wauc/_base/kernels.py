@@ -20,7 +20,7 @@ from .._core.data import (
     without_strays,
 )
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets
+from .._labels import Labels
 from .estimator import BaseRanker, midpoint_intercept
 from .parameters import with_parameters
 from .validation import random_generator
@@ -124,11 +124,11 @@ class KernelRanker(BaseRanker):
     random_state: Any
     _tries_fewer_landmarks = False
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         """Return a linear model's coefficients, and the sets' mean scores under it."""
         raise NotImplementedError
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Labels) -> None:
         if self.kernel == "linear":
             self._set_coef(*self._learn(features, labeled))
             return
@@ -151,7 +151,7 @@ class KernelRanker(BaseRanker):
         self._fit_on(landmarks, features, labeled)
 
     def _fit_on(
-        self, landmarks: Landmarks, features: Features, labeled: LabeledSets
+        self, landmarks: Landmarks, features: Features, labeled: Labels
     ) -> None:
         self._landmarks_, self.landmark_indices_ = landmarks, landmarks.indices
         self.n_components_ = len(landmarks.indices)

@@ -9,7 +9,7 @@ from .._core.data import Features, RowSet, mean_noise
 from .._core.types import Array, Matrix
 from .._core.weak import ordered_auc, ordered_terms
 from .._labels import (
-    LabeledSets,
+    Labels,
     check_same_length,
     order_of,
     read_sets,
@@ -58,11 +58,11 @@ class SetRanker(BaseRanker):
         if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
             warn(NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))
 
-    def _read_labels(self, features: Features, y: Any, weights: Any) -> LabeledSets:
+    def _read_labels(self, features: Features, y: Any, weights: Any) -> Labels:
         labeled = read_sets(y, self.order, weights)
         check_same_length("X", features.shape[0], labeled.n_rows)
         require_few_sets(len(labeled.sets), features.shape[1])
         return labeled
 
-    def _classes(self, labeled: LabeledSets) -> Array:
+    def _classes(self, labeled: Labels) -> Array:
         return np.array([-1, 1])

@@ -9,13 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.data import Features, NotFiniteError
 from .._core.streams import Chunk, Feed, OnlineLearner, Settings
 from .._core.types import Array, Matrix
-from .._labels import (
-    FEW_NEGATIVES_RATIO,
-    LabeledSets,
-    StreamLabels,
-    means_look_picked,
-    warn_of_picked,
-)
+from .._labels import Labels, StreamLabels, warn_if_stream_looks_picked
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 from .validation import check_features, warn_if_misaligned
@@ -51,25 +45,24 @@ class StreamRanker(BinaryRanker):
         if chunk is not None:
             self._feed_ = self._feed_.extend(chunk, self._order_, self._report)
             if np.asarray(y)[0] == -1:
-                self._check_for_picked()
+                self._check_for_picked(1)
             return self
         with self._transaction():
             warn_if_misaligned(X, y=y, sample_weight=sample_weight)
             features = check_features(self, X, reset=not hasattr(self, "_feed_"))
             labeled = self._read_labels(features, y, sample_weight)
             self._take(features, labeled, classes)
-            if -1 in labeled.labels.tolist() and not labeled.looks_picked:
-                self._check_for_picked()
+            if -1 in labeled.values.tolist() and not labeled.looks_picked:
+                self._check_for_picked(len(labeled.sets[0]))
         return self
 
-    def _check_for_picked(self) -> None:
-        """Verdicts may come in a chunk of their own, so look at the whole stream."""
+    def _check_for_picked(self, n_new_negatives: int) -> None:
         if len(order := self._order_) == 3:
-            counts = self._feed_.counts[order]
-            if counts[0] < counts[1] / FEW_NEGATIVES_RATIO:
-                learner = self._feed_.current(order)
-                if means_look_picked(learner.set_means()[order], counts):
-                    warn_of_picked(pooled=False)
+            warn_if_stream_looks_picked(
+                lambda: self._feed_.current(order).set_means()[order],
+                self._feed_.counts[order],
+                n_new_negatives,
+            )
 
     @property
     def coef_(self) -> Array:  # type: ignore[override]
@@ -102,10 +95,10 @@ class StreamRanker(BinaryRanker):
         coef, set_means = self._model()
         return features.dot(coef) + midpoint_intercept(set_means)[0]
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Labels) -> None:
         self._take(features, labeled, None)
 
-    def _take(self, features: Features, labeled: LabeledSets, classes: Any) -> None:
+    def _take(self, features: Features, labeled: Labels, classes: Any) -> None:
         if not hasattr(self, "_feed_"):
             self._labels_, self._slots_ = StreamLabels(), []
             self._feed_ = Feed(self._start(features.shape[1]))
@@ -113,7 +106,7 @@ class StreamRanker(BinaryRanker):
         self.classes_ = self._labels_.classes
         slot_of = {label: slot for slot, label in enumerate(self._slots_)}
         slots, weights = np.zeros(labeled.n_rows, dtype=int), np.zeros(labeled.n_rows)
-        for label, rows in zip(labeled.labels.tolist(), labeled.sets, strict=True):
+        for label, rows in zip(labeled.values.tolist(), labeled.sets, strict=True):
             slots[rows.rows] = slot_of.setdefault(label, len(slot_of))
             weights[rows.rows] = rows.mass
         self._slots_ = list(slot_of)

@@ -12,7 +12,7 @@ from .._core.losses import get_loss
 from .._core.types import Matrix
 from .._core.weak import purified
 from .._labels import (
-    LabeledSets,
+    Labels,
     earlier_codes,
     labels_to_score,
     needed_shares,
@@ -117,7 +117,7 @@ class AdversarialAUC(BinaryRanker):
             sample_weight=sample_weight,
         )
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Labels) -> None:
         attack = read_attack(self, self.epsilon, self.norm, self.features)
         purity = needed_shares(labeled, self.unlabeled_prior)
         terms = semi_supervised_terms(2)

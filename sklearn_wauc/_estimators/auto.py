@@ -21,10 +21,10 @@ from .._labels import (
     NEGATIVE,
     POSITIVE,
     UNLABELED,
-    Judged,
-    LabeledSets,
+    ComparedRows,
+    Labels,
     check_weights,
-    judged_by,
+    compared_rows,
     label_column,
     note_labels,
     periods_of,
@@ -228,7 +228,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
         times = None if time is None else read_times(time, X.shape[0])
         periods = None if times is None else self._periods(times, given.sample_weight)
         rows = self._row_problem(given, y, *origins[:2], random, times, periods)
-        labeled, judged = rows.labeled, judged_by(rows.labeled)
+        labeled, judged = rows.labeled, compared_rows(rows.labeled)
         fitted, taught = self._learn(rows.problem, rows, poll, random)
         held_out = self._keep(fitted, judged.auc)
         sample, forecast = rows.problem.distinct.sample, None
@@ -344,7 +344,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
             warn_of_memorising(table, problem)
         return distinct.scatter(self._learn(problem, rows, poll, random)[0].blended)
 
-    def _judge(self, labeled: LabeledSets, judged: Judged) -> None:
+    def _judge(self, labeled: Labels, judged: ComparedRows) -> None:
         self.held_out_auc_, low, high = interval_or_nan(judged, self.held_out_scores_)
         self.held_out_interval_, self.held_out_basis_ = (low, high), judged.basis
         verdicts = weighed_verdicts(labeled)
@@ -355,7 +355,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
         self.forecast_scores_: Array | None = None
 
     def _judge_as_forecast(
-        self, judged: Judged, scores: Array, periods: Array, times: Times
+        self, judged: ComparedRows, scores: Array, periods: Array, times: Times
     ) -> None:
         self.forecast_scores_ = scores + self.intercept_[0]
         self.periods_ = by_period(judged, scores, periods, times)
@@ -369,7 +369,7 @@ class AutoAUC(FoldedRowRanker, RuledRanker):
                 "from shuffled folds."
             )
 
-    def _doubt(self, labeled: LabeledSets, final: Array) -> None:
+    def _doubt(self, labeled: Labels, final: Array) -> None:
         """Set the suspects and the prior, from held-out scores or else final ones."""
         scores = np.where(np.isnan(self.held_out_scores_), final, self.held_out_scores_)
         sets = as_counts(labeled.sets)

@@ -18,7 +18,7 @@ from .._core.data import Features, semi_supervised_terms, typical_means
 from .._core.types import Array
 from .._core.weak import WitnessedBags, pool
 from .._engine import Problem
-from .._labels import LabeledBags, check_weights, group_by_label
+from .._labels import LabelsOnBags, check_weights, group_by_label
 from .._members import BagRows
 from .._tables import rows_of
 from .._utils.sklearn_private import StrOptions
@@ -143,7 +143,7 @@ class AutoBagAUC(BagRanker, BlendedRanker):
             self._fit_bags(X, labeled, supervision, problem, final, weights, random)
         return self
 
-    def _screen(self, problem: Problem, labeled: LabeledBags) -> None:
+    def _screen(self, problem: Problem, labeled: LabelsOnBags) -> None:
         """Warn of labels that look picked or swapped, from one row of each bag."""
         if len(labeled.sets) == 3:
             rows = problem.distinct.sample.rows
@@ -151,13 +151,13 @@ class AutoBagAUC(BagRanker, BlendedRanker):
             normal = problem.views.normal[problem.distinct.places[firsts]]
             ranks = labeled.row_codes[rows[firsts]] + 1
             self._screened(
-                Features(normal), group_by_label(labeled.labels, ranks, None)
+                Features(normal), group_by_label(labeled.values, ranks, None)
             )
 
     def _fit_bags(
         self,
         X: Any,
-        labeled: LabeledBags,
+        labeled: LabelsOnBags,
         supervision: WitnessedBags,
         problem: Problem,
         final: Array,
@@ -240,7 +240,7 @@ def _shares_in_bags(weights: Array | None, bag_of_row: Array) -> Array:
     return (weights * sizes / np.where(totals, totals, 1)).round(6)
 
 
-def _supervision_of(labeled: LabeledBags, weights: Array | None) -> WitnessedBags:
+def _supervision_of(labeled: LabelsOnBags, weights: Array | None) -> WitnessedBags:
     supervision = WitnessedBags(
         labeled.sets,
         semi_supervised_terms(len(labeled.sets), SUPERVISED_WEIGHT),

@@ -19,12 +19,12 @@ from .._core.data import as_counts
 from .._core.types import Array
 from .._core.weak import ContrastedSets
 from .._labels import (
-    LabeledSets,
+    Labels,
     calibrate,
     check_same_length,
     read_rated_sets,
     require_few_sets,
-    sets_in_brief,
+    summarise_sets,
 )
 from .blended import BlendedRanker, judge_held_out
 from .folded import Given
@@ -136,7 +136,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
             check_same_length("X", X.shape[0], labeled.n_rows)
             require_few_sets(len(labeled.sets))
             self._note_labels(labeled)
-            self.sets_, self.rates_ = labeled.labels, rates
+            self.sets_, self.rates_ = labeled.values, rates
             supervision = ContrastedSets(labeled.sets, rates, labeled.n_rows)
             given = Given(X, sample_weight, groups)
             problem = self._problem(given, supervision, random)
@@ -167,7 +167,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         """
         return self._curve_.of_both(self.decision_function(X))
 
-    def _calibrate(self, labeled: LabeledSets, final: Array) -> None:
+    def _calibrate(self, labeled: Labels, final: Array) -> None:
         is_untested, sets = np.isnan(self.held_out_scores_), as_counts(labeled.sets)
         scores = np.where(is_untested, final, self.held_out_scores_)
         self.set_scores_ = np.array([rows.mean(scores) for rows in labeled.sets])
@@ -175,6 +175,6 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         if self.rates_ is not None:
             if not is_untested.all():
                 sets = [rows[~is_untested[rows.rows]] for rows in sets]
-            evidence = sets_in_brief(sets, scores, [1] * len(sets))
+            evidence = summarise_sets(sets, scores, [1] * len(sets))
             found = calibrate(evidence, shares=self.rates_.tolist())
             self._curve_, self.base_rate_ = found.curve, found.base_rate

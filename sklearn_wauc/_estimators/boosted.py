@@ -32,7 +32,7 @@ from .._core.losses import LOSSES, Loss, get_loss
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
 from .._engine import Problem, Progress
-from .._labels import judged_by
+from .._labels import compared_rows
 from .._members import PairBooster, PairTreesFit
 from .._utils.sklearn_private import Interval, StrOptions
 from .folded import Given
@@ -186,7 +186,7 @@ class BoostedAUC(FoldedRowRanker):
                 )
                 self._hedge_, self._hedge_factor_ = hedge, float(factor)
                 scores, held_out = scores + factor * added, held_out + factor * hedged
-            self.held_out_auc_ = judged_by(labeled).auc(held_out)
+            self.held_out_auc_ = compared_rows(labeled).auc(held_out)
             self.intercept_ = midpoint_intercept(typical_means(scores, labeled.outer))
         return self
 

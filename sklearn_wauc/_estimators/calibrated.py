@@ -30,7 +30,7 @@ from .._base import (
 from .._core.types import Array, Matrix
 from .._labels import (
     Bags,
-    LabeledSets,
+    Labels,
     are_codes,
     as_fitted,
     before_review,
@@ -45,7 +45,7 @@ from .._labels import (
     read_bags,
     read_rated_sets,
     refuse_lazy,
-    scores_look_picked,
+    scores_show_review,
     warn_of_picked,
     with_flags,
 )
@@ -346,7 +346,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
             held_out = held_out_or_final(
                 task, self.cv, labeled, groups, final, self.n_jobs
             )
-            if not takes_codes(ranker) and scores_look_picked(held_out, labeled):
+            if not takes_codes(ranker) and scores_show_review(held_out.take, labeled):
                 warn_of_picked(pooled=False)
         self._note_labels(labeled)
         if has_bags:
@@ -362,7 +362,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
         y: Any,
         sample_weight: Any,
         given: dict[str, Any],
-        labeled: LabeledSets,
+        labeled: Labels,
         rates: Array,
     ) -> None:
         if self.unlabeled_prior is not None or self.contamination is not None:
@@ -378,7 +378,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
             held_out = held_out_or_final(
                 task, self.cv, labeled, groups, final, self.n_jobs
             )
-        self.classes_, self._sets_ = np.array([-1, 1]), labeled.labels.tolist()
+        self.classes_, self._sets_ = np.array([-1, 1]), labeled.values.tolist()
         self._calibrate(labeled, final, held_out, rates)
 
     def _fit_ranker(
@@ -386,7 +386,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
         ranker: Any,
         X: Matrix,
         y: Array,
-        labeled: LabeledSets,
+        labeled: Labels,
         given: dict[str, Any],
     ) -> Task | None:
         """Set ``estimator_``. There is no task if it was fitted already."""
@@ -402,9 +402,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
                 setattr(self, name, getattr(self.estimator_, name))
         return task
 
-    def _final_scores(
-        self, X: Matrix, labeled: LabeledSets, bags: Bags | None
-    ) -> Array:
+    def _final_scores(self, X: Matrix, labeled: Labels, bags: Bags | None) -> Array:
         final = self._scores_to_pool(X, bags)
         if np.ndim(final) != 1:
             raise ValueError(
@@ -426,7 +424,7 @@ def _blends_bags(estimator: Any) -> bool:
 
 def _rated_sets(
     estimator: Any, y: Any, sample_weight: Any
-) -> tuple[LabeledSets, Array] | None:
+) -> tuple[Labels, Array] | None:
     """The sets and their rates, if y holds those for a ranker of sets."""
     ranker = final_step(
         estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
@@ -438,7 +436,7 @@ def _rated_sets(
     if _are_true_labels(y, () if known is None else known):
         return None
     labeled, found = read_rated_sets(y, ranker.order, rates, sample_weight)
-    if found is None and len(labeled.sets) > 2 and not are_codes(labeled.labels):
+    if found is None and len(labeled.sets) > 2 and not are_codes(labeled.values):
         raise ValueError(
             "Probabilities need each set's share of positives. Use those shares as the "
             "ids, or give them to AutoSetAUC as rates={id: share, ...}."

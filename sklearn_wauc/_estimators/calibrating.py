@@ -15,15 +15,15 @@ from .._core.types import Array
 from .._labels import (
     UNLABELED,
     Calibration,
-    LabeledSets,
+    Labels,
     calibrate,
-    evidence_of,
-    judged_by,
+    compared_rows,
     last_step,
     needed_shares,
     prior_before_review,
     prior_interval_of,
-    sets_in_brief,
+    summarise_scores,
+    summarise_sets,
 )
 from .._utils.warn import warn
 from ..metrics._shared import corrected_auc
@@ -53,7 +53,7 @@ class CalibratingRanker(FlaggedRanker):
 
     def _calibrate(
         self,
-        labeled: LabeledSets,
+        labeled: Labels,
         final: Array,
         held_out: Array,
         rates: Array | None = None,
@@ -69,7 +69,7 @@ class CalibratingRanker(FlaggedRanker):
             found, used, shares = self._by_labels(labeled, sets, scores, is_tested)
         else:
             used, shares = sets, rates.tolist()
-            evidence = sets_in_brief(sets, scores, [1] * len(sets))
+            evidence = summarise_sets(sets, scores, [1] * len(sets))
             found = calibrate(
                 evidence, shares=[*shares], base_rate=self.base_rate or "all"
             )
@@ -100,16 +100,16 @@ class CalibratingRanker(FlaggedRanker):
             )
 
     def _by_labels(
-        self, labeled: LabeledSets, sets: list[RowSet], scores: Array, is_tested: Array
+        self, labeled: Labels, sets: list[RowSet], scores: Array, is_tested: Array
     ) -> _Calibrated:
         prior, is_estimated = (
             self._choose_prior(labeled, scores),
             self.unlabeled_prior == "auto",
         )
-        held_out, judged = np.where(is_tested, scores, np.nan), judged_by(labeled)
+        held_out, judged = np.where(is_tested, scores, np.nan), compared_rows(labeled)
         if judged.is_audited:
             evidence, given = (
-                evidence_of(labeled, held_out),
+                summarise_scores(labeled, held_out),
                 None if is_estimated else prior,
             )
             found = calibrate(evidence, given, base_rate=self.base_rate or "unlabeled")
@@ -118,9 +118,9 @@ class CalibratingRanker(FlaggedRanker):
         high, low = needed_shares(labeled, prior, self.contamination)
         corrected_auc(auc(scores, sets[-1], sets[0]), high - low, labeled)
         if len(sets) == 3 and prior is None:
-            outer = labeled.labels[[0, -1]]
-            labeled = replace(labeled, labels=outer, sets=labeled.outer, verdicts=None)
-        evidence = evidence_of(labeled, held_out)
+            outer = labeled.values[[0, -1]]
+            labeled = replace(labeled, values=outer, sets=labeled.outer, verdicts=None)
+        evidence = summarise_scores(labeled, held_out)
         codes, shares = evidence["codes"], list[float | None]([low, high])
         if len(codes) == 3 and prior is not None:
             shares.insert(1, prior_before_review(labeled, prior))
@@ -136,7 +136,7 @@ class CalibratingRanker(FlaggedRanker):
         )
         return _Calibrated(found, [sets[0], sets[-1]], [low, high])
 
-    def _choose_prior(self, labeled: LabeledSets, held_out: Array) -> float | None:
+    def _choose_prior(self, labeled: Labels, held_out: Array) -> float | None:
         prior = self.unlabeled_prior
         if prior == "auto":
             prior, ranker = None, last_step(self.estimator_)

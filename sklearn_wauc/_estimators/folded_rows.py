@@ -12,10 +12,10 @@ from .._core.types import Array
 from .._core.weak import TrustedLabels
 from .._engine import Problem
 from .._labels import (
-    LabeledSets,
+    Labels,
     before_review,
     check_same_length,
-    held_out_line,
+    held_out_linear_scores,
     pool_negatives,
     read_labels,
     summary_of,
@@ -29,7 +29,7 @@ from .row_labels import SUPERVISED_WEIGHT, Lesson, lesson_of
 class RowProblem(NamedTuple):
     """The labels as they were read, and what to learn from which rows."""
 
-    labeled: LabeledSets
+    labeled: Labels
     lesson: Lesson
     supervision: Supervision
     problem: Problem
@@ -71,7 +71,7 @@ class FoldedRowRanker(FlaggedRanker, FoldedRanker):
         def line(low: RowSet, high: RowSet) -> Array:
             problem.views.prepare(["normal"])
             sides = problem.distinct.gather([low, high])
-            scores = held_out_line(Features(problem.views.normal), *sides)
+            scores = held_out_linear_scores(Features(problem.views.normal), *sides)
             return np.nan_to_num(problem.distinct.scatter(scores))
 
         may_correct = self._pools_picked_negatives() or labeled.channels is not None
@@ -88,7 +88,7 @@ class FoldedRowRanker(FlaggedRanker, FoldedRanker):
             labeled, lesson, supervision, replace(problem, outer_codes=codes)
         )
 
-    def _as_screened(self, problem: Problem, labeled: LabeledSets) -> LabeledSets:
+    def _as_screened(self, problem: Problem, labeled: Labels) -> Labels:
         """Look for picked or swapped labels, in the distinct rows' normal scores."""
         distinct, sample = problem.distinct, problem.distinct.sample
         codes = labeled.row_codes[sample.rows[distinct.first]]
@@ -110,7 +110,7 @@ class FoldedRowRanker(FlaggedRanker, FoldedRanker):
         return True
 
 
-def _strata(labeled: LabeledSets, periods: Array | None) -> Array:
+def _strata(labeled: Labels, periods: Array | None) -> Array:
     """One number for the rows with the same label, verdict, channel and period."""
     strata = labeled.row_codes + 1
     for number, rows in enumerate(labeled.verdicts or (), 3):

@@ -20,7 +20,7 @@ from .._base import (
 )
 from .._core.data import Fold, cross_fit, yardsticks_of
 from .._core.types import Array
-from .._labels import Bags, LabeledSets, codes_of
+from .._labels import Bags, Labels, codes_of
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from ..model_selection._shared import dealt_splits, fit_folds, rows_for, units_of
@@ -50,7 +50,7 @@ class Task:
         with config_context(enable_metadata_routing=False):
             return clone(self.estimator).fit(X, y, **params)
 
-    def splits(self, cv: Any, labeled: LabeledSets, groups: Any) -> list[Fold]:
+    def splits(self, cv: Any, labeled: Labels, groups: Any) -> list[Fold]:
         """The splits whose training rows have both outer sets."""
         every = np.arange(labeled.n_rows)
         if cv is None or isinstance(cv, Integral):
@@ -97,7 +97,7 @@ class Task:
 def held_out_or_final(
     task: Task,
     cv: Any,
-    labeled: LabeledSets,
+    labeled: Labels,
     groups: Any,
     final: Array,
     n_jobs: int | None,
@@ -118,7 +118,7 @@ def held_out_or_final(
 
 
 def task_for(
-    estimator: Any, X: Any, y: Array, labeled: LabeledSets, given: dict[str, Any]
+    estimator: Any, X: Any, y: Array, labeled: Labels, given: dict[str, Any]
 ) -> Task:
     """Give an estimator the parameters that it takes."""
     params = params_for(estimator, given)

@@ -319,7 +319,7 @@ def _rules_of(ranker: Any) -> list[Any]:
 
 
 def _can_rank(codes: Array, weights: Any, needs_negatives: bool) -> bool:
-    present = read_labels(codes, weights).labels.tolist()
+    present = read_labels(codes, weights).values.tolist()
     lower = {NEGATIVE} if needs_negatives else {NEGATIVE, UNLABELED}
     return POSITIVE in present and not lower.isdisjoint(present)
 

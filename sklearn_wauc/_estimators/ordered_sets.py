@@ -15,7 +15,7 @@ from .._core.linear import chance_of_no_order
 from .._core.losses import Loss
 from .._core.types import Array
 from .._core.weak import OrderedSets, train
-from .._labels import LabeledSets
+from .._labels import Labels
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
 
@@ -79,7 +79,7 @@ class UmAUC(SetRanker, LearningRanker):
     pairing: str = "cuts"
     loss: str | Loss = "auto"
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         supervision = OrderedSets(labeled.sets, self.pairing)
         learner = self._learner(features, supervision)
         collapsed = learner.collapsed
@@ -91,6 +91,6 @@ class UmAUC(SetRanker, LearningRanker):
             warn(NO_ORDER.format("their means differ no more than chance explains"))
         fit = train(supervision, learner, max_rounds=0).model
         coef, set_means = self._model(fit, outer_only=False)
-        self.sets_ = labeled.labels
+        self.sets_ = labeled.values
         self.set_scores_ = set_means + midpoint_intercept(set_means)
         return coef, set_means

@@ -19,7 +19,7 @@ from .._core.linear import (
 )
 from .._core.types import Array
 from .._core.weak import RowLabels, purified
-from .._labels import LabeledSets, needed_shares
+from .._labels import Labels, needed_shares
 
 # Logistic regression gets at most this share of the model, and half as much where the
 # other's lead, squared, times the hard rows is _HALVING_LEAD. Set by hand.
@@ -93,7 +93,7 @@ class PartialAUC(BoxRanker, LearningRanker):
     unlabeled_prior: float | None = None
     tol: float = 1e-3
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         box = Box(
             self.max_fpr, self.min_tpr, needed_shares(labeled, self.unlabeled_prior)
         )

@@ -15,7 +15,7 @@ from .._core.data import Features, Terms, mean_scores, row_counts, semi_supervis
 from .._core.linear import LinearSettings, Ridge, auto_alpha, learner_for
 from .._core.losses import get_loss
 from .._core.types import Array
-from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, LabeledSets, prior_interval_of
+from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, Labels, prior_interval_of
 from .._utils.sklearn_private import Interval
 from .._utils.warn import warn
 
@@ -81,7 +81,7 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
     eta: float = 0.1
     alpha: float | str = "auto"
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         ridge = self._ridge(features, labeled.sets, self.alpha == "auto")
         terms = semi_supervised_terms(len(labeled.sets))
         self.unlabeled_prior_: float | None = None
@@ -96,7 +96,7 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
         self._record(solution)
         return solution.coef, mean_scores(ridge.moments, solution.coef)
 
-    def _prior(self, features: Features, labeled: LabeledSets) -> float:
+    def _prior(self, features: Features, labeled: Labels) -> float:
         if self.unlabeled_prior != "auto":
             return float(self.unlabeled_prior)
         settings = LinearSettings(

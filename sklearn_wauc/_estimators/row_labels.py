@@ -13,10 +13,10 @@ from .._labels import (
     HEDGE_SHARE,
     POSITIVE,
     UNLABELED,
-    LabeledSets,
-    Line,
-    evened_rates,
+    HeldOutRanker,
+    Labels,
     has_unseen_channel,
+    rate_evening_weights,
     unbiased_sides,
 )
 
@@ -36,12 +36,12 @@ class Lesson(NamedTuple):
     #: Whether the comparison allows for how the labels arose.
     is_corrected: bool = False
 
-    def hedge(self, labeled: LabeledSets) -> Comparison:
+    def hedge(self, labeled: Labels) -> Comparison:
         """For a model of its own."""
         rest = join([with_importance(rows, 1) for rows in labeled.sets[:-1]])
         return Comparison([rest, labeled.sets[-1]], semi_supervised_terms(2))
 
-    def as_one(self, labeled: LabeledSets) -> Comparison:
+    def as_one(self, labeled: Labels) -> Comparison:
         """With the hedge as one more term, which suits a linear model."""
         if not self.hedge_share:
             return self.comparison
@@ -59,8 +59,8 @@ class Lesson(NamedTuple):
 
 
 def lesson_of(
-    labeled: LabeledSets,
-    line: Line | None,
+    labeled: Labels,
+    line: HeldOutRanker | None,
     supervised_weight: float = SUPERVISED_WEIGHT,
     times: Array | None = None,
     is_text: bool = False,
@@ -70,7 +70,7 @@ def lesson_of(
     sets: list[RowSet] = sides or labeled.sets
     if (
         times is not None
-        and (weights := evened_rates(times, sets[0], sets[-1])) is not None
+        and (weights := rate_evening_weights(times, sets[0], sets[-1])) is not None
     ):
         sets = [with_importance(sets[0], weights[sets[0].rows]), *sets[1:]]
     comparison = Comparison(sets, semi_supervised_terms(len(sets), supervised_weight))
@@ -91,7 +91,7 @@ def lesson_of(
     return Lesson(comparison, share, is_corrected=True)
 
 
-def _is_mostly_finds(labeled: LabeledSets) -> bool:
+def _is_mostly_finds(labeled: Labels) -> bool:
     if labeled.codes != [UNLABELED, POSITIVE] or labeled.verdicts is None:
         return False
     finds, known = (s.mass.sum() for s in (labeled.verdicts[1], labeled.sets[1]))

@@ -7,12 +7,12 @@ from scipy.stats import binomtest
 
 from .._core.data import RowSet, join
 from .._core.types import Array
-from .._labels import NEGATIVE, POSITIVE, LabeledSets, weighed_verdicts
+from .._labels import NEGATIVE, POSITIVE, Labels, weighed_verdicts
 from .rules import Poll, Taught
 
 
 def rule_table(
-    poll: Poll, taught: Taught, labeled: LabeledSets | None
+    poll: Poll, taught: Taught, labeled: Labels | None
 ) -> list[dict[str, Any]]:
     """A record for each rule, as the attribute ``rules_`` describes."""
     columns, votes, everyone = taught.columns, poll.votes, poll.everyone
@@ -36,7 +36,7 @@ def rule_table(
     ]
 
 
-def _true_sides(labeled: LabeledSets) -> list[RowSet] | None:
+def _true_sides(labeled: Labels) -> list[RowSet] | None:
     """Negatives and positives that came about alike. Positives alone would flatter."""
     sets = dict(zip(labeled.codes, labeled.sets, strict=True))
     if NEGATIVE in sets and POSITIVE in sets:

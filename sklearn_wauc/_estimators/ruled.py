@@ -13,8 +13,8 @@ from .._core.types import Array
 from .._engine import BlendRound, Problem
 from .._labels import (
     UNLABELED,
-    Judged,
-    LabeledSets,
+    ComparedRows,
+    Labels,
     check_same_length,
     check_weights,
     read_labels,
@@ -99,7 +99,7 @@ class RuledRanker(BlendedRanker):
         return poll.teach(problem, self.members, options, labelled, labels)
 
     def _keep_rules(
-        self, poll: Poll | None, taught: Taught | None, labeled: LabeledSets | None
+        self, poll: Poll | None, taught: Taught | None, labeled: Labels | None
     ) -> None:
         self.rules_: list[dict[str, Any]] | None = None
         self.rule_agreement_: float | None = None
@@ -119,17 +119,17 @@ def has_no_labels(y: Any, given: Given) -> bool:
         return True
     labeled = read_labels(y, given.sample_weight)
     check_same_length("X", given.X.shape[0], labeled.n_rows)
-    return labeled.labels.tolist() == [UNLABELED]
+    return labeled.values.tolist() == [UNLABELED]
 
 
-def has_only_verdicts(labeled: LabeledSets) -> bool:
+def has_only_verdicts(labeled: Labels) -> bool:
     if labeled.verdicts is None or labeled.looks_picked:
         return False
     reviewed = join(labeled.verdicts).rows
     return bool(np.isin(np.flatnonzero(labeled.row_codes), reviewed).all())
 
 
-def labels_beside_rules(labeled: LabeledSets, taught: Comparison) -> Comparison | None:
+def labels_beside_rules(labeled: Labels, taught: Comparison) -> Comparison | None:
     """The labels that may judge the rules.
 
     Verdicts on the top of the rules' own list may not: there the rules look useless.
@@ -142,7 +142,7 @@ def labels_beside_rules(labeled: LabeledSets, taught: Comparison) -> Comparison 
     return Comparison(verdicts, semi_supervised_terms(2))
 
 
-def remark_on_votes(taught: Taught, judged: Judged) -> str:
+def remark_on_votes(taught: Taught, judged: ComparedRows) -> str:
     """For the basis of a held-out AUC."""
     scores = taught.fitted.problem.distinct.scatter(taught.without_votes)
     return (

@@ -21,7 +21,7 @@ from .._core.linear import (
     member_sets,
 )
 from .._core.types import Array
-from .._labels import LabeledSets
+from .._labels import Labels
 
 # The members have twice SAMULT's terms, and U's mean is a weak signal.
 _ALPHA_FACTOR = 8  # trials favoured 4 to 16 times `noise_alpha`
@@ -88,7 +88,7 @@ class SAMPURA(IterativeKernelRanker, BinaryRanker):
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         ridge = self._ridge(features, labeled.sets, self.alpha == "auto")
         terms = semi_supervised_terms(len(labeled.sets))
         if self.alpha == "auto":

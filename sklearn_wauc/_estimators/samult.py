@@ -27,7 +27,7 @@ from .._core.data import (
 from .._core.linear import Solution, auto_alpha, even_scales, solve_moments
 from .._core.streams import History, faded
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, StreamLabels, means_look_picked, warn_of_picked
+from .._labels import Labels, StreamLabels, warn_if_stream_looks_picked
 
 
 def _is_linear(estimator: "SAMULT") -> bool:
@@ -120,23 +120,22 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
                 )
             chunk = self._read_labels(features, y, sample_weight)
             self._set_coef(*self._absorb(features, chunk, classes))
-            if -1 in chunk.labels.tolist() and not chunk.looks_picked:
-                self._check_for_picked()
+            if -1 in chunk.values.tolist() and not chunk.looks_picked:
+                self._check_for_picked(len(chunk.sets[0]))
         return self
 
-    def _check_for_picked(self) -> None:
-        """Verdicts may come in a chunk of their own, so look at the whole stream."""
+    def _check_for_picked(self, n_new_negatives: int) -> None:
         if len(moments := self._history_.moments(self._labels_.seen.tolist())) == 3:
             variances = moments[1].variances
             units = np.where(variances > 0, variances, np.inf) ** -0.5
             means = np.array([m.mean * units for m in moments])
-            if means_look_picked(means, row_counts([m.size for m in moments])):
-                warn_of_picked(pooled=False)
+            sizes = row_counts([m.size for m in moments])
+            warn_if_stream_looks_picked(lambda: means, sizes, n_new_negatives)
 
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         if features.is_narrow_input:
             return self._absorb(features, labeled, None)
         sets = [faded(rows, self.half_life) for rows in labeled.sets]
@@ -147,7 +146,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         )
 
     def _absorb(
-        self, features: Features, chunk: LabeledSets, classes: Any
+        self, features: Features, chunk: Labels, classes: Any
     ) -> tuple[Array, Array]:
         """Merge the chunk into the kept moments, and solve."""
         if not hasattr(self, "_history_"):
@@ -157,7 +156,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         self._labels_ = self._labels_.extend(chunk, classes)
         self.classes_ = self._labels_.classes
         self._history_ = self._history_.extend(
-            features, chunk.labels.tolist(), chunk.sets, self.half_life
+            features, chunk.values.tolist(), chunk.sets, self.half_life
         )
         moments = self._history_.moments(self._labels_.seen.tolist())
         if len(moments) < 2:

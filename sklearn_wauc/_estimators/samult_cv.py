@@ -27,7 +27,7 @@ from .._core.data import (
 )
 from .._core.linear import Ridge, choose_pairs, leave_pair_out_auc, noise_alpha
 from .._core.types import Array
-from .._labels import LabeledSets
+from .._labels import Labels
 from .._utils.warn import warn
 
 _AUTO_STEPS = np.exp(np.arange(-6.0, 4.0))
@@ -37,7 +37,7 @@ _NEAR_TIE = 0.05
 
 
 @dataclass(frozen=True)
-class _WithDistinctRows(LabeledSets):
+class _WithDistinctRows(Labels):
     distinct: list[RowSet]
 
 
@@ -110,7 +110,7 @@ class SAMULTCV(KernelRanker, BinaryRanker):
     random_state: Any = None
     verbose: int = 0
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Labels) -> None:
         # Duplicates are found before a kernel map rounds them apart.
         low, high = (merge_duplicates(features, rows) for rows in labeled.outer)
         distinct = [low, *labeled.sets[1:-1], high]

@@ -30,9 +30,9 @@ from .._core.weak import (
 from .._labels import (
     POSITIVE,
     UNLABELED,
-    LabeledSets,
+    Labels,
     given_shares,
-    held_out_line,
+    held_out_linear_scores,
     prior_before_review,
     prior_interval_of,
     suspicion,
@@ -160,7 +160,7 @@ class WSAUC(LearningRanker, FlaggedRanker):
         return self.supervised_weight == self.trim_negative == "auto"
 
     def _train(
-        self, features: Features, labeled: LabeledSets, earlier: RowLabels
+        self, features: Features, labeled: Labels, earlier: RowLabels
     ) -> tuple[Training, list[RowSet]]:
         """The outcome, and the labels' sets as they index its scores."""
         supervision: Supervision = earlier
@@ -178,7 +178,7 @@ class WSAUC(LearningRanker, FlaggedRanker):
                 "labels for a random sample. Leave those at 'auto'."
             )
         lesson = lesson_of(
-            labeled, partial(held_out_line, features) if is_free else None
+            labeled, partial(held_out_linear_scores, features) if is_free else None
         )
         if lesson.is_corrected:  # trimming would take its labels for a random sample
             supervision = TrustedLabels(*lesson.as_one(labeled))
@@ -190,7 +190,7 @@ class WSAUC(LearningRanker, FlaggedRanker):
             earlier.start(sets, training.model)
         return training, sets
 
-    def _learn(self, features: Features, labeled: LabeledSets) -> tuple[Array, Array]:
+    def _learn(self, features: Features, labeled: Labels) -> tuple[Array, Array]:
         shares = given_shares(self, labeled.codes)
         is_given = isinstance(self.unlabeled_prior, Real) and UNLABELED in labeled.codes
         if is_given:

@@ -12,7 +12,7 @@ from .._core.data import hash_rows
 from .._core.types import Array, Matrix
 from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
-from .codes import LabeledSets, are_codes, check_binary, codes_of, distinct_labels
+from .codes import Labels, are_codes, check_binary, codes_of, distinct_labels
 from .values import as_array, is_missing, show_values, sorted_values
 
 _FIX_IDS = "Give every row the id of its bag."
@@ -32,7 +32,7 @@ class Bags:
 
 
 @dataclass(frozen=True)
-class LabeledBags(LabeledSets):
+class LabelsOnBags(Labels):
     """Sets of rows that came in bags."""
 
     bags: Bags

@@ -115,10 +115,10 @@ def classes_of(labels: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class LabeledSets:
+class Labels:
     """The sets of positive weight in y, lowest first, and their labels."""
 
-    labels: Array
+    values: Array
     sets: list[RowSet]
     n_rows: int
     #: The rows that a review refuted and confirmed. In ``sets`` they are unlabeled.
@@ -132,18 +132,23 @@ class LabeledSets:
     #: Above zero if positives and negatives alike look picked. It is the say that
     #: ranking the positives over all other rows then has, as a hedge.
     pooled_share: float = field(default=0.0, kw_only=True)
-    #: The distinct labels in y, where ``labels`` leaves out those of verdicts.
-    all_labels: Array | None = field(default=None, kw_only=True)
+    #: The distinct labels in y, where ``values`` leaves out those of verdicts.
+    all_values: Array | None = field(default=None, kw_only=True)
 
     @property
     def classes(self) -> Array:
         """What ``predict`` can return."""
-        return classes_of(self.labels if self.all_labels is None else self.all_labels)
+        return classes_of(self.values if self.all_values is None else self.all_values)
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether it is known which rows were reviewed or flagged."""
+        return self.verdicts is not None or self.channels is not None
 
     @property
     def codes(self) -> list[int]:
         """What each set is: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
-        return codes_of(self.labels)
+        return codes_of(self.values)
 
     @property
     def row_codes(self) -> Array:
@@ -167,7 +172,7 @@ class LabeledSets:
         """The ids of what must be held out whole: here, of the rows themselves."""
         return rows
 
-    def require_two(self) -> "LabeledSets":
+    def require_two(self) -> "Labels":
         """Refuse labels that leave nothing to rank."""
         if not self.sets:
             raise ValueError(
@@ -177,7 +182,7 @@ class LabeledSets:
         if len(self.sets) == 1:
             lost = " of non-zero weight" if len(self.sets[0]) < self.n_rows else ""
             raise ValueError(
-                f"y holds only one class{lost}, {show_values(self.labels)}, so there "
+                f"y holds only one class{lost}, {show_values(self.values)}, so there "
                 "are no pairs to rank. Give at least two of: positive (+1), negative "
                 "(-1) and unlabeled (0) rows. In cross-validation, use fewer, "
                 "stratified folds."
@@ -185,7 +190,7 @@ class LabeledSets:
         return self
 
 
-def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> LabeledSets:
+def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> Labels:
     """Split the rows by their label's rank."""
     weights = check_weights(sample_weight, len(ranks))
     sets = split_rows(ranks.astype(np.min_scalar_type(len(labels))), weights)
@@ -195,10 +200,10 @@ def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> LabeledSe
                 f"A set's largest sample_weight is {rows.mass.max():.3g}, too extreme "
                 "to square. Rescale the weights to be near 1."
             )
-    return LabeledSets(labels[list(sets)], list(sets.values()), len(ranks))
+    return Labels(labels[list(sets)], list(sets.values()), len(ranks))
 
 
-def read_labels(y: Any, sample_weight: Any = None) -> LabeledSets:
+def read_labels(y: Any, sample_weight: Any = None) -> Labels:
     """Apply the label rules to y."""
     labels, ranks = distinct_labels(y)
     check_binary(labels)

@@ -7,14 +7,14 @@ from .._core.curves import auc
 from .._core.data import Features, RowSet, thin
 from .._utils.warn import warn
 from ..exceptions import LabelConventionWarning
-from .codes import LabeledSets
+from .codes import Labels
 
 _LEVEL = 0.001  # the chance of a false alarm; set by hand
 _MOST_ROWS = 5000  # per set: ample for the test, and free next to a large fit
 _MOST_ENTRIES = 2**19
 
 
-def warn_if_swapped(features: Features, labeled: LabeledSets, attempt: int = 1) -> None:
+def warn_if_swapped(features: Features, labeled: Labels, attempt: int = 1) -> None:
     """Warn if the -1 rows resemble the positives more than the 0 rows do.
 
     Rows are scored along the gap between the positives and all the others. That

@@ -9,7 +9,7 @@ from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
 from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
-from .codes import LabeledSets
+from .codes import Labels
 from .values import as_array, factorize, show_values
 
 _MOST_CHANNELS = 50
@@ -20,7 +20,7 @@ _LEAST_NEGATIVES = 5  # with fewer, a channel's unlabeled rows stand in for them
 _REAL_POWER, _REAL_FACTOR = 0.25, 3.0
 
 
-def with_flags(labeled: LabeledSets, flagged: Any) -> LabeledSets:
+def with_flags(labeled: Labels, flagged: Any) -> Labels:
     """The labels with each row's channel, which is 0 if nothing flagged the row."""
     if flagged is None:
         return labeled
@@ -53,7 +53,7 @@ def with_flags(labeled: LabeledSets, flagged: Any) -> LabeledSets:
     return labeled
 
 
-def sides_by_channel(labeled: LabeledSets) -> list[tuple[RowSet, RowSet]]:
+def sides_by_channel(labeled: Labels) -> list[tuple[RowSet, RowSet]]:
     """Each channel's (low, high) rows: its negatives if it has some, else its U too."""
     channels, sides = labeled.channels, []
     assert channels is not None

@@ -7,7 +7,7 @@ import numpy as np
 from .._core.curves import auc, row_aucs
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
-from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, LabeledSets
+from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, Labels
 from .flagged import sides_by_channel
 from .reviewed import drawn_verdicts
 
@@ -35,7 +35,7 @@ _AFTER_A_REVIEW = " Finds that were picked for resembling the positives raise it
 
 
 @dataclass(frozen=True)
-class Judged:
+class ComparedRows:
     """Two sets to compare, perhaps only within strata, and the words for that."""
 
     low: RowSet
@@ -48,7 +48,7 @@ class Judged:
     #: Whether both sets are pure, so that no prior is needed to get the true AUC.
     is_audited: bool = False
 
-    def part(self, mask: Array) -> "Judged":
+    def part(self, mask: Array) -> "ComparedRows":
         low, high = (rows[mask[rows.rows]] for rows in (self.low, self.high))
         return replace(self, low=low, high=high)
 
@@ -92,7 +92,7 @@ class Judged:
         return float(high.shares @ tested.row_aucs(scores)[0])
 
 
-def judged_by(labeled: LabeledSets) -> Judged:
+def compared_rows(labeled: Labels) -> ComparedRows:
     """Random verdicts if there are enough; else the outer sets, within any channels."""
     low, high = labeled.outer
     codes = labeled.codes[0], labeled.codes[-1]
@@ -103,7 +103,7 @@ def judged_by(labeled: LabeledSets) -> Judged:
             if code in earlier:
                 is_other = ~np.isin(earlier[code].rows, drawn[side].rows)
                 drawn[side] += with_importance(earlier[code][is_other], 1)
-        return Judged(
+        return ComparedRows(
             drawn[0],
             drawn[1],
             "positive against negative",
@@ -115,8 +115,8 @@ def judged_by(labeled: LabeledSets) -> Judged:
         sides = [pair for pair in sides_by_channel(labeled) if all(pair)]
         if sides:
             lows, highs = map(join, zip(*sides, strict=True))
-            return Judged(lows, highs, what, _BASES["channels"], labeled.channels)
+            return ComparedRows(lows, highs, what, _BASES["channels"], labeled.channels)
     basis = _BASES["picked" if labeled.pooled_share else codes]
     if labeled.verdicts and labeled.verdicts[1] and UNLABELED in codes:
         basis += _AFTER_A_REVIEW
-    return Judged(low, high, what, basis)
+    return ComparedRows(low, high, what, basis)

@@ -24,12 +24,12 @@ from .._core.data import (
 from .._core.linear import LinearLearner, LinearSettings, Stopping
 from .._core.losses import get_loss
 from .._core.types import Array
-from .codes import POSITIVE, UNLABELED, LabeledSets
+from .codes import POSITIVE, UNLABELED, Labels
 from .flagged import low_weights, sides_by_channel
 from .reviewed import drawn_verdicts
 
 #: Held-out scores, for all rows, of a linear model that ranks (low, high) in order.
-Line = Callable[[RowSet, RowSet], Array]
+HeldOutRanker = Callable[[RowSet, RowSet], Array]
 
 # A find's weight beside a known positive's 1, if the two clearly differ. On the twelve
 # design tables this ranked better than a weight that grows as its chance falls.
@@ -39,14 +39,14 @@ _FIND_WEIGHT = 3.0
 _FIRST_DOUBT, _NO_DOUBT = 1.0, 2.5
 
 
-def held_out_line(features: Features, low: RowSet, high: RowSet) -> Array:
-    """A `Line` of these features."""
+def held_out_linear_scores(features: Features, low: RowSet, high: RowSet) -> Array:
+    """A `HeldOutRanker` of these features."""
     settings = LinearSettings(get_loss("square"), None, True, True, Stopping(100, 1e-3))
     learner = LinearLearner(features, [low, high], settings)
     return learner.fit(learner.sets, semi_supervised_terms(2)).held_out
 
 
-def unbiased_sides(labeled: LabeledSets, line: Line) -> list[RowSet] | None:
+def unbiased_sides(labeled: Labels, line: HeldOutRanker) -> list[RowSet] | None:
     """The (low, high) rows to learn from; ``None`` if the sets need no change."""
     is_pu = labeled.codes == [UNLABELED, POSITIVE]
     drawn = drawn_verdicts(labeled) if is_pu else None
@@ -58,20 +58,20 @@ def unbiased_sides(labeled: LabeledSets, line: Line) -> list[RowSet] | None:
     return labeled.outer if labeled.pooled_share else None
 
 
-def has_unseen_channel(labeled: LabeledSets) -> bool:
+def has_unseen_channel(labeled: Labels) -> bool:
     """Whether negatives were labelled, but a channel has no positive to show."""
     if labeled.channels is None or len(labeled.sets) < 3:
         return False
     return any(low and not high for low, high in sides_by_channel(labeled))
 
 
-def _as_given(finds: RowSet, labeled: LabeledSets) -> RowSet:
+def _as_given(finds: RowSet, labeled: Labels) -> RowSet:
     """These unlabeled rows with the user's weights, and not those of their chances."""
     unlabeled = labeled.sets[0]
     return unlabeled[np.isin(unlabeled.rows, finds.rows)]  # both are in rising order
 
 
-def _by_channel(labeled: LabeledSets, finds: RowSet | None) -> list[RowSet] | None:
+def _by_channel(labeled: Labels, finds: RowSet | None) -> list[RowSet] | None:
     assert labeled.channels is not None
     sides = sides_by_channel(labeled)
     # Channels of positives alone can only be weighed down.
@@ -106,7 +106,7 @@ def _by_channel(labeled: LabeledSets, finds: RowSet | None) -> list[RowSet] | No
     return [join(lows), join(highs)]
 
 
-def _by_finds(labeled: LabeledSets, finds: RowSet, line: Line) -> list[RowSet]:
+def _by_finds(labeled: Labels, finds: RowSet, line: HeldOutRanker) -> list[RowSet]:
     """Finds are a random sample of the hidden positives, unlike the known ones.
 
     Telling the two apart gives the chance that a positive like each row is known.

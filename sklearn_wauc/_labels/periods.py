@@ -27,7 +27,7 @@ def periods_of(times: Array, weights: Array, count: int) -> Array:
     return np.unique(np.maximum(edges, later.min())).searchsorted(times, "right")
 
 
-def evened_rates(times: Array, low: RowSet, high: RowSet) -> Array | None:
+def rate_evening_weights(times: Array, low: RowSet, high: RowSet) -> Array | None:
     """For each row, a weight for the low rows that gives every period the same odds.
 
     A period's rate says nothing of the order within a later one. And where positives

@@ -1,9 +1,11 @@
-"""Noticing labels that came from checking the rows that a score or a rule picked."""
+"""The one check for labels that came from checking rows picked by a score or a rule."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import chdtrc, expit
 
 from .._core.curves import auc, placements
@@ -11,7 +13,8 @@ from .._core.data import Features, RowSet, pool_moments, thin
 from .._core.types import Array
 from .._utils.warn import warn
 from ..exceptions import BiasedLabelsWarning
-from .codes import LabeledSets
+from .codes import NEGATIVE, POSITIVE, UNLABELED, Labels
+from .convention import warn_if_swapped
 from .reviewed import pool_negatives
 
 # _LEAST_Z, _TOO_FEW_NEGATIVES and _SOUND_AUC come from trials on real tables with
@@ -20,9 +23,10 @@ _LEAST_Z = 3.0
 _TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
 _SOUND_AUC = 0.6  # of the positives over the unlabeled rows
 _MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
+_MOST_SCORED = 500  # rows of each set
 _SHRINKAGE = 0.3  # added to the diagonal of the columns' correlations
 # Negatives are few if the unlabeled rows are over this many times more.
-FEW_NEGATIVES_RATIO = 4
+_FEW_NEGATIVES_RATIO = 4
 # Many negatives look picked only if the positives score further from them than this
 # share of the way to the unlabeled rows.
 _LEAST_POSITIVE_GAP = 0.35
@@ -45,7 +49,7 @@ _TOO_PURE_FOR_A_RULE = 4
 _INVERTED_AUC = 0.42  # of P over U; below it, ranking P over N is plainly wrong
 
 
-class Picked(NamedTuple):
+class PickedLabels(NamedTuple):
     """What the labels' places among the unlabeled rows say of how they were picked."""
 
     #: The say that ranking P over all other rows should have: 1 if only N was picked.
@@ -53,7 +57,7 @@ class Picked(NamedTuple):
     #: Whether that is clear, and not only safe because the negatives are so few.
     is_evident: bool = True
 
-    def applied(self, labeled: LabeledSets, may_pool: bool) -> LabeledSets:
+    def applied(self, labeled: Labels, may_pool: bool) -> Labels:
         """Warn, and note the finding in the labels."""
         if self.is_evident:
             warn_of_picked(may_pool, both=self.pooled_share < 1)
@@ -66,9 +70,9 @@ class Picked(NamedTuple):
 
 def looks_picked(
     features: Features,
-    labeled: LabeledSets,
+    labeled: Labels,
     least_review_chance: float = LEAST_REVIEW_CHANCE,
-) -> Picked | None:
+) -> PickedLabels | None:
     """``None`` unless the negatives are no random sample, and would spoil the ranking.
 
     Fit a linear score that tells N from U. If labels are random, P scores on U's side;
@@ -88,7 +92,7 @@ def looks_picked(
         towards_p, negatives, unseen
     )
     if len(negatives) < _TOO_FEW_NEGATIVES and len(positives) >= _ENOUGH_POSITIVES:
-        return Picked(1.0, is_evident)
+        return PickedLabels(1.0, is_evident)
     auc_by_labels, auc_towards_n = (
         auc(scores, positives, unseen) for scores in (ordinary, towards_n)
     )
@@ -96,7 +100,7 @@ def looks_picked(
     noise = np.sqrt((1 / n_distinct + 1 / len(unseen)) / 12)
     if auc_towards_n < 0.5 + _LEAST_Z * noise:
         return None
-    if n_negative < n_unlabeled / FEW_NEGATIVES_RATIO:
+    if n_negative < n_unlabeled / _FEW_NEGATIVES_RATIO:
         is_spoilt = auc_by_labels < max(_SOUND_AUC, auc_towards_n)
     else:
         at_n, at_u, at_p = (s.mean(towards_n) for s in (negatives, unseen, positives))
@@ -106,16 +110,14 @@ def looks_picked(
         return None
     is_too_pure = n_positive > _TOO_PURE_FOR_A_RULE * n_negative
     if is_too_pure or len(negatives) < _TOO_FEW_NEGATIVES:
-        return Picked(1.0, is_evident)
+        return PickedLabels(1.0, is_evident)
     review_chance = _chance_of_negatives_alone(sample, sets)
     if review_chance > least_review_chance:
-        return Picked(1.0, is_evident)
-    return Picked(HEDGE_SHARE + (1 - HEDGE_SHARE) * review_chance, is_evident)
+        return PickedLabels(1.0, is_evident)
+    return PickedLabels(HEDGE_SHARE + (1 - HEDGE_SHARE) * review_chance, is_evident)
 
 
-def _sample_of(
-    features: Features, labeled: LabeledSets
-) -> tuple[Features, list[RowSet]]:
+def _sample_of(features: Features, labeled: Labels) -> tuple[Features, list[RowSet]]:
     """Some rows, and their sets: N, two halves of U, and P."""
     n_rows, width = features.shape
     per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
@@ -128,8 +130,7 @@ def _sample_of(
         tail = len(ranked) // 20
         low, high = ranked[tail], ranked[-1 - tail]
         rows = np.where(low < high, rows.clip(low, high), rows)
-    numbers = np.split(np.arange(rows.shape[0]), np.cumsum([*map(len, picks)])[:-1])
-    return Features(rows, 1), list(map(RowSet, numbers))
+    return Features(rows, 1), _consecutive_sets([*map(len, picks)])
 
 
 def _rank_high(scores: Array, negatives: RowSet, unlabeled: RowSet) -> bool:
@@ -180,41 +181,56 @@ def _directions(sample: Features, sets: list[RowSet]) -> Array:
     return gaps * units[:, None]
 
 
-def means_look_picked(means: Array, counts: Array) -> bool:
-    """`looks_picked` for a stream, from the standardised means of N, U and P."""
-    are_few = _TOO_FEW_NEGATIVES <= counts[0] < counts[1] / FEW_NEGATIVES_RATIO
-    if not are_few or counts[2] < _ENOUGH_POSITIVES:
-        return False
-    towards_n = means[0] - means[1]
-    noise = (towards_n @ towards_n) * (1 / counts[1] + 1 / counts[2])
-    # Stricter, as a stream is tested again and again.
-    return bool((means[2] - means[1]) @ towards_n > 2 * _LEAST_Z * np.sqrt(noise))
+def screen_labels(
+    features: Features,
+    labeled: Labels,
+    least_review_chance: float = LEAST_REVIEW_CHANCE,
+    attempt: int = 1,
+) -> PickedLabels | None:
+    """`looks_picked`. If the labels do not, warn if their codes look swapped."""
+    picked = looks_picked(features, labeled, least_review_chance)
+    if picked is None:
+        warn_if_swapped(features, labeled, attempt)
+    return picked
 
 
-def could_be_picked(labeled: LabeledSets) -> bool:
-    """Whether there are few unmarked negatives, and enough other rows to judge by."""
-    if len(labeled.sets) != 3 or labeled.verdicts:
-        return False
-    N, U, P = map(len, labeled.sets)
-    return (
-        _TOO_FEW_NEGATIVES <= N < U / FEW_NEGATIVES_RATIO
-        and P >= _ENOUGH_POSITIVES
-        and U >= _ENOUGH_UNLABELED
-    )
+def _review_seen_in(features: Features, sets: list[RowSet], sizes: ArrayLike) -> bool:
+    """Whether `looks_picked` finds an unmarked review in a stand-in for the table.
+
+    That is a fitted model's scores, or `_rows_around_means`. The ``sets`` are N, U and
+    P, and ``sizes`` are the numbers of rows that they stand for.
+    """
+    pairs = zip(sets, np.asarray(sizes), strict=True)
+    sets = [RowSet(rows.rows, rows.shares * size) for rows, size in pairs]
+    codes = np.array([NEGATIVE, UNLABELED, POSITIVE])
+    found = looks_picked(features, Labels(codes, sets, features.shape[0]))
+    return found == PickedLabels(1.0)
 
 
-def is_inverted(scores: Array, positives: RowSet, unlabeled: RowSet) -> bool:
-    """Whether the unlabeled rows outrank the positives by more than chance explains."""
-    deviation = np.sqrt((1 / len(positives) + 1 / len(unlabeled)) / 12)
-    return bool(auc(scores, positives, unlabeled) < 0.5 - _LEAST_Z * deviation)
+def _has_few_negatives(sizes: ArrayLike) -> bool:
+    """Whether sets (N, U, P) of these sizes are as a review would leave them."""
+    n_negative, n_unlabeled, _ = np.asarray(sizes)
+    return bool(_TOO_FEW_NEGATIVES <= n_negative < n_unlabeled / _FEW_NEGATIVES_RATIO)
 
 
-def scores_look_picked(held_out: Array, labeled: LabeledSets) -> bool:
-    """`looks_picked` from the held-out scores of a model that ranks P over N."""
-    if not could_be_picked(labeled):
-        return False
-    _, U, P = (rows[~np.isnan(held_out[rows.rows])] for rows in labeled.sets)
-    return bool(U and P) and is_inverted(held_out, P, U)
+def _rows_around_means(means: Array, sizes: Array) -> tuple[Features, list[RowSet]]:
+    """Made-up rows for a stream, which keeps only its sets' standardised means.
+
+    They are Gaussian, in the plane of the three means. Their deviation is 1.5 and not
+    1, to make the check stricter: a stream is tested again and again.
+    """
+    in_plane = (centred := means - means[1]) @ np.linalg.qr(centred.T)[0]
+    counts = np.clip(np.round(sizes), 1, _MOST_ROWS).astype(int)
+    random = np.random.default_rng(0)
+    noise = [random.normal(scale=1.5, size=(n, in_plane.shape[1])) for n in counts]
+    rows = [mean + e - e.mean(axis=0) for mean, e in zip(in_plane, noise, strict=True)]
+    return Features(np.vstack(rows), 1), _consecutive_sets(counts)
+
+
+def _consecutive_sets(lengths: ArrayLike) -> list[RowSet]:
+    """Sets of these lengths, whose rows are laid end to end."""
+    ends = np.cumsum(lengths)
+    return list(map(RowSet, np.split(np.arange(ends[-1]), ends[:-1])))
 
 
 def warn_of_picked(pooled: bool, both: bool = False) -> None:
@@ -245,3 +261,36 @@ def warn_of_picked(pooled: bool, both: bool = False) -> None:
         "If an old rule picked them, pass flagged= instead.",
         BiasedLabelsWarning,
     )
+
+
+def warn_if_stream_looks_picked(
+    means: Callable[[], Array], sizes: Array, n_new_negatives: int
+) -> None:
+    """Verdicts may come in a chunk of their own, so this looks at the whole stream.
+
+    To keep single rows quick, it looks only each time the negatives grow by a fifth.
+    """
+    before, now = np.log1p([max(sizes[0] - n_new_negatives, 0), sizes[0]]) // np.log(
+        1.2
+    )
+    if now > before and _has_few_negatives(sizes):
+        features, sets = _rows_around_means(means(), sizes)
+        if _review_seen_in(features, sets, sizes):
+            warn_of_picked(pooled=False)
+
+
+def scores_show_review(score: Callable[[Array], Array], labeled: Labels) -> bool:
+    """Whether a model's own scores show picked negatives that the columns did not.
+
+    ``score`` gives those of some rows, which may be NaN.
+    """
+    sizes = [rows.mass.sum() for rows in labeled.sets]
+    is_allowed_for = labeled.looks_picked or labeled.is_marked
+    if len(sizes) != 3 or is_allowed_for or not _has_few_negatives(sizes):
+        return False
+    scores = [score(thin(rows.rows, at_most=_MOST_SCORED)) for rows in labeled.sets]
+    scores = [of_set[~np.isnan(of_set)] for of_set in scores]
+    if min(map(len, scores)) < _TOO_FEW_NEGATIVES:
+        return False
+    features = Features(np.concatenate(scores)[:, None].astype(float), 1)
+    return _review_seen_in(features, _consecutive_sets([*map(len, scores)]), sizes)

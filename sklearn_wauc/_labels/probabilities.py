@@ -8,8 +8,8 @@ from .._core.curves import ProbabilityCurve, ratio_curves
 from .._core.data import RowSet, as_counts, clip_outlying_scores, weighted_quantiles
 from .._core.types import Array
 from .._utils.warn import warn
-from .codes import UNLABELED, LabeledSets
-from .judging import judged_by
+from .codes import UNLABELED, Labels
+from .judging import compared_rows
 from .reviewed import prior_before_review
 from .shares import Interval, prior_interval_of
 
@@ -18,7 +18,7 @@ _TOP = 0.95  # the quantile of the scores whose probability must be supported
 _WIDEST_RANGE = 0.5  # of its 90% interval; set by hand
 
 
-class Evidence(TypedDict):
+class ScoreSummary(TypedDict):
     """Each set's held-out scores in brief. The command line stores it as JSON."""
 
     codes: list[int]
@@ -44,19 +44,19 @@ class Calibration(NamedTuple):
     prior: Interval | None
 
 
-def evidence_of(labeled: LabeledSets, held_out: Array) -> Evidence:
+def summarise_scores(labeled: Labels, held_out: Array) -> ScoreSummary:
     """Rows whose score is NaN are left out."""
     is_tested = np.isfinite(held_out)
-    held_out, judged = np.where(is_tested, held_out, 0), judged_by(labeled)
+    held_out, compared = np.where(is_tested, held_out, 0), compared_rows(labeled)
     sets, codes = labeled.sets, labeled.codes
-    if judged.is_audited:
-        sets, codes = [judged.low, judged.high], [-1, 1]
+    if compared.is_audited:
+        sets, codes = [compared.low, compared.high], [-1, 1]
     elif len(sets) == 3 and (labeled.pooled_share or labeled.channels is not None):
         sets, codes = labeled.outer, [-1, 1]  # the unlabeled rows are of another kind
-    found = sets_in_brief(
+    found = summarise_sets(
         [rows[is_tested[rows.rows]] for rows in sets], held_out, codes
     )
-    if judged.is_audited:
+    if compared.is_audited:
         known = sum(
             rows.mass.sum() for rows in labeled.sets[-1:] if labeled.codes[-1] == 1
         )
@@ -75,14 +75,16 @@ def evidence_of(labeled: LabeledSets, held_out: Array) -> Evidence:
     return found
 
 
-def sets_in_brief(sets: list[RowSet], held_out: Array, codes: list[int]) -> Evidence:
+def summarise_sets(
+    sets: list[RowSet], held_out: Array, codes: list[int]
+) -> ScoreSummary:
     """The evidence of any sets. Those without rows are kept, but count for nothing."""
     scores, counted = (
         clip_outlying_scores(held_out, sets),
         iter(as_counts([*filter(len, sets)])),
     )
     most = np.clip(_QUANTILES_IN_ALL // len(sets), _LEAST_QUANTILES, _MOST_QUANTILES)
-    found: Evidence = {"codes": codes, "sizes": [], "scores": []}
+    found: ScoreSummary = {"codes": codes, "sizes": [], "scores": []}
     for rows in sets:
         rows = next(counted) if rows else rows
         count = int(min(np.ceil(rows.mass.sum() - 1e-6), most))
@@ -97,7 +99,7 @@ def sets_in_brief(sets: list[RowSet], held_out: Array, codes: list[int]) -> Evid
 
 
 def calibrate(
-    evidence: Evidence,
+    evidence: ScoreSummary,
     prior: float | None = None,
     shares: list[float | None] | None = None,
     base_rate: float | str = "all",
@@ -155,7 +157,7 @@ def calibrate(
 
 
 def _warn_if_unsupported(
-    evidence: Evidence, curve: ProbabilityCurve, sets: list[RowSet]
+    evidence: ScoreSummary, curve: ProbabilityCurve, sets: list[RowSet]
 ) -> None:
     scores = np.concatenate(evidence["scores"])
     mass = np.concatenate([rows.mass for rows in sets])

@@ -9,7 +9,7 @@ import numpy as np
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
 from .checks import check_same_length, refuse_lazy
-from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, read_labels
+from .codes import NEGATIVE, POSITIVE, UNLABELED, Labels, read_labels
 from .values import as_array, factorize
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
@@ -31,7 +31,7 @@ def check_reviewed(reviewed: Any, n_rows: int) -> Array:
     return given.astype(float)
 
 
-def before_review(labeled: LabeledSets, reviewed: Any) -> LabeledSets:
+def before_review(labeled: Labels, reviewed: Any) -> Labels:
     """The labels as they were before the review, with its verdicts beside them."""
     if reviewed is None:
         return labeled
@@ -63,17 +63,17 @@ def before_review(labeled: LabeledSets, reviewed: Any) -> LabeledSets:
             else labeled
         )
     kept = [k for k, code in enumerate(labeled.codes) if earlier[code]]
-    return LabeledSets(
-        labeled.labels[kept],
+    return Labels(
+        labeled.values[kept],
         [earlier[labeled.codes[k]] for k in kept],
         labeled.n_rows,
         verdicts=(refuted, confirmed),
         chances=chances if (chances[mask] < 1).any() else None,
-        all_labels=labeled.labels,
+        all_values=labeled.values,
     )
 
 
-def weighed_verdicts(labeled: LabeledSets) -> list[RowSet] | None:
+def weighed_verdicts(labeled: Labels) -> list[RowSet] | None:
     """The (refuted, confirmed) rows, each weighing as much as it stands for.
 
     A row that was certain to be picked stands for itself. Those drawn at random share
@@ -93,7 +93,7 @@ def weighed_verdicts(labeled: LabeledSets) -> list[RowSet] | None:
     ]
 
 
-def drawn_verdicts(labeled: LabeledSets) -> list[RowSet] | None:
+def drawn_verdicts(labeled: Labels) -> list[RowSet] | None:
     """`weighed_verdicts`, if enough of either kind were drawn at random."""
     if labeled.verdicts is None or labeled.chances is None:
         return None
@@ -106,14 +106,14 @@ def _merged(*sets: RowSet) -> RowSet:
     return RowSet(both.rows, both.weights)[both.rows.argsort()]
 
 
-def pool_negatives(labeled: LabeledSets) -> LabeledSets:
+def pool_negatives(labeled: Labels) -> Labels:
     """The safe reading of unmarked verdicts: the negatives count as unlabeled."""
     mask = np.zeros(labeled.n_rows, dtype=bool)
     mask[labeled.sets[0].rows] = True
     return replace(before_review(labeled, mask), looks_picked=True)
 
 
-def _review_shares(labeled: LabeledSets) -> tuple[float, float]:
+def _review_shares(labeled: Labels) -> tuple[float, float]:
     """The shares of the unlabeled set that have a verdict, and that were confirmed."""
     if labeled.verdicts is None or UNLABELED not in labeled.codes:
         return 0.0, 0.0
@@ -125,13 +125,13 @@ def _review_shares(labeled: LabeledSets) -> tuple[float, float]:
     return refuted + confirmed, confirmed
 
 
-def prior_before_review(labeled: LabeledSets, prior: float) -> float:
+def prior_before_review(labeled: Labels, prior: float) -> float:
     """From the share of positives among the rows coded 0, to that of their set."""
     checked, confirmed = _review_shares(labeled)
     return prior * (1 - checked) + confirmed
 
 
-def prior_after_review(labeled: LabeledSets, shares: Any) -> Array:
+def prior_after_review(labeled: Labels, shares: Any) -> Array:
     """The reverse of `prior_before_review`."""
     checked, confirmed = _review_shares(labeled)
     return np.clip(np.subtract(shares, confirmed) / (1 - checked), 0, 1)

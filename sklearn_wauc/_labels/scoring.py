@@ -14,7 +14,7 @@ from .codes import (
     NEGATIVE,
     POSITIVE,
     UNLABELED,
-    LabeledSets,
+    Labels,
     are_codes,
     distinct_labels,
 )
@@ -77,7 +77,7 @@ def last_step(estimator: Any) -> Any:
     return last_step(estimator[-1]) if hasattr(estimator, "steps") else estimator
 
 
-def summary_of(labeled: LabeledSets) -> dict[str, Any]:
+def summary_of(labeled: Labels) -> dict[str, Any]:
     """What a model keeps of its labels, as ``_ranked_``, for `labels_to_score`."""
     masses = [float(rows.mass.sum()) for rows in labeled.sets]
     sizes = dict(zip(labeled.codes, masses, strict=True))
@@ -88,7 +88,7 @@ def summary_of(labeled: LabeledSets) -> dict[str, Any]:
     }
 
 
-def as_fitted(estimator: Any, labeled: LabeledSets) -> LabeledSets:
+def as_fitted(estimator: Any, labeled: Labels) -> Labels:
     """Its training labels, read as it read them if it found them to be picked."""
     ranked = getattr(last_step(estimator), "_ranked_", {})
     if len(labeled.sets) < 3 or labeled.verdicts is not None:

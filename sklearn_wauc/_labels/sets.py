@@ -9,7 +9,7 @@ import numpy as np
 from .._core.data import require_memory
 from .._core.types import Array
 from .checks import check_share
-from .codes import LabeledSets, group_by_label, label_column
+from .codes import Labels, group_by_label, label_column
 from .values import check_declared_order, factorize, show_values, sorted_values
 
 _FIX_IDS = "Give every row the id of its set, or drop those rows."
@@ -70,12 +70,12 @@ def require_few_sets(n_sets: int, width: int = 0) -> None:
     )
 
 
-def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> LabeledSets:
+def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> Labels:
     """The sets of positive weight, the one with the fewest positives first."""
     labeled = group_by_label(*distinct_sets(y, order), sample_weight)
     if len(labeled.sets) == 1:
         raise ValueError(
-            f"y holds only one class or set, {show_values(labeled.labels)}, so there "
+            f"y holds only one class or set, {show_values(labeled.values)}, so there "
             "is no order to learn or test. Give at least two sets. In "
             "cross-validation, use cv=sklearn_wauc.model_selection.SetKFold()."
         )
@@ -91,10 +91,10 @@ def order_of(order: Any, rates: Any) -> Any:
 
 def read_rated_sets(
     y: Any, order: Any, rates: Any, sample_weight: Any = None
-) -> tuple[LabeledSets, Array | None]:
+) -> tuple[Labels, Array | None]:
     """`read_sets`, and the sets' shares of positives if ``rates`` tells them."""
     labeled = read_sets(y, order_of(order, rates), sample_weight)
-    ids = labeled.labels
+    ids = labeled.values
     if isinstance(rates, Mapping):
         if missing := [name for name in ids.tolist() if name not in rates]:
             raise ValueError(

@@ -10,7 +10,7 @@ from .._core.types import Array
 from .._core.weak import Mixture, Share, share_interval
 from .._utils.warn import warn
 from .checks import check_share, check_share_pair
-from .codes import NEGATIVE, POSITIVE, UNLABELED, LabeledSets
+from .codes import NEGATIVE, POSITIVE, UNLABELED, Labels
 from .reviewed import drawn_verdicts, prior_after_review, prior_before_review
 
 UNUSED_PRIOR = (
@@ -28,7 +28,7 @@ class Interval(NamedTuple):
 
 
 def prior_interval_of(
-    labeled: LabeledSets, sets: list[RowSet], held_out: Array, confidence: float = 0.95
+    labeled: Labels, sets: list[RowSet], held_out: Array, confidence: float = 0.95
 ) -> Interval:
     """The share of positives among the rows coded 0. ``sets`` index ``held_out``."""
     if drawn := drawn_verdicts(labeled):
@@ -38,7 +38,7 @@ def prior_interval_of(
 
 
 def _share_by_verdicts(
-    labeled: LabeledSets, verdicts: list[RowSet], confidence: float
+    labeled: Labels, verdicts: list[RowSet], confidence: float
 ) -> Interval:
     """Random verdicts tell it with no assumption about the earlier labels."""
     assert labeled.chances is not None
@@ -64,7 +64,7 @@ def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
 
 
 def positive_shares(
-    labeled: LabeledSets, unlabeled_prior: Any, contamination: Any
+    labeled: Labels, unlabeled_prior: Any, contamination: Any
 ) -> tuple[float, float]:
     """The shares in the (highest, lowest) set; (1, 0) when nothing is known."""
     higher, lower = 1.0, 0.0
@@ -97,7 +97,7 @@ def positive_shares(
 
 
 def needed_shares(
-    labeled: LabeledSets, unlabeled_prior: Any, contamination: Any = None
+    labeled: Labels, unlabeled_prior: Any, contamination: Any = None
 ) -> tuple[float, float]:
     """`positive_shares` for a measure that, unlike the AUC, is wrong without them."""
     unknown = unlabeled_prior is None and contamination is None
@@ -175,7 +175,7 @@ def trimmed_shares(
     return wrong_positives, shares.get(NEGATIVE, 0.0), shares.get(UNLABELED)
 
 
-def suspicion(labeled: LabeledSets, mixture: Mixture) -> Array:
+def suspicion(labeled: Labels, mixture: Mixture) -> Array:
     """Each row's chance of a wrong label or, if unlabeled, of being positive."""
     chances = np.zeros(labeled.n_rows)
     for index, (code, rows) in enumerate(zip(labeled.codes, labeled.sets, strict=True)):

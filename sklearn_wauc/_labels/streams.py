@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .codes import LabeledSets, are_codes, check_binary, classes_of, distinct_labels
+from .codes import Labels, are_codes, check_binary, classes_of, distinct_labels
 from .values import show_values
 
 
@@ -29,12 +29,12 @@ class StreamLabels:
         given = np.asarray(classes).tolist()
         return given in (self.declared.tolist(), classes_of(self.declared).tolist())
 
-    def extend(self, chunk: LabeledSets, classes: Any) -> "StreamLabels":
+    def extend(self, chunk: Labels, classes: Any) -> "StreamLabels":
         """Add a chunk's labels; together they must still follow the label rules."""
         declared = self.declared if self.declares(classes) else self._declare(classes)
-        seen, new = self.seen, chunk.labels.tolist()
+        seen, new = self.seen, chunk.values.tolist()
         if not len(seen):
-            seen = chunk.labels if new else chunk.require_two().labels
+            seen = chunk.values if new else chunk.require_two().values
         elif not set(new) <= set(seen.tolist()):
             seen = distinct_labels(seen.tolist() + new)[0]
         if declared is not None and not set(seen.tolist()) <= set(declared.tolist()):

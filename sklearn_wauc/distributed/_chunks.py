@@ -51,7 +51,7 @@ def _length(block: Any) -> int:
     return int(block.shape[0])
 
 
-class Labels(NamedTuple):
+class ChunkLabels(NamedTuple):
     """A chunk's y, with its weights and its marks of reviewed rows."""
 
     y: Any
@@ -63,7 +63,7 @@ def _visit(job: Job, number: int, X: Any, *columns: Any) -> dict[Any, Any]:
     if any(column is not None and _length(X) != len(column) for column in columns):
         raise _MisalignedError
     try:
-        return job(number, X, Labels(*columns)) if _length(X) else {}
+        return job(number, X, ChunkLabels(*columns)) if _length(X) else {}
     except ValueError as error:
         if " row " not in str(error):
             raise
@@ -105,7 +105,7 @@ def refuse_declared_order(y: Any) -> None:
 class Chunks:
     """Rows are matched by position. Nothing is kept between passes."""
 
-    def __init__(self, X: Any, labels: Labels, name: str = "X") -> None:
+    def __init__(self, X: Any, labels: ChunkLabels, name: str = "X") -> None:
         if not is_lazy(X):
             raise ValueError(
                 f"{name} must be a Dask array or data frame; got {type(X).__name__}. "

@@ -20,12 +20,11 @@ from .._core.data import (
 )
 from .._core.types import Array, Matrix
 from .._labels import (
-    LabeledSets,
-    Picked,
-    looks_picked,
+    Labels,
+    PickedLabels,
     read_labels,
     read_sets,
-    warn_if_swapped,
+    screen_labels,
 )
 from ._chunks import Chunks
 from ._reading import CONFIRMED, REFUTED, Reader, checked
@@ -108,7 +107,7 @@ class RemoteFeatures:
 
 def survey(
     chunks: Chunks, reader: Reader, diagonal: bool
-) -> tuple[RemoteFeatures, LabeledSets, Picked | None]:
+) -> tuple[RemoteFeatures, Labels, PickedLabels | None]:
     """The first pass: which sets there are, where their rows lie, and their moments."""
     found = chunks.summarise(partial(_survey, reader, diagonal, len(chunks)))
     verdicts = [key for key in (REFUTED, CONFIRMED) if key in found]
@@ -118,7 +117,7 @@ def survey(
         labeled = read_sets(names, reader.order, sizes)
     else:
         labeled = read_labels(names, sizes).require_two()
-    labels = labeled.labels.tolist()
+    labels = labeled.values.tolist()
     if len(verdicts) == 2:
         labels[-1:-1] = verdicts  # where `with_verdicts` puts them
     moments, tallies, samples = zip(*(found[label] for label in labels), strict=True)
@@ -131,16 +130,16 @@ def survey(
             weight_factors=masses / [m.size.weight for m in moments]
         )
     sets = [RowSet(np.array([s]), mass[None]) for s, mass in enumerate(masses * 1.0)]
-    extra: dict[str, Any] = {"all_labels": np.array([-1, 0, 1])} if verdicts else {}
+    extra: dict[str, Any] = {"all_values": np.array([-1, 0, 1])} if verdicts else {}
     picked = None
     if len(verdicts) == 2:
         extra["verdicts"] = sets.pop(-3), sets.pop(-2)
     elif len(sets) == 3 and not reader.ordered and not verdicts:
         picked = _screen(labeled, [sample[0].rows for sample in samples])
-    return features, LabeledSets(labeled.labels, sets, len(labels), **extra), picked
+    return features, Labels(labeled.values, sets, len(labels), **extra), picked
 
 
-def _screen(labeled: LabeledSets, samples: list[Matrix]) -> Picked | None:
+def _screen(labeled: Labels, samples: list[Matrix]) -> PickedLabels | None:
     """How the labels look picked. If they do not, test the label convention."""
     lengths = np.array([rows.shape[0] for rows in samples])
     weights = (np.array([rows.mass.sum() for rows in labeled.sets]) / lengths).repeat(
@@ -148,11 +147,9 @@ def _screen(labeled: LabeledSets, samples: list[Matrix]) -> Picked | None:
     )
     sample = (
         Features(stack_rows(samples)),
-        read_labels(labeled.labels.repeat(lengths), weights),
+        read_labels(labeled.values.repeat(lengths), weights),
     )
-    if (picked := looks_picked(*sample)) is None:
-        warn_if_swapped(*sample)
-    return picked
+    return screen_labels(*sample)
 
 
 def _survey(

@@ -12,8 +12,8 @@ from .._estimators.ordered_sets import UmAUC
 from .._estimators.pnu import PNUAUC
 from .._estimators.samult import SAMULT
 from .._estimators.wsauc import WSAUC
-from .._labels import LabeledSets, as_array
-from ._chunks import Chunks, Labels, is_lazy, refuse_declared_order
+from .._labels import Labels, as_array
+from ._chunks import ChunkLabels, Chunks, is_lazy, refuse_declared_order
 from ._features import RemoteFeatures, survey
 from ._learner import RemoteLearner  # noqa: F401  (which registers itself)
 from ._reading import Reader
@@ -77,12 +77,12 @@ def fit(
         )
     if getattr(estimator, "order", None) is None:
         refuse_declared_order(y)
-    chunks = Chunks(X, Labels(y, sample_weight, reviewed))
+    chunks = Chunks(X, ChunkLabels(y, sample_weight, reviewed))
     if isinstance(estimator, AutoAUC):
         fit_on_a_sample(estimator, chunks)
         return estimator
 
-    def read() -> tuple[RemoteFeatures, LabeledSets]:
+    def read() -> tuple[RemoteFeatures, Labels]:
         check_columns(estimator, X, reset=True)
         _check_settings(estimator)
         reader = Reader(isinstance(estimator, UmAUC), getattr(estimator, "order", None))
@@ -94,9 +94,9 @@ def fit(
         if labeled.verdicts is None:
             return features, labeled
         negatives = (y if is_lazy(y) else as_array(y)) < 0
-        return survey(Chunks(X, Labels(y, sample_weight, negatives)), reader, diagonal)[
-            :2
-        ]
+        return survey(
+            Chunks(X, ChunkLabels(y, sample_weight, negatives)), reader, diagonal
+        )[:2]
 
     fit_from(estimator, read)
     if isinstance(estimator, WSAUC):

@@ -28,7 +28,7 @@ from .._labels import (
     distinct_sets,
     require_few_sets,
 )
-from ._chunks import Labels
+from ._chunks import ChunkLabels
 
 REFUTED, CONFIRMED = "refuted in a review", "confirmed in a review"
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
@@ -59,7 +59,7 @@ class Reader:
     weight_factors: Array | None = None
     limits: tuple[Array, Array] | None = None
 
-    def by_label(self, given: Labels) -> dict[Any, RowSet]:
+    def by_label(self, given: ChunkLabels) -> dict[Any, RowSet]:
         """Reviewed rows come under 0, and again under `REFUTED` or `CONFIRMED`."""
         y, weights = given.y, check_weights(given.weights, len(given.y))
         labels, ranks = (

@@ -13,7 +13,7 @@ from .._estimators.regrowth import MOST_SAMPLES
 from .._labels import as_array
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
-from ._chunks import Chunks, Labels
+from ._chunks import ChunkLabels, Chunks
 from ._reading import CONFIRMED, REFUTED, Reader
 
 
@@ -57,7 +57,7 @@ def _room(model: AutoAUC, counts: dict[Any, int]) -> int:
     return model.max_samples * (MOST_SAMPLES if may_regrow else 1)
 
 
-def _sets(labels: Labels) -> dict[Any, Any]:
+def _sets(labels: ChunkLabels) -> dict[Any, Any]:
     """Each row under one label: a reviewed row under its verdict alone."""
     found = Reader().by_label(labels)
     for key in {REFUTED, CONFIRMED} & {*found}:
@@ -65,12 +65,12 @@ def _sets(labels: Labels) -> dict[Any, Any]:
     return {label: rows for label, rows in found.items() if rows}
 
 
-def _counts(number: int, X: Any, labels: Labels) -> dict[Any, int]:
+def _counts(number: int, X: Any, labels: ChunkLabels) -> dict[Any, int]:
     return {label: len(rows) for label, rows in _sets(labels).items()}
 
 
 def _sample(
-    shares: dict[Any, float], seed: int, number: int, X: Any, labels: Labels
+    shares: dict[Any, float], seed: int, number: int, X: Any, labels: ChunkLabels
 ) -> dict:
     weights, reviewed = np.zeros((2, X.shape[0]))
     draws = np.random.default_rng([seed, number]).random(len(weights))

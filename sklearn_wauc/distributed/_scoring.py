@@ -21,8 +21,8 @@ from .._estimators.one_vs_rest import OneVsRestAUC
 from .._labels import check_scores, last_step, read_labels
 from ._chunks import (
     FAN_IN,
+    ChunkLabels,
     Chunks,
-    Labels,
     is_lazy,
     refuse_declared_order,
     refuse_shuffled,
@@ -159,11 +159,13 @@ def weak_auc_score(
         The AUC.
     """
     refuse_declared_order(y)
-    found = Chunks(scores, Labels(y), "scores").summarise(partial(_sketches, QUANTILES))
+    found = Chunks(scores, ChunkLabels(y), "scores").summarise(
+        partial(_sketches, QUANTILES)
+    )
     labeled = read_labels(list(found)).require_two()
-    sketches = [found[label] for label in labeled.labels.tolist()]
+    sketches = [found[label] for label in labeled.values.tolist()]
     return metrics.weak_auc_score(
-        labeled.labels.repeat([len(sketch.values) for sketch in sketches]),
+        labeled.values.repeat([len(sketch.values) for sketch in sketches]),
         np.concatenate([sketch.values for sketch in sketches]),
         unlabeled_prior=unlabeled_prior,
         contamination=contamination,

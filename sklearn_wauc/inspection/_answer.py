@@ -7,7 +7,7 @@ from scipy.stats import binomtest, rankdata
 
 from .._core.data import RowSet, join
 from .._core.types import Array
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, LabeledSets, judged_by
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, Labels, compared_rows
 from ._facts import Facts
 
 _TOP, _FEWEST_LABELS = 100, 10
@@ -49,21 +49,23 @@ def doubt_of_new_rows(ranker: Any, low: float) -> str:
     )
 
 
-def _at_the_top(scores: Array, labeled: LabeledSets) -> str:
+def _at_the_top(scores: Array, labeled: Labels) -> str:
     is_scored = ~np.isnan(scores)
-    n_rows, judged = int(is_scored.sum()), judged_by(labeled).part(is_scored)
+    n_rows, compared = int(is_scored.sum()), compared_rows(labeled).part(is_scored)
     count = min(_TOP, n_rows // 4)
     where = f"the top {count} of {n_rows:,} {'later ' * (not is_scored.all())}rows"
-    if not (count and judged.low and judged.high):
+    if not (count and compared.low and compared.high):
         return ""
     is_pure = (labeled.codes[0], labeled.codes[-1]) == (NEGATIVE, POSITIVE)
     are_picked = labeled.channels is not None or labeled.pooled_share
-    if judged.is_audited or (
+    if compared.is_audited or (
         is_pure and not (are_picked and UNLABELED in labeled.codes)
     ):
-        negatives, positives, remark = judged.low, judged.high, ""
+        negatives, positives, remark = compared.low, compared.high, ""
         chance = positives.mass.sum() / (negatives + positives).mass.sum()
-        if not judged.is_audited and (other := _other_chance(scores, labeled, chance)):
+        if not compared.is_audited and (
+            other := _other_chance(scores, labeled, chance)
+        ):
             odds = other / (1 - other) * (1 - chance) / chance
             positives, chance = positives.scaled(odds), other
             remark = " One class was labelled more often, so this is a rough estimate."
@@ -87,7 +89,7 @@ def _at_the_top(scores: Array, labeled: LabeledSets) -> str:
     )
 
 
-def _other_chance(scores: Array, labeled: LabeledSets, chance: float) -> float | None:
+def _other_chance(scores: Array, labeled: Labels, chance: float) -> float | None:
     """The share of positives among all rows, if it is not that of the labelled ones.
 
     The unlabeled rows' mean rank lies between the classes', as their share dictates.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.types import Array
-from .._labels import LabeledSets
+from .._labels import Labels
 
 #: A name, an AUC and the ends of its interval.
 NamedAUC = tuple[str, float, float, float]
@@ -19,7 +19,7 @@ class Facts:
     is_training: bool
     #: Each row's score, or NaN; and the labels, if they are those of rows.
     scores: Array | None = None
-    labeled: LabeledSets | None = None
+    labeled: Labels | None = None
     #: The model's, then those of any peers.
     aucs: Sequence[NamedAUC] = ()
     #: What those compare, and what would make them wrong.

@@ -15,11 +15,11 @@ from .._labels import (
     POSITIVE,
     SET_NAMES,
     UNLABELED,
-    LabeledSets,
+    Labels,
     as_fitted,
     before_review,
     check_same_length,
-    judged_by,
+    compared_rows,
     last_step,
     marks_left_out,
     read_labels,
@@ -142,7 +142,7 @@ def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
     return {"row_heads": [first, *ids], "name_row": name_row}
 
 
-def _notes(facts: Facts, X: Any, labeled: LabeledSets) -> list[str]:
+def _notes(facts: Facts, X: Any, labeled: Labels) -> list[str]:
     notes = []
     if list(labeled.codes) == [UNLABELED, POSITIVE]:
         notes.append("A 0 in y means unlabeled. If you know negatives, code them -1.")
@@ -183,7 +183,7 @@ def _held_out(ranker: Any, scores: Array, is_training: bool | str) -> Array | No
     return held_out if forecast is None else forecast
 
 
-def _of_rows(facts: Facts, labeled: LabeledSets, is_as_fitted: bool) -> Facts:
+def _of_rows(facts: Facts, labeled: Labels, is_as_fitted: bool) -> Facts:
     ranker, name = facts.ranker, type(facts.ranker).__name__
     pairs = zip(labeled.codes, labeled.sets, strict=True)
     sizes = [f"{len(rows):,} {SET_NAMES[code]}" for code, rows in pairs]
@@ -198,7 +198,7 @@ def _of_rows(facts: Facts, labeled: LabeledSets, is_as_fitted: bool) -> Facts:
         facts = replace(facts, aucs=aucs, basis=ranker.held_out_basis_)
     if len(labeled.sets) < 2 or facts.scores is None:
         return replace(facts, what="the labelled rows")
-    judged = judged_by(labeled)
+    judged = compared_rows(labeled)
     if facts.basis:
         return replace(facts, what=f"{judged.what} rows")
     aucs = [(name, *interval_or_nan(judged, facts.scores))]

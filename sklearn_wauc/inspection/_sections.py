@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .._labels import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, LabeledSets
+from .._labels import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, Labels
 from .._tables import DATE, NUMBER
 from ._answer import answer_of
 from ._effects import draw_effect
@@ -170,15 +170,15 @@ def _places(scores: Array) -> Array:
     return np.where(np.isnan(scores), np.nan, ranks / np.sum(~np.isnan(scores)))
 
 
-def _codes(labeled: LabeledSets) -> Array:
-    """With any verdicts, which `LabeledSets` keeps apart."""
+def _codes(labeled: Labels) -> Array:
+    """With any verdicts, which `Labels` keeps apart."""
     codes = labeled.row_codes
     for code, rows in zip((NEGATIVE, POSITIVE), labeled.verdicts or (), strict=False):
         codes[rows.rows] = code
     return codes
 
 
-def _likely(facts: Facts, scores: Array, labeled: LabeledSets) -> Table:
+def _likely(facts: Facts, scores: Array, labeled: Labels) -> Table:
     places = np.where(_codes(labeled) == UNLABELED, _places(scores), np.nan)
     rows = [
         [*facts.name_row(row), f"{places[row]:.1%}"]
@@ -189,7 +189,7 @@ def _likely(facts: Facts, scores: Array, labeled: LabeledSets) -> Table:
     return Table("The unlabeled rows most likely to be positive", heads, rows, note)
 
 
-def _suspects(facts: Facts, scores: Array, labeled: LabeledSets) -> Table:
+def _suspects(facts: Facts, scores: Array, labeled: Labels) -> Table:
     """Among positives alone, one that ranks low is only an unusual one."""
     codes, places = labeled.row_codes, _places(scores)
     doubt = np.where(codes > 0, 1 - places, places) * (codes != UNLABELED)

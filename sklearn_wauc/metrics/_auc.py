@@ -5,10 +5,10 @@ from numpy.typing import ArrayLike
 
 from .._core.data import Size, row_counts
 from .._labels import (
-    LabeledSets,
+    Labels,
     before_review,
     check_scores,
-    judged_by,
+    compared_rows,
     positive_shares,
     read_labels,
     with_flags,
@@ -73,15 +73,15 @@ def weak_auc_score(
     1.0
     """
     labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
-    judged = judged_by(with_flags(labeled, flagged))
-    observed = judged.auc(check_scores(scores, labeled.n_rows))
-    if judged.is_audited:
+    compared = compared_rows(with_flags(labeled, flagged))
+    observed = compared.auc(check_scores(scores, labeled.n_rows))
+    if compared.is_audited:
         return observed
     gap = np.subtract(*positive_shares(labeled, unlabeled_prior, contamination))
     return corrected_auc(observed, gap, labeled)
 
 
-def corrected_auc(observed: float, gap: float, labeled: LabeledSets) -> float:
+def corrected_auc(observed: float, gap: float, labeled: Labels) -> float:
     """The true AUC, if the outer sets' shares of positives differ by ``gap``."""
     if gap == 1:
         return observed
@@ -91,7 +91,7 @@ def corrected_auc(observed: float, gap: float, labeled: LabeledSets) -> float:
 
 
 def warn_if_impossible(
-    name: str, area: float, gap: float, labeled: LabeledSets, most: float = 1.0
+    name: str, area: float, gap: float, labeled: Labels, most: float = 1.0
 ) -> None:
     """Warn if a corrected area lies further outside [0, most] than chance explains."""
     # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.

@@ -8,7 +8,7 @@ from .._core.types import Array
 from .._core.weak import pool
 from .._labels import (
     Bags,
-    LabeledSets,
+    Labels,
     check_scores,
     check_weights,
     group_by_label,
@@ -90,7 +90,7 @@ def bag_auc(
 
 def by_bag(
     bags: Bags, columns: list[ArrayLike], pooling: str, sample_weight: ArrayLike | None
-) -> tuple[LabeledSets, list[Array]]:
+) -> tuple[Labels, list[Array]]:
     """The labels of bags (or of rows, if y has no ids), and each model's scores."""
     n_rows = len(bags.bag_of_row)
     weights = check_weights(sample_weight, n_rows)

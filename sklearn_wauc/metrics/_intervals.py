@@ -10,12 +10,12 @@ from .._core.curves import delong_variance, score_interval
 from .._core.data import RowSet, as_counts
 from .._core.types import Array
 from .._labels import (
+    ComparedRows,
     Interval,
-    Judged,
-    LabeledSets,
+    Labels,
     before_review,
     check_share,
-    judged_by,
+    compared_rows,
     positive_shares,
     read_bags,
     with_flags,
@@ -33,9 +33,9 @@ class AUCComparison(NamedTuple):
     p_value: float
 
 
-def _gaps(labeled: LabeledSets, prior: Any, contamination: Any) -> list[float]:
+def _gaps(labeled: Labels, prior: Any, contamination: Any) -> list[float]:
     """The sets' difference in purity: for the prior, or a range's middle and ends."""
-    if judged_by(labeled).is_audited:
+    if compared_rows(labeled).is_audited:
         return [1.0]
     priors = [prior]
     if np.ndim(prior):
@@ -50,10 +50,10 @@ def _gaps(labeled: LabeledSets, prior: Any, contamination: Any) -> list[float]:
     ]
 
 
-def _sides(judged: Judged, confidence: float) -> tuple[RowSet, RowSet, float]:
+def _sides(compared: ComparedRows, confidence: float) -> tuple[RowSet, RowSet, float]:
     if not 0 < check_share(confidence, "confidence") < 1:
         raise ValueError("confidence must lie strictly between 0 and 1, such as 0.95.")
-    higher, lower = as_counts(judged.sides())
+    higher, lower = as_counts(compared.sides())
     if min(higher.mass.sum(), lower.mass.sum()) < 1 + 1e-9:
         raise ValueError("An interval needs at least two rows, or bags, of each set.")
     return higher, lower, float(ndtri((1 + confidence) / 2))
@@ -119,7 +119,7 @@ def auc_interval(
 
 
 def interval(
-    labeled: LabeledSets,
+    labeled: Labels,
     values: Array,
     unlabeled_prior: Any,
     contamination: Any,
@@ -127,7 +127,7 @@ def interval(
     method: str = "score",
 ) -> Interval:
     """`auc_interval`, for labels and scores that have been read."""
-    auc, *ends = judged_interval(judged_by(labeled), values, confidence, method)
+    auc, *ends = observed_interval(compared_rows(labeled), values, confidence, method)
     gaps = _gaps(labeled, unlabeled_prior, contamination)
     estimate = corrected_auc(auc, gaps[0], labeled)
     reach = 0.5 + np.outer(np.subtract(ends, 0.5), np.reciprocal(gaps))
@@ -135,12 +135,15 @@ def interval(
     return Interval(estimate, float(low), float(high))
 
 
-def judged_interval(
-    judged: Judged, values: Array, confidence: float = 0.95, method: str = "score"
+def observed_interval(
+    compared: ComparedRows,
+    values: Array,
+    confidence: float = 0.95,
+    method: str = "score",
 ) -> Interval:
     """The interval of an AUC as it is observed."""
-    higher, lower, z = _sides(judged, confidence)
-    aucs = judged.row_aucs(values)
+    higher, lower, z = _sides(compared, confidence)
+    aucs = compared.row_aucs(values)
     auc = float(np.average(aucs[0], weights=higher.weights))
     variance = delong_variance(aucs, higher, lower)
     ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
@@ -149,12 +152,12 @@ def judged_interval(
     return Interval(auc, *ends)
 
 
-def judged_difference(
-    judged: Judged, first: Array, second: Array, confidence: float = 0.95
+def observed_difference(
+    compared: ComparedRows, first: Array, second: Array, confidence: float = 0.95
 ) -> AUCComparison:
     """DeLong's paired test of two AUCs as they are observed."""
-    higher, lower, z = _sides(judged, confidence)
-    a, b = map(judged.row_aucs, (first, second))
+    higher, lower, z = _sides(compared, confidence)
+    a, b = map(compared.row_aucs, (first, second))
     steps = a[0] - b[0], a[1] - b[1]
     difference = float(higher.shares @ steps[0])
     deviation = np.sqrt(delong_variance(steps, higher, lower))
@@ -206,8 +209,8 @@ def compare_auc(
     """
     labeled, both = by_bag(read_bags(y), [scores_a, scores_b], pooling, sample_weight)
     labeled = with_flags(before_review(labeled, reviewed), flagged)
-    difference, *ends, p_value = judged_difference(
-        judged_by(labeled), both[0], both[1], confidence
+    difference, *ends, p_value = observed_difference(
+        compared_rows(labeled), both[0], both[1], confidence
     )
     gaps = _gaps(labeled, unlabeled_prior, contamination)
     reach = np.outer(ends, np.reciprocal(gaps))

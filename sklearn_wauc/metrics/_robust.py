@@ -103,7 +103,7 @@ def robust_auc_score(
         )
     attack = read_attack(estimator, epsilon, norm, features)
     labeled = read_labels(y, sample_weight).require_two()
-    check_test_labels(estimator, labeled.labels)
+    check_test_labels(estimator, labeled.values)
     purity = needed_shares(labeled, unlabeled_prior)
     scores = check_scores(estimator.decision_function(X), labeled.n_rows)
     shift = attack.loss_of_margin(np.ravel(estimator.coef_))

@@ -7,10 +7,10 @@ from scipy.special import ndtri, stdtrit
 
 from .._core.data import Fold, as_counts
 from .._core.types import Array
-from .._labels import Judged, check_same_length, refuse_lazy
+from .._labels import ComparedRows, check_same_length, refuse_lazy
 from .._tables import POINT, column_of, read_dates
 from ..metrics import Interval
-from ..metrics._shared import judged_interval
+from ..metrics._shared import observed_interval
 
 _LEVEL = 0.975  # the upper end of a 95% interval
 
@@ -60,13 +60,13 @@ def forward_folds(periods: Array, units: Array) -> list[Fold]:
 
 
 def by_period(
-    judged: Judged, scores: Array, periods: Array, times: Times
+    compared: ComparedRows, scores: Array, periods: Array, times: Times
 ) -> list[dict[str, Any]]:
     """A record for each tested period. Its AUC is NaN if labels are too few."""
     records = []
     for period in np.unique(periods[periods > 0]):
         within = periods == period
-        part = judged.part(within & ~np.isnan(scores))
+        part = compared.part(within & ~np.isnan(scores))
         found = interval_or_nan(part, scores)
         records.append(
             {
@@ -82,13 +82,13 @@ def by_period(
     return records
 
 
-def interval_or_nan(judged: Judged, scores: Array) -> Interval:
+def interval_or_nan(compared: ComparedRows, scores: Array) -> Interval:
     """Of the rows whose score is not NaN. The ends need two rows of either side."""
-    judged, scores = judged.part(~np.isnan(scores)), np.nan_to_num(scores)
-    sides = judged.sides()
+    compared, scores = compared.part(~np.isnan(scores)), np.nan_to_num(scores)
+    sides = compared.sides()
     if all(sides) and min(rows.mass.sum() for rows in as_counts(sides)) > 1.001:
-        return judged_interval(judged, scores)
-    return Interval(judged.auc(scores), np.nan, np.nan)
+        return observed_interval(compared, scores)
+    return Interval(compared.auc(scores), np.nan, np.nan)
 
 
 def forecast_of(records: list[dict[str, Any]]) -> Interval:

@@ -13,7 +13,7 @@ from .._base import AUTO, COUNT, SHARE, BinaryRanker, shared_docs, with_paramete
 from .._core.data import RowSet
 from .._core.types import Array, Matrix
 from .._core.weak import purified
-from .._labels import LabeledSets, earlier_codes, needed_shares, prior_for
+from .._labels import Labels, earlier_codes, needed_shares, prior_for
 from .._utils.sklearn_private import Interval
 from ._attack import Threat, ascend, attacked_auc, attacked_auc_score
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
@@ -108,14 +108,14 @@ class NeuralAdversarialAUC(BinaryRanker, NeuralRanker):
     def _threat(self) -> Threat:
         return Threat(self.epsilon, self.n_steps, self.bounds)
 
-    def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
+    def _objectives(self, labeled: Labels) -> tuple[Objective, Objective]:
         self._purity_ = needed_shares(labeled, self.unlabeled_prior)
         if self.stationarity != "auto":
             self.stationarity_ = float(self.stationarity)
         loss = SaddleAUCLoss(supervised_weight=1, follow=self._follow)
         return self._plain(), Objective(loss, torch.sigmoid)
 
-    def _judge(self, scorer: nn.Module, data: Rows, held: LabeledSets) -> float:
+    def _judge(self, scorer: nn.Module, data: Rows, held: Labels) -> float:
         return attacked_auc(scorer, data, held.sets, self._purity_, self._threat)
 
     def _prepare(

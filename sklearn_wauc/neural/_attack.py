@@ -173,7 +173,7 @@ def attacked_auc_score(
     features = estimator._features(X, reset=False)
     labeled = read_labels(y, sample_weight).require_two()
     check_same_length("X", features.shape[0], labeled.n_rows)
-    check_test_labels(estimator, labeled.labels)
+    check_test_labels(estimator, labeled.values)
     purity = needed_shares(labeled, unlabeled_prior)
     threat = Threat(epsilon, n_steps, bounds)
     found = attacked_auc(*estimator._ready(features), labeled.sets, purity, threat)

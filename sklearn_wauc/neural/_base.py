@@ -21,7 +21,7 @@ from .._core.curves import auc
 from .._core.data import Features, RowSet, as_counts, hash_rows, join, typical_means
 from .._core.linear import has_stalled
 from .._core.types import Array, Matrix
-from .._labels import LabeledSets, refuse_lazy
+from .._labels import Labels, refuse_lazy
 from .._utils.sklearn_private import Interval, StrOptions
 from .._utils.warn import warn
 from ._losses.pairwise import PairwiseAUCLoss
@@ -67,15 +67,15 @@ class NeuralRanker(BaseRanker):
     random_state: Any = None
     verbose: int = 0
 
-    def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
+    def _objectives(self, labeled: Labels) -> tuple[Objective, Objective]:
         """The warm-up's objective, and the estimator's own."""
         raise NotImplementedError
 
-    def _targets(self, labeled: LabeledSets) -> tuple[list[int], int]:
+    def _targets(self, labeled: Labels) -> tuple[list[int], int]:
         """What the loss calls each set, and the number of heads."""
         return labeled.codes, 1
 
-    def _judge(self, scorer: nn.Module, data: Rows, held: LabeledSets) -> float:
+    def _judge(self, scorer: nn.Module, data: Rows, held: Labels) -> float:
         """The validation AUC."""
         return auc(self._scores_of(scorer, data, held.sets), *held.outer[::-1])
 
@@ -132,7 +132,7 @@ class NeuralRanker(BaseRanker):
             raise DivergenceError
         return scores
 
-    def _fit(self, features: Features, labeled: LabeledSets) -> None:
+    def _fit(self, features: Features, labeled: Labels) -> None:
         random = seeded_generator(self.random_state)
         objectives = self._objectives(labeled)
         train, held = self._hold_out(features, labeled, random)
@@ -162,7 +162,7 @@ class NeuralRanker(BaseRanker):
             )
 
     def _hold_out(
-        self, features: Features, labeled: LabeledSets, random: np.random.Generator
+        self, features: Features, labeled: Labels, random: np.random.Generator
     ) -> tuple[list[RowSet], list[RowSet]]:
         train, held, counts = [], [], []
         for rows in (sets := as_counts(labeled.sets)):
@@ -191,7 +191,7 @@ class NeuralRanker(BaseRanker):
         features: Features,
         data: Rows,
         sets: list[RowSet],
-        labeled: LabeledSets,
+        labeled: Labels,
         seed: int,
     ) -> Trainer:
         everyone, (targets, n_heads) = join(sets), self._targets(labeled)
@@ -234,7 +234,7 @@ class NeuralRanker(BaseRanker):
         plain: Objective,
         main: Objective,
         train: list[RowSet],
-        validation: LabeledSets,
+        validation: Labels,
     ) -> nn.Module:
         self.history_: dict[str, list[float]] = {"loss": [], "validation_auc": []}
         (losses, aucs), held = self.history_.values(), validation.sets

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from .._base import SetRanker, shared_docs, with_parameters
 from .._core.weak import ordered_auc
-from .._labels import LabeledSets
+from .._labels import Labels
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.saddle import UmAUCLoss
 from ._network import Rows
@@ -43,17 +43,17 @@ class NeuralUmAUC(SetRanker, NeuralRanker):
 
     order: ArrayLike | None = None
 
-    def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
-        self.sets_ = labeled.labels
+    def _objectives(self, labeled: Labels) -> tuple[Objective, Objective]:
+        self.sets_ = labeled.values
         plain, main = (
             UmAUCLoss(len(self.sets_), follow=self._follow) for _ in range(2)
         )
         return Objective(plain, _mean_head), Objective(main)
 
-    def _targets(self, labeled: LabeledSets) -> tuple[list[int], int]:
+    def _targets(self, labeled: Labels) -> tuple[list[int], int]:
         return list(range(len(labeled.sets))), len(labeled.sets) - 1
 
-    def _judge(self, scorer: nn.Module, data: Rows, held: LabeledSets) -> float:
+    def _judge(self, scorer: nn.Module, data: Rows, held: Labels) -> float:
         scores = self._scores_of(scorer, data, held.sets)
         return ordered_auc(scores, held.sets, self._pairing)
 

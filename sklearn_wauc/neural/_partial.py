@@ -4,7 +4,7 @@ from torch import nn
 
 from .._base import SHARE, BoxRanker, shared_docs, with_parameters
 from .._core.curves import Box
-from .._labels import UNLABELED, LabeledSets, needed_shares
+from .._labels import UNLABELED, Labels, needed_shares
 from .._utils.sklearn_private import StrOptions
 from ._base import NETWORK_CONSTRAINTS, NeuralRanker
 from ._losses.partial import PartialAUCLoss, PartialAUCSaddleLoss
@@ -58,7 +58,7 @@ class NeuralPartialAUC(BoxRanker, NeuralRanker):
     form: str = "pairwise"
     unlabeled_prior: float | None = None
 
-    def _objectives(self, labeled: LabeledSets) -> tuple[Objective, Objective]:
+    def _objectives(self, labeled: Labels) -> tuple[Objective, Objective]:
         self._purity_ = needed_shares(labeled, self.unlabeled_prior)
         names = "max_fpr", "min_tpr", "weighting", "sharpness"
         options = {name: getattr(self, name) for name in names}
@@ -71,7 +71,7 @@ class NeuralPartialAUC(BoxRanker, NeuralRanker):
         saddle = PartialAUCSaddleLoss(follow=self._follow, **options)
         return self._plain(), Objective(saddle)
 
-    def _judge(self, scorer: nn.Module, data: Rows, held: LabeledSets) -> float:
+    def _judge(self, scorer: nn.Module, data: Rows, held: Labels) -> float:
         box = Box(self.max_fpr, self.min_tpr, self._purity_)
         area = box.area(self._scores_of(scorer, data, held.sets), *held.outer[::-1])
         return area / (self.max_fpr * (1 - self.min_tpr))

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
 from sklearn_wauc import WSAUC, CalibratedRanker
-from sklearn_wauc._labels import calibrate, evidence_of, read_labels
+from sklearn_wauc._labels import calibrate, read_labels, summarise_scores
 from sklearn_wauc.datasets import label_by_rule, make_gaussian_ranking
 from sklearn_wauc.review import plan_review
 
@@ -32,7 +32,7 @@ def test_many_clean_labels_give_platts_curve():
     # With so many rows the default penalty hardly counts.
     platt = LogisticRegression().fit(scores[:, None], TRUTH)
     expected = platt.predict_proba(scores[:, None])
-    curve = calibrate(evidence_of(read_labels(TRUTH), scores)).curve
+    curve = calibrate(summarise_scores(read_labels(TRUTH), scores)).curve
     assert_allclose(curve.of_both(scores), expected, atol=0.01)
     assert curve(np.array([curve.score_at(0.3)])) == pytest.approx(0.3)
 

@@ -185,8 +185,7 @@ def test_there_is_one_prior_and_its_interval_covers():
 
 
 def test_an_inverted_fit_is_caught_where_the_first_check_is_not(monkeypatch):
-    monkeypatch.setattr("sklearn_wauc._base.estimator.looks_picked", lambda *_: False)
-    monkeypatch.setattr("sklearn_wauc._base.estimator.warn_if_swapped", lambda *_: None)
+    monkeypatch.setattr("sklearn_wauc._base.estimator.screen_labels", lambda *_: None)
     with pytest.warns(BiasedLabelsWarning):
         assert WSAUC().fit(X, Y).score(X, TRUTH) > 0.86
 

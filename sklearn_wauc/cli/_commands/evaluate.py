@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..._core.types import Array
-from ..._labels import earlier_codes, judged_by, read_labels, with_flags
+from ..._labels import compared_rows, earlier_codes, read_labels, with_flags
 from ..._utils.extras import needs_extra
 from ..._utils.files import replacing
 from ...inspection._shared import Facts, doubt_of_new_rows, page_of
@@ -99,7 +99,7 @@ def run(options: Namespace) -> None:
         _plot(options.plot, sides, scores, type(saved.ranker).__name__, settings)
     line = "AUC of {}: {:.4f} (95% interval {:.4f} to {:.4f})".format(what, *auc)
     labeled = with_flags(read_labels(earlier), flagged) if has_row_labels else None
-    basis = "" if labeled is None else judged_by(labeled).basis
+    basis = "" if labeled is None else compared_rows(labeled).basis
     if page:
         facts = Facts(
             saved.ranker,

@@ -19,7 +19,7 @@ from ..._core.types import Array
 from ..._estimators.blended import BlendedRanker, encoder_of
 from ..._estimators.one_vs_rest import OneVsRestAUC
 from ..._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
-from ..._labels import LabeledSets, before_review, last_step, read_labels
+from ..._labels import Labels, before_review, last_step, read_labels
 from ..._tables import name_key, schema_of
 from ..._utils.files import replacing
 from ...inspection._shared import Facts, leaks_in, page_of, profile_of, telling_sizes
@@ -101,7 +101,7 @@ def run(options: Namespace) -> None:
 
 def _judged(
     model: Any, data: TrainingData, target: Target, n_folds: int, known: dict[str, Any]
-) -> tuple[LabeledSets | None, Figures]:
+) -> tuple[Labels | None, Figures]:
     """The labels, if they are those of rows and of one outcome; and the figures.
 
     What probabilities will need is added to ``known``.
@@ -138,7 +138,7 @@ def _warn_of_leaks(model: Any, data: TrainingData, outcomes: Iterable[Array]) ->
 
 
 def _facts(
-    saved: SavedModel, data: TrainingData, labeled: LabeledSets | None, figures: Figures
+    saved: SavedModel, data: TrainingData, labeled: Labels | None, figures: Figures
 ) -> Facts:
     X, forecast = data.with_votes, getattr(saved.ranker, "forecast_scores_", None)
     return Facts(

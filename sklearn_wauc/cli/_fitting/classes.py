@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from ..._core.types import Array
-from ..._labels import Evidence, evidence_of, read_labels, read_outcomes, show_values
+from ..._labels import (
+    ScoreSummary,
+    read_labels,
+    read_outcomes,
+    show_values,
+    summarise_scores,
+)
 from ..._tables import value_key
 from ...inspection._shared import NamedAUC
 from ...metrics import auc_interval
@@ -32,11 +38,11 @@ def find_class(model: Any, name: str) -> int:
     return keys.index(value_key(name))
 
 
-def evidence_of_classes(model: Any, y: Array) -> list[Evidence | None]:
+def evidence_of_classes(model: Any, y: Array) -> list[ScoreSummary | None]:
     """For each class, what its probabilities rest on."""
     pairs = zip(codes_of_classes(model, y).T, model.held_out_scores_.T, strict=True)
     return [
-        evidence_of(read_labels(codes), scores)
+        summarise_scores(read_labels(codes), scores)
         if {-1, 1} <= {*codes} and not np.isnan(scores).any()
         else None
         for codes, scores in pairs

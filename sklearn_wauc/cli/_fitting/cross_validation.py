@@ -13,14 +13,14 @@ from ..._core.types import Array
 from ..._core.weak import pool
 from ..._estimators.blended import encoder_of
 from ..._labels import (
-    Evidence,
-    LabeledSets,
+    Labels,
+    ScoreSummary,
     as_fitted,
     before_review,
-    evidence_of,
     last_step,
     read_bags,
     read_labels,
+    summarise_scores,
     with_flags,
 )
 from ...metrics._shared import by_bag
@@ -41,7 +41,7 @@ class Judging:
     data: TrainingData
     target: Target
     #: Of bags if there are any, and otherwise of rows.
-    labeled: LabeledSets
+    labeled: Labels
     #: Each row's label code in those.
     codes: Array
 
@@ -67,8 +67,8 @@ class Judging:
         pooling = getattr(ranker, "pooling_", getattr(ranker, "pooling", "max"))
         return pool(scores, self.data.y[:, 1], pooling)
 
-    def evidence(self, held_out: Array) -> Evidence:
-        return evidence_of(self.labeled, self.pooled(held_out))
+    def evidence(self, held_out: Array) -> ScoreSummary:
+        return summarise_scores(self.labeled, self.pooled(held_out))
 
     def splits(self, n_folds: int) -> list[Fold]:
         """Stratified folds of whole bags, groups and copies; none if labels are few."""

@@ -9,10 +9,10 @@ import numpy as np
 from ..._core.curves import auc
 from ..._core.data import Fold
 from ..._core.types import Array
-from ..._labels import Judged, judged_by, periods_of, weighed_verdicts
+from ..._labels import ComparedRows, compared_rows, periods_of, weighed_verdicts
 from ..._tables import DATE
 from ...inspection._shared import NamedAUC
-from ...metrics._shared import judged_difference
+from ...metrics._shared import observed_difference
 from ...model_selection._shared import (
     by_period,
     forecast_of,
@@ -55,7 +55,7 @@ def figures_of(judging: Judging, n_folds: int | None) -> Figures:
         unit = ", in different groups" * ("groups" in data.marks)
         lack = f"Too few labels to cross-validate: each side needs three{unit}."
         return Figures([lack, *_rounds(judging, None)], basis=lack)
-    held_out, judged = judging.held_out(splits), judged_by(judging.labeled)
+    held_out, judged = judging.held_out(splits), compared_rows(judging.labeled)
     what, target, periods = f"{judged.what} rows", judging.target, []
     if target.bag or target.set:
         what = two_sides(target, data.y)[1]
@@ -74,7 +74,7 @@ def figures_of(judging: Judging, n_folds: int | None) -> Figures:
 
 
 def _shuffled(
-    judging: Judging, judged: Judged, held_out: Array, splits: list[Fold]
+    judging: Judging, judged: ComparedRows, held_out: Array, splits: list[Fold]
 ) -> list[NamedAUC]:
     warn_of_memorised_column(judging.data.X, _sides(judging.codes), splits[-1])
     ours, baseline = map(judging.pooled, (held_out, judging.baseline(splits)))
@@ -84,7 +84,7 @@ def _shuffled(
         (_BASELINE, *interval_or_nan(judged, baseline)),
     ]
     if not np.isnan(found.low):
-        aucs.append(("difference", *judged_difference(judged, ours, baseline)[:3]))
+        aucs.append(("difference", *observed_difference(judged, ours, baseline)[:3]))
     return aucs
 
 
@@ -92,7 +92,7 @@ def _sides(codes: Array) -> Array:
     return 1 * (codes == codes.max()) - (codes == codes.min())
 
 
-def _remarks(judging: Judging, judged: Judged) -> list[str]:
+def _remarks(judging: Judging, judged: ComparedRows) -> list[str]:
     if judging.target.set:
         return []
     if judging.target.bag:
@@ -109,7 +109,7 @@ def _remarks(judging: Judging, judged: Judged) -> list[str]:
     return remarks
 
 
-def _forecast(judging: Judging, judged: Judged) -> list[NamedAUC]:
+def _forecast(judging: Judging, judged: ComparedRows) -> list[NamedAUC]:
     ranker, data = judging.ranker, judging.data
     if np.isnan(ranker.held_out_auc_):
         return []  # the ranker has said why
