@@ -207,6 +207,11 @@ def records():
     return {"Interval": metrics.Interval}
 
 
+def summaries():
+    """What probabilities and reasons need."""
+    return {"raw table": wauc.AutoAUC(members=["linear"], cv=2).fit(*make_table(40))}
+
+
 RECIPES = {
     recipe.__name__: recipe
     for recipe in (
@@ -223,6 +228,7 @@ RECIPES = {
         outcomes_and_rules,
         directions,
         records,
+        summaries,
         bags_with_members,
     )
 }

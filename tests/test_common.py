@@ -104,13 +104,13 @@ def test_scikit_learn_checks_with_the_default_folds(estimator, check):
 
 @pytest.mark.parametrize("cls", ALL)
 def test_column_names_are_checked(cls):
-    has_outcomes = cls is sklearn_wauc.OneVsRestAUC
-    if "encoder" not in cls().get_params() and not has_outcomes:
+    wraps_a_blend = "estimator" in cls().get_params()
+    if "encoder" not in cls().get_params() and not wraps_a_blend:
         check_dataframe_column_names_consistency(cls.__name__, cls())
         return
     # Those that read raw tables find their columns by name, where others refuse.
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 3)), columns=[*"abc"])
-    model = (cls() if has_outcomes else cls(members=["linear"])).fit(X, X["a"] > 0)
+    model = (cls() if wraps_a_blend else cls(members=["linear"])).fit(X, X["a"] > 0)
     assert model.feature_names_in_.tolist() == [*"abc"]
     assert_allclose(model.decision_function(X[[*"cab"]]), model.decision_function(X))
     with pytest.raises(ValueError, match="no column 'c'"):
@@ -316,7 +316,7 @@ BAD = {
 def test_bad_input_is_explained_and_the_model_kept(model, message):
     if get_tags(model).input_tags.allow_nan and re.match("NaN|overflow", message):
         pytest.skip("It takes gaps and any scale, as its own tests show.")
-    if "encoder" in model.get_params() and message == "OneHotEncoder":
+    if {"encoder", "estimator"} & {*model.get_params()} and message == "OneHotEncoder":
         pytest.skip("It takes text.")
     model.fit(*make_problem(0, d=3))
     before = pickle.dumps(model)

@@ -75,9 +75,7 @@ def test_extreme_scales_rank_rightly_or_are_refused(model, scale):
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 @pytest.mark.parametrize("odd", [np.arange(500).astype("M8[D]"), ["a", "b"] * 250])
-@pytest.mark.parametrize(
-    "cls", [wauc.WSAUC, wauc.SOLA, wauc.BoostedAUC, wauc.CalibratedRanker]
-)
+@pytest.mark.parametrize("cls", [wauc.WSAUC, wauc.SOLA, wauc.BoostedAUC])
 def test_dates_and_text_name_their_column(cls, odd, frame):
     with pytest.raises(ValueError, match="Column 'odd'.*AutoAUC.*TableEncoder"):
         cls().fit(frame({"x": X[:, 0], "odd": odd}), Y)

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from sklearn_wauc import AutoAUC
-from sklearn_wauc._labels import calibrate, read_labels, summarise_scores
 
 from . import common, raw_tables
 
@@ -20,14 +19,12 @@ def trial(folder, name, seed, count):
     y = 1 * np.isin(np.arange(len(truth)), known)
     with warnings.catch_warnings(record=True, action="always") as said:
         model = AutoAUC(n_jobs=1, random_state=seed).fit(train, y)
-        curve = calibrate(
-            summarise_scores(read_labels(y), model.held_out_scores_)
-        ).curve
+        chances = model.probability(test[:2000])
     yield {
         "Table": name,
         "Positives": count,
         "warned": any("cannot support" in str(w.message) for w in said),
-        "probability": curve(model.decision_function(test[:2000])),
+        "probability": chances,
         "truth": test_truth[:2000] > 0,
     }
 

@@ -6,34 +6,38 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.curves import auc
-from .._core.data import Features, RowSet, typical_means
+from .._core.data import Features, typical_means
 from .._core.types import Array, Matrix
-from .._core.weak import balanced, pool, top_rows
+from .._core.weak import pool, top_rows
 from .._labels import (
     Bags,
     Labels,
-    LabelsOnBags,
+    by_bag,
     check_same_length,
     check_test_labels,
     check_weights,
     codes_of,
     earlier_codes,
-    group_by_label,
     labels_to_score,
     number_bags,
     read_bags,
+    read_labels_on_bags,
 )
 from .._utils.warn import warn
-from ..metrics._shared import by_bag
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 
 
 class BagRanker(BinaryRanker):
-    """Reads and scores bags. List it before the base that implements ``_fit``."""
+    """Reads and scores bags. List it before any base that implements ``_fit``."""
 
     pooling: str
     balance_bags: bool
+    _cannot_take = dict.fromkeys(
+        ["reviewed", "flagged", "rules"],
+        "that is about single rows, and these labels are on bags. Leave it out, or sum "
+        "up each bag in one row and use AutoAUC",
+    )
 
     @shared_docs
     def bag_decision_function(self, X: Matrix, bags: ArrayLike) -> Array:
@@ -110,7 +114,7 @@ class BagRanker(BinaryRanker):
         weights = check_weights(sample_weight, len(scores))
         low, high = by_bag(bags, [], "max", weights)[0].outer
         found = auc(self._bag_scores(X, scores, bags.bag_of_row, weights), high, low)
-        self._warn_if_split(_fingerprints(bags, scores))
+        self._warn_if_split(bag_fingerprints(bags, scores))
         return found
 
     def _bag_scores(
@@ -119,23 +123,10 @@ class BagRanker(BinaryRanker):
         """Each bag's score, given those of its rows."""
         return pool(scores, bag_of_row, self.pooling, weights)
 
-    def _read_bags(self, n_rows: int, y: Any, weights: Any) -> LabelsOnBags:
-        bags = read_bags(y)
-        check_same_length("X", n_rows, len(bags.bag_of_row))
-        ranks = bags.label_of_bag[bags.bag_of_row]
-        labeled = group_by_label(bags.labels, ranks, weights)
-        sets = labeled.sets
-        if self.balance_bags and bags.ids is not None:
-            sets = balanced(sets, bags.bag_of_row)
-        return LabelsOnBags(labeled.values, sets, labeled.n_rows, bags)
-
     def _read_labels(self, features: Features, y: Any, weights: Any) -> Labels:
-        labeled = self._read_bags(features.shape[0], y, weights)
-        # A bag's rows are not independent, so the test takes one from each.
-        firsts = np.unique(labeled.bags.bag_of_row, return_index=True)[1]
-        sets = [RowSet(np.intersect1d(rows.rows, firsts)) for rows in labeled.sets]
-        if all(map(len, sets)):
-            self._screened(features, Labels(labeled.values, sets, labeled.n_rows))
+        labeled = read_labels_on_bags(y, weights, self.balance_bags, keeps_sizes=False)
+        check_same_length("X", features.shape[0], labeled.n_rows)
+        self._screened(features, labeled.per_case())
         return labeled
 
     def _fit(self, features: Features, labeled: Any) -> None:
@@ -149,10 +140,7 @@ class BagRanker(BinaryRanker):
             by_label, (pooled,) = by_bag(bags, [scores], self.pooling, weights)
             shift = midpoint_intercept(typical_means(pooled, by_label.outer))
             self.intercept_, scores = self.intercept_ + shift, scores + shift
-        self._remember_bags(bags, scores)
-
-    def _remember_bags(self, bags: Bags, scores: Array) -> None:
-        self._seen_ = _fingerprints(bags, scores)
+        self._seen_ = bag_fingerprints(bags, scores)
 
     def _warn_if_split(self, tested: list[Array] | None) -> None:
         if tested is None or self._seen_ is None:
@@ -175,7 +163,7 @@ class BagRanker(BinaryRanker):
             )
 
 
-def _fingerprints(bags: Bags, scores: Array) -> list[Array] | None:
+def bag_fingerprints(bags: Bags, scores: Any) -> list[Array] | None:
     """Each bag's id, label, size and summed score, to recognise it in test data."""
     if bags.ids is None:
         return None

@@ -65,6 +65,27 @@ _TEXT = {
             True for rows that an earlier rule or process singled out, or the name of
             what did and a blank for the others. Rows are compared mainly within those
             kinds, so that the model does not just learn the rule.""",
+    "time": """
+        time : array-like of shape (n_samples,), default=None
+            When each row arose, as dates or numbers. The held-out AUC is then a
+            forecast, which takes a second fit.""",
+    "figure_attributes": """
+        held_out_interval_ : (float, float)
+            Its 95% interval. With ``time``, that is for the AUC of the next period.
+        held_out_basis_ : str
+            In plain words, what it was measured against and what would make it wrong.
+        periods_ : list of dict, or None
+            With ``time``, the ``start``, ``end``, ``n_rows``, ``n_positives``, ``auc``,
+            ``low`` and ``high`` of each period that was forecast. `held_out_auc_` is
+            then their mean.""",
+    "forecast_scores": """
+        forecast_scores_ : ndarray of shape (n_samples,), or None
+            With ``time``, each row's score from a model of earlier periods; NaN for the
+            earlier half of the rows.""",
+    "prior_argument": """
+        unlabeled_prior : float in [0, 1], default=None
+            The share of positives among the unlabeled training rows, if you know it.
+            Otherwise the result is a mean over every share that the labels allow.""",
     "prior_attributes": """
         unlabeled_prior_interval_ : (float, float) or None
             A 95% interval of an estimated prior. It assumes that the labelled rows
@@ -82,7 +103,8 @@ _TEXT = {
             Their bag ids, or a y of [bag label, bag id].""",
     "groups": """
         groups : array-like of shape (n_samples,), default=None
-            Rows with the same value, such as one customer's, stay in one fold.""",
+            Rows with the same value, such as one customer's, stay in one fold. A row
+            with None, NaN or a blank is a group of its own.""",
     "rows": """
         Parameters
         ----------
@@ -306,7 +328,6 @@ _TEXT = {
 }
 
 
-_TEXT["blend"] = _TEXT["members"] + _TEXT["blend_effort"]
 _TEXT["reviewed_score"] = _TEXT["score"].replace(
     "\n\n        Returns",
     """

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
+from inspect import isfunction
 from typing import Any, Self
 
 import numpy as np
@@ -17,17 +18,15 @@ from .._core.data import Features, NotFiniteError, RowSet
 from .._core.linear import Ridge, Solution, Stopping
 from .._core.types import Array, Matrix
 from .._labels import (
-    LEAST_REVIEW_CHANCE,
     Labels,
     PickedLabels,
-    before_review,
     check_same_length,
     labels_to_score,
     read_labels,
+    read_marked_labels,
     scores_show_review,
     screen_labels,
     summary_of,
-    with_flags,
 )
 from .._names import FORMAT_VERSION
 from .._utils.sklearn_private import validate_parameter_constraints
@@ -35,9 +34,10 @@ from .._utils.warn import warn
 from ..metrics import weak_auc_score
 from .docstrings import shared_docs
 from .parameters import CONSTRAINTS
+from .unused import explaining_unused
 from .validation import check_features, check_finite, warn_if_misaligned
 
-#: The attribute for what a model file says of the training table. Any fit outdates it.
+#: The attribute for what a model file says of the training table.
 TABLE_NOTES = "_table_notes_"
 #: The attributes that hold a `Fit`, whose arrays are checked when it is loaded.
 _STORED_FITS = "_blend_", "_bag_blend_", "_model_", "_hedge_"
@@ -49,27 +49,32 @@ class Estimator(BaseEstimator):
     _constraints: dict[str, list[Any]] = {}
     verbose: int
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        for name in "fit", "partial_fit":
+            if isfunction(method := vars(cls).get(name)):
+                setattr(cls, name, explaining_unused(method))
+        super().__init_subclass__(**options)
+
     @contextmanager
     def _transaction(self, afresh: bool = False) -> Iterator[None]:
         """Check the parameters, and undo the block's assignments if it fails."""
-        validate_parameter_constraints(
-            CONSTRAINTS | self._constraints,
-            self.get_params(deep=False),
-            type(self).__name__,
-        )
+        check_parameters(self)
         before = vars(self).copy()
         try:
             for name in filter(_is_fitted_name, before) if afresh else ():
                 delattr(self, name)
-            self.__dict__.pop(TABLE_NOTES, None)
+            for name in TABLE_NOTES, "_score_summary_":  # which any fit outdates
+                self.__dict__.pop(name, None)
             yield
         except BaseException:
             self.__dict__ = before
             raise
 
+    def _set_fitted(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
+
     def _report(self, message: str) -> None:
-        if self.verbose:
-            print(f"[{type(self).__name__}] {message}", flush=True)
+        report_progress(self, message)
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_format": FORMAT_VERSION}
@@ -85,6 +90,19 @@ class Estimator(BaseEstimator):
                 state[name].check(self.n_features_in_)
 
 
+def report_progress(estimator: Any, message: str) -> None:
+    if estimator.verbose:
+        print(f"[{type(estimator).__name__}] {message}", flush=True)
+
+
+def check_parameters(estimator: Estimator) -> None:
+    validate_parameter_constraints(
+        CONSTRAINTS | estimator._constraints,
+        estimator.get_params(deep=False),
+        type(estimator).__name__,
+    )
+
+
 class BaseRanker(Estimator):
     """A scorer of rows. Subclasses implement ``_fit``."""
 
@@ -92,7 +110,7 @@ class BaseRanker(Estimator):
     tol: float
     #: The estimator to name when X holds text or dates.
     _for_raw_tables = "AutoAUC"
-    _least_review_chance = LEAST_REVIEW_CHANCE
+    _allows_nan = False
 
     def fit(
         self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None
@@ -130,9 +148,8 @@ class BaseRanker(Estimator):
                 if reviewed is None and flagged is None:
                     labeled = self._read_labels(features, y, weights).require_two()
                 else:
-                    labeled = before_review(read_labels(y, weights), reviewed)
+                    labeled = read_marked_labels(y, weights, reviewed, flagged)
                     check_same_length("X", features.shape[0], labeled.n_rows)
-                    labeled = with_flags(labeled, flagged)
                 self._note_labels(labeled.require_two())
                 self._fit(features, labeled)
                 if self._scores_show_review(features, labeled):
@@ -161,7 +178,7 @@ class BaseRanker(Estimator):
             training set.
         """
         check_is_fitted(self)
-        return self._scores(self._features(X, reset=False))
+        return self._decision(X)
 
     @shared_docs
     def predict(self, X: Matrix) -> Array:
@@ -178,6 +195,9 @@ class BaseRanker(Estimator):
         """
         above = self.decision_function(X) > 0
         return self.classes_[above.astype(int)]
+
+    def _decision(self, X: Any) -> Array:
+        return self._scores(self._features(X, reset=False))
 
     def _features(self, X: Matrix, *, reset: bool, finite: bool = True) -> Features:
         return check_features(self, X, reset=reset, finite=finite)
@@ -202,9 +222,7 @@ class BaseRanker(Estimator):
         if len(labeled.sets) < 3:
             return labeled
         self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
-        picked = screen_labels(
-            features, labeled, self._least_review_chance, self._code_tests_
-        )
+        picked = screen_labels(features, labeled, attempt=self._code_tests_)
         may_pool = self._pools_picked_negatives()
         return labeled if picked is None else picked.applied(labeled, may_pool)
 
@@ -258,7 +276,7 @@ class BaseRanker(Estimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse, tags.input_tags.allow_nan = True, self._allows_nan
         tags.target_tags.required = True
         return tags
 

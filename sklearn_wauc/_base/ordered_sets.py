@@ -8,13 +8,7 @@ from numpy.typing import ArrayLike
 from .._core.data import Features, RowSet, mean_noise
 from .._core.types import Array, Matrix
 from .._core.weak import ordered_auc, ordered_terms
-from .._labels import (
-    Labels,
-    check_same_length,
-    order_of,
-    read_sets,
-    require_few_sets,
-)
+from .._labels import Labels, check_same_length, order_of, read_sets, require_few_sets
 from .._utils.warn import warn
 from .docstrings import shared_docs
 from .estimator import BaseRanker
@@ -30,6 +24,11 @@ class SetRanker(BaseRanker):
 
     order: ArrayLike | None
     _for_raw_tables = "AutoSetAUC"
+    _cannot_take = dict.fromkeys(
+        ["reviewed", "flagged", "rules"],
+        "that is about labels on rows, and sets have none. Leave it out, or code the "
+        "rows' own labels +1, -1 and 0 and use AutoAUC",
+    )
 
     @property
     def _pairing(self) -> str:
@@ -50,13 +49,8 @@ class SetRanker(BaseRanker):
         labeled = read_sets(y, order, sample_weight)
         check_same_length("X", len(scores), labeled.n_rows)
         auc = ordered_auc(scores, labeled.sets, self._pairing)
-        self._warn_unless_ordered(auc, labeled.sets)
+        warn_unless_ordered(auc, labeled.sets, self._pairing)
         return auc
-
-    def _warn_unless_ordered(self, auc: float, sets: list[RowSet]) -> None:
-        noise = mean_noise(sets, ordered_terms(sets, self._pairing))
-        if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
-            warn(NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))
 
     def _read_labels(self, features: Features, y: Any, weights: Any) -> Labels:
         labeled = read_sets(y, self.order, weights)
@@ -66,3 +60,9 @@ class SetRanker(BaseRanker):
 
     def _classes(self, labeled: Labels) -> Array:
         return np.array([-1, 1])
+
+
+def warn_unless_ordered(auc: float, sets: list[RowSet], pairing: str = "cuts") -> None:
+    noise = mean_noise(sets, ordered_terms(sets, pairing))
+    if auc - 0.5 < 1.645 * np.sqrt(noise / 12):  # one-sided, at the 5% level
+        warn(NO_ORDER.format(f"their AUC, {auc:.3f}, is not above chance"))

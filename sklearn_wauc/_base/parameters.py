@@ -6,6 +6,7 @@ from typing import Any, TypeVar, dataclass_transform
 
 from .._core.losses import LOSSES, Loss
 from .._utils.sklearn_private import Interval, StrOptions
+from .unused import explaining_unused
 
 AUTO = StrOptions({"auto"})
 SHARE = Interval(Real, 0, 1, closed="both")
@@ -67,6 +68,7 @@ def with_parameters(cls: Class) -> Class:
     cls.__annotations__ = declared | inherited
     setattr(cls, "_declared_parameters", cls.__annotations__)  # noqa: B010
     dataclass(kw_only=True, repr=False, eq=False, match_args=False)(cls)
+    setattr(cls, "__init__", explaining_unused(vars(cls)["__init__"]))  # noqa: B010
     # Dask would rebuild a dataclass from its fields, and so lose the fitted model.
     delattr(cls, "__dataclass_fields__")
     return cls

@@ -16,9 +16,20 @@ from sklearn.utils.metadata_routing import (
 from sklearn.utils.validation import has_fit_parameter
 
 from .._core.types import Array
-from .._labels import number_bags
+from .._labels import (
+    Labels,
+    columns_of,
+    has_bags,
+    number_bags,
+    read_labels_on_bags,
+    read_labels_on_sets,
+    read_marked_labels,
+)
 from ..metrics import bag_scores
+from .bags import BagRanker
 from .estimator import BaseRanker
+from .ordered_sets import SetRanker
+from .unused import cannot_take
 
 _LEAST_PROBABILITY = 1e-3
 
@@ -77,6 +88,37 @@ def bag_scores_by_row(estimator: Any, X: Any, bags: Any) -> Array:
     return bag_scores_of(estimator, X, bags)[number_bags(bags)]
 
 
+def case_scores(estimator: Any, X: Any, labels: Labels) -> Array:
+    """The scores that these labels judge: each row's own, or its bag's."""
+    if has_bags(labels):
+        return bag_scores_by_row(estimator, X, labels.bags.bag_of_row)
+    return ranking_scores(estimator, X)
+
+
+def labels_for(
+    estimator: Any,
+    y: Any,
+    sample_weight: Any = None,
+    reviewed: Any = None,
+    flagged: Any = None,
+) -> Labels:
+    """Labels on rows, bags or sets, whichever y holds for this estimator."""
+    ranker = final_step(estimator)
+    if isinstance(ranker, SetRanker):
+        rates = getattr(ranker, "rates", "auto")
+        labels: Labels = read_labels_on_sets(y, ranker.order, rates, sample_weight)
+    elif len(columns_of(y)) > 1:
+        labels = read_labels_on_bags(y, sample_weight).require_two()
+    else:
+        return read_marked_labels(y, sample_weight, reviewed, flagged)
+    for name, mark in {"reviewed": reviewed, "flagged": flagged}.items():
+        if mark is not None:
+            raise cannot_take(
+                ranker, name, BagRanker if labels.are_classes else SetRanker
+            )
+    return labels
+
+
 def params_for(estimator: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """The given values that its ``fit`` takes, under the names it has with no routing.
 
@@ -117,3 +159,13 @@ def _steps(estimator: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
         yield from _steps(estimator.estimator, prefix)
     elif hasattr(estimator, "fit"):
         yield prefix, estimator
+
+
+def encoder_of(model: Any) -> Any:
+    """A fitted model's own encoder, or else the first step of its pipeline."""
+    for wrapped in "best_estimator_", "estimator_":
+        if hasattr(model, wrapped):
+            return encoder_of(getattr(model, wrapped))
+    if hasattr(model, "steps"):
+        return encoder_of(model[0])
+    return getattr(model, "encoder_", model)

@@ -93,6 +93,8 @@ class Supervision(Protocol):
     strata: Array | None = None
     #: What the lowest and the highest set are, as label codes.
     outer_codes: tuple[int, int] = (-1, 1)
+    #: The share of the score for a second model, of the highest set over all others.
+    hedge_share: float = 0.0
 
     def judge(self, sets: list[RowSet], scores: Array) -> float:
         """The AUC by which scores are reported and chosen; NaN if rows are too few."""

@@ -11,17 +11,11 @@ from .._core.linear import auto_alpha, minimise_worst_case
 from .._core.losses import get_loss
 from .._core.types import Matrix
 from .._core.weak import purified
-from .._labels import (
-    Labels,
-    earlier_codes,
-    labels_to_score,
-    needed_shares,
-    prior_for,
-)
+from .._evaluation import NORMS, read_attack
+from .._labels import Labels, earlier_codes, labels_to_score, needed_shares, prior_for
 from .._utils.sklearn_private import StrOptions
 from .._utils.warn import warn
 from ..metrics import robust_auc_score
-from ..metrics._shared import NORMS, read_attack
 
 
 @shared_docs

@@ -7,27 +7,30 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
+from .._auto import (
+    BLEND_CONSTRAINTS,
+    BlendSettings,
+    blend_attributes,
+    build_dataset,
+    decision_columns,
+    evaluate_blend,
+    finish_on_all_rows,
+    fit_blend,
+    set_blend_params,
+    table_of,
+)
 from .._base import (
     AUTO,
     SetRanker,
-    seeded_generator,
     shared_docs,
     warn_if_misaligned,
+    warn_unless_ordered,
     with_parameters,
 )
-from .._core.data import as_counts
 from .._core.types import Array
-from .._core.weak import ContrastedSets
-from .._labels import (
-    Labels,
-    calibrate,
-    check_same_length,
-    read_rated_sets,
-    require_few_sets,
-    summarise_sets,
-)
-from .blended import BlendedRanker, judge_held_out
-from .folded import Given
+from .._evaluation import HeldOut, summarise_scores
+from .._labels import LabelsOnSets, read_labels_on_sets
+from .._tables import with_time
 
 
 def _knows_rates(model: "AutoSetAUC") -> bool:
@@ -41,7 +44,7 @@ def _knows_rates(model: "AutoSetAUC") -> bool:
 
 @shared_docs
 @with_parameters
-class AutoSetAUC(SetRanker, BlendedRanker):
+class AutoSetAUC(SetRanker):
     """Rank the rows of a raw table with no labels, from sets with different rates.
 
     It is :class:`AutoAUC` for a y that holds each row's set, where a greater id means
@@ -73,6 +76,8 @@ class AutoSetAUC(SetRanker, BlendedRanker):
     held_out_auc_ : float
         :func:`~sklearn_wauc.metrics.set_auc_score` of the held-out scores. It lies
         nearer to 0.5 than the true AUC, by far if the sets' shares are close.
+    $figure_attributes
+    $forecast_scores
     $blend_attributes
 
     Examples
@@ -88,8 +93,10 @@ class AutoSetAUC(SetRanker, BlendedRanker):
     0.5
     """
 
-    _constraints = BlendedRanker._constraints | {"rates": [AUTO, Mapping, None]}
-    __metadata_request__fit = {"groups": True}
+    _constraints = BLEND_CONSTRAINTS | {"rates": [AUTO, Mapping, None]}
+    _allows_nan = True
+    __metadata_request__fit = {"groups": True, "time": True}
+    set_params = set_blend_params
 
     order: ArrayLike | None = None
     rates: Any = "auto"
@@ -111,6 +118,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
+        time: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -123,6 +131,7 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
         $groups
+        $time
 
         Returns
         -------
@@ -130,24 +139,23 @@ class AutoSetAUC(SetRanker, BlendedRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
-            warn_if_misaligned(X, y=y, sample_weight=sample_weight, groups=groups)
-            X, random = self._table(X, reset=True), seeded_generator(self.random_state)
-            labeled, rates = read_rated_sets(y, self.order, self.rates, sample_weight)
-            check_same_length("X", X.shape[0], labeled.n_rows)
-            require_few_sets(len(labeled.sets))
-            self._note_labels(labeled)
-            self.sets_, self.rates_ = labeled.values, rates
-            supervision = ContrastedSets(labeled.sets, rates, labeled.n_rows)
-            given = Given(X, sample_weight, groups)
-            problem = self._problem(given, supervision, random)
-            held_out = self._fit_blend(problem, supervision, random).held_out
-            sample = problem.distinct.sample
-            del problem  # its views are the largest arrays, and scoring needs room
-            final = self._place_scores(X, held_out, sample, labeled.outer)
-            self.held_out_auc_ = judge_held_out(supervision, self.held_out_scores_)
+            warn_if_misaligned(
+                X, y=y, sample_weight=sample_weight, groups=groups, time=time
+            )
+            table, settings = table_of(X), BlendSettings.of(self)
+            labels = read_labels_on_sets(y, self.order, self.rates, sample_weight)
+            labels = with_time(labels, time, self.cv)
+
+            fitted = fit_blend(
+                build_dataset(table, labels, groups, settings), labels, settings
+            )
+            fitted = finish_on_all_rows(fitted, labels, settings)
+            evaluation = evaluate_blend(fitted, labels)
+            warn_unless_ordered(evaluation.auc.estimate, labels.sets)
+
+            shared = blend_attributes(table, labels, fitted, evaluation)
+            self._set_fitted(shared | _set_attributes(labels, fitted.held_out))
             self._report(f"held-out AUC {self.held_out_auc_:.4f}")
-            self._warn_unless_ordered(self.held_out_auc_, labeled.sets)
-            self._calibrate(labeled, final)
         return self
 
     @available_if(_knows_rates)
@@ -167,14 +175,22 @@ class AutoSetAUC(SetRanker, BlendedRanker):
         """
         return self._curve_.of_both(self.decision_function(X))
 
-    def _calibrate(self, labeled: Labels, final: Array) -> None:
-        is_untested, sets = np.isnan(self.held_out_scores_), as_counts(labeled.sets)
-        scores = np.where(is_untested, final, self.held_out_scores_)
-        self.set_scores_ = np.array([rows.mean(scores) for rows in labeled.sets])
-        self.base_rate_: float | None = None
-        if self.rates_ is not None:
-            if not is_untested.all():
-                sets = [rows[~is_untested[rows.rows]] for rows in sets]
-            evidence = summarise_sets(sets, scores, [1] * len(sets))
-            found = calibrate(evidence, shares=self.rates_.tolist())
-            self._curve_, self.base_rate_ = found.curve, found.base_rate
+    def _decision(self, X: Any) -> Array:
+        return decision_columns([self], X)[:, 0]
+
+
+def _set_attributes(labels: LabelsOnSets, held_out: HeldOut) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "sets_": labels.values,
+        "rates_": labels.rates,
+        "set_scores_": np.array([rows.mean(held_out.filled) for rows in labels.sets]),
+        "base_rate_": None,
+    }
+    # If no row of a set could be held out, the model's own scores must do.
+    summary = summarise_scores(labels, held_out.scores) or summarise_scores(
+        labels, held_out.filled
+    )
+    if summary is not None:
+        curve, base_rate, *_ = summary.calibration(None)
+        found |= {"_curve_": curve, "base_rate_": base_rate}
+    return found

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.neighbors import NearestNeighbors
 
+from .._auto import BlendSettings, build_dataset
 from .._base import (
     AUTO,
     COUNT,
     POSITIVE_NUMBER,
     SHARE,
+    FlaggedRanker,
     midpoint_intercept,
-    seeded_generator,
     shared_docs,
     warn_if_misaligned,
     with_parameters,
@@ -32,19 +33,16 @@ from .._core.losses import LOSSES, Loss, get_loss
 from .._core.protocols import Comparison
 from .._core.types import Array, Matrix
 from .._engine import Problem, Progress
-from .._labels import compared_rows
+from .._labels import SUPERVISED_WEIGHT, positives_over_the_rest, read_marked_labels
 from .._members import PairBooster, PairTreesFit
 from .._utils.sklearn_private import Interval, StrOptions
-from .folded import Given
-from .folded_rows import FoldedRowRanker
-from .row_labels import SUPERVISED_WEIGHT
 
 _TREES_PER_STAGE, _MOST_STAGES = 15, 200
 
 
 @shared_docs
 @with_parameters
-class BoostedAUC(FoldedRowRanker):
+class BoostedAUC(FlaggedRanker):
     """Boosted trees that minimise a loss on pairs. Fitting needs the extra ``trees``.
 
     With the exponential loss its objective is RankBoost's, and with `n_neighbors` too,
@@ -70,7 +68,7 @@ class BoostedAUC(FoldedRowRanker):
         the nearest by their columns' normal scores. Those are then ranked among
         themselves, and the other unlabeled rows not at all.
     cv : int, splitter or iterable of splits, default=4
-        The folds for ``n_estimators="auto"``, as for :class:`AutoAUC`.
+        The folds for ``n_estimators="auto"``, made as :class:`AutoAUC` makes them.
     n_jobs : int, default=None
         LightGBM's threads. ``None`` takes as many as BLAS may use. A forked process
         takes one, since OpenMP's threads do not survive a fork.
@@ -111,6 +109,9 @@ class BoostedAUC(FoldedRowRanker):
         "n_neighbors": [Interval(Integral, 0, None, closed="left")],
     }
 
+    _allows_nan = True
+    __metadata_request__fit = {"groups": True}
+
     loss: str | Loss = "exponential"
     n_estimators: int | str = "auto"
     learning_rate: float = 0.03
@@ -149,45 +150,39 @@ class BoostedAUC(FoldedRowRanker):
         self
             The fitted estimator.
         """
+        marks = {
+            "sample_weight": sample_weight,
+            "reviewed": reviewed,
+            "flagged": flagged,
+        }
         with self._transaction(afresh=True):
-            warn_if_misaligned(
-                X,
-                y=y,
-                sample_weight=sample_weight,
-                groups=groups,
-                reviewed=reviewed,
-                flagged=flagged,
+            warn_if_misaligned(X, y=y, groups=groups, **marks)
+            X, settings = self._features(X, reset=True).source, BlendSettings.of(self)
+            labels = read_marked_labels(y, **marks)
+            dataset = build_dataset(X, labels, groups, settings)
+            labels = dataset.screened(labels, self._pools_picked_negatives())
+            may_correct = self._pools_picked_negatives() or labels.channels is not None
+            supervision = labels.supervision(
+                dataset.rank if may_correct else None, self._supervised_weight()
             )
-            X = self._features(X, reset=True).source
-            given = Given(X, sample_weight, groups)
-            random = seeded_generator(self.random_state)
-            labeled, lesson, _, problem = self._row_problem(
-                given, y, reviewed, flagged, random
-            )
-            seed = int(random.integers(2**30))
-            problem_of_labels = problem.labelled(*lesson.comparison)
+            seed, problem = settings.draw_seed(), dataset.problem
             self.n_estimators_, self._model_, held_out = self._boost(
-                problem_of_labels, seed
+                problem.labelled(supervision.sets, supervision.terms), seed
             )
             scores = self._model_.score(X)
-            if lesson.hedge_share:  # as a term, trees would follow it all the way
-                _, hedge, hedged = self._boost(
-                    problem.labelled(*lesson.hedge(labeled)), seed
+            # A hedge is a second model. As one more term, trees would follow it fully.
+            if share := supervision.hedge_share:
+                hedging = problem.labelled(*positives_over_the_rest(labels))
+                _, self._hedge_, hedged = self._boost(hedging, seed)
+                added, everyone = self._hedge_.score(X), join(labels.sets)
+                spreads = [Scale.of(each, everyone).spread for each in (scores, added)]
+                factor = self._hedge_factor_ = (
+                    share / (1 - share) * spreads[0] / spreads[1]
                 )
-                added, odds = (
-                    hedge.score(X),
-                    lesson.hedge_share / (1 - lesson.hedge_share),
-                )
-                everyone = join(labeled.sets)
-                factor = (
-                    odds
-                    * Scale.of(scores, everyone).spread
-                    / Scale.of(added, everyone).spread
-                )
-                self._hedge_, self._hedge_factor_ = hedge, float(factor)
                 scores, held_out = scores + factor * added, held_out + factor * hedged
-            self.held_out_auc_ = compared_rows(labeled).auc(held_out)
-            self.intercept_ = midpoint_intercept(typical_means(scores, labeled.outer))
+            self._note_labels(labels)
+            self.held_out_auc_ = labels.auc_of_rows(held_out)
+            self.intercept_ = midpoint_intercept(typical_means(scores, labels.outer))
         return self
 
     def _boost(self, problem: Problem, seed: int) -> tuple[int, PairTreesFit, Array]:

@@ -1,7 +1,7 @@
 """CalibratedRanker: probabilities and a threshold from weak labels."""
 
-from dataclasses import field, replace
-from numbers import Real
+from dataclasses import field
+from numbers import Integral, Real
 from typing import Any, Self, cast
 
 import numpy as np
@@ -16,10 +16,12 @@ from .._base import (
     AUTO,
     POSITIVE_NUMBER,
     SHARE,
+    FlaggedRanker,
     SetRanker,
-    bag_scores_by_row,
     bag_scores_of,
+    case_scores,
     final_step,
+    labels_for,
     ranking_scores,
     requests_of,
     shared_docs,
@@ -27,41 +29,46 @@ from .._base import (
     warn_if_misaligned,
     with_parameters,
 )
+from .._core.curves import budget_cut
+from .._core.data import as_counts, join
 from .._core.types import Array, Matrix
+from .._evaluation import (
+    HeldOut,
+    calibrate_scores,
+    clipped_scores,
+    cut_by_rates,
+    prior_interval_of,
+    warn_of_unused_budget,
+)
+from .._folds import Refits, own_held_out
 from .._labels import (
-    Bags,
+    UNLABELED,
     Labels,
     are_codes,
     as_fitted,
-    before_review,
     check_same_length,
     check_test_labels,
     check_weights,
     factorize,
-    group_by_label,
+    has_bags,
     label_column,
     last_step,
     order_of,
-    read_bags,
-    read_rated_sets,
+    read_labels_on_bags,
     refuse_lazy,
     scores_show_review,
     warn_of_picked,
-    with_flags,
 )
 from .._utils.sklearn_private import HasMethods, Interval, StrOptions
 from .._utils.warn import warn
 from ..metrics import bag_auc_score, set_auc_score
-from ..metrics._shared import by_bag
-from .calibrating import CalibratingRanker
-from .held_out import Task, held_out_or_final, labels_for, task_for
-from .multi_instance import MultiInstanceAUC
-from .wsauc import WSAUC
+from .auto import AutoAUC
+from .auto_bags import AutoBagAUC
 
 
 @shared_docs
 @with_parameters
-class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
+class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
     """Give a ranker probabilities of the true class, and a threshold.
 
     Both are fitted to held-out scores, allowing for how mixed each set is. The
@@ -71,8 +78,8 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
     Parameters
     ----------
     estimator : estimator, default=None
-        A ranker of this package or any classifier; by default :class:`WSAUC`, or
-        :class:`MultiInstanceAUC` for bags. Of three label codes, a classifier is
+        A ranker of this package or any classifier; by default :class:`AutoAUC`, or
+        :class:`AutoBagAUC` for bags. Of three label codes, a classifier is
         fitted on the labelled rows.
     unlabeled_prior : float in [0, 1], "auto" or None, default=None
         The share of positives among the unlabeled rows, which is needed if they
@@ -92,9 +99,10 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
         That probability (0.5), rate (0.05) or share of rows (0.01). A whole-number
         budget is a count, out of as many rows as `fit` had. They are taken to be like
         those rows, unless you give a `base_rate`.
-    cv : int, splitter, iterable of splits or "prefit", default=5
+    cv : int, splitter, iterable of splits, "auto" or "prefit", default="auto"
         The folds for held-out scores. A number of them keeps bags, groups and the
-        copies of a row whole. With ``"prefit"``, or a ``FrozenEstimator``, the
+        copies of a row whole. ``"auto"`` takes an Auto estimator's own held-out scores,
+        and for any other five folds. With ``"prefit"``, or a ``FrozenEstimator``, the
         estimator is already fitted, and `fit` must be given other rows.
     n_jobs : int, default=None
         The number of folds to fit at once.
@@ -137,7 +145,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
         "base_rate": [Interval(Real, 0, 1, closed="neither"), None],
         "rule": [StrOptions({"probability", "f1", "fpr", "budget"})],
         "target": [POSITIVE_NUMBER, None],
-        "cv": ["cv_object", StrOptions({"prefit"})],
+        "cv": ["cv_object", StrOptions({"auto", "prefit"})],
     }
 
     estimator: Any = field(default=None, kw_only=False)
@@ -146,7 +154,7 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
     base_rate: float | None = None
     rule: str = "probability"
     target: float | None = None
-    cv: Any = 5
+    cv: Any = "auto"
     n_jobs: int | None = None
 
     __metadata_request__fit = {"groups": True}
@@ -191,12 +199,22 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
         with self._transaction(afresh=True):
             warn_if_misaligned(X, y=y, sample_weight=sample_weight, groups=groups)
             refuse_lazy(X, "X")
-            given = {"groups": groups, "reviewed": reviewed, "flagged": flagged}
-            given |= params
-            if (rated := _rated_sets(self.estimator, y, sample_weight)) is None:
-                self._fit_on_labels(X, y, sample_weight, given)
+            labels = self._read_labels_of(y, sample_weight, reviewed, flagged)
+            self._target(1)  # to refuse a wrong one before any work is done
+            ranker, refits = self._ranker(has_bags(labels)), None
+            if self.cv == "prefit" or isinstance(ranker, FrozenEstimator):
+                check_is_fitted(ranker)
+                if labels.are_classes:
+                    check_test_labels(ranker, labels.classes)
             else:
-                self._fit_on_sets(X, y, sample_weight, given, *rated)
+                given = {"groups": groups, "reviewed": reviewed, "flagged": flagged}
+                given |= {"sample_weight": check_weights(sample_weight, labels.n_rows)}
+                refits = Refits.of(ranker, X, y, labels, given | params)
+                ranker = refits.fit()
+            labels = as_fitted(ranker, labels)
+            held_out = self._held_out(ranker, X, labels, refits, groups)
+            self._keep(ranker, labels)
+            self._calibrate(labels.per_case(), held_out, is_prefit=refits is None)
         return self
 
     @shared_docs
@@ -306,111 +324,127 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
     def _auc(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         if self._pooling_ is None:
             return super()._auc(X, y, weights, marks)
-        scores = self._scores_to_pool(X, read_bags(y))
-        return bag_auc_score(y, scores, pooling=self._pooling_, sample_weight=weights)
-
-    def _scores_to_pool(self, X: Matrix, bags: Bags | None) -> Array:
-        if bags is not None and _blends_bags(self.estimator_):
-            return bag_scores_by_row(self.estimator_, X, bags.bag_of_row)
-        return ranking_scores(self.estimator_, X)
+        scores = case_scores(self.estimator_, X, read_labels_on_bags(y))
+        return bag_auc_score(y, scores, sample_weight=weights)
 
     def _ranker(self, has_bags: bool = False) -> Any:
-        default = MultiInstanceAUC if has_bags else WSAUC
-        return default() if self.estimator is None else self.estimator
+        if self.estimator is not None:
+            return self.estimator
+        cv = "auto" if isinstance(self.cv, str) else self.cv
+        return (AutoBagAUC if has_bags else AutoAUC)(cv=cv)
 
-    def _fit_on_labels(
-        self, X: Matrix, y: Any, sample_weight: Any, given: dict[str, Any]
-    ) -> None:
-        bags = read_bags(y)
-        ranks, has_bags = bags.label_of_bag[bags.bag_of_row], bags.ids is not None
-        plain = group_by_label(bags.labels, ranks, sample_weight).require_two()
-        weights = check_weights(sample_weight, plain.n_rows)
-        labeled = before_review(plain, given["reviewed"]).require_two()
-        labeled = with_flags(labeled, given["flagged"])
-        ranker, groups = self._ranker(has_bags), given["groups"]
-        given = {"sample_weight": weights} | given
-        task = self._fit_ranker(ranker, X, labels_for(ranker, bags), labeled, given)
-        if task is None:
-            check_test_labels(ranker, bags.labels)
-        held_out = final = self._final_scores(X, labeled, bags if has_bags else None)
-        if has_bags:
-            groups = bags.bag_of_row if groups is None else groups
-            if task and _blends_bags(self.estimator_):
-                task = replace(task, bags=bags.bag_of_row)
-        elif labeled.verdicts is None:
-            labeled = as_fitted(self.estimator_, labeled)
-            ranked = getattr(last_step(self.estimator_), "_ranked_", {})
-            if task and labeled.verdicts and not ranked["shares"][0]:
-                task = replace(task, y=np.maximum(task.y, 0))
-        if task:
-            held_out = held_out_or_final(
-                task, self.cv, labeled, groups, final, self.n_jobs
+    def _read_labels_of(
+        self, y: Any, weights: Any, reviewed: Any, flagged: Any
+    ) -> Labels:
+        ranker = self.estimator
+        ranker = final_step(
+            ranker.estimator if isinstance(ranker, FrozenEstimator) else ranker
+        )
+        if not _holds_rated_sets(ranker, y, weights):
+            is_of_sets = isinstance(ranker, SetRanker)
+            return labels_for(
+                self if ranker is None or is_of_sets else ranker,
+                y,
+                weights,
+                reviewed,
+                flagged,
             )
-            if not takes_codes(ranker) and scores_show_review(held_out.take, labeled):
-                warn_of_picked(pooled=False)
-        self._note_labels(labeled)
-        if has_bags:
-            pooling = getattr(last_step(self.estimator_), "pooling", "max")
-            self._pooling_ = "max" if pooling == "auto" else pooling
-            both: list[Any] = [final, np.nan_to_num(held_out, nan=np.inf)]
-            labeled, (final, held_out) = by_bag(bags, both, self._pooling_, weights)
-        self._calibrate(labeled, final, held_out)
-
-    def _fit_on_sets(
-        self,
-        X: Matrix,
-        y: Any,
-        sample_weight: Any,
-        given: dict[str, Any],
-        labeled: Labels,
-        rates: Array,
-    ) -> None:
         if self.unlabeled_prior is not None or self.contamination is not None:
             raise ValueError(
                 "The sets' rates say how mixed they are. Leave out unlabeled_prior and "
                 "contamination."
             )
-        given = {"sample_weight": check_weights(sample_weight, labeled.n_rows)} | given
-        task = self._fit_ranker(self.estimator, X, label_column(y), labeled, given)
-        held_out = final = self._final_scores(X, labeled, None)
-        if task:
-            groups = given["groups"]
-            held_out = held_out_or_final(
-                task, self.cv, labeled, groups, final, self.n_jobs
-            )
-        self.classes_, self._sets_ = np.array([-1, 1]), labeled.values.tolist()
-        self._calibrate(labeled, final, held_out, rates)
+        return labels_for(ranker, y, weights, reviewed, flagged)
 
-    def _fit_ranker(
-        self,
-        ranker: Any,
-        X: Matrix,
-        y: Array,
-        labeled: Labels,
-        given: dict[str, Any],
-    ) -> Task | None:
-        """Set ``estimator_``. There is no task if it was fitted already."""
-        self._target(1)
-        task = None
-        if isinstance(self.cv, str) or isinstance(ranker, FrozenEstimator):
-            check_is_fitted(ranker)
-        else:
-            task = task_for(ranker, X, y, labeled, given)
-        self.estimator_ = task.fit() if task else ranker
-        for name in "n_features_in_", "feature_names_in_":
-            if hasattr(self.estimator_, name):
-                setattr(self, name, getattr(self.estimator_, name))
-        return task
-
-    def _final_scores(self, X: Matrix, labeled: Labels, bags: Bags | None) -> Array:
-        final = self._scores_to_pool(X, bags)
+    def _held_out(
+        self, ranker: Any, X: Matrix, labels: Labels, refits: Refits | None, groups: Any
+    ) -> HeldOut:
+        """A prefit ranker has not seen these rows, so its own scores are held out."""
+        final = case_scores(ranker, X, labels)
         if np.ndim(final) != 1:
             raise ValueError(
-                f"{type(self.estimator_).__name__} takes the three label codes for "
-                "three classes. Fit it on the labelled rows alone."
+                f"{type(ranker).__name__} takes the three label codes for three "
+                "classes. Fit it on the labelled rows alone."
             )
-        check_same_length("X", len(final), labeled.n_rows)
-        return final
+        check_same_length("X", len(final), labels.n_rows)
+        if refits is None:
+            return HeldOut(final, final=final)
+        is_own = self.cv == "auto" or self.estimator is None
+        if is_own and (own := own_held_out(ranker, labels)):
+            scores = own.scores
+        else:
+            scores = (
+                refits.as_fitted(ranker)
+                .held_out(self.cv, groups, final, self.n_jobs)
+                .scores
+            )
+        if not takes_codes(ranker) and scores_show_review(
+            scores.take, labels.per_case()
+        ):
+            warn_of_picked(pooled=False)
+        if any(np.isnan(scores[rows.rows]).all() for rows in labels.outer):
+            warn(
+                "A set has only one distinct row, or lies in one fold, so none can be "
+                "held out and the probabilities are overconfident. Label more rows, or "
+                "change cv."
+            )
+            scores = final
+        return HeldOut(scores, final=final)
+
+    def _keep(self, ranker: Any, labels: Labels) -> None:
+        self.estimator_ = ranker
+        for name in "n_features_in_", "feature_names_in_":
+            if hasattr(ranker, name):
+                setattr(self, name, getattr(ranker, name))
+        if labels.are_classes:
+            self._note_labels(labels)
+        else:
+            self.classes_, self._sets_ = labels.classes, labels.values.tolist()
+        if has_bags(labels):
+            self._pooling_ = getattr(last_step(ranker), "pooling", "max")
+
+    def _calibrate(self, labels: Labels, held_out: HeldOut, is_prefit: bool) -> None:
+        """Set the prior, the curve of probabilities and the threshold."""
+        prior: Any = self.unlabeled_prior
+        self.unlabeled_prior_interval_: tuple[float, ...] | None = None
+        if is_estimated := prior == "auto":
+            prior, ranker = None, last_step(self.estimator_)
+            if (
+                ends := getattr(ranker, "unlabeled_prior_interval_", None)
+            ) and not is_prefit:
+                prior, self.unlabeled_prior_interval_ = ranker.unlabeled_prior_, ends
+            elif UNLABELED in labels.codes:
+                scores = clipped_scores(labels, held_out)
+                found = prior_interval_of(labels, as_counts(labels.sets), scores)
+                prior, self.unlabeled_prior_interval_ = found.estimate, found[1:]
+        calibrated = calibrate_scores(
+            labels, held_out, prior, is_estimated, self.contamination, self.base_rate
+        )
+        self.unlabeled_prior_ = prior
+        self._curve_, self.base_rate_, *_ = calibrated.calibration
+        rows = join(as_counts(labels.sets))
+        target = self._target(rows.mass.sum())
+        if self.rule == "probability":
+            self.threshold_ = self._curve_.score_at(target)
+        elif self.rule == "budget" and self.base_rate is None:
+            final = cast(Array, held_out.final)
+            self.threshold_, reached = budget_cut(final, held_out.filled, rows, target)
+        else:
+            self.threshold_, reached = cut_by_rates(calibrated, self.rule, target)
+        if self.rule == "budget":
+            warn_of_unused_budget(target, reached, len(rows))
+
+    def _target(self, n_rows: float) -> float:
+        if self.target is None:
+            return {"fpr": 0.05, "budget": 0.01}.get(self.rule, 0.5)
+        if self.rule == "budget" and isinstance(self.target, Integral):
+            return min(self.target / n_rows, 1.0)
+        if self.target >= 1 or self.rule == "f1":
+            raise ValueError(
+                f"target={self.target} does not fit rule={self.rule!r}. Give a share "
+                "below 1, a whole number for 'budget', or None for 'f1'."
+            )
+        return self.target
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -418,30 +452,21 @@ class CalibratedRanker(MetaEstimatorMixin, CalibratingRanker):
         return tags
 
 
-def _blends_bags(estimator: Any) -> bool:
-    return getattr(last_step(estimator), "pooling", None) == "auto"
-
-
-def _rated_sets(
-    estimator: Any, y: Any, sample_weight: Any
-) -> tuple[Labels, Array] | None:
-    """The sets and their rates, if y holds those for a ranker of sets."""
-    ranker = final_step(
-        estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
-    )
+def _holds_rated_sets(ranker: Any, y: Any, sample_weight: Any) -> bool:
+    """Whether y holds sets with known rates, for a ranker of sets."""
     if not isinstance(ranker, SetRanker):
-        return None
-    rates = getattr(ranker, "rates", "auto")
-    known = order_of(ranker.order, rates)
+        return False
+    known = order_of(ranker.order, getattr(ranker, "rates", "auto"))
     if _are_true_labels(y, () if known is None else known):
-        return None
-    labeled, found = read_rated_sets(y, ranker.order, rates, sample_weight)
-    if found is None and len(labeled.sets) > 2 and not are_codes(labeled.values):
+        return False
+    labels = labels_for(ranker, y, sample_weight)
+    has_rates = None not in labels.known_shares
+    if not has_rates and len(labels.sets) > 2 and not are_codes(labels.values):
         raise ValueError(
             "Probabilities need each set's share of positives. Use those shares as the "
             "ids, or give them to AutoSetAUC as rates={id: share, ...}."
         )
-    return None if found is None else (labeled, found)
+    return has_rates
 
 
 def _are_true_labels(y: Any, set_ids: Any) -> bool:

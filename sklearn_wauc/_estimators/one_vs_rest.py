@@ -4,14 +4,31 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
+from .._auto import (
+    BlendSettings,
+    as_rivals,
+    decision_columns,
+    evaluate_blend,
+    finish_on_all_rows,
+    fit_blend,
+    fit_rivalry,
+    outcome_votes,
+    outcomes_with_votes,
+    read_row_labels,
+    row_attributes,
+    shared_datasets,
+    table_of,
+)
 from .._base import (
     Estimator,
+    cannot_take,
+    check_parameters,
+    final_step,
     params_for,
     ranking_scores,
     rows_to_fit,
@@ -19,29 +36,36 @@ from .._base import (
     warn_if_misaligned,
 )
 from .._core.types import Array
+from .._evaluation import (
+    ScoreSummary,
+    basis_of,
+    calibration_of,
+    figure_of,
+    remark_on_dates,
+    summarise_scores,
+)
 from .._labels import (
     NEGATIVE,
     POSITIVE,
     UNLABELED,
+    Labels,
     Outcomes,
     check_same_length,
     check_weights,
+    columns_of,
     read_labels,
     read_outcomes,
     refuse_lazy,
     show_values,
     warn_if_a_gap_is_a_class,
 )
+from .._tables import with_time
 from .._utils.sklearn_private import HasMethods, take
 from .._utils.warn import warn
-from ..metrics import auc_interval, weak_auc_score
-from .auto import AutoAUC, Origins
-from .folded import Given
-from .outcome_models import fit_outcomes, outcome_scores, outcomes_with_votes
+from ..metrics import weak_auc_score
+from .auto import AutoAUC
 
 _FEWEST_LABELS = 5  # of either kind; with fewer, an outcome is named in a warning
-#: Of the softmax over classes. On the design sets 0.5 gained 0.002, and 2.5 lost 0.008.
-_SHARPNESS = 0.5
 
 
 @shared_docs
@@ -66,12 +90,13 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     held_out_scores_ : ndarray of shape (n_samples, n_outcomes)
         As in :class:`AutoAUC`. They and the next three are NaN for other rankers.
     held_out_aucs_ : ndarray of shape (n_outcomes,)
-        Each outcome's held-out AUC. The ``held_out_basis_`` of its ranker says what
-        that was measured against.
+        Each outcome's held-out AUC.
     held_out_intervals_ : ndarray of shape (n_outcomes, 2)
         Their 95% intervals.
     held_out_auc_ : float
         The mean of those that are known.
+    held_out_basis_ : str
+        In plain words, what they were measured against.
     n_features_in_ : int
         The number of columns seen in fitting.
     feature_names_in_ : ndarray of shape (n_features,)
@@ -91,7 +116,10 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     """
 
     _constraints = {"estimator": [HasMethods("fit"), None]}
-    __metadata_request__fit = {"groups": True, "time": True}
+    __metadata_request__fit = dict.fromkeys(
+        ["groups", "reviewed", "flagged", "time"], True
+    )
+    __metadata_request__score = {"reviewed": True, "flagged": True}
 
     def __init__(self, estimator: Any = None) -> None:
         self.estimator = estimator
@@ -104,6 +132,8 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         sample_weight: ArrayLike | None = None,
         *,
         groups: ArrayLike | None = None,
+        reviewed: ArrayLike | None = None,
+        flagged: ArrayLike | None = None,
         time: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows for each outcome. If that fails, a model is kept.
@@ -119,6 +149,8 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
         $groups
+        reviewed, flagged : array-like, default=None
+            As in :meth:`AutoAUC.fit`: for all outcomes alike, or a column for each.
         time : array-like of shape (n_samples,), default=None
             When each row arose, as in :meth:`AutoAUC.fit`.
 
@@ -127,28 +159,35 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         self
             The fitted estimator.
         """
+        shared = {"sample_weight": sample_weight, "groups": groups, "time": time}
         with self._transaction(afresh=True):
-            marks = {"sample_weight": sample_weight, "groups": groups, "time": time}
-            warn_if_misaligned(X, y=y, **marks)
+            warn_if_misaligned(X, y=y, reviewed=reviewed, flagged=flagged, **shared)
             refuse_lazy(X, "X")
             ranker = self._ranker()
-            outcomes = outcomes_with_votes(ranker, X, y)
+            rules = ranker.rules if _shares_steps(ranker) else None
+            outcomes = outcomes_with_votes(X, y, rules)
             weights = check_weights(sample_weight, len(outcomes.codes))
-            is_learnt = self._note(outcomes, weights, bool(_rules_of(ranker)))
-            if type(ranker) is AutoAUC:
-                given = Given(X, sample_weight, groups, is_judged_by_cv=time is None)
-                origins = Origins(time=time)
-                models = fit_outcomes(ranker, given, outcomes, is_learnt, origins)
+            is_learnt = self._note(
+                outcomes, weights, rules is not None and len(rules) > 0
+            )
+            marks = _marks_of_each(outcomes.names, reviewed=reviewed, flagged=flagged)
+            wanted = {k: marks[k] | shared for k in np.flatnonzero(is_learnt).tolist()}
+            if _shares_steps(ranker):
+                models, labels = _fit_blends(ranker, X, outcomes, wanted)
             else:
-                columns = outcomes.codes.T[is_learnt]
-                models = [_fit_any(ranker, X, codes, marks) for codes in columns]
-            in_turn = iter(models)
-            self.estimators_ = [next(in_turn) if k else None for k in is_learnt]
+                labels = {}
+                models = {
+                    k: _fit_any(ranker, X, outcomes.codes[:, k], wanted[k])
+                    for k in wanted
+                }
+
+            self.estimators_: list[Any] = [models.get(k) for k in range(len(is_learnt))]
+            first = next(iter(models.values()))
             for name in "n_features_in_", "feature_names_in_":
-                if hasattr(models[0], name):
-                    setattr(self, name, getattr(models[0], name))
-            self.encoder_ = models[0].encoder_ if type(ranker) is AutoAUC else None
-            self._judge(outcomes, weights, is_forecast=time is not None)
+                if hasattr(first, name):
+                    setattr(self, name, getattr(first, name))
+            self.encoder_ = first.encoder_ if _shares_steps(ranker) else None
+            self._judge(outcomes, weights, labels)
         return self
 
     @shared_docs
@@ -185,7 +224,15 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         scores[:, [model is None for model in self.estimators_]] = -np.inf
         return self.classes_[scores.argmax(axis=1)]
 
-    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+    def score(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: ArrayLike | None = None,
+        *,
+        reviewed: ArrayLike | None = None,
+        flagged: ArrayLike | None = None,
+    ) -> float:
         """Return the macro AUC, not the accuracy.
 
         Parameters
@@ -196,6 +243,8 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             As in `fit`. A class that `fit` did not see is negative for all.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
+        reviewed, flagged : array-like, default=None
+            As in `fit`.
 
         Returns
         -------
@@ -203,18 +252,43 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             The mean of :func:`~sklearn_wauc.metrics.weak_auc_score` over the outcomes
             of which y has positives and other rows.
         """
-        warn_if_misaligned(X, y=y, sample_weight=sample_weight)
+        warn_if_misaligned(
+            X, y=y, sample_weight=sample_weight, reviewed=reviewed, flagged=flagged
+        )
         scores = self._scores(X)
         codes = read_outcomes(y).codes_for(self.classes_, self._are_named_)
         check_same_length("X", len(scores), len(codes))
+        marks = _marks_of_each(self.classes_, reviewed=reviewed, flagged=flagged)
         aucs = [
-            weak_auc_score(column, of_outcome, sample_weight=sample_weight)
-            for column, of_outcome in zip(codes.T, scores.T, strict=True)
-            if _can_rank(column, sample_weight, self._are_classes_)
+            weak_auc_score(
+                codes[:, k], scores[:, k], sample_weight=sample_weight, **marks[k]
+            )
+            for k in range(len(self.classes_))
+            if _can_rank(codes[:, k], sample_weight, self._are_classes_)
         ]
         if not aucs:
             warn("No outcome has rows of two kinds in y.", UndefinedMetricWarning)
         return float(np.mean(aucs)) if aucs else float("nan")
+
+    @shared_docs
+    def probability(self, X: Any, *, unlabeled_prior: float | None = None) -> Array:
+        """Return each outcome's chance, as :meth:`AutoAUC.probability` does for one.
+
+        $rows
+        $prior_argument
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_outcomes)
+            In the order of `classes_`; NaN for an outcome with too few labels. Each
+            column is calibrated alone, so those of classes need not sum to exactly 1.
+        """
+        scores = self._scores(X)
+        chances = np.full(scores.shape, np.nan)
+        known = [k for k, summary in enumerate(self._score_summaries_) if summary]
+        for k in known or [0]:  # with none, the error says why
+            chances[:, k] = calibration_of(self, unlabeled_prior, k).curve(scores[:, k])
+        return chances
 
     def _ranker(self) -> Any:
         return AutoAUC() if self.estimator is None else self.estimator
@@ -252,28 +326,39 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             )
         return is_learnt
 
-    def _judge(self, outcomes: Outcomes, weights: Any, is_forecast: bool) -> None:
+    def _judge(
+        self, outcomes: Outcomes, weights: Any, labels: dict[int, Labels]
+    ) -> None:
+        """Let classes compete, and judge each outcome of ``labels`` after that."""
         unknown = np.full(len(outcomes.codes), np.nan)
         own = np.transpose(
             [getattr(model, "held_out_scores_", unknown) for model in self.estimators_]
         )
-        self._rivalry_: Array | None = None
-        is_bound = getattr(self.estimator, "monotonic_cst", None) is not None
-        if outcomes.are_classes and not (
-            is_forecast or is_bound or np.isnan(own).any()
-        ):
-            self._rivalry_ = _rivalry(own, outcomes.codes, weights)
-        self.held_out_scores_ = self._as_rivals(own)
+        # A forecast's scores, and a column's direction, hold only for each class alone.
+        must_stay = getattr(self.estimator, "monotonic_cst", None) is not None or any(
+            each.times is not None for each in labels.values()
+        )
+        may_compete = outcomes.are_classes and not (must_stay or np.isnan(own).any())
+        self._rivalry_ = (
+            fit_rivalry(own, outcomes.codes, weights) if may_compete else None
+        )
+        self.held_out_scores_ = as_rivals(own, self._rivalry_)
         figures = np.full((len(self.classes_), 3), np.nan)
-        for k, model in enumerate(self.estimators_):
-            if not isinstance(model, AutoAUC) or np.isnan(model.held_out_auc_):
-                continue
-            if POSITIVE not in outcomes.codes[:, k]:  # only rules speak for it
-                continue
+        self._score_summaries_: list[ScoreSummary | None] = [None] * len(figures)
+        bases = []
+        for k, of_outcome in labels.items():
+            model, scores = self.estimators_[k], self.held_out_scores_[:, k]
+            if of_outcome.no_auc_reason or POSITIVE not in of_outcome.codes:
+                continue  # only rules speak for it
             figures[k] = model.held_out_auc_, *model.held_out_interval_
-            if self._rivalry_ is not None and not np.isnan(figures[k, 1]):
-                scores, codes = self.held_out_scores_[:, k], outcomes.codes[:, k]
-                figures[k] = auc_interval(codes, scores, sample_weight=weights)
+            if may_compete:
+                figures[k] = figure_of(of_outcome, scores)[0]
+            self._score_summaries_[k] = summarise_scores(of_outcome, scores)
+            bases.append(
+                basis_of(of_outcome, remark_on_dates(self.encoder_, of_outcome))
+            )
+        bases = bases or [each.no_auc_reason for each in labels.values()]
+        self.held_out_basis_ = max(bases, key=bases.count, default="")
         self.held_out_aucs_, self.held_out_intervals_ = figures[:, 0], figures[:, 1:]
         known = figures[~np.isnan(figures[:, 0]), 0]
         self.held_out_auc_ = float(known.mean()) if len(known) else float("nan")
@@ -281,19 +366,13 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self)
         models = [model for model in self.estimators_ if model is not None]
-        if type(models[0]) is AutoAUC:
-            found = outcome_scores(models, X)
+        if _shares_steps(models[0]):
+            found = decision_columns(models, X)
         else:
             found = np.transpose([ranking_scores(model, X) for model in models])
         scores = np.zeros((len(found), len(self.classes_)))
         scores[:, [model is not None for model in self.estimators_]] = found
-        return self._as_rivals(scores)
-
-    def _as_rivals(self, scores: Array) -> Array:
-        """A row that is likely of one class is less likely of the others."""
-        if self._rivalry_ is None:
-            return scores
-        return _softened(scores, self._rivalry_[0]) - self._rivalry_[1]
+        return as_rivals(scores, self._rivalry_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -313,9 +392,63 @@ def rule_names(model: Any) -> list[str]:
     return [rule["rule"] for rule in getattr(rankers[0], "rules_", None) or ()]
 
 
-def _rules_of(ranker: Any) -> list[Any]:
-    rules = ranker.rules if type(ranker) is AutoAUC else None
-    return [] if rules is None else list(rules)
+def _shares_steps(ranker: Any) -> bool:
+    """Whether its outcomes can share a dataset. A subclass may fit in another way."""
+    return type(ranker) is AutoAUC
+
+
+def _fit_blends(
+    ranker: AutoAUC, X: Any, outcomes: Outcomes, wanted: dict[int, dict[str, Any]]
+) -> tuple[dict[int, AutoAUC], dict[int, Labels]]:
+    """The steps of `AutoAUC.fit` for each outcome, which has its own arguments."""
+    check_parameters(ranker)
+    table, shared = table_of(X), next(iter(wanted.values()))
+    weights, times = shared["sample_weight"], shared["time"]
+    votes = {
+        k: outcome_votes(table, ranker.rules, weights, outcomes, k) for k in wanted
+    }
+    labels = {}
+    for k, marks in wanted.items():
+        read = read_row_labels(
+            outcomes.codes[:, k], weights, marks["reviewed"], marks["flagged"], votes[k]
+        )
+        labels[k] = with_time(read, times, ranker.cv)
+    every_vote = outcome_votes(table, ranker.rules, weights, outcomes, None)
+    datasets = shared_datasets(
+        table,
+        [*labels.values()],
+        shared["groups"],
+        BlendSettings.of(ranker),
+        every_vote,
+    )
+    models = {}
+    for k, dataset in zip(wanted, datasets, strict=True):
+        settings, labels[k] = BlendSettings.of(ranker), dataset.screened(labels[k])
+        fitted = fit_blend(dataset, labels[k], settings, votes[k])
+        fitted = finish_on_all_rows(fitted, labels[k], settings)
+        evaluation = evaluate_blend(fitted, labels[k])
+        models[k] = clone(ranker)
+        vars(models[k]).update(row_attributes(table, labels[k], fitted, evaluation))
+    return models, labels
+
+
+def _marks_of_each(names: Array, **marks: Any) -> list[dict[str, Any]]:
+    """For each outcome, its own column of each mark, or the one that all share."""
+    found = [dict(marks) for _ in names]
+    for name, mark in marks.items():
+        if np.ndim(mark) != 2:
+            continue
+        columns, heads = columns_of(mark), list(getattr(mark, "columns", ()))
+        if len(columns) != len(names):
+            raise ValueError(
+                f"{name} has {len(columns)} columns, but there are {len(names)} "
+                "outcomes. Give one for each, or a single one for all."
+            )
+        if {*heads} == {*names.tolist()}:
+            columns = [columns[heads.index(outcome)] for outcome in names.tolist()]
+        for of_outcome, column in zip(found, columns, strict=True):
+            of_outcome[name] = column
+    return found
 
 
 def _can_rank(codes: Array, weights: Any, needs_negatives: bool) -> bool:
@@ -328,34 +461,8 @@ def _fit_any(ranker: Any, X: Any, codes: Array, marks: dict[str, Any]) -> Any:
     model, rows = clone(ranker), rows_to_fit(ranker, codes)
     for name, value in marks.items():
         if value is not None and not params_for(model, {name: value}):
-            raise ValueError(f"{type(model).__name__} takes no {name}. Use AutoAUC.")
+            raise cannot_take(final_step(model), name)
     if rows is not None:
         X, codes = take(X, rows), codes[rows]
         marks = {name: v if v is None else take(v, rows) for name, v in marks.items()}
     return model.fit(X, codes, **params_for(model, marks))
-
-
-def _softened(scores: Array, offsets: Array) -> Array:
-    return log_softmax(_SHARPNESS * scores + offsets, axis=1) / _SHARPNESS
-
-
-def _rivalry(scores: Array, codes: Array, weights: Array | None) -> Array:
-    """For each class, its offset in the softmax, and the score that becomes zero."""
-    mass = np.ones(len(codes)) if weights is None else weights
-    counted = mass * (codes.any(axis=1) | ~codes.any())
-    sizes = counted @ (codes > 0) + counted.sum() / 1000
-    offsets = np.log(sizes) - _SHARPNESS * np.average(scores, 0, counted)
-    # Each class's own score is zero at its midpoint; keep as many rows above that.
-    above = np.average(scores > 0, 0, counted)
-    softened = _softened(scores, offsets)
-    cuts = [
-        _upper_quantile(column, counted, share)
-        for column, share in zip(softened.T, above, strict=True)
-    ]
-    return np.array([offsets, cuts])
-
-
-def _upper_quantile(values: Array, mass: Array, share: float) -> float:
-    distinct, places = np.unique(values[mass > 0], return_inverse=True)
-    sizes = np.bincount(places, mass[mass > 0]) / mass.sum()
-    return float(np.interp(1 - share, sizes.cumsum() - sizes / 2, distinct))

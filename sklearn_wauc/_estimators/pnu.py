@@ -15,7 +15,8 @@ from .._core.data import Features, Terms, mean_scores, row_counts, semi_supervis
 from .._core.linear import LinearSettings, Ridge, auto_alpha, learner_for
 from .._core.losses import get_loss
 from .._core.types import Array
-from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, Labels, prior_interval_of
+from .._evaluation import prior_interval_of
+from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, Labels
 from .._utils.sklearn_private import Interval
 from .._utils.warn import warn
 

@@ -23,22 +23,21 @@ from .._core.weak import (
     ReviewedLabels,
     RowLabels,
     Training,
-    TrustedLabels,
     fit_mixture,
     train,
 )
+from .._evaluation import prior_interval_of, suspicion
 from .._labels import (
     POSITIVE,
     UNLABELED,
     Labels,
+    corrected_labels,
     given_shares,
     held_out_linear_scores,
     prior_before_review,
-    prior_interval_of,
-    suspicion,
     trimmed_shares,
+    with_hedge_as_a_term,
 )
-from .row_labels import lesson_of
 
 # supervised_weight="auto" when unlabeled rows are not trimmed: SAMULT's default.
 _UNTRIMMED_WEIGHT = 0.9
@@ -177,15 +176,17 @@ class WSAUC(LearningRanker, FlaggedRanker):
                 "trim_negative, unlabeled_prior or supervised_weight, which take the "
                 "labels for a random sample. Leave those at 'auto'."
             )
-        lesson = lesson_of(
+        corrected = corrected_labels(
             labeled, partial(held_out_linear_scores, features) if is_free else None
         )
-        if lesson.is_corrected:  # trimming would take its labels for a random sample
-            supervision = TrustedLabels(*lesson.as_one(labeled))
+        if (
+            corrected.is_reweighted
+        ):  # trimming would take its labels for a random sample
+            supervision = with_hedge_as_a_term(labeled, corrected)
         learner = self._learner(features, supervision)
         training = train(supervision, learner, self.max_rounds, self._report)
         sets = [*learner.sets[: len(labeled.sets) - 1], learner.sets[-1]]
-        if lesson.is_corrected:
+        if corrected.is_reweighted:
             sets = sets if labeled.pooled_share else as_counts(labeled.sets)
             earlier.start(sets, training.model)
         return training, sets

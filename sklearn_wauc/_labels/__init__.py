@@ -1,30 +1,31 @@
 """Reading y, and the weights, scores and shares that come with it."""
 
-from .bags import Bags, LabelsOnBags, columns_of, encode_bags, number_bags, read_bags
+from .bags import Bags, columns_of, encode_bags, number_bags, read_bags
 from .checks import check_same_length, check_scores, check_share, check_share_pair
 from .checks import check_weights, refuse_lazy
-from .codes import Labels, NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, are_codes
-from .codes import check_binary, codes_of, distinct_labels, group_by_label
-from .codes import label_column, read_labels
+from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, are_codes, check_binary
+from .codes import codes_of, distinct_labels, label_column
+from .corrections import SUPERVISED_WEIGHT, corrected_labels, positives_over_the_rest
+from .corrections import with_hedge_as_a_term
 from .flagged import with_flags
+from .groups import groups_for_splitter, number_groups
 from .judging import ComparedRows, compared_rows
-from .noted import marks_left_out, note_labels, was_fitted_on
-from .origins import HeldOutRanker, has_unseen_channel, held_out_linear_scores
-from .origins import unbiased_sides
+from .noted import note_labels, refuse_lost_marks, refuse_other_labels, was_fitted_on
+from .on_bags import LabelsOnBags, by_bag, has_bags, read_labels_on_bags, shares_in_bags
+from .on_sets import LabelsOnSets, read_labels_on_sets
+from .origins import held_out_linear_scores
 from .outcomes import Outcomes, read_outcomes, warn_if_a_gap_is_a_class
-from .periods import periods_of, rate_evening_weights
-from .picked import HEDGE_SHARE, LEAST_REVIEW_CHANCE, PickedLabels, looks_picked
-from .picked import scores_show_review, screen_labels, warn_if_stream_looks_picked
-from .picked import warn_of_picked
-from .probabilities import Calibration, ScoreSummary, calibrate, summarise_scores
-from .probabilities import summarise_sets
-from .reviewed import before_review, check_reviewed, earlier_codes, pool_negatives
+from .periods import Times
+from .picked import PickedLabels, looks_picked, scores_show_review, screen_labels
+from .picked import warn_if_stream_looks_picked, warn_of_picked
+from .record import AnyLabels, Labels
+from .reviewed import before_review, check_reviewed, drawn_verdicts, prior_after_review
 from .reviewed import prior_before_review, weighed_verdicts
+from .rows import earlier_codes, read_labels, read_marked_labels, with_marks
 from .scoring import as_fitted, check_test_labels, labels_to_score, last_step
 from .scoring import prior_for, read_test_labels, summary_of
-from .sets import distinct_sets, order_of, read_rated_sets, read_sets, require_few_sets
+from .sets import distinct_sets, order_of, read_sets, require_few_sets
 from .shares import Interval, UNUSED_PRIOR, given_shares, needed_shares
-from .shares import positive_shares, prior_interval_of, suspicion, trimmed_shares
-from .shares import warn_of_missing_prior
+from .shares import positive_shares, trimmed_shares, warn_of_missing_prior
 from .streams import StreamLabels
 from .values import as_array, check_declared_order, factorize, show_values

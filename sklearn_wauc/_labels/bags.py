@@ -12,7 +12,7 @@ from .._core.data import hash_rows
 from .._core.types import Array, Matrix
 from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
-from .codes import Labels, are_codes, check_binary, codes_of, distinct_labels
+from .codes import are_codes, check_binary, codes_of, distinct_labels
 from .values import as_array, is_missing, show_values, sorted_values
 
 _FIX_IDS = "Give every row the id of its bag."
@@ -29,16 +29,6 @@ class Bags:
     ids: Array | None
     bag_of_row: Array
     label_of_bag: Array
-
-
-@dataclass(frozen=True)
-class LabelsOnBags(Labels):
-    """Sets of rows that came in bags."""
-
-    bags: Bags
-
-    def units(self, rows: Array) -> Array:
-        return self.bags.bag_of_row[rows]
 
 
 def columns_of(y: Any) -> list[Any]:

@@ -1,16 +1,13 @@
 """Reading y: +1 is positive, -1 negative and 0 unlabeled."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import column_or_1d
 
-from .._core.data import RowSet, split_rows
 from .._core.types import Array
-from .checks import check_weights
 from .values import (
     as_array,
     check_declared_order,
@@ -112,102 +109,6 @@ def codes_of(labels: Array) -> list[int]:
 def classes_of(labels: Array) -> Array:
     """The two outcomes that ``predict`` can return: unlabeled is not one of three."""
     return labels[[0, -1]] if len(labels) > 2 else labels
-
-
-@dataclass(frozen=True)
-class Labels:
-    """The sets of positive weight in y, lowest first, and their labels."""
-
-    values: Array
-    sets: list[RowSet]
-    n_rows: int
-    #: The rows that a review refuted and confirmed. In ``sets`` they are unlabeled.
-    verdicts: tuple[RowSet, RowSet] | None = field(default=None, kw_only=True)
-    #: Whether the negatives look picked by a score, though not marked as reviewed.
-    looks_picked: bool = field(default=False, kw_only=True)
-    #: Each row's chance of having been reviewed, if some were drawn at random.
-    chances: Array | None = field(default=None, kw_only=True)
-    #: For each row, the number of what flagged it; 0 if nothing did.
-    channels: Array | None = field(default=None, kw_only=True)
-    #: Above zero if positives and negatives alike look picked. It is the say that
-    #: ranking the positives over all other rows then has, as a hedge.
-    pooled_share: float = field(default=0.0, kw_only=True)
-    #: The distinct labels in y, where ``values`` leaves out those of verdicts.
-    all_values: Array | None = field(default=None, kw_only=True)
-
-    @property
-    def classes(self) -> Array:
-        """What ``predict`` can return."""
-        return classes_of(self.values if self.all_values is None else self.all_values)
-
-    @property
-    def is_marked(self) -> bool:
-        """Whether it is known which rows were reviewed or flagged."""
-        return self.verdicts is not None or self.channels is not None
-
-    @property
-    def codes(self) -> list[int]:
-        """What each set is: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
-        return codes_of(self.values)
-
-    @property
-    def row_codes(self) -> Array:
-        """Each row's code; 0 for a row in no set."""
-        codes = np.zeros(self.n_rows, dtype=int)
-        for code, rows in zip(self.codes, self.sets, strict=True):
-            codes[rows.rows] = code
-        return codes
-
-    @property
-    def known_shares(self) -> list[float | None]:
-        """Each set's share of positives if the labels are right; unknown for U."""
-        return [{NEGATIVE: 0.0, POSITIVE: 1.0}.get(code) for code in self.codes]
-
-    @property
-    def outer(self) -> list[RowSet]:
-        """The lowest and the highest set."""
-        return [self.sets[0], self.sets[-1]]
-
-    def units(self, rows: Array) -> Array:
-        """The ids of what must be held out whole: here, of the rows themselves."""
-        return rows
-
-    def require_two(self) -> "Labels":
-        """Refuse labels that leave nothing to rank."""
-        if not self.sets:
-            raise ValueError(
-                "There is nothing to rank: y is empty or every sample_weight is zero. "
-                "Give rows of two classes a positive weight."
-            )
-        if len(self.sets) == 1:
-            lost = " of non-zero weight" if len(self.sets[0]) < self.n_rows else ""
-            raise ValueError(
-                f"y holds only one class{lost}, {show_values(self.values)}, so there "
-                "are no pairs to rank. Give at least two of: positive (+1), negative "
-                "(-1) and unlabeled (0) rows. In cross-validation, use fewer, "
-                "stratified folds."
-            )
-        return self
-
-
-def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> Labels:
-    """Split the rows by their label's rank."""
-    weights = check_weights(sample_weight, len(ranks))
-    sets = split_rows(ranks.astype(np.min_scalar_type(len(labels))), weights)
-    for rows in sets.values() if weights is not None else ():
-        if not 1e-50 < rows.mass.max() < 1e50:
-            raise ValueError(
-                f"A set's largest sample_weight is {rows.mass.max():.3g}, too extreme "
-                "to square. Rescale the weights to be near 1."
-            )
-    return Labels(labels[list(sets)], list(sets.values()), len(ranks))
-
-
-def read_labels(y: Any, sample_weight: Any = None) -> Labels:
-    """Apply the label rules to y."""
-    labels, ranks = distinct_labels(y)
-    check_binary(labels)
-    return group_by_label(labels, ranks, sample_weight)
 
 
 def encode_labels(

@@ -7,7 +7,7 @@ from .._core.curves import auc
 from .._core.data import Features, RowSet, thin
 from .._utils.warn import warn
 from ..exceptions import LabelConventionWarning
-from .codes import Labels
+from .record import Labels
 
 _LEVEL = 0.001  # the chance of a false alarm; set by hand
 _MOST_ROWS = 5000  # per set: ample for the test, and free next to a large fit

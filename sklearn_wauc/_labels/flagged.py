@@ -1,7 +1,9 @@
 """Rows that an earlier rule singled out, and whose labels are so likelier known."""
 
+from __future__ import annotations
+
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,14 +11,17 @@ from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
 from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
-from .codes import Labels
 from .values import as_array, factorize, show_values
+
+if TYPE_CHECKING:
+    from .record import Labels
 
 _MOST_CHANNELS = 50
 _LEAST_NEGATIVES = 5  # with fewer, a channel's unlabeled rows stand in for them
-# Of the factor between two channels' odds of a positive label, this power, or up to
-# this factor, is taken to be real. The rest is put down to who was looked at. On the
-# twelve design tables the power 0.25 ranked better than 0.5.
+# Flagged rows have more known positives, partly because they were checked more often,
+# and the data cannot separate the two causes. If a channel's odds of a positive label
+# are r times another's, a factor of min(r, max(3, r ** 0.25)) is taken for real risk.
+# On the twelve design tables the power 0.25 ranked better than 0.5.
 _REAL_POWER, _REAL_FACTOR = 0.25, 3.0
 
 

@@ -1,15 +1,21 @@
 """Which rows an AUC compares: only those whose labels came about alike."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
 from .._core.curves import auc, row_aucs
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
-from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, Labels
+from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED
 from .flagged import sides_by_channel
 from .reviewed import drawn_verdicts
+
+if TYPE_CHECKING:
+    from .record import Labels
 
 _AUDIT = "an audit (review with the goal 'measure') settles it."
 _BASES = {
@@ -40,7 +46,7 @@ class ComparedRows:
 
     low: RowSet
     high: RowSet
-    #: Such as "positive against unlabeled".
+    #: Such as "positive against unlabeled rows".
     what: str
     #: What the figure rests on, and what would make it wrong.
     basis: str
@@ -48,7 +54,10 @@ class ComparedRows:
     #: Whether both sets are pure, so that no prior is needed to get the true AUC.
     is_audited: bool = False
 
-    def part(self, mask: Array) -> "ComparedRows":
+    #: Whether `auc` is that of ``high`` over ``low``, so that DeLong's variance holds.
+    is_of_two_sets: ClassVar[bool] = True
+
+    def part(self, mask: Array) -> Self:
         low, high = (rows[mask[rows.rows]] for rows in (self.low, self.high))
         return replace(self, low=low, high=high)
 
@@ -96,7 +105,7 @@ def compared_rows(labeled: Labels) -> ComparedRows:
     """Random verdicts if there are enough; else the outer sets, within any channels."""
     low, high = labeled.outer
     codes = labeled.codes[0], labeled.codes[-1]
-    what = f"{SET_NAMES[codes[1]]} against {SET_NAMES[codes[0]]}"
+    what = f"{SET_NAMES[codes[1]]} against {SET_NAMES[codes[0]]} rows"
     if drawn := drawn_verdicts(labeled):
         earlier = dict(zip(labeled.codes, labeled.sets, strict=True))
         for side, code in enumerate((NEGATIVE, POSITIVE)):
@@ -106,7 +115,7 @@ def compared_rows(labeled: Labels) -> ComparedRows:
         return ComparedRows(
             drawn[0],
             drawn[1],
-            "positive against negative",
+            "positive against negative rows",
             _BASES["verdicts"],
             None,
             True,

@@ -5,7 +5,7 @@ from zlib import crc32
 
 import numpy as np
 
-from .codes import read_labels
+from .rows import read_labels
 
 
 def _checksum(y: Any) -> int:
@@ -21,7 +21,21 @@ def was_fitted_on(ranker: Any, y: Any) -> bool:
     return getattr(ranker, "_labels_noted_", {}).get("checksum") == _checksum(y)
 
 
-def marks_left_out(ranker: Any, **marks: Any) -> list[str]:
-    """The names of those that are None here, though ``fit`` was given them."""
-    given = getattr(ranker, "_labels_noted_", {}).get("marks", [])
-    return [name for name in given if marks[name] is None]
+def refuse_lost_marks(ranker: Any, **marks: Any) -> None:
+    """Refuse a mark that is None here, though ``fit`` was given it."""
+    for name in getattr(ranker, "_labels_noted_", {}).get("marks", []):
+        if marks[name] is None:
+            raise ValueError(
+                f"The model was fitted with {name}=, and the figures would be wrong "
+                "without it. Pass it here too."
+            )
+
+
+def refuse_other_labels(ranker: Any, y: Any, **marks: Any) -> None:
+    """Refuse labels or marks that are not those of ``fit``, as far as it noted them."""
+    if hasattr(ranker, "_labels_noted_") and not was_fitted_on(ranker, y):
+        raise ValueError(
+            "These are not the labels that the model was fitted on. Pass its training "
+            "rows in their order; for new rows, use auc_interval."
+        )
+    refuse_lost_marks(ranker, **marks)

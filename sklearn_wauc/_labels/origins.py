@@ -4,7 +4,10 @@ Each remedy weighs up the *low* rows where positives are likelier to be known. T
 cancels the bias as weighing the positives would, but leaves all of them their say.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.optimize import minimize
@@ -24,13 +27,19 @@ from .._core.data import (
 from .._core.linear import LinearLearner, LinearSettings, Stopping
 from .._core.losses import get_loss
 from .._core.types import Array
-from .codes import POSITIVE, UNLABELED, Labels
+from .codes import POSITIVE, UNLABELED
 from .flagged import low_weights, sides_by_channel
 from .reviewed import drawn_verdicts
+
+if TYPE_CHECKING:
+    from .record import Labels
 
 #: Held-out scores, for all rows, of a linear model that ranks (low, high) in order.
 HeldOutRanker = Callable[[RowSet, RowSet], Array]
 
+# The hedge's share of the score where a rule picked all labels. Of 0, 0.2, 0.33 and
+# 0.5, the third ranked best over two shapes of rule on the twelve design tables.
+HEDGE_SHARE = 0.3
 # A find's weight beside a known positive's 1, if the two clearly differ. On the twelve
 # design tables this ranked better than a weight that grows as its chance falls.
 _FIND_WEIGHT = 3.0
@@ -46,7 +55,7 @@ def held_out_linear_scores(features: Features, low: RowSet, high: RowSet) -> Arr
     return learner.fit(learner.sets, semi_supervised_terms(2)).held_out
 
 
-def unbiased_sides(labeled: Labels, line: HeldOutRanker) -> list[RowSet] | None:
+def unbiased_sides(labeled: Labels, rank: HeldOutRanker) -> list[RowSet] | None:
     """The (low, high) rows to learn from; ``None`` if the sets need no change."""
     is_pu = labeled.codes == [UNLABELED, POSITIVE]
     drawn = drawn_verdicts(labeled) if is_pu else None
@@ -54,7 +63,7 @@ def unbiased_sides(labeled: Labels, line: HeldOutRanker) -> list[RowSet] | None:
     if labeled.channels is not None:
         return _by_channel(labeled, finds)
     if finds:
-        return _by_finds(labeled, finds, line)
+        return _by_finds(labeled, finds, rank)
     return labeled.outer if labeled.pooled_share else None
 
 
@@ -106,7 +115,7 @@ def _by_channel(labeled: Labels, finds: RowSet | None) -> list[RowSet] | None:
     return [join(lows), join(highs)]
 
 
-def _by_finds(labeled: Labels, finds: RowSet, line: HeldOutRanker) -> list[RowSet]:
+def _by_finds(labeled: Labels, finds: RowSet, rank: HeldOutRanker) -> list[RowSet]:
     """Finds are a random sample of the hidden positives, unlike the known ones.
 
     Telling the two apart gives the chance that a positive like each row is known.
@@ -115,13 +124,13 @@ def _by_finds(labeled: Labels, finds: RowSet, line: HeldOutRanker) -> list[RowSe
     unlabeled = unlabeled[~np.isin(unlabeled.rows, finds.rows)]
     given, known = _as_given(finds, labeled), with_importance(known, 1)
     hedged = with_importance(given, np.sqrt(finds.mass / given.mass))
-    unlike_finds = line(hedged, known)
+    unlike_finds = rank(hedged, known)
     noise = np.sum(1 / row_counts([Size.of(hedged), Size.of(known)])) / 12
     z = (auc(unlike_finds, known, hedged) - 0.5) / np.sqrt(noise)
     strength = float(np.clip((z - _FIRST_DOUBT) / (_NO_DOUBT - _FIRST_DOUBT), 0, 1))
     if not strength:
         return [unlabeled, known + with_importance(given, 1)]
-    clues = [unlike_finds, line(unlabeled, known)]
+    clues = [unlike_finds, rank(unlabeled, known)]
     clues = [Scale.of(scores, unlabeled).standardise(scores) for scores in clues]
     is_known = _chances(np.c_[*clues, np.ones(labeled.n_rows)], finds, known)[
         unlabeled.rows

@@ -1,5 +1,7 @@
 """When each row arose: periods to forecast, and periods whose rates differ."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 from scipy.special import chdtrc
 
@@ -10,6 +12,16 @@ from .._core.types import Array
 _MOST_SLICES, _RARE_ROWS_IN_A_SLICE = 20, 15
 _LEVEL = 0.01  # at which the slices' rates must differ before they are evened out
 _PRIOR_ROWS = 1.0  # of the rarer class, added to every slice at the overall rate
+
+
+class Times(NamedTuple):
+    """Each row's time as a number; for dates, in seconds since 1970."""
+
+    values: Array
+    are_dates: bool
+
+    def shown(self, value: float) -> Any:
+        return np.datetime64(round(value), "s") if self.are_dates else float(value)
 
 
 def periods_of(times: Array, weights: Array, count: int) -> Array:

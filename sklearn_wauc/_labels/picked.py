@@ -13,8 +13,10 @@ from .._core.data import Features, RowSet, pool_moments, thin
 from .._core.types import Array
 from .._utils.warn import warn
 from ..exceptions import BiasedLabelsWarning
-from .codes import NEGATIVE, POSITIVE, UNLABELED, Labels
+from .codes import NEGATIVE, POSITIVE, UNLABELED
 from .convention import warn_if_swapped
+from .origins import HEDGE_SHARE
+from .record import AnyLabels, Labels
 from .reviewed import pool_negatives
 
 # _LEAST_Z, _TOO_FEW_NEGATIVES and _SOUND_AUC come from trials on real tables with
@@ -33,9 +35,6 @@ _LEAST_POSITIVE_GAP = 0.35
 # Under this many negatives, a warning also needs them to rank high at this level.
 # One or two can hardly reach it, so theirs is laxer.
 _MANY_NEGATIVES, _LEVEL, _LEVEL_OF_TWO = 30, 0.005, 0.05
-# The say of the hedge where a rule picked all labels. Of 0, 0.2, 0.33 and 0.5, the
-# third ranked best over two shapes of rule on the twelve design tables.
-HEDGE_SHARE = 0.3
 # The log odds that only the negatives were picked rise with the z-score of positives
 # that lie outside the labelled rows' reach. The line is a logistic regression on 345
 # trials of either kind on the design tables, of which it tells 93% apart.
@@ -57,7 +56,7 @@ class PickedLabels(NamedTuple):
     #: Whether that is clear, and not only safe because the negatives are so few.
     is_evident: bool = True
 
-    def applied(self, labeled: Labels, may_pool: bool) -> Labels:
+    def applied(self, labeled: AnyLabels, may_pool: bool) -> AnyLabels:
         """Warn, and note the finding in the labels."""
         if self.is_evident:
             warn_of_picked(may_pool, both=self.pooled_share < 1)

@@ -1,16 +1,21 @@
 """Reviewed rows: their labels were picked by a score, so they are no random sample."""
 
+from __future__ import annotations
+
 from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
 from .checks import check_same_length, refuse_lazy
-from .codes import NEGATIVE, POSITIVE, UNLABELED, Labels, read_labels
+from .codes import NEGATIVE, POSITIVE, UNLABELED
 from .values import as_array, factorize
+
+if TYPE_CHECKING:
+    from .record import AnyLabels, Labels
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
 _LEAST_DRAWN = 5  # verdicts of either kind, below which they show too little
@@ -31,7 +36,7 @@ def check_reviewed(reviewed: Any, n_rows: int) -> Array:
     return given.astype(float)
 
 
-def before_review(labeled: Labels, reviewed: Any) -> Labels:
+def before_review(labeled: AnyLabels, reviewed: Any) -> AnyLabels:
     """The labels as they were before the review, with its verdicts beside them."""
     if reviewed is None:
         return labeled
@@ -63,10 +68,10 @@ def before_review(labeled: Labels, reviewed: Any) -> Labels:
             else labeled
         )
     kept = [k for k, code in enumerate(labeled.codes) if earlier[code]]
-    return Labels(
-        labeled.values[kept],
-        [earlier[labeled.codes[k]] for k in kept],
-        labeled.n_rows,
+    return replace(
+        labeled,
+        values=labeled.values[kept],
+        sets=[earlier[labeled.codes[k]] for k in kept],
         verdicts=(refuted, confirmed),
         chances=chances if (chances[mask] < 1).any() else None,
         all_values=labeled.values,
@@ -106,7 +111,7 @@ def _merged(*sets: RowSet) -> RowSet:
     return RowSet(both.rows, both.weights)[both.rows.argsort()]
 
 
-def pool_negatives(labeled: Labels) -> Labels:
+def pool_negatives(labeled: AnyLabels) -> AnyLabels:
     """The safe reading of unmarked verdicts: the negatives count as unlabeled."""
     mask = np.zeros(labeled.n_rows, dtype=bool)
     mask[labeled.sets[0].rows] = True
@@ -135,8 +140,3 @@ def prior_after_review(labeled: Labels, shares: Any) -> Array:
     """The reverse of `prior_before_review`."""
     checked, confirmed = _review_shares(labeled)
     return np.clip(np.subtract(shares, confirmed) / (1 - checked), 0, 1)
-
-
-def earlier_codes(y: Any, reviewed: Any) -> Any:
-    """y as it was before the review; y itself if no row is marked."""
-    return y if reviewed is None else before_review(read_labels(y), reviewed).row_codes

@@ -10,14 +10,8 @@ from sklearn.exceptions import UndefinedMetricWarning
 from .._core.types import Array
 from .._utils.warn import warn
 from .bags import columns_of
-from .codes import (
-    NEGATIVE,
-    POSITIVE,
-    UNLABELED,
-    Labels,
-    are_codes,
-    distinct_labels,
-)
+from .codes import NEGATIVE, POSITIVE, UNLABELED, are_codes, distinct_labels
+from .record import Labels
 from .reviewed import pool_negatives
 from .values import show_values
 
@@ -91,7 +85,8 @@ def summary_of(labeled: Labels) -> dict[str, Any]:
 def as_fitted(estimator: Any, labeled: Labels) -> Labels:
     """Its training labels, read as it read them if it found them to be picked."""
     ranked = getattr(last_step(estimator), "_ranked_", {})
-    if len(labeled.sets) < 3 or labeled.verdicts is not None:
+    is_unmarked = labeled.are_of_single_rows and labeled.verdicts is None
+    if len(labeled.sets) < 3 or not is_unmarked:
         return labeled
     if ranked.get("has_picked"):
         return pool_negatives(labeled)

@@ -9,7 +9,9 @@ import numpy as np
 from .._core.data import require_memory
 from .._core.types import Array
 from .checks import check_share
-from .codes import Labels, group_by_label, label_column
+from .codes import label_column
+from .record import Labels
+from .rows import group_by_label
 from .values import check_declared_order, factorize, show_values, sorted_values
 
 _FIX_IDS = "Give every row the id of its set, or drop those rows."
@@ -87,31 +89,3 @@ def order_of(order: Any, rates: Any) -> Any:
     if order is None and isinstance(rates, Mapping):
         return sorted(rates, key=lambda name: check_share(rates[name], "rates"))
     return order
-
-
-def read_rated_sets(
-    y: Any, order: Any, rates: Any, sample_weight: Any = None
-) -> tuple[Labels, Array | None]:
-    """`read_sets`, and the sets' shares of positives if ``rates`` tells them."""
-    labeled = read_sets(y, order_of(order, rates), sample_weight)
-    ids = labeled.values
-    if isinstance(rates, Mapping):
-        if missing := [name for name in ids.tolist() if name not in rates]:
-            raise ValueError(
-                f"rates lacks the sets {show_values(missing)}. Give every set's share "
-                "of positives."
-            )
-        shares = np.array([check_share(rates[name], "rates") for name in ids.tolist()])
-        if (np.diff(shares) < 0).any() or shares[0] == shares[-1]:
-            raise ValueError(
-                f"The rates of {show_values(ids)} are {show_values(shares)}, which do "
-                "not rise. Give shares that differ, and leave out order."
-            )
-        return labeled, shares
-    are_rates = (
-        rates is not None
-        and ids.dtype.kind == "f"
-        and (np.diff(np.r_[0, ids, 1]) >= 0).all()
-        and (ids % 1).any()
-    )
-    return labeled, ids.astype(float) if are_rates else None

@@ -3,15 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv, expit
 
-from .._core.data import RowSet, Size, row_counts
-from .._core.types import Array
-from .._core.weak import Mixture, Share, share_interval
+from .._core.weak import Mixture, Share
 from .._utils.warn import warn
 from .checks import check_share, check_share_pair
-from .codes import NEGATIVE, POSITIVE, UNLABELED, Labels
-from .reviewed import drawn_verdicts, prior_after_review, prior_before_review
+from .codes import NEGATIVE, POSITIVE, UNLABELED
+from .record import Labels
+from .reviewed import prior_before_review
 
 UNUSED_PRIOR = (
     "unlabeled_prior has no effect, because y has no unlabeled rows. Code them as the "
@@ -25,29 +23,6 @@ class Interval(NamedTuple):
     estimate: float
     low: float
     high: float
-
-
-def prior_interval_of(
-    labeled: Labels, sets: list[RowSet], held_out: Array, confidence: float = 0.95
-) -> Interval:
-    """The share of positives among the rows coded 0. ``sets`` index ``held_out``."""
-    if drawn := drawn_verdicts(labeled):
-        return _share_by_verdicts(labeled, drawn, confidence)
-    found = share_interval(held_out, sets, labeled.known_shares, confidence)
-    return Interval(*prior_after_review(labeled, found).tolist())
-
-
-def _share_by_verdicts(
-    labeled: Labels, verdicts: list[RowSet], confidence: float
-) -> Interval:
-    """Random verdicts tell it with no assumption about the earlier labels."""
-    assert labeled.chances is not None
-    sides = [rows[labeled.chances[rows.rows] < 1] for rows in verdicts]
-    both = sides[0] + sides[1]
-    share, count = sides[1].mass.sum() / both.mass.sum(), row_counts([Size.of(both)])[0]
-    levels = np.array([1 - confidence, 1 + confidence]) / 2
-    ends = betaincinv(count * share + 0.5, count * (1 - share) + 0.5, levels)
-    return Interval(float(share), *ends.tolist())
 
 
 def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
@@ -173,14 +148,3 @@ def trimmed_shares(
             )
     wrong_positives = round(1 - shares.get(POSITIVE, 1.0), 15)
     return wrong_positives, shares.get(NEGATIVE, 0.0), shares.get(UNLABELED)
-
-
-def suspicion(labeled: Labels, mixture: Mixture) -> Array:
-    """Each row's chance of a wrong label or, if unlabeled, of being positive."""
-    chances = np.zeros(labeled.n_rows)
-    for index, (code, rows) in enumerate(zip(labeled.codes, labeled.sets, strict=True)):
-        odds = mixture.log_odds(index, rows)
-        chances[rows.rows] = expit(-odds if code == POSITIVE else odds)
-    for rows in labeled.verdicts or ():
-        chances[rows.rows] = 0
-    return chances

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .codes import Labels, are_codes, check_binary, classes_of, distinct_labels
+from .codes import are_codes, check_binary, classes_of, distinct_labels
+from .record import Labels
 from .values import show_values
 
 

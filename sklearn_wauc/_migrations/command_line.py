@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.pipeline import Pipeline
 
+from .._evaluation import ScoreSummary
+from .._labels import last_step
 from .._tables import schema_of
 
 
@@ -12,6 +15,10 @@ def upgrade(model: Any, notes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     notes = dict(notes)
     # Before the header was noted, a duration in Parquet was read as a count of ticks.
     notes.setdefault("reads_ticks", "header" not in notes)
+    if evidence := notes.pop("evidence", None):
+        last_step(model)._score_summary_ = _summary_of(evidence)
+    if of_classes := notes.pop("evidence_of_classes", None):
+        model._score_summaries_ = [each and _summary_of(each) for each in of_classes]
     if not isinstance(model, Pipeline) or len(model) != 2:
         return model, notes
     encoder, ranker = model
@@ -24,3 +31,12 @@ def upgrade(model: Any, notes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     ranker.n_features_in_ = encoder.n_features_in_
     ranker.feature_names_in_ = encoder.feature_names_in_
     return ranker, notes
+
+
+def _summary_of(evidence: dict[str, Any]) -> ScoreSummary:
+    """The notes held the same fields as lists."""
+    arrays: dict[str, Any] = {
+        name: [np.array(values, dtype=float) for values in evidence.get(name, ())]
+        for name in ("scores", "verdicts")
+    }
+    return ScoreSummary(**evidence | arrays)

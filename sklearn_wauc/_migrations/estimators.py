@@ -50,5 +50,7 @@ def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
         state.pop("members", None)
         if "blend_" in state:
             estimator.__class__ = MultiInstanceWithBlend
+    if "_rivalry_" in state:  # OneVsRestAUC
+        state["_score_summaries_"] = [None] * len(state["classes_"])
     if "max_samples" in state and isinstance(state["cv"], int) and state["cv"] == 4:
         state["cv"] = "auto"  # which is what 4 meant to the Auto estimators

@@ -7,13 +7,14 @@ from .frames import as_table, column_of, from_series, names_of, rows_of, with_co
 from .frames import with_text
 from .identifiers import is_id_name
 from .kinds import guess_kind, has_pattern
-from .matching import matched, note_columns
+from .matching import column_attributes, matched
 from .numbers import COMMA, POINT, parse_number, unmarked
 from .parts import CategoryIndex, Part
-from .reader import ReadTable, learn_schema, read_cells, read_dates, respelt, truth_of
+from .reader import ReadTable, learn_schema, read_cells, respelt, truth_of
 from .schema import CATEGORY, CHOICES, ColumnFormat, DATE, DROPPED, EMPTY, IDENTIFIER
 from .schema import MIXED, NUMBER, Schema, Spelling, TEXT, VECTOR, with_settings
 from .spelling import MISSING, find_columns, folded, loose_key, name_key, value_key
 from .text import only_ngrams, words_in
+from .times import with_time
 from .votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes, votes_in
 from .votes import warn_if_minus_one_abstains

@@ -21,7 +21,7 @@ from .columns import Column
 from .embedding import Embedder, embed, fit_embedder
 from .frames import as_table, column_of, columns_of, names_of, rows_of
 from .kinds import Guess, guess_kind, has_pattern
-from .matching import matched, note_columns
+from .matching import column_attributes, matched
 from .parts import (
     fit_parts,
     layout_of_parts,
@@ -172,7 +172,7 @@ class TableEncoder(TransformerMixin, Estimator):
         """
         with self._transaction(afresh=True):
             X = as_table(X)
-            note_columns(self, X)
+            self._set_fitted(column_attributes(X))
             X, weights = _counted_rows(X, sample_weight)
             columns, schema = self._kept_columns(X, weights)
             schema = with_settings(schema, self.decimal, self.day_first)

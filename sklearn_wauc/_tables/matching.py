@@ -10,14 +10,15 @@ from .frames import Records, labels_of, names_of, with_columns
 from .spelling import find_columns, name_key
 
 
-def note_columns(estimator: Any, X: Any) -> None:
-    """Keep the number of a training table's columns, and their names or labels."""
-    estimator.n_features_in_ = X.shape[1]
+def column_attributes(X: Any) -> dict[str, Any]:
+    """What a model keeps of a training table's columns, for `matched`."""
+    found: dict[str, Any] = {"n_features_in_": X.shape[1]}
     if names := names_of(X):
         find_columns(names, names, "X")
-        estimator.feature_names_in_ = np.array(names, dtype=object)
+        found["feature_names_in_"] = np.array(names, dtype=object)
     elif labels := labels_of(X):
-        estimator._column_labels_ = labels
+        found["_column_labels_"] = labels
+    return found
 
 
 def matched(estimator: Any, X: Any, wanted: Sequence[int] | None = None) -> Any:

@@ -19,13 +19,7 @@ from .._core.data import (
     whitening,
 )
 from .._core.types import Array, Matrix
-from .._labels import (
-    Labels,
-    PickedLabels,
-    read_labels,
-    read_sets,
-    screen_labels,
-)
+from .._labels import Labels, PickedLabels, read_labels, read_sets, screen_labels
 from ._chunks import Chunks
 from ._reading import CONFIRMED, REFUTED, Reader, checked
 from ._summaries import Sample

@@ -4,7 +4,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .._base import check_features, chosen_loss, fit_from, pools_picked_negatives
+from .._base import (
+    cannot_take,
+    check_features,
+    chosen_loss,
+    fit_from,
+    pools_picked_negatives,
+)
 from .._core.data import DIRECT_LIMIT
 from .._core.losses import SquareLoss, get_loss
 from .._estimators.auto import AutoAUC
@@ -29,6 +35,7 @@ def fit(
     sample_weight: Any = None,
     *,
     reviewed: Any = None,
+    **others: Any,
 ) -> Supported:
     """Fit on data that stay on their workers, with Dask's current scheduler.
 
@@ -49,6 +56,8 @@ def fit(
         A weight of k counts as k copies of the row.
     reviewed : as y, default=None
         For ``AutoAUC`` and ``WSAUC``: True for rows labelled in a review.
+    **others
+        ``groups``, ``flagged`` and ``time`` are refused, with the reason.
 
     Returns
     -------
@@ -70,11 +79,14 @@ def fit(
             "sample in memory."
         )
     if reviewed is not None and not isinstance(estimator, AutoAUC | WSAUC):
-        raise ValueError("Only AutoAUC and WSAUC take reviewed=.")
-    if getattr(estimator, "rules", None) is not None:
-        raise ValueError(
-            "distributed.fit does not take rules=. Fit a sample in memory."
-        )
+        raise cannot_take(estimator, "reviewed")
+    for name, value in (others | {"rules": getattr(estimator, "rules", None)}).items():
+        if value is not None:
+            raise ValueError(
+                f"distributed.fit cannot take {name}: its workers sum up and sample "
+                "the rows by their labels alone. Draw a sample with Dask, and fit that "
+                "in memory."
+            )
     if getattr(estimator, "order", None) is None:
         refuse_declared_order(y)
     chunks = Chunks(X, ChunkLabels(y, sample_weight, reviewed))

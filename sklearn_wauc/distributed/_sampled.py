@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .._auto import MOST_SAMPLES, PER_ROW_ATTRIBUTES
 from .._core.data import stack_rows
 from .._engine import are_many
 from .._estimators.auto import AutoAUC
-from .._estimators.regrowth import MOST_SAMPLES
 from .._labels import as_array
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
@@ -40,7 +40,8 @@ def fit_on_a_sample(model: AutoAUC, chunks: Chunks) -> None:
         # the sample size.
         weights = weights / (2 * weights.max())
     model.fit(X, y, weights, reviewed=reviewed if reviewed.any() else None)
-    del model.suspicion_, model.held_out_scores_
+    for name in PER_ROW_ATTRIBUTES:
+        delattr(model, name)
     if is_thinned:
         warn(
             "AutoAUC was fitted on a weighted sample of "

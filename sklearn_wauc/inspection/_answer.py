@@ -7,7 +7,7 @@ from scipy.stats import binomtest, rankdata
 
 from .._core.data import RowSet, join
 from .._core.types import Array
-from .._labels import NEGATIVE, POSITIVE, UNLABELED, Labels, compared_rows
+from .._labels import NEGATIVE, POSITIVE, UNLABELED, Labels
 from ._facts import Facts
 
 _TOP, _FEWEST_LABELS = 100, 10
@@ -51,7 +51,7 @@ def doubt_of_new_rows(ranker: Any, low: float) -> str:
 
 def _at_the_top(scores: Array, labeled: Labels) -> str:
     is_scored = ~np.isnan(scores)
-    n_rows, compared = int(is_scored.sum()), compared_rows(labeled).part(is_scored)
+    n_rows, compared = int(is_scored.sum()), labeled.compared().part(is_scored)
     count = min(_TOP, n_rows // 4)
     where = f"the top {count} of {n_rows:,} {'later ' * (not is_scored.all())}rows"
     if not (count and compared.low and compared.high):

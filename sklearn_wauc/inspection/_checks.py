@@ -8,9 +8,9 @@ from sklearn.base import clone
 
 from .._base import warn_if_misaligned
 from .._core.data import thin
+from .._folds import near_copies
 from .._labels import check_same_length, read_labels
 from .._tables import TableEncoder, as_table, rows_of
-from ..model_selection._shared import near_copies
 from ._drift import drift_of, profile_of
 from ._findings import Finding, finding
 from ._leaks import leaks_in

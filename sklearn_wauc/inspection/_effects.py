@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import seeded_generator
+from .._base import encoder_of, seeded_generator
 from .._core.types import Array
-from .._estimators.blended import encoder_of
 from .._tables import (
     CATEGORY,
     DATE,

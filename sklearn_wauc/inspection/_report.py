@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import ranking_scores, warn_if_misaligned
+from .._base import encoder_of, ranking_scores, warn_if_misaligned
 from .._core.types import Array
-from .._estimators.blended import encoder_of
+from .._evaluation import interval_or_nan
 from .._labels import (
     POSITIVE,
     SET_NAMES,
@@ -19,16 +19,14 @@ from .._labels import (
     as_fitted,
     before_review,
     check_same_length,
-    compared_rows,
     last_step,
-    marks_left_out,
     read_labels,
     read_test_labels,
+    refuse_lost_marks,
     was_fitted_on,
     with_flags,
 )
-from .._tables import DATE, IDENTIFIER, column_of, names_of
-from ..model_selection._shared import interval_or_nan
+from .._tables import IDENTIFIER, column_of, names_of
 from ._checks import check_table
 from ._effects import MOST_COLUMNS, column_effects
 from ._facts import Facts
@@ -77,8 +75,8 @@ def report(
     >>> from sklearn_wauc import AutoAUC, datasets, inspection
     >>> table, truth = datasets.make_claims(600, random_state=0)
     >>> model = AutoAUC().fit(table, truth)
-    >>> inspection.report(model, table, truth).summary
-    'Expect about ... in the top 100 of 600 rows, against ... by chance. The AUC is ...'
+    >>> print(inspection.report(model, table, truth).summary)
+    Expect about ... in the top 100 of 600 rows, against ... by chance. The AUC is ...
     """
     check_is_fitted(estimator)
     marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
@@ -105,11 +103,7 @@ def report(
     check_same_length("X", len(scores), labeled.n_rows)
     is_as_fitted = facts.is_training and was_fitted_on(ranker, y)
     if is_as_fitted or (facts.is_training and UNLABELED in labeled.codes):
-        for name in marks_left_out(ranker, **marks):
-            raise ValueError(
-                f"The model was fitted with {name}=, and the figures would be wrong "
-                "without it. Pass it to report too."
-            )
+        refuse_lost_marks(ranker, **marks)
     notes = _notes(facts, X, labeled)
     labeled = with_flags(before_review(labeled, reviewed), flagged)
     labeled = as_fitted(estimator, labeled) if is_as_fitted else labeled
@@ -148,12 +142,6 @@ def _notes(facts: Facts, X: Any, labeled: Labels) -> list[str]:
         notes.append("A 0 in y means unlabeled. If you know negatives, code them -1.")
     if not facts.is_training or len(labeled.sets) < 2:
         return notes
-    has_dates = any(effect["kind"] == DATE for effect in facts.effects)
-    if has_dates and not getattr(facts.ranker, "periods_", None):
-        notes.append(
-            "The folds mix earlier and later rows, so the figures are likely too high "
-            "for later rows. For a forecast, give the rows' own date to fit, as time=."
-        )
     found = check_table(X, labeled.row_codes) if hasattr(X, "columns") else []
     return notes + [each["message"] for each in found]
 
@@ -198,8 +186,8 @@ def _of_rows(facts: Facts, labeled: Labels, is_as_fitted: bool) -> Facts:
         facts = replace(facts, aucs=aucs, basis=ranker.held_out_basis_)
     if len(labeled.sets) < 2 or facts.scores is None:
         return replace(facts, what="the labelled rows")
-    judged = compared_rows(labeled)
+    compared = labeled.compared()
     if facts.basis:
-        return replace(facts, what=f"{judged.what} rows")
-    aucs = [(name, *interval_or_nan(judged, facts.scores))]
-    return replace(facts, aucs=aucs, what=f"{judged.what} rows", basis=judged.basis)
+        return replace(facts, what=compared.what)
+    aucs = [(name, *interval_or_nan(compared, facts.scores))]
+    return replace(facts, aucs=aucs, what=compared.what, basis=compared.basis)

@@ -3,17 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._core.data import Size, row_counts
+from .._evaluation import corrected_auc
 from .._labels import (
-    Labels,
-    before_review,
     check_scores,
-    compared_rows,
     positive_shares,
-    read_labels,
-    with_flags,
+    read_marked_labels,
 )
-from .._utils.warn import warn
 
 
 def weak_auc_score(
@@ -72,34 +67,10 @@ def weak_auc_score(
     >>> weak_auc_score(y, scores, unlabeled_prior=0.25)
     1.0
     """
-    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
-    compared = compared_rows(with_flags(labeled, flagged))
+    labeled = read_marked_labels(y, sample_weight, reviewed, flagged)
+    compared = labeled.compared()
     observed = compared.auc(check_scores(scores, labeled.n_rows))
     if compared.is_audited:
         return observed
     gap = np.subtract(*positive_shares(labeled, unlabeled_prior, contamination))
     return corrected_auc(observed, gap, labeled)
-
-
-def corrected_auc(observed: float, gap: float, labeled: Labels) -> float:
-    """The true AUC, if the outer sets' shares of positives differ by ``gap``."""
-    if gap == 1:
-        return observed
-    estimate = float(0.5 + (observed - 0.5) / gap)
-    warn_if_impossible("AUC", estimate, gap, labeled)
-    return estimate
-
-
-def warn_if_impossible(
-    name: str, area: float, gap: float, labeled: Labels, most: float = 1.0
-) -> None:
-    """Warn if a corrected area lies further outside [0, most] than chance explains."""
-    # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
-    fewest = row_counts([Size.of(labeled.sets[side]) for side in (0, -1)]).min()
-    if gap < 1 and max(-area, area - most) > np.sqrt((1 - gap**2) / fewest) / gap:
-        warn(
-            f"The estimated true {name} is {area / most:.3f}, well outside [0, 1]. The "
-            "unlabeled_prior or contamination given overstates how mixed the sets "
-            "are, or the scores come from a model trained on these rows. If the rows "
-            "coded 0 are known negatives, code them -1."
-        )

@@ -1,20 +1,11 @@
 """Scores and the AUC of bags."""
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.curves import auc
 from .._core.types import Array
 from .._core.weak import pool
-from .._labels import (
-    Bags,
-    Labels,
-    check_scores,
-    check_weights,
-    group_by_label,
-    number_bags,
-    read_bags,
-)
+from .._labels import Bags, by_bag, check_scores, number_bags, read_bags
 
 
 def bag_scores(scores: ArrayLike, bags: ArrayLike, *, pooling: str = "max") -> Array:
@@ -86,18 +77,3 @@ def bag_auc(
     """`bag_auc_score`, for a y that has been read."""
     labeled, (pooled,) = by_bag(bags, [scores], pooling, sample_weight)
     return auc(pooled, labeled.sets[-1], labeled.sets[0])
-
-
-def by_bag(
-    bags: Bags, columns: list[ArrayLike], pooling: str, sample_weight: ArrayLike | None
-) -> tuple[Labels, list[Array]]:
-    """The labels of bags (or of rows, if y has no ids), and each model's scores."""
-    n_rows = len(bags.bag_of_row)
-    weights = check_weights(sample_weight, n_rows)
-    pooled = [
-        pool(check_scores(s, n_rows), bags.bag_of_row, pooling, weights)
-        for s in columns
-    ]
-    if weights is not None and bags.ids is not None:
-        weights = np.bincount(bags.bag_of_row, weights) > 0
-    return group_by_label(bags.labels, bags.label_of_bag, weights).require_two(), pooled

@@ -4,14 +4,14 @@ from numpy.typing import ArrayLike
 
 from .._core.curves import Box, auc
 from .._core.data import keep_bottom, keep_top
+from .._evaluation import warn_if_impossible
 from .._labels import (
-    before_review,
     check_scores,
     check_share,
     needed_shares,
     read_labels,
+    read_marked_labels,
 )
-from ._auc import warn_if_impossible
 
 
 def partial_auc_score(
@@ -70,7 +70,7 @@ def partial_auc_score(
         )
     if normalize == "mcclish" and min_tpr:
         raise ValueError("normalize='mcclish' needs min_tpr=0. Use 'box' instead.")
-    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
+    labeled = read_marked_labels(y, sample_weight, reviewed)
     purity = needed_shares(labeled, unlabeled_prior)
     area = Box(max_fpr, min_tpr, purity).area(
         check_scores(scores, labeled.n_rows), labeled.sets[-1], labeled.sets[0]

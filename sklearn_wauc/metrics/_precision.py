@@ -7,11 +7,10 @@ from .._core.data import RowSet
 from .._core.types import Array
 from .._labels import (
     UNLABELED,
-    before_review,
     check_scores,
     needed_shares,
     prior_before_review,
-    read_labels,
+    read_marked_labels,
 )
 
 
@@ -57,7 +56,7 @@ def weak_average_precision_score(
     >>> weak_average_precision_score(y, scores, unlabeled_prior=0.25)
     0.75
     """
-    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
+    labeled = read_marked_labels(y, sample_weight, reviewed)
     values = check_scores(scores, labeled.n_rows).astype(float)
     high_share, low_share = needed_shares(labeled, unlabeled_prior)
     lower, higher = labeled.outer

@@ -1,7 +1,5 @@
 """The AUC of a linear model when an attacker may move every row."""
 
-from collections.abc import Callable
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,40 +8,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.curves import placements, sort_scores
 from .._core.data import RowSet, Size, row_counts
-from .._core.linear import Attack
 from .._core.types import Matrix
-from .._labels import (
-    check_scores,
-    check_test_labels,
-    needed_shares,
-    read_labels,
-    show_values,
-)
-from ._auc import warn_if_impossible
-
-NORMS = {"max": np.inf, "l2": 2, "l1": 1}
-
-
-def read_attack(estimator: Any, epsilon: Any, norm: Any, features: Any) -> Attack:
-    """Check an attack on the columns that ``estimator`` was fitted on."""
-    if not (isinstance(epsilon, Real) and 0 <= float(epsilon) < np.inf):
-        raise ValueError(f"epsilon must be a finite number from 0; got {epsilon!r}.")
-    if norm not in NORMS:
-        raise ValueError(f"norm must be one of {list(NORMS)}; got {norm!r}.")
-    movable = np.full(estimator.n_features_in_, features is None)
-    if features is not None and len(chosen := np.atleast_1d(features)):
-        names = list(getattr(estimator, "feature_names_in_", []))
-        try:
-            if chosen.dtype.kind in "OU":
-                chosen = np.array([names.index(name) for name in chosen])
-            movable[chosen] = True
-        except (ValueError, IndexError):
-            raise ValueError(
-                f"features={show_values(chosen)} does not pick among the "
-                f"{len(movable)} columns. Give their numbers, a mask, or, if X is a "
-                "data frame, their names."
-            ) from None
-    return Attack(float(epsilon), NORMS[norm], movable)
+from .._evaluation import between_true_classes, read_attack, warn_if_impossible
+from .._labels import check_scores, check_test_labels, needed_shares, read_labels
 
 
 def robust_auc_score(
@@ -123,16 +90,3 @@ def robust_auc_score(
     found = between_true_classes(attacked, labeled.sets, purity)
     warn_if_impossible("worst-case AUC", found, purity[0] - purity[1], labeled)
     return found
-
-
-def between_true_classes(
-    attacked: Callable[[RowSet, RowSet], float],
-    sets: list[RowSet],
-    purity: tuple[float, float],
-) -> float:
-    """The outer sets' attacked AUC, less the pairs that are truly of one class."""
-    (a, b), low, high = purity, sets[0], sets[-1]
-    alike = (
-        b * attacked(high, high) if b else (1 - a) * attacked(low, low) if a < 1 else 0
-    )
-    return float(attacked(high, low) - alike) / (a - b)

@@ -4,15 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._core.data import as_counts
+from .._evaluation import prior_interval_of
 from .._labels import (
     UNLABELED,
     Interval,
-    before_review,
     check_scores,
     check_share,
     check_share_pair,
-    prior_interval_of,
-    read_labels,
+    read_marked_labels,
 )
 
 
@@ -50,7 +49,7 @@ def prior_interval(
     Interval
         The named tuple ``(estimate, low, high)``.
     """
-    labeled = before_review(read_labels(y, sample_weight), reviewed).require_two()
+    labeled = read_marked_labels(y, sample_weight, reviewed)
     if UNLABELED not in labeled.codes:
         raise ValueError("y has no unlabeled rows. Code them as the number 0.")
     values = check_scores(scores, labeled.n_rows).astype(float)

@@ -6,18 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
-from sklearn.model_selection import check_cv, cross_validate
-from sklearn.utils import get_tags, indexable
+from sklearn.model_selection import check_cv
+from sklearn.utils import indexable
 
-from .._base import ranking_scores, rows_to_fit
+from .._base import ranking_scores
 from .._core.types import Array, Matrix
-from .._labels import columns_of, factorize, label_column
-from .._utils.sklearn_private import take
-from ._copies import dealt_splits, units_of
-
-
-def _no_score(*_: Any, **__: Any) -> float:
-    return 0.0
+from .._folds import dealt_splits, fit_folds, rows_for, units_of
+from .._labels import columns_of, factorize, groups_for_splitter, label_column
 
 
 def cross_val_decision(
@@ -104,21 +99,5 @@ def _splits(cv: Any, X: Any, y: Any, groups: Any, stratify: bool) -> list[Any]:
         if units.max() + 1 < len(units):
             return dealt_splits(units, strata, check_cv(cv).n_splits)
         groups = None
+    groups = groups_for_splitter(groups, np.shape(y)[0])
     return list(check_cv(cv, y, classifier=stratify).split(X, y, groups))
-
-
-def fit_folds(
-    estimator: Any, X: Any, y: Any, splits: list[Any], **options: Any
-) -> list[Any]:
-    """A clone fitted on each split. ``options`` are those of cross_validate."""
-    if (known := rows_to_fit(estimator, y)) is not None:
-        every = np.arange(np.shape(y)[0])
-        splits = [(np.intersect1d(every[train], known), test) for train, test in splits]
-    options |= {"scoring": _no_score, "return_estimator": True, "error_score": "raise"}
-    return cross_validate(estimator, X, y, cv=splits, **options)["estimator"]
-
-
-def rows_for(model: Any, X: Any, rows: Array, train: Array) -> Any:
-    """Rows of X as a model that was fitted on ``train`` takes them."""
-    rows = take(X, rows)
-    return take(rows, train, axis=1) if get_tags(model).input_tags.pairwise else rows

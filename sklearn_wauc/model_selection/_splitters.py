@@ -8,9 +8,9 @@ from sklearn.model_selection import BaseCrossValidator
 
 from .._base import random_generator
 from .._core.types import Array
+from .._folds import units_of
 from .._labels import columns_of, encode_bags, factorize, label_column, read_bags
 from .._utils.warn import warn
-from ._copies import units_of
 
 
 class _DealtKFold(BaseCrossValidator):

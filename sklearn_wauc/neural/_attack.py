@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from .._core.curves import auc
 from .._core.data import RowSet
 from .._core.types import Array, Matrix
+from .._evaluation import between_true_classes, warn_if_impossible
 from .._labels import check_same_length, check_test_labels, needed_shares, read_labels
-from ..metrics._shared import between_true_classes, warn_if_impossible
 from ._base import NeuralRanker
 from ._network import Rows
 

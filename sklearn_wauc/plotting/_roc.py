@@ -9,9 +9,16 @@ from .._base import bag_scores_by_row
 from .._core.curves import cuts_between, share_above, true_rates
 from .._core.data import as_counts, thin
 from .._core.types import Array, Matrix
-from .._labels import check_share, columns_of, last_step, needed_shares, read_bags
+from .._evaluation import true_auc_interval
+from .._labels import (
+    by_bag,
+    check_share,
+    columns_of,
+    last_step,
+    needed_shares,
+    read_bags,
+)
 from ..metrics import Interval
-from ..metrics._shared import by_bag, interval
 from ._display import Display, scores_of
 
 _GRID = np.linspace(0, 1, 401)
@@ -74,7 +81,9 @@ class WeakRocDisplay(Display):
         """
         labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
         purity = needed_shares(labeled, unlabeled_prior, contamination)
-        auc = interval(labeled, values, unlabeled_prior, contamination, confidence)
+        auc = true_auc_interval(
+            labeled, values, unlabeled_prior, contamination, confidence
+        )
         sides = as_counts([labeled.sets[-1], labeled.sets[0]])
         marks = [thin(np.sort(values[rows.rows]), at_most=_MOST_CUTS) for rows in sides]
         cuts = np.r_[np.inf, cuts_between(np.concatenate(marks))]

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose
 
 from conftest import LABELS
 from sklearn_wauc import WSAUC, AutoAUC
-from sklearn_wauc._estimators import blended
+from sklearn_wauc._auto import encoding
 from sklearn_wauc.cli._files import delimited
 from sklearn_wauc.persistence import load_model, save_model
 
@@ -93,7 +93,7 @@ def test_a_rows_score_is_its_own(cli, monkeypatch, seed, fitted_in):
         check(model.decision_function(same.iloc[rows].to_dict("records")), rows)
         same.iloc[rows].to_csv("some.csv", index=False)
         check(cli("score", "model", "some.csv").scores, rows)
-    monkeypatch.setattr(blended, "ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(encoding, "ROWS_AT_ONCE", 7)
     monkeypatch.setattr(delimited, "_STRETCH", 150)
     for mark in ".,":
         for day_first in False, True:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from sklearn_wauc.persistence import load_model, save_model
 
@@ -34,7 +35,12 @@ def test_python_saves_what_the_command_line_knew_until_it_refits(fit, cli, claim
     assert cli("score", "again", *words) == before
     features = claims[list(model.feature_names_in_)]
     save_model(model.fit(features, claims["age"] > 40), "refitted")
-    assert cli("score", "refitted", "claims.csv", "--probability").status == 1
+    chances = cli("score", "refitted", "claims.csv", "--probability").table[
+        "probability"
+    ]
+    assert chances.astype(float).mean() == pytest.approx(
+        np.mean(claims["age"] > 40), abs=0.03
+    )
 
 
 def test_evaluating_the_training_file_is_doubted(fit, cli, claims):

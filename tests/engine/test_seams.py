@@ -11,10 +11,18 @@ from sklearn.datasets import make_circles
 from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc import AutoAUC
+from sklearn_wauc._auto import (
+    BlendSettings,
+    blend_attributes,
+    build_dataset,
+    evaluate_blend,
+    finish_on_all_rows,
+    fit_blend,
+)
 from sklearn_wauc._core.data import RowSet, Terms
 from sklearn_wauc._core.protocols import Comparison, Fit, Supervision
 from sklearn_wauc._engine import Member
-from sklearn_wauc._estimators.folded import Given
+from sklearn_wauc._labels import Labels
 from sklearn_wauc._members import MEMBERS
 
 
@@ -68,13 +76,31 @@ class Panel(Supervision):
         return Comparison(sets, Terms.of(len(sets), weighed))
 
 
+@dataclass(frozen=True)
+class PanelLabels(Labels):
+    """It is judged by the first rater's votes."""
+
+    panel: Panel
+
+    @classmethod
+    def of(cls, panel):
+        return cls(
+            np.array([-1, 1]), panel.sets[:2], sum(map(len, panel.sets[:2])), panel
+        )
+
+    def supervision(self, *_, **__):
+        return self.panel
+
+
 class PanelRanker(AutoAUC):
     def fit(self, X, panel):
-        X, random = self._table(X, reset=True), np.random.default_rng(0)
-        problem = self._problem(Given(X), panel, random)
-        held_out = self._fit_blend(problem, panel, random, max_rounds=1).held_out
-        self._place_scores(X, held_out, problem.distinct.sample, panel.sets[:2])
-        self.folds_ = [problem.distinct.first[fold.test] for fold in problem.folds]
+        labels, settings = PanelLabels.of(panel), BlendSettings.of(self)
+        fitted = fit_blend(build_dataset(X, labels, None, settings), labels, settings)
+        fitted = finish_on_all_rows(fitted, labels, settings)
+        self._set_fitted(
+            blend_attributes(X, labels, fitted, evaluate_blend(fitted, labels))
+        )
+        self.folds_ = [fold.test for fold in fitted.held_out.folds]
         return self
 
 
@@ -109,7 +135,8 @@ def test_new_supervision_works_with_every_curved_member(member):
 def test_every_built_in_member_is_a_learner_of_the_views_it_names(name):
     X = np.random.default_rng(0).normal(size=(300, 3))
     panel = Panel(np.sign(X[:, :1]), None)
-    problem = PanelRanker()._problem(Given(X), panel, np.random.default_rng(0))
+    settings = BlendSettings.of(AutoAUC())
+    problem = build_dataset(X, PanelLabels.of(panel), None, settings).problem
     member = MEMBERS[name]
     fit = member.given(problem, seed=0).fit(*problem.whole)
     assert panel.judge(problem.whole.sets, fit.score(problem.views)) > 0.97

@@ -15,7 +15,7 @@ from sklearn_wauc import (
     MultiInstanceAUC,
     encode_bags,
 )
-from sklearn_wauc._estimators import auto_bags
+from sklearn_wauc._auto import bags as bag_steps
 from sklearn_wauc.datasets import make_bags, make_gaussian_ranking
 from sklearn_wauc.inspection import contributions
 from sklearn_wauc.metrics import bag_auc_score, bag_scores
@@ -112,7 +112,7 @@ def test_a_bags_score_depends_only_on_its_rows(monkeypatch, tmp_path):
             model.bag_decision_function(rows, [0] * 3), scores[k], atol=1e-6
         )
     save_model(model, tmp_path / "model")
-    monkeypatch.setattr(auto_bags, "ROWS_AT_ONCE", 100)
+    monkeypatch.setattr(bag_steps, "ROWS_AT_ONCE", 100)
     loaded = load_model(tmp_path / "model")
     assert_allclose(loaded.bag_decision_function(new, ids), scores, atol=1e-6)
 

@@ -7,8 +7,8 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from sklearn_wauc import AutoAUC
+from sklearn_wauc._folds import near_copies
 from sklearn_wauc.model_selection import cross_val_decision
-from sklearn_wauc.model_selection._shared import near_copies
 
 TREES = ["forest", "boosted"]
 SHAPES = {

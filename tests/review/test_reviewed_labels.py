@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 
 import sklearn_wauc as wauc
 from sklearn_wauc import WSAUC, BiasedLabelsWarning, CalibratedRanker
-from sklearn_wauc._estimators.row_labels import lesson_of
 from sklearn_wauc._labels import before_review, read_labels
 from sklearn_wauc.datasets import hide_labels, make_gaussian_ranking
 from sklearn_wauc.metrics import (
@@ -176,7 +175,7 @@ def test_there_is_one_prior_and_its_interval_covers():
     model = WSAUC().fit(X, BEFORE)
     low, high = model.unlabeled_prior_interval_
     assert low < true < high < low + 0.25
-    calibrated = CalibratedRanker(unlabeled_prior="auto").fit(X, BEFORE)
+    calibrated = CalibratedRanker(WSAUC(), unlabeled_prior="auto").fit(X, BEFORE)
     assert calibrated.unlabeled_prior_ == model.unlabeled_prior_
     found = prior_interval(BEFORE, SCORES).estimate
     assert found == pytest.approx(model.unlabeled_prior_, abs=0.03)
@@ -185,7 +184,9 @@ def test_there_is_one_prior_and_its_interval_covers():
 
 
 def test_an_inverted_fit_is_caught_where_the_first_check_is_not(monkeypatch):
-    monkeypatch.setattr("sklearn_wauc._base.estimator.screen_labels", lambda *_: None)
+    monkeypatch.setattr(
+        "sklearn_wauc._base.estimator.screen_labels", lambda *_, **__: None
+    )
     with pytest.warns(BiasedLabelsWarning):
         assert WSAUC().fit(X, Y).score(X, TRUTH) > 0.86
 
@@ -194,5 +195,4 @@ def test_an_inverted_fit_is_caught_where_the_first_check_is_not(monkeypatch):
 def test_many_finds_join_the_few_known_positives_of_texts_alone(is_text, n_high):
     y = np.r_[[1] * 13, [-1] * 10, [0] * 50]
     labeled = before_review(read_labels(y), (np.arange(len(y)) >= 3) & (y != 0))
-    lesson = lesson_of(labeled, None, is_text=is_text)
-    assert len(lesson.comparison.sets[-1]) == n_high
+    assert len(labeled.supervision(is_text=is_text).sets[-1]) == n_high

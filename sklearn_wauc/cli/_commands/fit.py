@@ -2,7 +2,6 @@
 
 import ast
 import textwrap
-import warnings
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -13,22 +12,21 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from ..._base import params_for
+from ..._base import encoder_of, params_for
 from ..._core.data import linked_units
 from ..._core.types import Array
-from ..._estimators.blended import BlendedRanker, encoder_of
 from ..._estimators.one_vs_rest import OneVsRestAUC
-from ..._estimators.ruled import NO_LABELS, ONLY_PICKED_VERDICTS
-from ..._labels import Labels, before_review, last_step, read_labels
+from ..._evaluation import NO_FIGURE, Evaluation
+from ..._folds import near_copies
+from ..._labels import as_fitted, before_review, last_step, read_labels, with_flags
 from ..._tables import name_key, schema_of
 from ..._utils.files import replacing
 from ...inspection._shared import Facts, leaks_in, page_of, profile_of, telling_sizes
-from ...model_selection._shared import MEMORISED_COLUMN, near_copies
+from ...model_selection import evaluate_fit
 from ...persistence._archive import pack
 from .._files.writing import refuse_overwriting
-from .._fitting.classes import codes_of_classes, evidence_of_classes, held_out_figures
-from .._fitting.cross_validation import Judging
-from .._fitting.figures import Figures, figures_of, round_lines
+from .._fitting.classes import COMPARED, codes_of_classes, held_out_lines, named_aucs
+from .._fitting.figures import evaluation_lines, round_lines, verdict_lines
 from .._fitting.rules import agreement_lines, rule_lines
 from .._fitting.targets import Target, describe
 from .._fitting.training_data import TrainingData, describe_columns, read_training_data
@@ -79,7 +77,16 @@ def run(options: Namespace) -> None:
             "background": background_of(data.with_votes, encoder.kinds_),
         }
         _tell_of_appended(data, encoder)
-        labeled, figures = _judged(model, data, target, options.folds, known)
+        evaluation = _evaluated(model, data, options)
+        codes = data.y[:, 0] if target.bag else data.y
+        if not target.set:
+            _warn_of_leaks(
+                model,
+                data,
+                codes_of_classes(model, data.y).T if target.each else [codes],
+            )
+        for found in telling_sizes(data.y) if target.bag else ():
+            say_found("warning", found["message"])
         read = [describe(target, data.y), *describe_columns(data.columns, encoder)]
         if "reviewed" in data.marks:
             count = np.count_nonzero(data.marks["reviewed"] * data.y)
@@ -88,7 +95,7 @@ def run(options: Namespace) -> None:
             read.insert(1, f"Flagged: {np.sum(data.marks['flagged'] != ''):,} rows")
         stream.write(pack(model, columns=known))
     if page:
-        facts = _facts(SavedModel(model, known), data, labeled, figures)
+        facts = _facts(SavedModel(model, known), data, evaluation)
         files = [f"File: {table.source}" for table, _ in data.parts]
         page.write(page_of(facts), files + read)
     wrapped = [
@@ -96,39 +103,33 @@ def run(options: Namespace) -> None:
         for line in read
         for part in textwrap.wrap(line, 88, subsequent_indent="  ")
     ]
-    print(*wrapped, *figures.lines, f"Saved {name} to {options.out}", sep="\n")
+    print(
+        *wrapped,
+        *_figure_lines(model, name, data, evaluation, options.folds),
+        f"Saved {name} to {options.out}",
+        sep="\n",
+    )
 
 
-def _judged(
-    model: Any, data: TrainingData, target: Target, n_folds: int, known: dict[str, Any]
-) -> tuple[Labels | None, Figures]:
-    """The labels, if they are those of rows and of one outcome; and the figures.
-
-    What probabilities will need is added to ``known``.
-    """
-    if target.each:
-        known["evidence_of_classes"] = evidence_of_classes(model, data.y)
-        _warn_of_leaks(model, data, codes_of_classes(model, data.y).T)
-        return None, held_out_figures(model, data.y)
-    are_picked = any(goal == "find" for _, goal, *_ in data.rounds)
-    rules = rule_lines(model, are_picked) if data.votes else []
-    if data.votes and (basis := model.held_out_basis_) in (
-        NO_LABELS,
-        ONLY_PICKED_VERDICTS,
-    ):
-        lines = [*rules, *agreement_lines(model), *textwrap.wrap(basis, 88)]
-        lines += round_lines(data.rounds)
-        labeled = before_review(read_labels(data.y), data.marks.get("reviewed"))
-        return labeled, Figures(lines, model.held_out_scores_, basis=basis)
-    judging = Judging.of(model, data, target)
-    _warn_of_leaks(model, data, [judging.codes])
-    for found in telling_sizes(data.y) if target.bag else ():
-        say_found("warning", found["message"])
-    figures = figures_of(judging, n_folds)
-    if figures.held_out is not None and not target.set:
-        known["evidence"] = judging.evidence(figures.held_out)
-    labeled_rows = None if target.bag or target.set else judging.labeled
-    return labeled_rows, figures._replace(lines=rules + figures.lines)
+def _evaluated(model: Any, data: TrainingData, options: Namespace) -> Evaluation | None:
+    if options.each:
+        return None
+    skips = options.folds == 1
+    ranker = getattr(model, "estimator_", model)
+    if skips and not hasattr(ranker, "held_out_scores_"):
+        return Evaluation(NO_FIGURE, "", "With --folds 1, no AUC is measured.")
+    marks = dict(data.marks)
+    found = evaluate_fit(
+        model,
+        data.with_votes,
+        data.y,
+        **marks,
+        cv=options.folds or 5,
+        baseline=not skips,
+    )
+    if not hasattr(ranker, "_score_summary_"):
+        last_step(model)._score_summary_ = found._summary
+    return found
 
 
 def _warn_of_leaks(model: Any, data: TrainingData, outcomes: Iterable[Array]) -> None:
@@ -137,46 +138,74 @@ def _warn_of_leaks(model: Any, data: TrainingData, outcomes: Iterable[Array]) ->
             say_found("warning", found["message"])
 
 
+def _figure_lines(
+    model: Any, name: str, data: TrainingData, evaluation: Evaluation | None, folds: int
+) -> list[str]:
+    if evaluation is None:
+        return held_out_lines(model, data.y)
+    are_picked = any(goal == "find" for _, goal, *_ in data.rounds)
+    lines = rule_lines(model, are_picked) if data.votes else []
+    if data.votes and np.isnan(evaluation.auc.estimate):
+        lines += agreement_lines(model)
+    if folds != 1:
+        lines += evaluation_lines(name, evaluation)
+    chances = data.marks.get("reviewed", np.zeros(0))
+    return (
+        lines
+        + round_lines(data.rounds)
+        + verdict_lines(evaluation, bool((chances % 1).any()))
+    )
+
+
 def _facts(
-    saved: SavedModel, data: TrainingData, labeled: Labels | None, figures: Figures
+    saved: SavedModel, data: TrainingData, evaluation: Evaluation | None
 ) -> Facts:
-    X, forecast = data.with_votes, getattr(saved.ranker, "forecast_scores_", None)
+    names = row_names(data.parts, data.ids or data.likely_ids)
+    if evaluation is None:
+        model = saved.model
+        aucs = named_aucs(model, np.c_[model.held_out_aucs_, model.held_out_intervals_])
+        return Facts(
+            model, True, aucs=aucs, what=COMPARED, basis=model.held_out_basis_, **names
+        )
+    labeled = None
+    if not (saved.target.bag or saved.target.set):
+        marks = data.marks.get("reviewed"), data.marks.get("flagged")
+        labeled = with_flags(before_review(read_labels(data.y), marks[0]), marks[1])
+        labeled = as_fitted(saved.model, labeled)
+    named = evaluation.named_aucs(type(saved.ranker).__name__)
     return Facts(
         saved.ranker,
         True,
-        figures.held_out if forecast is None else forecast,
+        evaluation.scores,
         labeled,
-        figures.aucs,
-        figures.what,
-        figures.basis,
-        [] if saved.classes else Explainer(saved).effects(X),
+        [(name, *auc) for name, auc in named.items()],
+        evaluation.compares,
+        evaluation.basis,
+        Explainer(saved).effects(data.with_votes),
         data.rounds,
-        **row_names(data.parts, data.ids or data.likely_ids),
+        **names,
     )
 
 
 def _fitted(ranker: Any, data: TrainingData, options: Namespace) -> Any:
-    """An encoder and a ranker. One that takes raw tables is given X as it is."""
+    """One that takes raw tables is given the encoder, and any other follows it."""
     encoder = data.encoder().set_params(embedder=options.embedder)
-    marks = dict(data.marks)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", MEMORISED_COLUMN)
-        if data.votes or options.each or getattr(ranker, "monotonic_cst", None):
-            # These go by the columns' names, which a pipeline's encoder would hide.
-            ranker.set_params(encoder=encoder)
-            if data.votes:
-                ranker.set_params(rules=list(data.votes))
-            model = OneVsRestAUC(ranker) if options.each else ranker
-            model.fit(data.with_votes, data.y, **marks)
-        elif isinstance(ranker, BlendedRanker) and ranker.encoder == "auto":
-            ranker.set_params(encoder=encoder)
-            model = ranker.fit(data.X, data.y, **params_for(ranker, marks))
-        else:
-            # Bags are in one fold already, and near copies could chain them together.
-            if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
-                marks["groups"] = linked_units([near, marks.get("groups", near)])
-            model = Pipeline([("encoder", encoder), ("ranker", ranker)])
-            model.fit(data.X, data.y, **params_for(model, marks))
+    model, marks = ranker, dict(data.marks)
+    if type(ranker).__name__ == "CalibratedRanker":
+        ranker.set_params(estimator=_estimator("AutoAUC"))
+        ranker = ranker.estimator.set_params(random_state=options.seed)
+    if "encoder" in ranker.get_params():
+        ranker.set_params(encoder=encoder)
+        if data.votes:
+            ranker.set_params(rules=list(data.votes))
+        model = OneVsRestAUC(ranker) if options.each else model
+        model.fit(data.with_votes, data.y, **marks)
+    else:
+        # Bags are in one fold already, and near copies could chain them together.
+        if data.y.ndim == 1 and (near := near_copies(data.X)) is not None:
+            marks["groups"] = linked_units([near, marks.get("groups", near)])
+        model = Pipeline([("encoder", encoder), ("ranker", ranker)])
+        model.fit(data.X, data.y, **params_for(model, marks))
     for name, known in schema_of(encoder_of(model)).items():  # X no longer shows it
         known |= {k: v for k, v in data.schema[name].items() if k != "kind"}
     return model
@@ -217,7 +246,7 @@ def _method(options: Namespace) -> str:
 def _check_auto_flags(name: str, options: Namespace) -> None:
     if name != "AutoAUC":
         raise ValueError("--rule and --each need AutoAUC, with labels on rows.")
-    for flag in ("verdicts", "reviewed", "flagged") if options.each else ():
+    for flag in ("verdicts",) if options.each else ():
         if getattr(options, flag):
             raise ValueError(
                 f"--{flag} is about one class, so it cannot go with --each. Fit that "

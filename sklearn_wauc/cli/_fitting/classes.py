@@ -6,17 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..._core.types import Array
-from ..._labels import (
-    ScoreSummary,
-    read_labels,
-    read_outcomes,
-    show_values,
-    summarise_scores,
-)
+from ..._labels import read_outcomes, show_values
 from ..._tables import value_key
 from ...inspection._shared import NamedAUC
 from ...metrics import auc_interval
-from .figures import Figures
 
 COMPARED = "each class against the others"
 _LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})  {:,} labelled".format
@@ -38,33 +31,17 @@ def find_class(model: Any, name: str) -> int:
     return keys.index(value_key(name))
 
 
-def evidence_of_classes(model: Any, y: Array) -> list[ScoreSummary | None]:
-    """For each class, what its probabilities rest on."""
-    pairs = zip(codes_of_classes(model, y).T, model.held_out_scores_.T, strict=True)
-    return [
-        summarise_scores(read_labels(codes), scores)
-        if {-1, 1} <= {*codes} and not np.isnan(scores).any()
-        else None
-        for codes, scores in pairs
-    ]
-
-
-def held_out_figures(model: Any, y: Array) -> Figures:
+def held_out_lines(model: Any, y: Array) -> list[str]:
     """What ``fit`` prints."""
-    is_judged, lines = ~np.isnan(model.held_out_aucs_), []
-    ranker = model.estimators_[is_judged.argmax()] or model.estimators_[-1]
-    # The figure that follows these words is that of one class.
-    basis, votes, _ = ranker.held_out_basis_.partition(" It counts the rules' votes")
-    basis += votes + "." * bool(votes)
-    if ranker.rules_:
-        agreement = np.nanmean([each.rule_agreement_ for each in model.estimators_])
+    lines, rankers = [], [each for each in model.estimators_ if each is not None]
+    if rankers[0].rules_:
+        agreement = np.nanmean([each.rule_agreement_ for each in rankers])
         lines = [f"Mean agreement with the rules, on held-out rows: {agreement:.3f}"]
-    if not is_judged.any():
-        return Figures(lines + textwrap.wrap(basis, 88), basis=basis)
-    figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
-    lines += [f"Held-out AUC of {COMPARED}, with its 95% interval:"]
-    lines += [*class_lines(model, y, figures), *textwrap.wrap(basis, 88)]
-    return Figures(lines, None, named_aucs(model, figures), COMPARED, basis)
+    if not np.isnan(model.held_out_auc_):
+        figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
+        lines += [f"Held-out AUC of {COMPARED}, with its 95% interval:"]
+        lines += class_lines(model, y, figures)
+    return lines + textwrap.wrap(model.held_out_basis_, 88)
 
 
 def named_aucs(model: Any, figures: Array) -> list[NamedAUC]:

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..._base import bag_scores_of, ranking_scores
+from ..._base import bag_scores_of, encoder_of, ranking_scores
 from ..._core.types import Array
-from ..._estimators.blended import encoder_of
 from ..._estimators.one_vs_rest import OneVsRestAUC, class_scores, rule_names
 from ..._labels import last_step, show_values
 from ..._tables import (
@@ -96,23 +95,21 @@ class SavedModel:
         self._inputs = [name for name in self._inputs if name not in self.rules]
         self.features = [name for name in self._inputs if kinds.get(name) not in unused]
         self._has_classes = isinstance(self.model, OneVsRestAUC)
-        self._class: int | None = None
+        self.outcome: int | None = None
         guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
         self._likely_ids: list[str] = self.known["likely_ids"] or guessed
 
     def _choose_class(self, name: str) -> None:
         if not self._has_classes:
             raise ValueError("--class is for a model from 'fit --each'. Leave it out.")
-        self._class = find_class(self.model, name)
+        self.outcome = find_class(self.model, name)
         if self.target.each:
-            self.target = self.target.of_class(str(self.model.classes_[self._class]))
-        if evidence := self.known.get("evidence_of_classes"):
-            self.known = self.known | {"evidence": evidence[self._class]}
+            self.target = self.target.of_class(str(self.model.classes_[self.outcome]))
 
     @property
     def classes(self) -> list[str]:
         """Those that each get a score, unless there is just one score."""
-        has_several = self._has_classes and self._class is None
+        has_several = self._has_classes and self.outcome is None
         return list(map(str, self.model.classes_)) if has_several else []
 
     def require_one_score(self, purpose: str) -> None:
@@ -169,7 +166,7 @@ class SavedModel:
         if not self._has_classes:
             return ranking_scores(self.model, self.as_input(X))
         scores = class_scores(self.model, self.as_input(X))
-        return scores if self._class is None else scores[:, self._class]
+        return scores if self.outcome is None else scores[:, self.outcome]
 
     def bag_scores(self, X: Any, bags: Array) -> Array:
         """The scores of its rows' bags, in the order in which those first appear."""

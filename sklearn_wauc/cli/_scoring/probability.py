@@ -6,7 +6,7 @@ from typing import Any
 
 from ..._base import last_step_and_input
 from ..._core.types import Array
-from ..._labels import UNLABELED, calibrate, check_share
+from ..._evaluation import calibration_of
 from .._messages import say
 from .model import SavedModel
 
@@ -33,47 +33,22 @@ def probability_of(
         basis = ", reading the sets' values as their rates" * hasattr(ranker, "rates_")
         _say_rate(ranker.base_rate_, unit, basis)
         return partial(_from_the_model, saved)
-    evidence = _evidence(saved)
-    has_unlabeled = UNLABELED in evidence["codes"] or "audited" in evidence
-    if prior is not None and not has_unlabeled:
-        raise ValueError(
-            "--unlabeled-prior has no effect: no training row was unlabeled, or those "
-            "that were are unlike the labelled ones."
-        )
-    prior = None if prior is None else check_share(prior, "--unlabeled-prior")
-    curve, rate, estimated = calibrate(evidence, prior)
+    owner, shift = ranker, 0.0
+    if not hasattr(ranker, "_score_summary_") and hasattr(ranker, "threshold_"):
+        owner, shift = ranker.estimator_, ranker.threshold_
+    curve, rate, estimated, is_audited, _ = calibration_of(owner, prior, saved.outcome)
     basis = ", as among the labels"
     if prior is not None:
         basis = f", from a prior of {prior:.1%} among the unlabeled {unit} (as given)"
     elif estimated:
-        origin = "by the verdicts" if "audited" in evidence else "a rough estimate"
+        origin = "by the verdicts" if is_audited else "a rough estimate"
         basis = (
             f", from a prior of {estimated.estimate:.1%} among the unlabeled {unit} "
             f"({origin}, {estimated.low:.1%} to {estimated.high:.1%}; give "
             "--unlabeled-prior if you know it)"
         )
     _say_rate(rate, unit, basis)
-    return lambda X, scores, bags: curve(scores)
-
-
-def _evidence(saved: SavedModel) -> Any:
-    if saved.known.get("evidence"):
-        return saved.known["evidence"]
-    if saved.rules or "evidence_of_classes" in saved.known:
-        raise ValueError(
-            "--probability needs more labels than this model had. Check some random "
-            "rows ('review --goal measure'), and fit again with them."
-        )
-    if hasattr(saved.ranker, "sets_"):
-        raise ValueError(
-            "--probability needs the sets' rates. Fit AutoSetAUC on a --set column of "
-            "shares between 0 and 1."
-        )
-    raise ValueError(
-        "This file lacks the summary of held-out scores that --probability needs. Fit "
-        "the model with 'sklearn-wauc fit', without --folds 1, or save a "
-        "CalibratedRanker from Python."
-    )
+    return lambda X, scores, bags: curve(scores + shift)
 
 
 def _say_rate(rate: float, unit: str, basis: str) -> None:

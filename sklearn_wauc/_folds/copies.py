@@ -1,13 +1,13 @@
-"""Finding the copies and near copies of a row, which folds must not part."""
+"""Finding the copies and near copies of a row, and folds that do not part them."""
 
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._core.data import Features, are_common, deal_folds, hash_rows, linked_units
+from .._core.data import Features, Fold, are_common, deal_folds, hash_rows, linked_units
 from .._core.types import Array
-from .._labels import check_same_length, factorize, label_column
+from .._labels import check_same_length, number_groups
 from .._tables import Column, column_of, names_of
 
 MOST_COLUMNS = 300  # of a table in which near copies are sought
@@ -130,10 +130,8 @@ def units_of(X: Any, strata: Array, groups: Any = None) -> Array:
         )
         if (near := near_copies(X)) is not None:
             copies = linked_units([near, copies])
-    if groups is None:
+    if (numbers := number_groups(groups, len(rows))) is None:
         return linked_units([copies])
-    numbers = factorize(label_column(groups))[1]
-    check_same_length("groups", len(numbers), len(rows))
     return linked_units([copies, numbers])
 
 
@@ -146,3 +144,13 @@ def dealt_splits(
         (np.flatnonzero(folds != k), np.flatnonzero(folds == k))
         for k in np.unique(folds)
     ]
+
+
+def forward_folds(periods: Array, units: Array) -> list[Fold]:
+    """A fold for each period from 1. Earlier rows of a tested unit are left out."""
+    folds = []
+    for period in np.unique(periods[periods > 0]):
+        test = np.flatnonzero(periods == period)
+        is_known = (periods < period) & ~np.isin(units, units[test])
+        folds.append(Fold(np.flatnonzero(is_known), test))
+    return folds

@@ -30,13 +30,23 @@ class RuleColumns:
         """The positions of the columns that are no rules."""
         return sorted({*range(self.width)} - {*self.positions.values()})
 
+    def present_in(self, X: Any) -> dict[str, int]:
+        """The rules that a new table has, and their positions in it."""
+        if self.is_named and names_of(X):
+            return present_rules(X, list(self.positions))
+        return self.positions if X.shape[1] == self.width else {}
+
+    def warn_unless_all_in(self, X: Any) -> None:
+        """For probabilities, which were learnt from scores with every vote."""
+        if len(self.present_in(X)) < len(self.positions):
+            warn(
+                "The probabilities were learnt from scores with all the rules' votes, "
+                "and can be far off without them. Add the rules' columns."
+            )
+
     def score(self, X: Any) -> Array:
         """What the votes add. A rule that X lacks counts as it did on average."""
-        if self.is_named and names_of(X):
-            present = present_rules(X, list(self.positions))
-        else:
-            present = self.positions if X.shape[1] == self.width else {}
-        if not present:
+        if not (present := self.present_in(X)):
             return np.zeros(X.shape[0])
         if absent := [name for name in self.positions if name not in present]:
             warn(

@@ -11,9 +11,10 @@ from .._core.protocols import Comparison
 from .._core.types import Array
 from .._core.weak import Ballot, Effects, VotedRows, tally
 from .._engine import Blender, BlendRound, Problem, weigh
-from .._labels import show_values
+from .._labels import Labels, check_weights, show_values
 from .._members import members_for_rules
 from .._tables import (
+    VOTES,
     find_rules,
     names_of,
     read_votes,
@@ -22,6 +23,7 @@ from .._tables import (
 )
 from .._utils.warn import warn
 from .rule_columns import RuleColumns
+from .settings import BlendSettings
 
 # All were the best of a few tried on the fourteen design tasks.
 _AGREEMENT_POWER = 3
@@ -33,22 +35,22 @@ _LABELS_LIKE_RULES = 20
 _FINDS_LIKE_RULES = 60  # the same, for rows that the rules themselves picked
 
 
-class Taught(NamedTuple):
-    """A blend whose held-out scores include the votes, though its fits do not."""
+class RuleModel(NamedTuple):
+    """What the rules add to a blend, and what they did in training."""
 
-    fitted: BlendRound
+    votes: "RuleVotes"
     columns: RuleColumns
     #: What the votes add to each training row's score.
     vote_scores: Array
     #: The held-out AUC with which the rules' own model tells high votes from low.
     agreement: float
-    #: The held-out scores of the distinct rows without their votes.
+    #: The held-out scores of the user's rows without their votes.
     without_votes: Array
     #: The weight of the votes and of their model together, beside the labels' model.
     share: float
 
 
-class Poll:
+class RuleVotes:
     """A training table, taken apart into its rules' votes and its other columns."""
 
     def __init__(
@@ -64,6 +66,7 @@ class Poll:
         )
         self.table = with_columns(X, self._columns.others)
         self.votes = read_votes(X, positions, meanings)
+        self.weights = weights
         self.mass = np.ones(X.shape[0]) if weights is None else weights
         self.everyone = RowSet(np.arange(X.shape[0]), weights)[self.mass > 0]
         if not (self.mass == np.round(self.mass)).all():
@@ -71,7 +74,7 @@ class Poll:
         self._ballot = Ballot(self.votes, self.mass)
 
     @property
-    def details(self) -> Array:
+    def patterns(self) -> Array:
         """A number for each row, which is equal where all the votes are."""
         return np.unique(self.votes, axis=0, return_inverse=True)[1].ravel()
 
@@ -90,29 +93,38 @@ class Poll:
         varies = self.everyone.deviation(totals) > 1e-9
         return VotedRows(totals, self.everyone) if varies else None
 
-    def teach(
+    def fit(
         self,
         problem: Problem,
-        members: Any,
-        options: dict[str, Any],
+        settings: BlendSettings,
         labelled: BlendRound | None = None,
         labels: Comparison | None = None,
-    ) -> Taught:
+    ) -> tuple[BlendRound, RuleModel]:
         """Fit the rules' model. Mix it with the labels' one, and then with the votes.
 
-        ``labels`` are any that may judge the three, and ``options`` are a `Blender`'s.
+        ``labels`` are any that may judge the three. The blend's held-out scores include
+        the votes, though its fits do not.
         """
-        supervision = self.supervision(labels)
+        supervision, seed = self.supervision(labels), settings.draw_seed()
+        scatter = problem.distinct.scatter
         if supervision is None:
             assert labelled is not None
             points = np.zeros((2, self.votes.shape[1]))
             columns = replace(self._columns, points=points, means=points[0])
             no_votes = np.zeros(len(self.votes))
-            return Taught(labelled, columns, no_votes, np.nan, labelled.blended, 0.0)
-        members = members_for_rules(members, problem)
-        learner = _RuleBlender(problem, supervision, members, **options)
+            unchanged = scatter(labelled.blended)
+            return labelled, RuleModel(self, columns, no_votes, np.nan, unchanged, 0.0)
+        members = members_for_rules(settings.members, problem)
+        learner = _RuleBlender(
+            problem,
+            supervision,
+            members,
+            seed,
+            n_jobs=settings.n_jobs,
+            report=settings.report,
+        )
         ruled = learner.fit(supervision.sets, supervision.terms)
-        held_out = problem.distinct.scatter(ruled.blended)
+        held_out = scatter(ruled.blended)
         points = self._points(labels, self._ballot.effects_on(held_out))
         scale = Scale.of(tally(self.votes, points), self.everyone)
         votes = scale.standardise(tally(self.votes, points))
@@ -129,12 +141,12 @@ class Poll:
         points *= fitted.weights[-1] / scale.spread
         shares = [self.everyone.mean(self.votes == vote) for vote in (1, -1)]
         means = points[0] * shares[0] - points[1] * shares[1]
-        return Taught(
-            fitted,
+        return fitted, RuleModel(
+            self,
             replace(self._columns, points=points, means=means),
             fitted.weights[-1] * votes,
             agreement,
-            model.blended,
+            scatter(model.blended),
             1.0 if labelled is None else float(fitted.weights[-2:].sum()),
         )
 
@@ -149,6 +161,28 @@ class Poll:
         if doubts:
             weights = np.minimum(weights, self._ballot.weights(*witnesses, *doubts))
         return self._ballot.points(weights)
+
+
+def read_rule_votes(
+    table: Any, rules: Any, sample_weight: Any, meanings: Mapping[str, int] = VOTES
+) -> RuleVotes | None:
+    """``None`` if there are no ``rules``."""
+    if rules is None or not len(rules):
+        return None
+    votes = RuleVotes(
+        table, rules, meanings, check_weights(sample_weight, table.shape[0])
+    )
+    if meanings is VOTES:  # among classes, most rules say nothing of any one
+        votes.check()
+    return votes
+
+
+def remark_on_votes(rules: RuleModel, labels: Labels) -> str:
+    """For the basis of a held-out AUC."""
+    return (
+        " It counts the rules' votes; in shuffled folds, a table without them gets "
+        f"{labels.auc_of_rows(rules.without_votes):.3f}."
+    )
 
 
 class _RuleBlender(Blender):

@@ -8,22 +8,21 @@ from scipy.stats import binomtest
 from .._core.data import RowSet, join
 from .._core.types import Array
 from .._labels import NEGATIVE, POSITIVE, Labels, weighed_verdicts
-from .rules import Poll, Taught
+from .row_labels import LabelsFromRules
+from .rules import RuleModel
 
 
-def rule_table(
-    poll: Poll, taught: Taught, labeled: Labels | None
-) -> list[dict[str, Any]]:
+def rule_table(rules: RuleModel, labeled: Labels) -> list[dict[str, Any]]:
     """A record for each rule, as the attribute ``rules_`` describes."""
-    columns, votes, everyone = taught.columns, poll.votes, poll.everyone
+    columns, votes, everyone = rules.columns, rules.votes.votes, rules.votes.everyone
     is_up, is_down = votes > 0, votes < 0
     is_opposed = is_up & is_down.any(axis=1, keepdims=True)
     is_opposed |= is_down & is_up.any(axis=1, keepdims=True)
     ups, downs, conflicts = map(everyone.mean, (is_up, is_down, is_opposed))
     points = columns.points[0] * ups + columns.points[1] * downs
     weights = points / np.maximum(ups + downs, 1e-300)
-    weights *= taught.share / (weights.sum() or 1)
-    sides = None if labeled is None else _true_sides(labeled)
+    weights *= rules.share / (weights.sum() or 1)
+    sides = None if isinstance(labeled, LabelsFromRules) else _true_sides(labeled)
     return [
         {
             "rule": name,

@@ -9,7 +9,7 @@ from .._core.curves import auc
 from .._core.data import Fold, RowSet, Views, thin
 from .._core.types import Array
 from .._utils.warn import warn
-from ._copies import MOST_COLUMNS, cell_keys, columns_of_table
+from .copies import MOST_COLUMNS, cell_keys, columns_of_table
 
 # All set by hand, so that copied noise is caught and ordinary tables are not.
 _LEAST_VALUES = 50  # a column with fewer is a category whose values will come again
@@ -19,7 +19,6 @@ _OVER_NEIGHBOURS = 0.15  # in AUC: what twins tell beyond rows that are merely s
 _CLOSE = 0.25  # a twin's distance, as a share of that of the tenth nearest row
 _MOST_LEFT_OUT, _MOST_ROWS, _MOST_TESTED, _NEIGHBOURS = 30, 20_000, 200, 10
 
-MEMORISED_COLUMN = "The held-out AUC may be too high: rows with the same"
 _USE_GROUPS = "pass groups= (--group), so that such rows stay in one fold."
 
 
@@ -51,9 +50,9 @@ def warn_of_memorised_column(X: Any, sides: Array, fold: Fold) -> bool:
         )
         if _is_given_away(sides[test], is_case[new], twins[new], beside[new]):
             warn(
-                f"{MEMORISED_COLUMN} {what} mostly share their label, and lie in "
-                "several folds. If they are one case, or one customer, and new rows "
-                f"will be of others, {_USE_GROUPS}"
+                f"The held-out AUC may be too high: rows with the same {what} mostly "
+                "share their label, and lie in several folds. If they are one case, or "
+                f"one customer, and new rows will be of others, {_USE_GROUPS}"
             )
             return True
     return False

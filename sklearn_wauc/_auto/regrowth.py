@@ -9,7 +9,7 @@ import numpy as np
 from .._core.data import mean_noise, slices
 from .._core.protocols import Comparison, Supervision
 from .._core.types import Array, Matrix
-from .._engine import Blend, BlendRound, DistinctRows, draw_sample, strata_of
+from .._engine import Blend, BlendRound, DistinctRows, draw_sample
 from .._members import Columns, HistogramFit, columns_of, regrown
 
 #: The booster sees at most this many times ``max_samples`` rows.
@@ -34,6 +34,7 @@ class Regrowth:
         cls,
         fitted: BlendRound,
         supervision: Supervision,
+        strata: Array,
         sample_weight: Array | None,
         random: np.random.Generator,
     ) -> Self | None:
@@ -47,7 +48,7 @@ class Regrowth:
             return None
         width = len(fit.numeric) + len(np.unique(fit.sources))
         factor = min(_CELLS_PER_ROW / max(width, 1), MOST_SAMPLES)
-        strata, at_most = strata_of(supervision, sample.n_rows), len(sample.rows)
+        at_most = len(sample.rows)
         larger = draw_sample(strata, sample_weight, int(factor * at_most), random)
         before, labels = (
             Comparison(

@@ -1,0 +1,17 @@
+"""The steps of an Auto estimator's fit, between its labels and their evaluation.
+
+Each takes records and returns one. None of them sets anything on an estimator.
+"""
+
+from .bags import bag_attributes, fit_bags
+from .dataset import build_dataset
+from .encoding import table_of
+from .fitting import evaluate_blend, finish_on_all_rows, fit_blend
+from .models import PER_ROW_ATTRIBUTES, blend_attributes, decision_columns
+from .models import encoder_input, row_attributes
+from .outcomes import outcome_votes, outcomes_with_votes, shared_datasets
+from .regrowth import MOST_SAMPLES
+from .rivalry import as_rivals, fit_rivalry
+from .row_labels import read_row_labels
+from .rules import read_rule_votes
+from .settings import BLEND_CONSTRAINTS, BlendSettings, set_blend_params

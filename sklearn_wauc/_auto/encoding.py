@@ -1,0 +1,117 @@
+"""From a raw table to numbers, and from those to a blend's scores."""
+
+from collections.abc import Sequence
+from operator import add
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.utils import check_array
+
+from .._base import as_features, check_finite, params_for
+from .._core.data import run_tasks, slices, stack_rows
+from .._core.types import Array, Matrix
+from .._engine import Blend
+from .._members import members_of
+from .._tables import TableEncoder, as_table, encode_few, names_of, read_for, rows_of
+from .settings import BlendSettings
+
+ROWS_AT_ONCE = 16_384
+
+
+def table_of(X: Any, fitted_names: Sequence[str] = ()) -> Any:
+    """X as a data frame, a 2-d array or a CSR matrix."""
+    if sparse.issparse(X):
+        return check_array(X, "csr", ensure_all_finite=False)
+    return as_table(X, fitted_names)
+
+
+def is_ours(encoder: Any) -> bool:
+    """Whether its columns' kinds and layout are known. A subclass may change them."""
+    return type(encoder) is TableEncoder
+
+
+def fit_encoder(rows: Any, weights: Array, settings: BlendSettings) -> Any:
+    """The fitted encoder; ``None`` if the rows are used as they are."""
+    encoder = None
+    if not isinstance(settings.encoder, str):
+        encoder = None if settings.encoder is None else clone(settings.encoder)
+    elif hasattr(rows, "columns") or rows.dtype.kind not in "biuf":
+        encoder = TableEncoder()
+    if settings.embedder is not None:
+        if encoder is None or not is_ours(encoder):
+            raise ValueError(
+                "embedder= needs a table with text, and TableEncoder as the "
+                "encoder. Pass the raw table, and leave encoder at its default."
+            )
+        encoder.set_params(embedder=settings.embedder)
+    if encoder is None:
+        return None
+    params = params_for(
+        encoder, {"sample_weight": None if (weights == 1).all() else weights}
+    )
+    with config_context(enable_metadata_routing=False, transform_output="default"):
+        # No y: an encoder that learnt the labels would leak them into the folds.
+        encoder.fit(rows, **params)
+    return encoder
+
+
+def read_whole(encoder: Any, table: Any) -> Any:
+    """The table, read at once, so that no block's edge can change a row's values."""
+    return read_for(encoder, table) if is_ours(encoder) else table
+
+
+def encode(encoder: Any, rows: Any, may_be_dense: bool = False) -> Matrix:
+    """Rows of a table, or of `read_whole`, as numbers that may be NaN."""
+    if (
+        may_be_dense
+        and is_ours(encoder)
+        and (few := encode_few(encoder, rows)) is not None
+    ):
+        return few
+    if encoder is not None:
+        with config_context(transform_output="default"):
+            rows = encoder.transform(rows)
+    features = as_features(rows, 1)
+    named = SimpleNamespace(
+        feature_names_in_=names_of(rows) if encoder is None else None
+    )
+    check_finite(named, features, allow_nan=True)
+    return features.source
+
+
+def encode_in_blocks(encoder: Any, rows: Any) -> Matrix:
+    """`encode`, in less memory."""
+    if encoder is None or rows.shape[0] <= ROWS_AT_ONCE:
+        return encode(encoder, rows)
+    table, blocks = read_whole(encoder, rows), slices(rows.shape[0], ROWS_AT_ONCE)
+    return stack_rows([encode(encoder, rows_of(table, block)) for block in blocks])
+
+
+def blend_scores(
+    encoder: Any, blends: list[Blend], table: Any, members: Any, n_jobs: int | None
+) -> Array:
+    """A column of scores for each blend. They all read the same views."""
+    whole, blocks = (
+        read_whole(encoder, table),
+        list(slices(table.shape[0], ROWS_AT_ONCE)),
+    )
+    # Users' own members get the kind of matrix that they were fitted on.
+    may_be_dense = isinstance(members, str)
+
+    def work(rows: slice) -> list[Array]:
+        read, raw = (
+            t if len(blocks) == 1 else rows_of(t, rows) for t in (whole, table)
+        )
+        views = blends[0].views(encode(encoder, read, may_be_dense), raw)
+        return [np.transpose([blend.score(views) for blend in blends])]
+
+    return np.concatenate(run_tasks(work, blocks, n_jobs, add))
+
+
+def reads_raw(members: Any) -> bool:
+    """Whether a member reads the columns as the user gave them."""
+    return any("raw" in member.reads for member in members_of(members))

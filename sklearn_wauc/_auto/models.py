@@ -1,0 +1,82 @@
+"""The attributes of a fitted Auto estimator: writing them, and scoring by them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from .._evaluation import Evaluation, evaluation_attributes, label_suspicion
+from .._folds import fold_roles
+from .._labels import Labels, summary_of
+from .._tables import column_attributes, matched, names_of
+from .encoding import blend_scores, is_ours, reads_raw, table_of
+from .fitting import FittedBlend
+from .rule_table import rule_table
+
+#: Of AutoAUC, those that have an entry for every training row.
+PER_ROW_ATTRIBUTES = "held_out_scores_", "suspicion_", "_fold_roles_"
+
+
+def blend_attributes(
+    table: Any, labels: Labels, fitted: FittedBlend, evaluation: Evaluation
+) -> dict[str, Any]:
+    """Those that every Auto estimator has. ``table`` is X, with any rules."""
+    found = {
+        "classes_": labels.classes,
+        "encoder_": fitted.encoder,
+        "intercept_": np.array([fitted.intercept]),
+        "members_": fitted.members,
+        "weights_": fitted.weights,
+        "member_aucs_": fitted.member_aucs,
+        "held_out_scores_": fitted.held_out.scores,
+        "forecast_scores_": fitted.held_out.forecast,
+        "n_splits_": fitted.n_splits,
+        "n_samples_fit_": len(fitted.sample.rows),
+        "_blend_": fitted.blend,
+        "_fold_roles_": fold_roles(fitted.held_out.folds, labels.n_rows),
+    }
+    if labels.are_classes:
+        found["_ranked_"] = summary_of(labels)
+    return found | column_attributes(table) | evaluation_attributes(evaluation)
+
+
+def row_attributes(
+    table: Any, labels: Labels, fitted: FittedBlend, evaluation: Evaluation
+) -> dict[str, Any]:
+    """AutoAUC's."""
+    prior, rules, regrowth = evaluation.prior, fitted.rules, fitted.regrowth
+    return blend_attributes(table, labels, fitted, evaluation) | {
+        "verdict_auc_": evaluation.verdict_auc,
+        "unlabeled_prior_": prior and prior.estimate,
+        "unlabeled_prior_interval_": prior and prior[1:],
+        "suspicion_": label_suspicion(labels, fitted.held_out.filled),
+        "n_samples_boosted_": len((regrowth or fitted.sample).rows),
+        "rules_": rules and rule_table(rules, labels),
+        "rule_agreement_": rules and rules.agreement,
+        "_rule_columns_": rules and rules.columns,
+    }
+
+
+def decision_columns(models: Sequence[Any], X: Any) -> Array:
+    """A column of scores for each fitted model. They must share one encoder."""
+    first = models[0]
+    X = table_of(X, getattr(first, "feature_names_in_", ()))
+    blends, table = [model._blend_ for model in models], encoder_input(first, X)
+    scores = blend_scores(first.encoder_, blends, table, first.members, first.n_jobs)
+    for column, model in zip(scores.T, models, strict=True):
+        column += model.intercept_[0]
+        if (rules := getattr(model, "_rule_columns_", None)) is not None:
+            column += rules.score(X)
+    return scores
+
+
+def encoder_input(model: Any, table: Any) -> Any:
+    """The columns of a new table that the model's encoder was fitted on."""
+    is_named = hasattr(model, "feature_names_in_") and names_of(table) is not None
+    if is_named and is_ours(model.encoder_) and not reads_raw(model.members):
+        return table  # the encoder finds its own columns, and needs no ids
+    if (rules := getattr(model, "_rule_columns_", None)) is None:
+        return matched(model, table)
+    lacks_rules = table.shape[1] == len(rules.others) and not is_named
+    return table if lacks_rules else matched(model, table, rules.others)

@@ -1,0 +1,147 @@
+"""Several outcomes of one table: their rules' votes, and their shared dataset."""
+
+import re
+from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .._core.data import RowSet, semi_supervised_terms
+from .._core.protocols import Supervision
+from .._core.types import Array
+from .._core.weak import TrustedLabels
+from .._engine import strata_of
+from .._labels import NEGATIVE, POSITIVE, Labels, Outcomes, read_outcomes, show_values
+from .._members import JointForests, Outcome
+from .._tables import NO_VOTES, column_of, find_rules, value_key
+from .._utils.warn import warn
+from .dataset import Dataset, build_dataset
+from .encoding import table_of
+from .row_labels import LabelsFromRules
+from .rules import RuleVotes, read_rule_votes
+from .settings import BlendSettings
+
+_MOST_JOINT_ROWS = 10_000  # past this, forests are too slow to be worth sharing
+
+
+def outcomes_with_votes(X: Any, y: Any, rules: Any) -> Outcomes:
+    """With the classes that only rules name, so that y may have no label at all."""
+    if rules is None or not len(rules):
+        return read_outcomes(y)
+    X = table_of(X)
+    outcomes = read_outcomes(np.full(X.shape[0], None) if y is None else y)
+    if not outcomes.are_classes:
+        return outcomes
+    added = _further_classes(X, rules, outcomes)
+    if len(outcomes.names) + len(added) < 2:
+        raise ValueError(
+            "The rules and y name fewer than two classes. Each vote must be the name "
+            "of a class; for votes of +1 and -1, use AutoAUC alone."
+        )
+    if not added:
+        return outcomes
+    earlier = outcomes.names.tolist()
+    if earlier:
+        warn(
+            f"The rules vote for {show_values(added)}, which no label has, so each is "
+            "taken for another class. If one is a slip, correct it or leave it blank."
+        )
+    if not all(isinstance(name, Real) for name in earlier + added):
+        earlier, added = list(map(str, earlier)), list(map(str, added))
+    names = sorted(earlier + added)
+    codes = np.repeat(
+        -1 * outcomes.codes.any(axis=1, keepdims=True), len(names), axis=1
+    )
+    codes[:, [names.index(name) for name in earlier]] = outcomes.codes
+    dtype = object if isinstance(names[0], str) else None
+    return replace(outcomes, names=np.array(names, dtype), codes=codes)
+
+
+def _further_classes(X: Any, rules: Any, outcomes: Outcomes) -> list[Any]:
+    """A word for no vote is none, and nor is 0, unless all the classes are numbers."""
+    voted: dict[str, str] = {}
+    for name, position in find_rules(X, rules).items():
+        column = column_of(X, position, name)
+        voted = dict(zip(column.keys[0], column.spellings[0], strict=True)) | voted
+    known = _keys_of(outcomes)
+    new = [key for key in voted if key and key not in known]
+    if all(re.fullmatch(r"0|-?[1-9]\d*", key) for key in known + new):
+        return list(map(int, new))
+    return [voted[key].strip() for key in new if key not in NO_VOTES]
+
+
+def _keys_of(outcomes: Outcomes) -> list[str]:
+    return [value_key(str(name)) for name in outcomes.names]
+
+
+def _meanings(keys: list[str], values: Any) -> dict[str, int]:
+    return NO_VOTES | dict(zip(keys, map(int, values), strict=True))
+
+
+def outcome_votes(
+    table: Any, rules: Any, sample_weight: Any, outcomes: Outcomes, number: int | None
+) -> RuleVotes | None:
+    """The votes for and against one outcome. With ``None``, each has its own code."""
+    keys, numbers = _keys_of(outcomes), np.arange(len(outcomes.names))
+    # A vote for another class is one against this class. Outcomes need not be rivals.
+    against = -1 if outcomes.are_classes else 0
+    codes = numbers + 1 if number is None else np.where(numbers == number, 1, against)
+    return read_rule_votes(table, rules, sample_weight, _meanings(keys, codes))
+
+
+@dataclass(frozen=True)
+class _LabelsOfAllOutcomes(Labels):
+    """They rank nothing, and only tell apart the rows that any outcome does."""
+
+    strata: Array
+
+    def supervision(self, *_: Any, **__: Any) -> Supervision:
+        return TrustedLabels(self.sets, semi_supervised_terms(2), self.strata)
+
+
+def shared_datasets(
+    table: Any,
+    each: Sequence[Labels],
+    groups: Any,
+    settings: BlendSettings,
+    votes: RuleVotes | None,
+) -> list[Dataset]:
+    """A dataset for each outcome's labels. The table is encoded and folded once."""
+    n_rows, seed = each[0].n_rows, deepcopy(settings.random).integers(2**30).item()
+    codes = np.transpose(
+        [
+            np.zeros(n_rows, int) if isinstance(k, LabelsFromRules) else k.row_codes
+            for k in each
+        ]
+    )
+    strata = [
+        strata_of(labels.supervision(), n_rows) if labels.is_marked else column
+        for labels, column in zip(each, codes.T, strict=True)
+    ]
+    timed = next((labels for labels in each if labels.times is not None), each[0])
+    together = _LabelsOfAllOutcomes(
+        np.array([NEGATIVE, POSITIVE]),
+        [RowSet(np.arange(n_rows))] * 2,
+        n_rows,
+        np.unique(np.transpose(strata), axis=0, return_inverse=True)[1].ravel(),
+        weights=timed.weights,
+        times=timed.times,
+        periods=timed.periods,
+        no_auc_reason="Each outcome has its own.",
+    )
+    dataset = build_dataset(table, together, groups, settings, votes)
+    forests = JointForests(dataset.problem, codes, seed)
+    # Trees of several outputs can neither keep a direction nor correct for marks.
+    is_joint = (
+        len(each) > 1
+        and forests.n_rows <= _MOST_JOINT_ROWS
+        and dataset.problem.directions is None
+        and not any(labels.is_marked for labels in each)
+    )
+    return [
+        dataset.relabelled(labels, Outcome(forests, place) if is_joint else None)
+        for place, labels in enumerate(each)
+    ]

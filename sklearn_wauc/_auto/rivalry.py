@@ -1,0 +1,40 @@
+"""Classes that compete: a row that is likely of one is less likely of the others."""
+
+import numpy as np
+from scipy.special import log_softmax
+
+from .._core.types import Array
+
+#: Of the softmax over classes. On the design sets 0.5 gained 0.002, and 2.5 lost 0.008.
+_SHARPNESS = 0.5
+
+
+def as_rivals(scores: Array, rivalry: Array | None) -> Array:
+    """The classes' own scores, a column for each, after they have competed."""
+    return scores if rivalry is None else _softened(scores, rivalry[0]) - rivalry[1]
+
+
+def _softened(scores: Array, offsets: Array) -> Array:
+    return log_softmax(_SHARPNESS * scores + offsets, axis=1) / _SHARPNESS
+
+
+def fit_rivalry(scores: Array, codes: Array, weights: Array | None) -> Array:
+    """For each class, its offset in the softmax, and the score that becomes zero."""
+    mass = np.ones(len(codes)) if weights is None else weights
+    counted = mass * (codes.any(axis=1) | ~codes.any())
+    sizes = counted @ (codes > 0) + counted.sum() / 1000
+    offsets = np.log(sizes) - _SHARPNESS * np.average(scores, 0, counted)
+    # Each class's own score is zero at its midpoint; keep as many rows above that.
+    above = np.average(scores > 0, 0, counted)
+    softened = _softened(scores, offsets)
+    cuts = [
+        _upper_quantile(column, counted, share)
+        for column, share in zip(softened.T, above, strict=True)
+    ]
+    return np.array([offsets, cuts])
+
+
+def _upper_quantile(values: Array, mass: Array, share: float) -> float:
+    distinct, places = np.unique(values[mass > 0], return_inverse=True)
+    sizes = np.bincount(places, mass[mass > 0]) / mass.sum()
+    return float(np.interp(1 - share, sizes.cumsum() - sizes / 2, distinct))

@@ -1,0 +1,103 @@
+"""The training labels of rows, for which rules of thumb may stand in."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._core.data import join, semi_supervised_terms
+from .._core.protocols import Comparison
+from .._core.weak import VotedRows
+from .._labels import (
+    NEGATIVE,
+    POSITIVE,
+    UNLABELED,
+    Labels,
+    check_same_length,
+    read_labels,
+    read_marked_labels,
+    weighed_verdicts,
+    with_marks,
+)
+from .rules import RuleVotes
+
+_AUDIT = "Check some random rows (review with the goal 'measure') to learn the AUC."
+_NO_LABELS = (
+    "There are no labels, so there is no AUC. Agreement with the rules says only that "
+    f"the table can tell where they vote, and not that they are right. {_AUDIT}"
+)
+_ONLY_PICKED_VERDICTS = (
+    "The only labels are verdicts on rows that a score picked, or too few random ones "
+    "of either kind, so there is no AUC, and a backwards rule would not be found. "
+    f"{_AUDIT}"
+)
+
+
+@dataclass(frozen=True)
+class LabelsFromRules(Labels):
+    """With no labels, rows with high votes stand against those with low ones."""
+
+    voted: VotedRows
+
+    are_classes = are_of_single_rows = False
+
+    def supervision(self, *_: Any, **__: Any) -> VotedRows:
+        return self.voted
+
+
+def read_row_labels(
+    y: Any,
+    sample_weight: Any,
+    reviewed: Any,
+    flagged: Any,
+    votes: RuleVotes | None,
+) -> Labels:
+    """With ``votes``, y may be all 0 or left out."""
+    if votes is None:
+        return read_marked_labels(y, sample_weight, reviewed, flagged)
+    if y is not None:
+        labels = read_labels(y, sample_weight)
+        check_same_length("X", len(votes.votes), labels.n_rows)
+    if y is None or labels.values.tolist() == [UNLABELED]:
+        return _labels_from(votes)
+    labels = with_marks(labels, reviewed, flagged)
+    if _has_only_verdicts(labels) and not labels.compared().is_audited:
+        return replace(labels, no_auc_reason=_ONLY_PICKED_VERDICTS)
+    return labels
+
+
+def _labels_from(votes: RuleVotes) -> LabelsFromRules:
+    if (voted := votes.supervision()) is None:
+        raise ValueError(
+            "There are no labels, and the rules' votes are alike on every row or "
+            "cancel out, so there is nothing to rank. Add a rule or some labels."
+        )
+    values, n_rows = np.array([NEGATIVE, POSITIVE]), len(votes.votes)
+    return LabelsFromRules(
+        values,
+        voted.sets,
+        n_rows,
+        voted,
+        weights=votes.weights,
+        no_auc_reason=_NO_LABELS,
+    )
+
+
+def _has_only_verdicts(labeled: Labels) -> bool:
+    if labeled.verdicts is None or labeled.looks_picked:
+        return False
+    reviewed = join(labeled.verdicts).rows
+    return bool(np.isin(np.flatnonzero(labeled.row_codes), reviewed).all())
+
+
+def labels_that_judge_rules(labeled: Labels, learnt: Comparison) -> Comparison | None:
+    """The labels that may judge the rules.
+
+    Verdicts on the top of the rules' own list may not: there the rules look useless.
+    """
+    if not _has_only_verdicts(labeled):
+        return learnt
+    verdicts = weighed_verdicts(labeled) or []
+    if labeled.chances is None or not all(verdicts):
+        return None
+    return Comparison(verdicts, semi_supervised_terms(2))

@@ -1,0 +1,12 @@
+"""Every figure: the AUC, its interval and basis, priors and probabilities."""
+
+from .attacks import NORMS, between_true_classes, read_attack
+from .baseline import with_baseline
+from .decisions import calibrate_scores, clipped_scores, cut_by_rates
+from .decisions import warn_of_unused_budget
+from .intervals import NO_FIGURE, corrected_auc, interval_or_nan, observed_difference
+from .intervals import purity_gaps, true_auc_interval, warn_if_impossible
+from .prior import label_suspicion, prior_interval_of, suspicion
+from .probabilities import ScoreSummary, calibration_of, summarise_scores
+from .record import Evaluation, HeldOut, basis_of, evaluate, evaluation_attributes
+from .record import figure_of, remark_on_dates

@@ -1,0 +1,96 @@
+"""The baseline: logistic regression, as a careful user would fit it to weak labels."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
+from threadpoolctl import threadpool_limits
+
+from .._core.data import Fold, cross_fit, yardsticks_of
+from .._core.types import Array, Matrix
+from .._core.weak import POOLINGS
+from .._labels import Labels, has_bags
+from .intervals import difference_or_nan
+from .record import Evaluation, figure_of
+
+_TUNING_ROWS, _TUNING_TEXTS, _LONG_ROW = 20_000, 2000, 200
+_PENALTIES = np.array([1, 10, 100, 1000, 0.1])
+_MOST_ROWS = 50_000  # of each side
+
+
+def with_baseline(
+    evaluation: Evaluation, X: Matrix, labels: Labels, folds: Sequence[Fold]
+) -> Evaluation:
+    """Add the AUC of logistic regression, fitted in the model's own ``folds``."""
+    if evaluation.scores is None or np.isnan(evaluation.auc.estimate) or not folds:
+        return evaluation
+    scores = _held_out_scores(X, labels, folds)
+    if has_bags(labels):
+        pooled = (labels.pooled(scores, pooling) for pooling in POOLINGS)
+        scores = max(pooled, key=labels.compared().auc)
+    if evaluation.periods is not None:
+        return replace(evaluation, baseline=figure_of(labels, scores, True)[0])
+    return replace(
+        evaluation,
+        baseline=figure_of(labels, scores)[0],
+        difference=difference_or_nan(labels.compared(), evaluation.scores, scores),
+    )
+
+
+def _held_out_scores(X: Matrix, labels: Labels, folds: Sequence[Fold]) -> Array:
+    """The penalty is tuned in the first fold."""
+    sides, draws = (
+        np.zeros(labels.n_rows),
+        np.random.default_rng(0).random(labels.n_rows),
+    )
+    for side, rows in zip((-1, 1), labels.two_sides, strict=True):
+        sides[rows.rows] = side * (draws[rows.rows] < _MOST_ROWS / len(rows))
+    folds = [fold for fold in folds if {-1, 1} <= {*sides[fold.train]}]
+    weights = np.ones(labels.n_rows) if labels.weights is None else labels.weights
+    model = None
+
+    def fit_and_score(k: int, rows: Array) -> Array:
+        nonlocal model
+        train = folds[k].train[sides[folds[k].train] != 0]
+        model = _fit_logistic(X[train], sides[train] > 0, weights[train], like=model)
+        return model.decision_function(X[rows])
+
+    yardsticks = yardsticks_of(folds, weights)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return cross_fit(fit_and_score, folds, yardsticks, labels.n_rows)
+
+
+# With both BLAS's and OpenMP's threads spinning, small fits take ten times as long.
+@threadpool_limits.wrap(1)
+def _fit_logistic(X: Matrix, y: Array, weights: Array, like: Any) -> Any:
+    """With a tuned penalty, or with that of the earlier fit ``like``."""
+    weights = weights / weights.mean()
+    if like is not None:
+        return clone(like).fit(X, y, weights)
+    model, sample = LogisticRegression(max_iter=1000), np.arange(len(y))
+    n_tuning = _TUNING_ROWS
+    if sparse.issparse(X) and X.nnz > _LONG_ROW * len(y):  # as texts are
+        model.set_params(solver="liblinear", dual=True, tol=0.01, random_state=0)
+        n_tuning = _TUNING_TEXTS
+    if len(y) > 2 * n_tuning and min(y.sum(), (~y).sum()) > 1:
+        sample = train_test_split(
+            sample, train_size=n_tuning, stratify=y, random_state=0
+        )[0]
+    if np.bincount(y[sample], minlength=2).min() >= 3:
+        search = GridSearchCV(
+            model,
+            # scikit-learn 1.10 replaced C by its reciprocal, alpha.
+            {"alpha": _PENALTIES} if hasattr(model, "alpha") else {"C": 1 / _PENALTIES},
+            scoring="roc_auc",
+            cv=StratifiedKFold(3, shuffle=True, random_state=0),
+            refit=False,
+        )
+        model.set_params(**search.fit(X[sample], y[sample]).best_params_)
+    return model.fit(X, y, weights)

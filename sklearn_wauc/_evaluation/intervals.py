@@ -1,0 +1,160 @@
+"""The interval of an AUC, and of the difference between two."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
+
+from .._core.curves import delong_variance, score_interval
+from .._core.data import RowSet, Size, as_counts, row_counts
+from .._core.types import Array
+from .._labels import ComparedRows, Interval, Labels, check_share, positive_shares
+from .._utils.warn import warn
+
+NO_FIGURE = Interval(np.nan, np.nan, np.nan)
+# Set by hand. More rows than these would only slow the jackknife.
+_JACKKNIFE_PARTS, _JACKKNIFE_ROWS = 20, 20_000
+
+
+def interval_or_nan(compared: ComparedRows, scores: Array) -> Interval:
+    """Of the rows whose score is not NaN. The ends need two rows of either side."""
+    compared, scores = compared.part(~np.isnan(scores)), np.nan_to_num(scores)
+    if not _has_two_of_each(compared):
+        return Interval(compared.auc(scores), np.nan, np.nan)
+    if compared.is_of_two_sets:
+        return observed_interval(compared, scores)
+    estimate, low, high = _jackknife(
+        compared, lambda part: part.auc(scores), len(scores)
+    )
+    return Interval(estimate, max(low, 0.0), min(high, 1.0))
+
+
+def difference_or_nan(compared: ComparedRows, first: Array, second: Array) -> Interval:
+    """The first AUC less the second, over the rows that have both scores."""
+    compared = compared.part(~np.isnan(first + second))
+    first, second = np.nan_to_num(first), np.nan_to_num(second)
+    if not _has_two_of_each(compared):
+        return NO_FIGURE
+    if compared.is_of_two_sets:
+        return Interval(*observed_difference(compared, first, second)[:3])
+    return _jackknife(compared, lambda p: p.auc(first) - p.auc(second), len(first))
+
+
+def _has_two_of_each(compared: ComparedRows) -> bool:
+    sides = compared.sides()
+    return all(sides) and min(rows.mass.sum() for rows in as_counts(sides)) > 1.001
+
+
+def _jackknife(
+    compared: ComparedRows, measure: Callable[[ComparedRows], float], n_rows: int
+) -> Interval:
+    """For any measure: its variance comes from leaving out each part of the rows."""
+    rows = np.random.default_rng(0).permutation((compared.low + compared.high).rows)
+    drawn, parts = rows[:_JACKKNIFE_ROWS], np.full(n_rows, -1)
+    count = min(_JACKKNIFE_PARTS, len(drawn))
+    parts[drawn] = np.arange(len(drawn)) % count
+    sample = compared.part(parts >= 0)
+    values = [measure(sample.part(parts != k)) for k in range(count)]
+    variance = (count - 1) * np.var(values) * len(drawn) / len(rows)
+    estimate = measure(compared)
+    reach = float(stdtrit(count - 1, 0.975) * np.sqrt(variance))
+    return Interval(estimate, estimate - reach, estimate + reach)
+
+
+def true_auc_interval(
+    labeled: Labels,
+    values: Array,
+    unlabeled_prior: Any,
+    contamination: Any,
+    confidence: float,
+    method: str = "score",
+) -> Interval:
+    """`auc_interval`, for labels and scores that have been read."""
+    auc, *ends = observed_interval(labeled.compared(), values, confidence, method)
+    gaps = purity_gaps(labeled, unlabeled_prior, contamination)
+    estimate = corrected_auc(auc, gaps[0], labeled)
+    reach = 0.5 + np.outer(np.subtract(ends, 0.5), np.reciprocal(gaps))
+    low, high = np.clip([reach.min(), reach.max()], min(estimate, 0), max(estimate, 1))
+    return Interval(estimate, float(low), float(high))
+
+
+def observed_interval(
+    compared: ComparedRows,
+    values: Array,
+    confidence: float = 0.95,
+    method: str = "score",
+) -> Interval:
+    """The interval of an AUC as it is observed."""
+    higher, lower, z = _sides(compared, confidence)
+    aucs = compared.row_aucs(values)
+    auc = float(np.average(aucs[0], weights=higher.weights))
+    variance = delong_variance(aucs, higher, lower)
+    ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
+    if method == "score":
+        ends = score_interval(auc, variance, higher.mass.sum(), lower.mass.sum(), z)
+    return Interval(auc, *ends)
+
+
+def observed_difference(
+    compared: ComparedRows, first: Array, second: Array, confidence: float = 0.95
+) -> tuple[float, float, float, float]:
+    """DeLong's paired test of two AUCs as observed, with ``compare_auc``'s fields."""
+    higher, lower, z = _sides(compared, confidence)
+    a, b = map(compared.row_aucs, (first, second))
+    steps = a[0] - b[0], a[1] - b[1]
+    difference = float(higher.shares @ steps[0])
+    deviation = np.sqrt(delong_variance(steps, higher, lower))
+    p_value = 2 * ndtr(-abs(difference) / deviation) if deviation else not difference
+    low, high = difference - z * deviation, difference + z * deviation
+    return difference, low, high, float(p_value)
+
+
+def purity_gaps(labeled: Labels, prior: Any, contamination: Any) -> list[float]:
+    """The sets' difference in purity: for the prior, or a range's middle and ends."""
+    if labeled.compared().is_audited:
+        return [1.0]
+    priors = [prior]
+    if np.ndim(prior):
+        ends = [check_share(end, "unlabeled_prior") for end in prior]
+        if len(ends) != 2:
+            raise ValueError(
+                f"A range of unlabeled_prior is (low, high); got {prior!r}."
+            )
+        priors = [sum(ends) / 2, *ends]
+    return [
+        float(np.subtract(*positive_shares(labeled, p, contamination))) for p in priors
+    ]
+
+
+def _sides(compared: ComparedRows, confidence: float) -> tuple[RowSet, RowSet, float]:
+    if not 0 < check_share(confidence, "confidence") < 1:
+        raise ValueError("confidence must lie strictly between 0 and 1, such as 0.95.")
+    higher, lower = as_counts(compared.sides())
+    if min(higher.mass.sum(), lower.mass.sum()) < 1 + 1e-9:
+        raise ValueError("An interval needs at least two rows, or bags, of each set.")
+    return higher, lower, float(ndtri((1 + confidence) / 2))
+
+
+def corrected_auc(observed: float, gap: float, labeled: Labels) -> float:
+    """The true AUC, if the outer sets' shares of positives differ by ``gap``."""
+    if gap == 1:
+        return observed
+    estimate = float(0.5 + (observed - 0.5) / gap)
+    warn_if_impossible("AUC", estimate, gap, labeled)
+    return estimate
+
+
+def warn_if_impossible(
+    name: str, area: float, gap: float, labeled: Labels, most: float = 1.0
+) -> None:
+    """Warn if a corrected area lies further outside [0, most] than chance explains."""
+    # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
+    fewest = row_counts([Size.of(labeled.sets[side]) for side in (0, -1)]).min()
+    if gap < 1 and max(-area, area - most) > np.sqrt((1 - gap**2) / fewest) / gap:
+        warn(
+            f"The estimated true {name} is {area / most:.3f}, well outside [0, 1]. The "
+            "unlabeled_prior or contamination given overstates how mixed the sets "
+            "are, or the scores come from a model trained on these rows. If the rows "
+            "coded 0 are known negatives, code them -1."
+        )

@@ -1,0 +1,258 @@
+"""From labels and held-out scores to the probability that a row is positive."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._core.curves import ProbabilityCurve, ratio_curves
+from .._core.data import (
+    HasCaches,
+    RowSet,
+    as_counts,
+    clip_outlying_scores,
+    weighted_quantiles,
+)
+from .._core.types import Array
+from .._labels import (
+    POSITIVE,
+    UNLABELED,
+    Interval,
+    Labels,
+    check_share,
+    prior_before_review,
+)
+from .._utils.warn import warn
+from .prior import prior_interval_of
+
+_MOST_QUANTILES, _LEAST_QUANTILES, _QUANTILES_IN_ALL = 400, 10, 2000
+_TOP = 0.95  # the quantile of the scores whose probability must be supported
+_WIDEST_RANGE = 0.5  # of its 90% interval; set by hand
+
+
+class Calibration(NamedTuple):
+    curve: ProbabilityCurve
+    #: The share of positives among the rows that the curve is for.
+    base_rate: float
+    #: Among the unlabeled rows, if that was estimated.
+    prior: Interval | None
+    #: Whether that estimate comes from random verdicts.
+    is_audited: bool
+    #: Why the labels cannot support these probabilities, if they cannot.
+    doubt: str = ""
+
+
+@dataclass(frozen=True)
+class ScoreSummary(HasCaches):
+    """Each set's held-out scores in brief: all that a model keeps for probabilities."""
+
+    codes: list[int]
+    #: How many rows each set counts for, and its evenly spaced quantiles.
+    sizes: list[float]
+    scores: list[Array]
+    #: The unlabeled set's share of positives if none, or all, of the unreviewed are.
+    before_review: Sequence[float] = (0.0, 1.0)
+    #: The scores of the refuted and of the confirmed rows, in rising order.
+    verdicts: Sequence[Array] = ()
+    #: From random verdicts: the prior with its interval, and the share of positives in
+    #: all rows if none, or all, of the unreviewed are. The sets are then pure.
+    audited: Sequence[float] = ()
+    #: Whether an earlier rule found the positives.
+    is_flagged: bool = False
+    #: The shares of positives of ordered sets, which overrule the codes.
+    rates: Sequence[float] = ()
+
+    def calibration(self, prior: float | None) -> Calibration:
+        """For rows like all those of training. The last one asked for is kept."""
+        if prior is not None and not (UNLABELED in self.codes or self.audited):
+            raise ValueError(
+                "unlabeled_prior (--unlabeled-prior) has no effect: no training row "
+                "was unlabeled, or those that were are unlike the labelled ones."
+            )
+        prior = None if prior is None else check_share(prior, "unlabeled_prior")
+        latest = vars(self).get("_latest")
+        if latest is None or latest[0] != prior:
+            latest = vars(self)["_latest"] = prior, calibrate(self, prior)
+        return checked(latest[1])
+
+
+def checked(calibration: Calibration) -> Calibration:
+    """Warn if the labels cannot support it."""
+    if calibration.doubt:
+        warn(calibration.doubt)
+    return calibration
+
+
+def calibration_of(
+    ranker: Any, unlabeled_prior: float | None, outcome: int | None = None
+) -> Calibration:
+    """The curve from a fitted ranker's scores, or one outcome's, to probabilities."""
+    summary = getattr(ranker, "_score_summary_", None)
+    if outcome is not None:
+        summary = ranker._score_summaries_[outcome]
+    if summary is not None:
+        return summary.calibration(unlabeled_prior)
+    if hasattr(ranker, "sets_"):
+        raise ValueError(
+            "Probabilities need the sets' rates. Fit AutoSetAUC with each set's share "
+            "of positives, from 0 to 1, as its id."
+        )
+    if hasattr(ranker, "_score_summary_") or outcome is not None:
+        raise ValueError(
+            "Probabilities need more labels than this model had. Check some random "
+            "rows (review with the goal 'measure'), and fit again with them."
+        )
+    raise ValueError(
+        "This model lacks the summary of held-out scores that probabilities need. Fit "
+        "an Auto estimator or a CalibratedRanker, or use 'sklearn-wauc fit' without "
+        "--folds 1."
+    )
+
+
+def summarise_scores(labels: Labels, held_out: Array) -> ScoreSummary | None:
+    """Rows whose score is NaN are left out. ``None`` if too little is left."""
+    is_tested = np.isfinite(held_out)
+    held_out = np.where(is_tested, held_out, 0)
+
+    def summary(sets: list[RowSet], codes: list[int]) -> ScoreSummary | None:
+        tested = [rows[is_tested[rows.rows]] for rows in sets]
+        return _of_sets(tested, held_out, codes) if tested[0] and tested[-1] else None
+
+    if not labels.are_classes:
+        rates = [share for share in labels.known_shares if share is not None]
+        found = summary(labels.sets, [1] * len(rates)) if rates else None
+        return found and replace(found, rates=rates)
+    labels = labels.per_case()
+    if (compared := labels.compared()).is_audited:
+        found = summary([compared.low, compared.high], [-1, 1])
+        return found and replace(found, audited=_audited(labels, held_out))
+    if are_unlabeled_apart(labels):
+        return summary(labels.outer, [-1, 1])
+    found = summary(labels.sets, labels.codes)
+    if found is None or UNLABELED not in labels.codes:
+        return found
+    checked_rows = (rows.rows[is_tested[rows.rows]] for rows in labels.verdicts or ())
+    return replace(
+        found,
+        before_review=[prior_before_review(labels, end) for end in (0, 1)],
+        verdicts=[np.sort(held_out[rows]) for rows in checked_rows],
+        is_flagged=labels.channels is not None,
+    )
+
+
+def are_unlabeled_apart(labels: Labels) -> bool:
+    """Whether a rule picked both classes, so that the other rows are unlike them."""
+    is_picked = labels.pooled_share or labels.channels is not None
+    return len(labels.sets) == 3 and bool(is_picked)
+
+
+def _audited(labels: Labels, held_out: Array) -> list[float]:
+    sizes = {c: s.mass.sum() for c, s in zip(labels.codes, labels.sets, strict=True)}
+    known, unlabeled = sizes.get(POSITIVE, 0), sizes.get(UNLABELED, 0)
+    rates = [
+        float(
+            (known + prior_before_review(labels, end) * unlabeled) / sum(sizes.values())
+        )
+        for end in (0, 1)
+    ]
+    return [*prior_interval_of(labels, [], held_out), *rates]
+
+
+def _of_sets(sets: list[RowSet], held_out: Array, codes: list[int]) -> ScoreSummary:
+    """Sets without rows are kept, but count for nothing."""
+    scores = clip_outlying_scores(held_out, sets)
+    counted = iter(as_counts([*filter(len, sets)]))
+    most = np.clip(_QUANTILES_IN_ALL // len(sets), _LEAST_QUANTILES, _MOST_QUANTILES)
+    sizes, quantiles = [], []
+    for rows in sets:
+        rows = next(counted) if rows else rows
+        count = int(min(np.ceil(rows.mass.sum() - 1e-6), most))
+        levels = (np.arange(count) + 0.5) / max(count, 1)
+        sizes.append(float(rows.mass.sum()))
+        quantiles.append(
+            weighted_quantiles(scores[rows.rows], rows.mass, levels)
+            if count
+            else levels
+        )
+    return ScoreSummary(codes, sizes, quantiles)
+
+
+def calibrate(
+    summary: ScoreSummary,
+    prior: float | None = None,
+    shares: list[float | None] | None = None,
+    base_rate: float | str = "all",
+) -> Calibration:
+    """``None`` is unknown. The sets' ``shares`` of positives overrule codes and prior.
+
+    The probabilities are for rows with this ``base_rate``: a number, or that of "all"
+    the rows, or of the "unlabeled" ones.
+    """
+    codes, sizes = summary.codes, np.array(summary.sizes)
+    ends, at = (
+        summary.before_review,
+        codes.index(0) if 0 in codes else None,
+    )
+    known: list[float | None] = list(
+        shares or summary.rates or [float(code > 0) for code in codes]
+    )
+    if at is not None and shares is None:
+        known[at] = None if prior is None else float(np.interp(prior, [0, 1], ends))
+    starts = np.cumsum([0, *map(len, summary.scores)])
+    sets = [
+        RowSet(
+            np.arange(start, stop), np.full(stop - start, size / max(stop - start, 1))
+        )
+        for start, stop, size in zip(starts, starts[1:], sizes, strict=False)
+    ]
+    is_mixed = at is not None and known[at] not in (0, 1)
+    verdicts = [np.array(v) for v in summary.verdicts if is_mixed]
+    found = ratio_curves(np.concatenate(summary.scores), sets, known, verdicts, at or 0)
+    by_set = np.array(
+        [found.shares if s is None else s + 0 * found.shares for s in known]
+    )
+    rates: Any = np.average(by_set, axis=0, weights=sizes)
+    estimate = None
+    if summary.audited:
+        estimate, ends = Interval(*summary.audited[:3]), summary.audited[3:]
+        share = estimate.estimate if prior is None else prior
+        rates = np.interp(share, [0, 1], ends) if base_rate == "all" else share
+    elif at is not None:
+        rates = (
+            by_set[at] if base_rate == "unlabeled" and 0 < by_set[at][0] < 1 else rates
+        )
+        if known[at] is None:
+            levels = np.array([0.5, 0.025, 0.975])
+            quantiles = weighted_quantiles(
+                found.shares * found.ceilings, found.weights, levels
+            )
+            estimate = Interval(*np.interp(quantiles, ends, [0, 1]).tolist())
+    rates = rates if isinstance(base_rate, str) else base_rate
+    curve = found.at_rates(np.clip(rates, 1e-9, 1 - 1e-9))
+    return Calibration(
+        curve,
+        float(np.sum(found.weights * found.ceilings * rates)),
+        estimate,
+        bool(summary.audited),
+        _doubt(summary, curve, sets),
+    )
+
+
+def _doubt(summary: ScoreSummary, curve: ProbabilityCurve, sets: list[RowSet]) -> str:
+    scores = np.concatenate(summary.scores)
+    mass = np.concatenate([rows.mass for rows in sets])
+    low, high = curve.range_at(weighted_quantiles(scores, mass, np.array([_TOP]))[0])
+    fix = "Label more rows, best by an audit (review with the goal 'measure')."
+    if summary.is_flagged:
+        return (
+            "These labels cannot support probabilities: a rule found the positives, so "
+            f"nothing tells how many are hidden, and they may be far off. {fix}"
+        )
+    if high - low > _WIDEST_RANGE:
+        return (
+            "These labels cannot support probabilities: near the top of the list the "
+            f"true one may be anywhere from {low:.0%} to {high:.0%}, and what is given "
+            f"is an average over that. Use the order of the rows. {fix}"
+        )
+    return ""

@@ -1,0 +1,26 @@
+"""Reading ``groups``: the rows that must stay in one fold."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from .checks import check_same_length
+from .codes import label_column
+from .values import factorize
+
+
+def number_groups(groups: Any, n_rows: int) -> Array | None:
+    """A number for each row's group. A row with a blank is a group of its own."""
+    if groups is None:
+        return None
+    distinct, places = factorize(label_column(groups))
+    check_same_length("groups", len(places), n_rows)
+    is_blank = np.array([value is None for value in distinct], dtype=bool)[places]
+    return np.where(is_blank, len(distinct) + np.arange(n_rows), places)
+
+
+def groups_for_splitter(groups: Any, n_rows: int) -> Any:
+    """The user's own values, which a splitter may go by, unless some are blank."""
+    has_blanks = groups is not None and None in factorize(label_column(groups))[0]
+    return number_groups(groups, n_rows) if has_blanks else groups

@@ -1,0 +1,148 @@
+"""Labels on bags: what to learn from them, and how to judge the scores of bags."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeGuard
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._core.data import RowSet, semi_supervised_terms
+from .._core.types import Array
+from .._core.weak import WitnessedBags, balanced, pool
+from .bags import Bags, read_bags
+from .checks import check_scores, check_weights
+from .corrections import SUPERVISED_WEIGHT
+from .judging import ComparedRows
+from .periods import Times, periods_of, rate_evening_weights
+from .record import Labels
+from .rows import group_by_label
+
+
+@dataclass(frozen=True)
+class LabelsOnBags(Labels):
+    """Sets of rows that came in bags. To judge bags, each row has its bag's score."""
+
+    bags: Bags
+
+    are_of_single_rows = False
+
+    def units(self, rows: Array) -> Array:
+        return self.bags.bag_of_row[rows]
+
+    def supervision(self, *_: Any, **__: Any) -> WitnessedBags:
+        sets, bag_of_row = self.sets, self.bags.bag_of_row
+        if self.times is not None:
+            weights = rate_evening_weights(self.times.values, *self.per_case().outer)
+            if weights is not None:
+                sets = [sets[0].scaled(weights[sets[0].rows]), *sets[1:]]
+        supervision = WitnessedBags(
+            sets,
+            semi_supervised_terms(len(sets), SUPERVISED_WEIGHT),
+            bag_of_row,
+            shares_in_bags(self.weights, bag_of_row),
+            (self.codes[0], self.codes[-1]),
+        )
+        if self.bags.ids is None:
+            supervision.units = None
+        return supervision
+
+    def compared(self) -> ComparedRows:
+        found = self.per_case().compared()
+        if self.bags.ids is None:
+            return found
+        what, basis = (
+            text.replace("rows", "bags") for text in (found.what, found.basis)
+        )
+        return replace(found, what=what, basis=basis)
+
+    def auc_of_rows(self, scores: Array) -> float:
+        """That of the bags, by whichever pooling ranks them better."""
+        tested = [rows[~np.isnan(scores[rows.rows])] for rows in self.sets]
+        return self.supervision().judge(tested, np.nan_to_num(scores))
+
+    def per_case(self) -> Labels:
+        """A bag's rows are not independent, so its first stands for it."""
+        sets = self.sets
+        if self.bags.ids is not None:
+            firsts = (np.unique(self.units(s.rows), return_index=True)[1] for s in sets)
+            sets = [RowSet(s.rows[k]) for s, k in zip(sets, firsts, strict=True)]
+        return Labels(self.values, sets, self.n_rows, pooled_share=self.pooled_share)
+
+    def for_splitter(self) -> Array | None:
+        if self.bags.ids is None:
+            return None
+        return np.c_[self.bags.label_of_bag[self.bags.bag_of_row], self.bags.bag_of_row]
+
+    def with_times(self, times: Times, n_periods: int) -> Self:
+        """A bag can be scored only once it is whole, so it has its last row's time."""
+        bag_of_row = self.bags.bag_of_row
+        latest = pool(times.values, bag_of_row, "max")[bag_of_row]
+        counts = np.zeros(self.n_rows)
+        for rows in self.per_case().sets:
+            counts[rows.rows] = rows.mass
+        periods = periods_of(latest, counts, n_periods)
+        return replace(self, times=times._replace(values=latest), periods=periods)
+
+    def pooled(self, scores: Array, pooling: str) -> Array:
+        """Each row's bag's score; NaN if a row of it that has weight has none."""
+        bag_of_row, is_unknown = self.bags.bag_of_row, np.isnan(scores)
+        pooled = pool(
+            np.where(is_unknown, 0, scores), bag_of_row, pooling, self.weights
+        )
+        pooled[pool(is_unknown, bag_of_row, "max", self.weights) > 0] = np.nan
+        return pooled[bag_of_row]
+
+
+def read_labels_on_bags(
+    y: Any,
+    sample_weight: Any = None,
+    is_balanced: bool = True,
+    keeps_sizes: bool = True,
+) -> LabelsOnBags:
+    """If ``is_balanced``, every bag weighs the same.
+
+    With ``keeps_sizes``, the weights become `shares_in_bags`, and are no copies.
+    """
+    bags = read_bags(y)
+    weights = check_weights(sample_weight, len(bags.bag_of_row))
+    if bags.ids is not None and weights is not None and keeps_sizes:
+        weights = shares_in_bags(weights, bags.bag_of_row)
+    plain = group_by_label(bags.labels, bags.label_of_bag[bags.bag_of_row], weights)
+    sets = plain.sets
+    if bags.ids is not None and is_balanced:
+        sets = balanced(sets, bags.bag_of_row)
+    return LabelsOnBags(plain.values, sets, plain.n_rows, bags, weights=weights)
+
+
+def shares_in_bags(weights: Array | None, bag_of_row: Array) -> Array:
+    """Weights that sum, in each bag, to its number of rows that have any.
+
+    New rows come without weights. If those changed a bag's size, a weight for each
+    class would give the label away.
+    """
+    if weights is None:
+        return np.ones(len(bag_of_row))
+    sizes, totals = (
+        np.bincount(bag_of_row, v)[bag_of_row] for v in (weights > 0, weights)
+    )
+    return (weights * sizes / np.where(totals, totals, 1)).round(6)
+
+
+def by_bag(
+    bags: Bags, columns: list[ArrayLike], pooling: str, sample_weight: ArrayLike | None
+) -> tuple[Labels, list[Array]]:
+    """The labels of bags (or of rows, if y has no ids), and each model's scores."""
+    n_rows = len(bags.bag_of_row)
+    weights = check_weights(sample_weight, n_rows)
+    pooled = [
+        pool(check_scores(s, n_rows), bags.bag_of_row, pooling, weights)
+        for s in columns
+    ]
+    if weights is not None and bags.ids is not None:
+        weights = np.bincount(bags.bag_of_row, weights) > 0
+    return group_by_label(bags.labels, bags.label_of_bag, weights).require_two(), pooled
+
+
+def has_bags(labels: Labels) -> TypeGuard[LabelsOnBags]:
+    """Whether y gave bags their ids. Without any, each row is a bag."""
+    return isinstance(labels, LabelsOnBags) and labels.bags.ids is not None

@@ -1,0 +1,52 @@
+"""Reading labels on rows, with the marks that say how they arose."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.data import split_rows
+from .._core.types import Array
+from .checks import check_weights
+from .codes import check_binary, distinct_labels
+from .flagged import with_flags
+from .record import Labels
+from .reviewed import before_review
+
+
+def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> Labels:
+    """Split the rows by their label's rank."""
+    weights = check_weights(sample_weight, len(ranks))
+    sets = split_rows(ranks.astype(np.min_scalar_type(len(labels))), weights)
+    for rows in sets.values() if weights is not None else ():
+        if not 1e-50 < rows.mass.max() < 1e50:
+            raise ValueError(
+                f"A set's largest sample_weight is {rows.mass.max():.3g}, too extreme "
+                "to square. Rescale the weights to be near 1."
+            )
+    return Labels(labels[list(sets)], list(sets.values()), len(ranks), weights=weights)
+
+
+def read_labels(y: Any, sample_weight: Any = None) -> Labels:
+    """Apply the label rules to y."""
+    labels, ranks = distinct_labels(y)
+    check_binary(labels)
+    return group_by_label(labels, ranks, sample_weight)
+
+
+def read_marked_labels(
+    y: Any, sample_weight: Any = None, reviewed: Any = None, flagged: Any = None
+) -> Labels:
+    """`read_labels` with any verdicts set apart, and with each row's flag."""
+    return with_marks(read_labels(y, sample_weight), reviewed, flagged)
+
+
+def with_marks(labels: Labels, reviewed: Any, flagged: Any) -> Labels:
+    """Labels that leave nothing to rank are refused."""
+    return with_flags(
+        before_review(labels.require_two(), reviewed).require_two(), flagged
+    )
+
+
+def earlier_codes(y: Any, reviewed: Any) -> Any:
+    """y as it was before the review; y itself if no row is marked."""
+    return y if reviewed is None else before_review(read_labels(y), reviewed).row_codes

@@ -1,0 +1,140 @@
+"""How well a fitted model ranks, beside a baseline in the same folds."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils.validation import check_is_fitted
+
+from .._base import (
+    cannot_take,
+    case_scores,
+    encoder_of,
+    final_step,
+    labels_for,
+    warn_if_misaligned,
+)
+from .._core.types import Matrix
+from .._evaluation import (
+    NO_FIGURE,
+    Evaluation,
+    HeldOut,
+    evaluate,
+    remark_on_dates,
+    with_baseline,
+)
+from .._folds import Refits, own_held_out, warn_of_memorised_column
+from .._labels import as_fitted, refuse_other_labels
+from .._tables import TableEncoder, with_time
+
+_TOO_FEW = "Too few labels to cross-validate: each side needs three{}."
+
+
+def evaluate_fit(
+    estimator: Any,
+    X: Any,
+    y: ArrayLike | None,
+    sample_weight: ArrayLike | None = None,
+    *,
+    groups: ArrayLike | None = None,
+    reviewed: ArrayLike | None = None,
+    flagged: ArrayLike | None = None,
+    time: ArrayLike | None = None,
+    cv: Any = 5,
+    baseline: bool = True,
+) -> Evaluation:
+    """Judge a fitted model by its own training table, as ``sklearn-wauc fit`` does.
+
+    An Auto estimator has held-out scores already, and its figure is its
+    ``held_out_auc_``. Any other estimator is fitted again in folds.
+
+    Parameters
+    ----------
+    estimator : estimator
+        A fitted ranker of one outcome, a classifier, or a pipeline that ends in one.
+    X, y, sample_weight, groups, reviewed, flagged, time
+        Exactly as they were given to ``fit``.
+    cv : int, splitter or iterable of splits, default=5
+        The folds, for an estimator that has none of its own.
+    baseline : bool, default=True
+        Whether to fit tuned logistic regression in the same folds too.
+
+    Returns
+    -------
+    Evaluation
+        The figures.
+
+    Examples
+    --------
+    >>> from sklearn_wauc import AutoAUC, datasets
+    >>> from sklearn_wauc.model_selection import evaluate_fit
+    >>> table, truth = datasets.make_claims(400, random_state=0)
+    >>> model = AutoAUC(members=["additive"]).fit(table, truth)
+    >>> found = evaluate_fit(model, table, truth)
+    >>> found.auc.estimate == model.held_out_auc_, found.baseline.low > 0.5
+    (True, True)
+    """
+    check_is_fitted(estimator)
+    marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
+    warn_if_misaligned(X, y=y, groups=groups, time=time, **marks)
+    inner: Any = getattr(estimator, "estimator_", None)
+    ranker = inner if hasattr(inner, "held_out_scores_") else estimator
+    if hasattr(ranker, "held_out_aucs_"):
+        raise ValueError(
+            "evaluate_fit judges one ranking. Several outcomes have their figures in "
+            "held_out_aucs_ and held_out_intervals_."
+        )
+    refuse_other_labels(ranker, y, **marks)
+    if getattr(ranker, "rules_", None) and np.isnan(ranker.held_out_auc_):
+        scores, basis = ranker.held_out_scores_, ranker.held_out_basis_
+        return Evaluation(NO_FIGURE, "", basis, scores, verdict_auc=ranker.verdict_auc_)
+    given = labels_for(ranker, y, **marks)
+    labels = as_fitted(ranker, given)
+    if held_out := own_held_out(ranker, labels):
+        if (time is None) != (held_out.forecast is None):
+            raise ValueError("Pass time to evaluate_fit if, and only if, fit had it.")
+        labels = with_time(labels, time, ranker.cv)
+        found = replace(evaluate(labels, held_out), basis=ranker.held_out_basis_)
+    elif time is not None:
+        raise cannot_take(final_step(estimator), "time")
+    else:
+        refits = Refits.of(estimator, X, y, given, marks | {"groups": groups})
+        held_out = _refitted(estimator, refits.as_fitted(estimator), cv, groups)
+        remark = remark_on_dates(encoder_of(estimator), labels)
+        found = evaluate(labels, held_out, remark)
+    if not held_out.folds and time is None:
+        return replace(
+            found, basis=_TOO_FEW.format(", in different groups" * (groups is not None))
+        )
+    if not baseline:
+        return found
+    return with_baseline(found, _encoded(estimator, X), labels, held_out.folds)
+
+
+def _refitted(estimator: Any, refits: Refits, cv: Any, groups: Any) -> HeldOut:
+    labels, X = refits.labels, refits.X
+    final = case_scores(estimator, X, labels)
+    if min(map(len, labels.per_case().two_sides)) < 3:
+        return HeldOut(np.full(len(final), np.nan))
+    # The fit to all rows has given these warnings already.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        held_out = refits.held_out(cv, groups, final)
+    if held_out.folds and hasattr(X, "shape"):
+        sides, (low, high) = np.zeros(labels.n_rows), labels.two_sides
+        sides[low.rows], sides[high.rows] = -1, 1
+        warn_of_memorised_column(X, sides, held_out.folds[-1])
+    return held_out
+
+
+def _encoded(estimator: Any, X: Any) -> Matrix:
+    """X as numbers with no gaps, by the model's own encoder if that is ours."""
+    encoder = encoder_of(estimator)
+    if isinstance(encoder, TableEncoder) and hasattr(encoder, "feature_names_in_"):
+        return encoder.transform(X)
+    if sparse.issparse(X):
+        return sparse.csr_array(X)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return TableEncoder().fit_transform(X)
