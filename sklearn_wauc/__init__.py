@@ -76,7 +76,7 @@ _MODULES = (
     "review",
 )
 # Left out of __all__, because importing one needs its extra.
-_EXTRAS = ("distributed", "neural")
+_EXTRAS = ("batch", "distributed", "neural")
 
 __all__ = [*_HOMES, *_MODULES]
 

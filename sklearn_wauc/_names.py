@@ -79,6 +79,7 @@ _TRUSTED = {
     "WSAUC": "_estimators.wsauc.WSAUC",
     "Interval": "_labels.shares.Interval metrics._intervals.AUCInterval",
     "ScoreSummary": "_evaluation.probabilities.ScoreSummary",
+    "Report": "_reports.page.Report inspection._page.Report",
     "StreamLabels": "_labels.streams.StreamLabels _stream_labels.StreamLabels",
     "weak_auc_score": "metrics._auc.weak_auc_score",
     "bag_auc_score": "metrics._bags.bag_auc_score",

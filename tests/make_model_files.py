@@ -203,8 +203,8 @@ def bags_with_members():
 
 
 def records():
-    """Named tuples of ours that a model or a search may hold."""
-    return {"Interval": metrics.Interval}
+    """Classes of results that a user's own object may hold."""
+    return {"Interval": metrics.Interval, "Report": wauc.inspection.Report}
 
 
 def summaries():

@@ -1,8 +1,10 @@
 """Imports point downward, through front doors, and no layer needs another's extra."""
 
 import ast
+import re
 import subprocess
 import sys
+from importlib import import_module
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -24,21 +26,24 @@ LAYERS = [
     "metrics",
     "_base",
     "_tables",
-    "_engine _folds preprocessing",
+    "_engine _files _folds preprocessing",
     "_members datasets model_selection recommendation review",
     "_auto",
     "_estimators",
     "__init__",
+    "_reports",
     "inspection _migrations",
     "persistence plotting neural distributed",
+    "batch",
     "cli",
     "__main__",
 ]
 LEVEL = {name: level for level, row in enumerate(LAYERS) for name in row.split()}
 EXTRAS = {
-    "cli": {
+    "batch": {"matplotlib", "pyarrow"},
+    "_migrations": {"pyarrow"},
+    "_files": {
         "charset_normalizer",
-        "matplotlib",
         "openpyxl",
         "pyarrow",
         "tqdm",
@@ -48,7 +53,7 @@ EXTRAS = {
     "datasets": {"pandas"},
     # Arrow only once it is given Arrow's arrays.
     "_tables": {"pyarrow", "sentence_transformers", "tqdm", "transformers"},
-    "inspection": {"jinja2", "matplotlib"},
+    "_reports": {"jinja2", "matplotlib"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},
     "neural": {"torch"},
@@ -62,16 +67,8 @@ REQUIRED = {
     "threadpoolctl",
     *sys.stdlib_module_names,
 }
-#: Packages of independent modules, and doors for names that users are not offered.
-OTHER_DOORS = (
-    "_utils.",
-    "_estimators.",
-    "_migrations.",
-    "inspection._shared",
-    "persistence._archive",
-    "recommendation._",
-    "review._shared",
-)
+#: Packages of independent modules, which have no front door.
+OTHER_DOORS = "_utils.", "_estimators.", "_migrations.", "recommendation._"
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in sorted(ROOT.rglob("*.py"))
@@ -111,6 +108,23 @@ def test_imports_point_downward_through_front_doors():
                 assert not name.startswith("_") or name == "__version__", (module, name)
 
 
+def test_the_command_line_uses_only_public_names():
+    listed = (ROOT.parent / "doc" / "api.rst").read_text().split()
+    for module in (name for name in MODULES if package_of(name) == "cli"):
+        for source, name in imports(module):
+            if source.startswith("sklearn_wauc") and not source.startswith(
+                "sklearn_wauc.cli"
+            ):
+                public = import_module(source).__all__
+                assert "._" not in source, (module, source)
+                assert name in (*public, "batch", "__version__"), (module, name)
+        for node in nodes(module):
+            if isinstance(node, ast.Attribute):
+                assert not re.match("_(?!_|asdict)", node.attr), (module, node.attr)
+                if getattr(node.value, "id", "") == "batch":
+                    assert node.attr in listed, (module, node.attr)
+
+
 def test_each_layer_imports_only_its_own_libraries():
     for module in MODULES:
         allowed = REQUIRED | EXTRAS.get(package_of(module), set()) | {"sklearn_wauc"}
@@ -148,7 +162,7 @@ class Absent:
 sys.meta_path.insert(0, Absent)
 from sklearn_wauc import *
 from sklearn_wauc.cli import main
-from sklearn_wauc.cli._commands import demo
+from sklearn_wauc.cli import _demo
 X, y = datasets.make_gaussian_ranking(100)
 model = AutoAUC().fit(X, y)
 main(["score", "model", "data"])

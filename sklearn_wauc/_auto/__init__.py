@@ -13,5 +13,6 @@ from .outcomes import outcome_votes, outcomes_with_votes, shared_datasets
 from .regrowth import MOST_SAMPLES
 from .rivalry import as_rivals, fit_rivalry
 from .row_labels import read_row_labels
+from .rule_columns import LACKS_VOTES
 from .rules import read_rule_votes
 from .settings import BLEND_CONSTRAINTS, BlendSettings, set_blend_params

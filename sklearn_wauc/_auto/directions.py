@@ -58,6 +58,11 @@ def _by_position(given: Any, X: Any) -> dict[int, int]:
             )
         positions = find_columns(list(given), names, "X")
         values = list(given.values())
+        if len({*zip(positions, values, strict=True)}) > len({*positions}):
+            raise ValueError(
+                "monotonic_cst names a column twice, but it cannot be both increasing "
+                "and decreasing. Keep one."
+            )
     else:
         values = np.asarray(given).tolist()
         positions = list(range(X.shape[1]))

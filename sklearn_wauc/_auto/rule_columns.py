@@ -11,6 +11,11 @@ from .._labels import show_values
 from .._tables import names_of, present_rules, read_votes
 from .._utils.warn import warn
 
+LACKS_VOTES = (
+    "The probabilities were learnt from scores with all the rules' votes, and can be "
+    "far off without them. Add the rules' columns."
+)
+
 
 @dataclass(frozen=True)
 class RuleColumns:
@@ -35,14 +40,6 @@ class RuleColumns:
         if self.is_named and names_of(X):
             return present_rules(X, list(self.positions))
         return self.positions if X.shape[1] == self.width else {}
-
-    def warn_unless_all_in(self, X: Any) -> None:
-        """For probabilities, which were learnt from scores with every vote."""
-        if len(self.present_in(X)) < len(self.positions):
-            warn(
-                "The probabilities were learnt from scores with all the rules' votes, "
-                "and can be far off without them. Add the rules' columns."
-            )
 
     def score(self, X: Any) -> Array:
         """What the votes add. A rule that X lacks counts as it did on average."""

@@ -328,6 +328,28 @@ _TEXT = {
 }
 
 
+_TEXT["batch_model"] = """
+    model : estimator, str or path-like
+        A model that was fitted on named columns, or its file.
+    data : str, path-like or data frame
+        The table."""
+_TEXT["batch_options"] = """
+    outcome : str, default=None
+        For a model of several classes, the one to rank (``--class``).
+    free_text : str, default=()
+        For a pipeline that was fitted on bare texts, their column.
+    embedder : str or path-like, default=None
+        Where the model's embedder is now.
+    options : FileOptions, default=None
+        How to read the files."""
+_TEXT["batch_output"] = """
+    id : str or list of str, default=()
+        The columns to write in place of the model's own id columns.
+    keep : str or list of str, default=()
+        Further columns to write.
+    background : str, path-like or data frame, default=None
+        Typical rows for the reasons to compare with. A model with a
+        :class:`~sklearn_wauc.preprocessing.TableEncoder` has its own."""
 _TEXT["reviewed_score"] = _TEXT["score"].replace(
     "\n\n        Returns",
     """

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from .._auto import (
     BLEND_CONSTRAINTS,
+    LACKS_VOTES,
     BlendSettings,
     build_dataset,
     decision_columns,
@@ -23,6 +24,7 @@ from .._core.types import Array
 from .._evaluation import calibration_of
 from .._labels import note_labels
 from .._tables import with_time
+from .._utils.warn import warn
 
 
 @shared_docs
@@ -183,10 +185,9 @@ class AutoAUC(FlaggedRanker):
         """
         scores, rules = self.decision_function(X), getattr(self, "_rule_columns_", None)
         curve = calibration_of(self, unlabeled_prior).curve
-        if rules is not None:
-            rules.warn_unless_all_in(
-                table_of(X, getattr(self, "feature_names_in_", ()))
-            )
+        table = table_of(X, getattr(self, "feature_names_in_", ()))
+        if rules is not None and len(rules.present_in(table)) < len(rules.positions):
+            warn(LACKS_VOTES)
         return curve(scores)
 
     def _decision(self, X: Any) -> Array:

@@ -8,5 +8,5 @@ from .intervals import NO_FIGURE, corrected_auc, interval_or_nan, observed_diffe
 from .intervals import purity_gaps, true_auc_interval, warn_if_impossible
 from .prior import label_suspicion, prior_interval_of, suspicion
 from .probabilities import ScoreSummary, calibration_of, summarise_scores
-from .record import Evaluation, HeldOut, basis_of, evaluate, evaluation_attributes
-from .record import figure_of, remark_on_dates
+from .record import Evaluation, HeldOut, basis_of, evaluate, evaluate_new_rows
+from .record import evaluation_attributes, figure_of, remark_on_dates

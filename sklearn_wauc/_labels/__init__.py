@@ -9,7 +9,7 @@ from .corrections import SUPERVISED_WEIGHT, corrected_labels, positives_over_the
 from .corrections import with_hedge_as_a_term
 from .flagged import with_flags
 from .groups import groups_for_splitter, number_groups
-from .judging import ComparedRows, compared_rows
+from .judging import ComparedRows
 from .noted import note_labels, refuse_lost_marks, refuse_other_labels, was_fitted_on
 from .on_bags import LabelsOnBags, by_bag, has_bags, read_labels_on_bags, shares_in_bags
 from .on_sets import LabelsOnSets, read_labels_on_sets

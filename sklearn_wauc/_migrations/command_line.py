@@ -1,10 +1,12 @@
 """Converting a model that an earlier ``sklearn-wauc fit`` saved, and its notes."""
 
+import json
 from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from .._base import encoder_of
 from .._evaluation import ScoreSummary
 from .._labels import last_step
 from .._tables import schema_of
@@ -15,6 +17,9 @@ def upgrade(model: Any, notes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     notes = dict(notes)
     # Before the header was noted, a duration in Parquet was read as a count of ticks.
     notes.setdefault("reads_ticks", "header" not in notes)
+    summary = {name: notes.pop(name) for name in {"profile", "background"} & {*notes}}
+    if summary:
+        encoder_of(model)._summary_ = json.dumps(summary)
     if evidence := notes.pop("evidence", None):
         last_step(model)._score_summary_ = _summary_of(evidence)
     if of_classes := notes.pop("evidence_of_classes", None):

@@ -42,6 +42,7 @@ from .schema import (
     with_settings,
 )
 from .spelling import find_columns
+from .summary import summarise_table
 
 _GIVEN = {
     "numbers": NUMBER,
@@ -173,7 +174,10 @@ class TableEncoder(TransformerMixin, Estimator):
         with self._transaction(afresh=True):
             X = as_table(X)
             self._set_fitted(column_attributes(X))
-            X, weights = _counted_rows(X, sample_weight)
+            X, given_weights = _weighted_rows(X, sample_weight)
+            # Only whole weights count as copies.
+            is_whole = (given_weights == np.round(given_weights)).all()
+            weights = given_weights if is_whole else np.ones(X.shape[0])
             columns, schema = self._kept_columns(X, weights)
             schema = with_settings(schema, self.decimal, self.day_first)
             self._schema_: Schema = learn_schema(columns, schema)
@@ -189,6 +193,7 @@ class TableEncoder(TransformerMixin, Estimator):
                     "one with TableEncoder's numbers=, categories= or texts=."
                 )
             self._assembler_ = Assembler(self._parts_)
+            self._summary_ = summarise_table(table, self, given_weights)
         return self
 
     def transform(self, X: Any) -> Matrix:
@@ -366,8 +371,8 @@ def _name_of(item: Any, names: list[str], parameter: str) -> str:
     return names[item]
 
 
-def _counted_rows(X: Any, sample_weight: Any) -> tuple[Any, Array]:
-    """The rows that have weight, and how many rows each counts as."""
+def _weighted_rows(X: Any, sample_weight: Any) -> tuple[Any, Array]:
+    """The rows that have weight, and their weights."""
     weights = check_weights(sample_weight, X.shape[0])
     if weights is None:
         return X, np.ones(X.shape[0])
@@ -375,5 +380,4 @@ def _counted_rows(X: Any, sample_weight: Any) -> tuple[Any, Array]:
         raise ValueError("Every sample_weight is zero. Give some rows a weight.")
     if not weights.all():
         X, weights = rows_of(X, np.flatnonzero(weights)), weights[weights > 0]
-    is_whole = (weights == np.round(weights)).all()
-    return X, weights if is_whole else np.ones(len(weights))
+    return X, weights

@@ -6,15 +6,12 @@ import os
 import signal
 import sys
 import threading
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from contextvars import copy_context
 from importlib import import_module
 
-from .._utils.extras import needs_extra
 from ._arguments import parser
-from ._messages import SAID, say
+from ._messages import SAID, printing_messages, say
 
 __all__ = ["main"]
 
@@ -28,15 +25,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _unwinding_on_sigterm(), warnings.catch_warnings():
-            warnings.simplefilter("default", UserWarning)
-            context = copy_context()  # so that threads add to the same list
-            warnings.showwarning = lambda text, *_, **__: context.copy().run(
-                say, "warning", text
-            )
-            with needs_extra("cli", f"'sklearn-wauc {options.command}'"):
-                command = import_module(f"._commands.{options.command}", __name__)
-            command.run(options)
+        with _unwinding_on_sigterm(), printing_messages():
+            # Imported late, so that help is instant and the demo needs no extra.
+            module = "._demo" if options.command == "demo" else "._commands"
+            getattr(import_module(module, __name__), options.command)(options)
             sys.stdout.flush()
     except BrokenPipeError:
         _drop_output()

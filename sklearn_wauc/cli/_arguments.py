@@ -119,12 +119,15 @@ def _add_origins(command: argparse.ArgumentParser) -> Any:
     return group
 
 
-def _add_other_labels(command: argparse.ArgumentParser) -> None:
-    group = command.add_argument_group("other kinds of label")
+def _add_other_meanings(group: Any) -> None:
     _repeated(group, "--unlabeled", "VALUE", "a label that says nothing, like a blank")
     group.add_argument(
         "--negative-rest", action="store_true", help="all other labels rank low"
     )
+
+
+def _add_other_labels(command: argparse.ArgumentParser) -> None:
+    _add_other_meanings(group := command.add_argument_group("other kinds of label"))
     group.add_argument(
         "--each", action="store_true", help="in place of --positive: rank every class"
     )
@@ -215,6 +218,11 @@ def _add_output(command: argparse.ArgumentParser, first: Any) -> Any:
     _repeated(group, "--id", "COLUMN", "write this, not the model's id columns")
     _repeated(group, "--keep", "COLUMN", "write this column too")
     group.add_argument(
+        "--background",
+        metavar="FILE",
+        help="typical rows for the reasons, if a model from Python keeps none",
+    )
+    group.add_argument(
         "--verbatim",
         action="store_true",
         help="in CSV and TSV, put no apostrophe before text that looks like a formula",
@@ -279,6 +287,12 @@ def _add_review(command: argparse.ArgumentParser, first: Any) -> None:
         help="write the score and three reasons for an audit too",
     )
     group.add_argument("--seed", type=int, default=0, help="of the random draws")
+    usual = "Rows with a label are skipped. By default, as they were given to 'fit'."
+    _add_labels(group := command.add_argument_group("labels", usual))
+    _add_other_meanings(group)
+    group.add_argument(
+        "--no-label", action="store_true", help="the table has no labels"
+    )
     _add_model(command)
 
 

@@ -9,11 +9,16 @@ from sklearn.base import clone
 from .._base import warn_if_misaligned
 from .._core.data import thin
 from .._folds import near_copies
-from .._labels import check_same_length, read_labels
-from .._tables import TableEncoder, as_table, rows_of
-from ._drift import drift_of, profile_of
-from ._findings import Finding, finding
-from ._leaks import leaks_in
+from .._labels import check_same_length, read_labels_on_bags
+from .._tables import (
+    Finding,
+    TableEncoder,
+    as_table,
+    drift_of,
+    finding,
+    leaks_of_labels,
+    rows_of,
+)
 
 _ROWS_FOR_KINDS, _NEW_ROWS = 50_000, 8000
 
@@ -27,8 +32,8 @@ def check_table(
     ----------
     X : data frame or array-like of shape (n_samples, n_features)
         The training table.
-    y : array-like of shape (n_samples,), default=None
-        Its labels, as for ``fit``. Without them no leak can be found.
+    y : array-like of shape (n_samples,) or (n_samples, 2), default=None
+        Its labels, of rows or bags. Without them no leak can be found.
     new : as X, default=None
         A table to be scored, to compare with X.
     encoder : TableEncoder, default=None
@@ -55,15 +60,15 @@ def check_table(
     warn_if_misaligned(X, y=y)
     X, found = as_table(X), []
     encoder = TableEncoder() if encoder is None else clone(encoder)
-    encoder.set_params(embedder=None).fit(sample := _some(X, _ROWS_FOR_KINDS))
+    encoder.set_params(embedder=None).fit(_some(X, _ROWS_FOR_KINDS))
     if y is not None:
-        labeled = read_labels(y)
+        labeled = read_labels_on_bags(y)
         check_same_length("X", X.shape[0], labeled.n_rows)
-        found += leaks_in(encoder, X, labeled.row_codes)
+        found += leaks_of_labels(encoder, X, labeled)
     found += _near_copies_in(X)
     if new is not None:
         new = _some(as_table(new), _NEW_ROWS)
-        found += drift_of(encoder, profile_of(encoder, sample), new)
+        found += drift_of(encoder, new)
     return found
 
 

@@ -29,7 +29,6 @@ from ._mixing import CellMixer, as_dense
 
 _POOL, _VARIED_ROWS = 3000, 150  # rows that lend their cells, and that are given them
 MOST_COLUMNS = 500
-_LONGEST_LABEL = 22
 
 
 def column_effects(
@@ -72,14 +71,7 @@ def column_effects(
     check_is_fitted(estimator)
     if not isinstance(n_points, Integral) or n_points < 2:
         raise ValueError(f"n_points must be 2 or more; got {n_points!r}.")
-    encoder = encoder_of(getattr(estimator, "best_estimator_", estimator))
-    return effects_of(estimator, encoder, X, n_points, seeded_generator(random_state))
-
-
-def effects_of(
-    estimator: Any, encoder: Any, X: Any, n_points: int, random: np.random.Generator
-) -> list[dict[str, Any]]:
-    """`column_effects`, with the columns read as ``encoder`` does if it is ours."""
+    encoder, random = encoder_of(estimator), seeded_generator(random_state)
     X = X.tocsr() if hasattr(X, "tocsr") else as_table(X)
     if X.shape[1] > MOST_COLUMNS:
         raise ValueError(
@@ -157,28 +149,3 @@ def _at_quantiles(numbers: Array, rows: Array, count: int) -> Array:
     if len(np.unique(numbers[rows])) > count:
         rows = rows[(np.linspace(0.02, 0.98, count) * len(rows)).astype(int)]
     return rows[np.unique(numbers[rows], return_index=True)[1]]
-
-
-def draw_effect(ax: Any, effect: dict[str, Any]) -> None:
-    """A line over numbers or dates, with a dashed one for gaps; or bars for words."""
-    values, effects = list(effect["values"]), np.asarray(effect["effects"])
-    if effect["kind"] in (NUMBER, DATE):
-        if values and values[-1] is None:
-            ax.axhline(effects[-1], linestyle="--", color="C1", label="blank")
-            ax.legend(frameon=False)
-            values, effects = values[:-1], effects[:-1]
-        ax.plot(values, effects, marker="o", markersize=3)
-        ax.axhline(0, color="grey", linewidth=0.5)
-        ax.set_ylabel("Effect on the score")
-        if effect["kind"] == DATE:
-            from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-
-            ax.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=2, maxticks=6))
-            ax.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
-        return
-    order = np.argsort(effects)
-    labels = ["(blank)" if v is None else v[:_LONGEST_LABEL] for v in values]
-    ax.barh(np.arange(len(order)), effects[order])
-    ax.set_yticks(np.arange(len(order)), [labels[k] for k in order], parse_math=False)
-    ax.axvline(0, color="grey", linewidth=0.5)
-    ax.set_xlabel("Effect on the score")

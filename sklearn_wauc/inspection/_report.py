@@ -8,13 +8,20 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import encoder_of, ranking_scores, warn_if_misaligned
+from .._base import (
+    case_scores,
+    encoder_of,
+    labels_for,
+    ranking_scores,
+    warn_if_misaligned,
+)
 from .._core.types import Array
-from .._evaluation import interval_or_nan
+from .._evaluation import Evaluation, evaluate_new_rows, interval_or_nan
 from .._labels import (
     POSITIVE,
     SET_NAMES,
     UNLABELED,
+    Interval,
     Labels,
     as_fitted,
     before_review,
@@ -26,12 +33,10 @@ from .._labels import (
     was_fitted_on,
     with_flags,
 )
+from .._reports import Report, ReportContents, figures_of, page_of, rendered
 from .._tables import IDENTIFIER, column_of, names_of
 from ._checks import check_table
 from ._effects import MOST_COLUMNS, column_effects
-from ._facts import Facts
-from ._page import Report, rendered
-from ._sections import page_of
 
 _LEAST_Z = 5  # of the correlation between held-out scores and those of the same rows
 
@@ -83,32 +88,32 @@ def report(
     warn_if_misaligned(X, y=y, **marks)
     ranker, scores = last_step(estimator), ranking_scores(estimator, X)
     held_out = _held_out(ranker, scores, is_training)
-    facts = Facts(
+    contents = ReportContents(
         ranker,
         held_out is not None,
         scores if held_out is None else held_out,
         **_row_names(estimator, X),
     )
     if np.shape(X)[1:] < (MOST_COLUMNS + 1,):
-        facts = replace(facts, effects=column_effects(estimator, X))
+        contents = replace(contents, effects=column_effects(estimator, X))
     if _are_groups(ranker, y):
-        auc = ranker.held_out_auc_ if facts.is_training else estimator.score(X, y)
-        aucs = [(type(ranker).__name__, auc, np.nan, np.nan)]
-        facts = replace(facts, aucs=aucs, what="higher bags or sets against lower ones")
-        return rendered(page_of(facts))
+        contents = replace(
+            contents, **figures_of(ranker, _of_groups(contents, estimator, X, y))
+        )
+        return rendered(page_of(contents))
     if is_classifier(ranker):
         read_test_labels(estimator, y)
     given = np.zeros(len(scores), int) if y is None else y
     labeled = read_labels(given, sample_weight)
     check_same_length("X", len(scores), labeled.n_rows)
-    is_as_fitted = facts.is_training and was_fitted_on(ranker, y)
-    if is_as_fitted or (facts.is_training and UNLABELED in labeled.codes):
+    is_as_fitted = contents.is_training and was_fitted_on(ranker, y)
+    if is_as_fitted or (contents.is_training and UNLABELED in labeled.codes):
         refuse_lost_marks(ranker, **marks)
-    notes = _notes(facts, X, labeled)
+    notes = _notes(contents, X, labeled)
     labeled = with_flags(before_review(labeled, reviewed), flagged)
     labeled = as_fitted(estimator, labeled) if is_as_fitted else labeled
-    facts = _of_rows(replace(facts, warnings=notes), labeled, is_as_fitted)
-    return rendered(page_of(facts))
+    contents = _of_rows(replace(contents, warnings=notes), labeled, is_as_fitted)
+    return rendered(page_of(contents))
 
 
 def _are_groups(ranker: Any, y: Any) -> bool:
@@ -118,8 +123,19 @@ def _are_groups(ranker: Any, y: Any) -> bool:
     return np.ndim(y) == 2 and hasattr(ranker, "bag_decision_function")
 
 
+def _of_groups(contents: ReportContents, estimator: Any, X: Any, y: Any) -> Evaluation:
+    ranker = contents.ranker
+    if not contents.is_training:
+        labels = labels_for(estimator, y)
+        return evaluate_new_rows(labels, case_scores(estimator, X, labels))
+    ends = getattr(ranker, "held_out_interval_", (np.nan, np.nan))
+    basis = getattr(ranker, "held_out_basis_", "")
+    what = "higher bags or sets against lower ones"
+    return Evaluation(Interval(ranker.held_out_auc_, *ends), what, basis)
+
+
 def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
-    """For `Facts`: a row's index or position, and its identifiers."""
+    """For `ReportContents`: a row's index or position, and its identifiers."""
     kinds = getattr(encoder_of(estimator), "kinds_", {})
     ids = {
         name: column_of(X, position, name)
@@ -136,11 +152,11 @@ def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
     return {"row_heads": [first, *ids], "name_row": name_row}
 
 
-def _notes(facts: Facts, X: Any, labeled: Labels) -> list[str]:
+def _notes(contents: ReportContents, X: Any, labeled: Labels) -> list[str]:
     notes = []
     if list(labeled.codes) == [UNLABELED, POSITIVE]:
         notes.append("A 0 in y means unlabeled. If you know negatives, code them -1.")
-    if not facts.is_training or len(labeled.sets) < 2:
+    if not contents.is_training or len(labeled.sets) < 2:
         return notes
     found = check_table(X, labeled.row_codes) if hasattr(X, "columns") else []
     return notes + [each["message"] for each in found]
@@ -167,27 +183,33 @@ def _held_out(ranker: Any, scores: Array, is_training: bool | str) -> Array | No
             return None
         if np.corrcoef(pairs)[0, 1] < min(_LEAST_Z / np.sqrt(known.sum()), 0.5):
             return None
-    forecast = getattr(ranker, "forecast_scores_", None)
-    return held_out if forecast is None else forecast
+    forecast: Any = getattr(ranker, "forecast_scores_", None)
+    return held_out if np.shape(forecast) != held_out.shape else forecast
 
 
-def _of_rows(facts: Facts, labeled: Labels, is_as_fitted: bool) -> Facts:
-    ranker, name = facts.ranker, type(facts.ranker).__name__
+def _of_rows(
+    contents: ReportContents, labeled: Labels, is_as_fitted: bool
+) -> ReportContents:
+    ranker, name = contents.ranker, type(contents.ranker).__name__
     pairs = zip(labeled.codes, labeled.sets, strict=True)
     sizes = [f"{len(rows):,} {SET_NAMES[code]}" for code, rows in pairs]
-    facts = replace(facts, labeled=labeled, read=[f"Rows: {', '.join(sizes[::-1])}"])
+    contents = replace(
+        contents, labeled=labeled, read=[f"Rows: {', '.join(sizes[::-1])}"]
+    )
     if labeled.verdicts is not None:
         refuted, confirmed = map(len, labeled.verdicts)
         goal = "find" if labeled.chances is None else "learn or measure"
-        facts = replace(facts, rounds=[("all", goal, refuted + confirmed, confirmed)])
+        contents = replace(
+            contents, rounds=[("all", goal, refuted + confirmed, confirmed)]
+        )
     if is_as_fitted:
         auc, (low, high) = ranker.held_out_auc_, ranker.held_out_interval_
         aucs = [] if np.isnan(auc) else [(name, auc, low, high)]
-        facts = replace(facts, aucs=aucs, basis=ranker.held_out_basis_)
-    if len(labeled.sets) < 2 or facts.scores is None:
-        return replace(facts, what="the labelled rows")
+        contents = replace(contents, aucs=aucs, basis=ranker.held_out_basis_)
+    if len(labeled.sets) < 2 or contents.scores is None:
+        return replace(contents, what="the labelled rows")
     compared = labeled.compared()
-    if facts.basis:
-        return replace(facts, what=compared.what)
-    aucs = [(name, *interval_or_nan(compared, facts.scores))]
-    return replace(facts, aucs=aucs, what=compared.what, basis=compared.basis)
+    if contents.basis:
+        return replace(contents, what=compared.what)
+    aucs = [(name, *interval_or_nan(compared, contents.scores))]
+    return replace(contents, aucs=aucs, what=compared.what, basis=compared.basis)

@@ -77,10 +77,10 @@ def load_model(
     Returns
     -------
     estimator
-        The fitted model. What the command line noted for probabilities, reasons and
-        drift stays with it, and is saved again, until it is fitted again.
+        The fitted model. What the command line noted of its labels and ids
+        stays with it, and is saved again, until it is fitted again.
     """
-    model, columns = read(path, trusted, max_bytes)
+    model, columns = _read(path, trusted, max_bytes)
     if columns is not None:
         setattr(last_step(model), TABLE_NOTES, columns)
     return model
@@ -150,15 +150,13 @@ def _without_cycles(model: Any) -> Any:
     return model
 
 
-def pack(
-    model: Any, trusted: Iterable[str] = (), columns: dict[str, Any] | None = None
-) -> bytes:
-    """A file's bytes. ``columns`` is what the command line knows of the table."""
+def pack(model: Any, trusted: Iterable[str] = ()) -> bytes:
+    """A file's bytes. What the command line noted of the table goes in the manifest."""
     skops, allowed = _skops(), _allowed(trusted)
     try:
         model = _without_cycles(model)
-        earlier = getattr(last_step(model), "__dict__", {}).pop(TABLE_NOTES, None)
-        data, columns = skops.dumps(model), columns or earlier
+        columns = getattr(last_step(model), "__dict__", {}).pop(TABLE_NOTES, None)
+        data = skops.dumps(model)
         if not (untrusted := _untrusted(data, allowed)):
             skops.loads(data, trusted=allowed)
     except (AttributeError, ImportError, TypeError, RuntimeError) as error:
@@ -192,7 +190,7 @@ def _refusal(path: str, untrusted: list[str], release: str) -> ValueError:
     )
 
 
-def read(
+def _read(
     path: str | os.PathLike[str],
     trusted: Iterable[str] = (),
     max_bytes: int | None = None,

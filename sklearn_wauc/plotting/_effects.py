@@ -4,9 +4,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._reports import draw_effect
 from .._utils.extras import needs_extra
 from ..inspection import column_effects
-from ..inspection._shared import draw_effect
 
 _PANELS_ACROSS = 3
 

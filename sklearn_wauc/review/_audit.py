@@ -1,6 +1,6 @@
 """From the verdicts on a random sample to figures for the whole list."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from .._utils.warn import warn
 from ._plan import ReviewPlan
 
 _DRAWS = 4000
+_DEPTHS = 50, 200, 1000
 _PSEUDO_COUNT = 0.4  # of each class in each stratum; set by hand
 
 
@@ -108,6 +109,44 @@ class Audit:
         """
         return self._interval(*self._finds(k))
 
+    def figures(self, depths: Sequence[int] | None = None) -> list[dict[str, Any]]:
+        """List the figures that ``sklearn-wauc audit`` prints.
+
+        Parameters
+        ----------
+        depths : list of int, default=None
+            Where to give precision and recall; by default at 50, 200 and 1,000 rows.
+
+        Returns
+        -------
+        list of dict
+            Each has a ``name``, a ``title``, a ``format`` and its ``interval``.
+        """
+        found = [
+            (
+                "hidden_positives",
+                "Positives among them",
+                "{:,.0f}",
+                self.hidden_positives,
+            ),
+            (
+                "unlabeled_prior",
+                "Share of those not checked",
+                "{:.1%}",
+                self.unlabeled_prior,
+            ),
+            ("auc", "AUC among them", "{:.3f}", self.auc),
+        ]
+        for k in depths or [k for k in _DEPTHS if k < self.n_unlabeled]:
+            for name, at in (
+                ("precision", self.precision_at),
+                ("recall", self.recall_at),
+            ):
+                title = f"{name.capitalize()} of the top {k:,}"
+                found.append((f"{name}_at_{k}", title, "{:.1%}", at(k)))
+        keys = "name", "title", "format", "interval"
+        return [dict(zip(keys, figure, strict=True)) for figure in found]
+
     def __repr__(self) -> str:
         hidden = "{:,.0f} ({:,.0f} to {:,.0f})".format(*self.hidden_positives)
         return f"<Audit of {self.n_checked} verdicts: {hidden} hidden positives>"
@@ -116,8 +155,8 @@ class Audit:
         """The positives down to a depth, and in all."""
         if not isinstance(k, Integral) or not 1 <= k <= self.n_unlabeled:
             raise ValueError(
-                f"k must be a whole number from 1 to {self.n_unlabeled}, the number of "
-                f"unlabeled rows; got {k!r}."
+                f"A depth k must be a whole number from 1 to {self.n_unlabeled}, the "
+                f"number of unlabeled rows; got {k!r}."
             )
         parts = [(stop <= k, stretch.positives) for stop, stretch in self._stretches(k)]
         above = [positives for is_above, positives in parts if is_above]

@@ -59,7 +59,7 @@ class ReviewPlan:
 
         Give them to ``fit`` as ``reviewed``, with 0 for the rows that have no verdict.
         """
-        return chances_of(self.goal, self.ranks, self.edges, len(self.rows))
+        return _chances_of(self.goal, self.ranks, self.edges, len(self.rows))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the plan to a JSON file.
@@ -175,7 +175,7 @@ def _weights_to_learn(length: int) -> Array:
     return 1 / (np.arange(length) + _LEARN_OFFSET * length)
 
 
-def chances_of(goal: str, ranks: Array, edges: Array, count: int) -> Array:
+def _chances_of(goal: str, ranks: Array, edges: Array, count: int) -> Array:
     """The chances of these places in the list, in a plan of ``count`` rows."""
     length = int(edges[-1])
     if goal == "find" or count >= length:

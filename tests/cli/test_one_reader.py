@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from conftest import LABELS
 from sklearn_wauc import WSAUC, AutoAUC
 from sklearn_wauc._auto import encoding
-from sklearn_wauc.cli._files import delimited
+from sklearn_wauc._files import delimited
 from sklearn_wauc.persistence import load_model, save_model
 
 QUICK = {"members": ["linear", "additive"]}

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from sklearn_wauc.cli._files import delimited
+from sklearn_wauc._files import delimited
 
 
 def text(table, **options):

@@ -74,7 +74,7 @@ def test_flags_and_times_are_as_in_python(cli):
     refused = cli(
         "fit", "data.csv", *LABELS, "--time", "age", "--method", "WSAUC", "--out", "m"
     )
-    assert "Use --method AutoAUC" in refused.error
+    assert "cannot take time (--time)" in refused.error
 
 
 def test_an_audit_is_blind_unless_asked(cli):

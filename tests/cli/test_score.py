@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from sklearn_wauc import WSAUC
-from sklearn_wauc.cli._commands import demo
-from sklearn_wauc.cli._files import delimited
+from sklearn_wauc._files import delimited
+from sklearn_wauc.cli import _demo as demo
 from sklearn_wauc.persistence import save_model
 
 IDS = ["007", "=1+1", "NA", 'a,"b"\nc', "-5", "@x", "+cmd|' /C'!A0", "1e5", "", "鳞"]

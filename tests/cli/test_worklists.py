@@ -7,9 +7,10 @@ import pandas as pd
 import pytest
 
 from conftest import LABELS
+from sklearn_wauc.batch import ColumnRoles, FileOptions, LabelColumns
+from sklearn_wauc.batch._training_data import read_training_data
 from sklearn_wauc.cli._arguments import parser
-from sklearn_wauc.cli._fitting.targets import Target
-from sklearn_wauc.cli._fitting.training_data import read_training_data
+from sklearn_wauc.cli._commands import _record
 from sklearn_wauc.persistence import load_model
 
 STORED = Path(__file__).parents[1] / "worklists"
@@ -19,7 +20,8 @@ def taught(data, worklist="list.csv", *words):
     """The rows that ``fit`` gives a verdict."""
     words = "fit", data, *LABELS, "--out", "-", "--verdicts", worklist, *words
     options = parser().parse_args(list(map(str, words)))
-    found = read_training_data(Target().updated(options), options)
+    records = (_record(k, options) for k in (LabelColumns, ColumnRoles, FileOptions))
+    found = read_training_data(data, *records, options.append, options.verdicts)
     return np.flatnonzero(found.marks["reviewed"]).tolist()
 
 

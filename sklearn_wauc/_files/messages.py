@@ -1,0 +1,39 @@
+"""Notes and progress, which tell how a file was read."""
+
+import logging
+from contextvars import ContextVar
+from typing import Any
+
+_IS_SILENT = ContextVar("is_silent", default=False)
+
+
+def silence() -> None:
+    """Give no more notes in this context."""
+    _IS_SILENT.set(True)
+
+
+def note(message: str) -> None:
+    """Log a sentence, at the level that Python shows when logging is not set up."""
+    if not _IS_SILENT.get():
+        logging.getLogger("sklearn_wauc").warning(message)
+
+
+def quoted(value: object) -> str:
+    """A cell as it is shown in a message."""
+    text = str(value)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def progress(what: str, unit: str, total: int | None = None) -> Any:
+    """A bar that shows only on a terminal, and only for work that takes a while."""
+    from tqdm import tqdm
+
+    return tqdm(
+        desc=what,
+        unit=f" {unit}",
+        total=total,
+        unit_scale=total is None,
+        disable=None,
+        delay=1,
+        leave=False,
+    )

@@ -1,0 +1,34 @@
+"""How to read a file, where its own contents do not tell."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """How to read a file. They are needed only if a message asks for one.
+
+    Parameters
+    ----------
+    encoding : str, default=None
+        Of a text file, such as ``"cp1250"``.
+    decimal : {"point", "comma"}, default=None
+        The numbers' decimal mark.
+    sheet : str, default=None
+        The sheet of a workbook.
+    no_header : bool, default=False
+        Whether the first row is data. The columns are then "column 1" and so on.
+    day_first : bool, default=None
+        Whether 03/04/2020 is in April.
+    """
+
+    encoding: str | None = None
+    decimal: str | None = None
+    sheet: str | None = None
+    no_header: bool = False
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, "point", "comma"):
+            raise ValueError(
+                f"decimal must be 'point' or 'comma'; got {self.decimal!r}."
+            )

@@ -1,0 +1,8 @@
+"""The HTML pages about a model and about an audit."""
+
+from .answer import doubt_of_new_rows
+from .audits import audit_page
+from .contents import ReportContents, figures_of
+from .effects import draw_effect
+from .page import Report, rendered
+from .sections import page_of

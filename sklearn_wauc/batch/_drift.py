@@ -1,0 +1,47 @@
+"""Noticing that a file differs from the training table in a way that matters."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .._files import note
+from .._tables import TableEncoder, drift_of
+
+_SAMPLE = 4000
+
+
+class Drift:
+    """Keeps an even sample of a file's rows, and compares it at the end."""
+
+    def __init__(self, encoder: TableEncoder | None, earlier: Any = None) -> None:
+        """``earlier`` is the table to compare with, if not that of fitting."""
+        self._encoder, self._earlier = encoder, earlier
+        self._parts: list[Any] = []
+        self._n_rows, self._share = 0, 1.0
+        self._random = np.random.default_rng(0)
+
+    def add(self, X: Any) -> None:
+        self._n_rows += len(X)
+        self._parts.append(X.filter(self._random.random(len(X)) < self._share))
+        while sum(map(len, self._parts)) > 2 * _SAMPLE:
+            both = pa.concat_tables(self._parts, promote_options="permissive")
+            self._parts = [both.filter(self._random.random(len(both)) < 0.5)]
+            self._share /= 2
+
+    def tell(self) -> None:
+        if self._encoder is None or not self._n_rows:
+            return
+        X, unseen = pa.concat_tables(self._parts, promote_options="permissive"), []
+        for found in drift_of(self._encoder, X, self._earlier):
+            if found["kind"] == "unseen categories":
+                unseen.append(
+                    f"{found['column']} ({found['value'] * self._n_rows:,.0f})"
+                )
+            else:
+                note(found["message"])
+        if unseen:
+            note(
+                f"rows with a category that fitting did not see, or saw too seldom: "
+                f"{', '.join(unseen)}.",
+            )

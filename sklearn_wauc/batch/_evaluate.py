@@ -1,0 +1,176 @@
+"""``batch.evaluate``: the AUC on a table of labelled rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .._base import shared_docs
+from .._core.types import Array
+from .._evaluation import evaluate_new_rows
+from .._files import Chunk, FileOptions, Table, note, open_table
+from .._labels import (
+    UNLABELED,
+    Labels,
+    read_labels_on_bags,
+    read_labels_on_sets,
+    read_marked_labels,
+    with_flags,
+)
+from .._reports import ReportContents, doubt_of_new_rows
+from ._classes import evaluate_classes
+from ._label_columns import (
+    LabelColumns,
+    check_label_columns,
+    describe,
+    named_columns,
+    of_class,
+    overruled,
+    read_channels,
+    read_marks,
+    read_target,
+    sizes,
+)
+from ._model import AppliedModel
+from ._reasons import Explainer
+from ._result import Result, row_names
+
+
+@shared_docs
+def evaluate(
+    model: Any,
+    data: Any,
+    labels: LabelColumns | None = None,
+    *,
+    unlabeled_prior: float | None = None,
+    flagged: str | None = None,
+    reviewed: str | None = None,
+    outcome: str | None = None,
+    free_text: str | Sequence[str] = (),
+    embedder: Any = None,
+    options: FileOptions | None = None,
+) -> Result:
+    """Measure a model on new rows, as ``sklearn-wauc evaluate`` does.
+
+    Parameters
+    ----------
+    $batch_model
+    labels : LabelColumns, default=None
+        Where the labels are, as far as that differs from :func:`fit`.
+    unlabeled_prior : float, default=None
+        The share of positives among the unlabeled rows, to estimate the true AUC.
+    flagged, reviewed : str, default=None
+        The columns that say how the labels arose; by default those of :func:`fit`.
+    $batch_options
+
+    Returns
+    -------
+    Result
+        The figures.
+    """
+    applied, options = (
+        AppliedModel(model, outcome, free_text, embedder),
+        options or FileOptions(),
+    )
+    target = _target(applied, labels)
+    wanted = applied.features + named_columns(target)
+    with open_table(data, options, wanted, headers=applied.headers) as table:
+        marks = {
+            mark: name
+            for mark, given in {"reviewed": reviewed, "flagged": flagged}.items()
+            if (name := given or applied.notes.get(mark)) and (given or table.has(name))
+        }
+        ids = list(filter(table.has, applied.ids_in(table.names)))
+        names = list(dict.fromkeys([*named_columns(target), *ids, *marks.values()]))
+        positions, kept, parts, features = table.find(names), [], [], list[Any]()
+        for chunk, X, part in applied.scored(table, options):
+            kept.append(chunk.select(positions))
+            parts.append(part)
+            if target.bag or not features:
+                features.append(X)
+    table = replace(table, names=names, chunks=iter(kept), spoilt={})
+    rows, scores = table.whole(), np.concatenate(parts)
+    y, read, curve = read_target(target, table, rows, options.decimal), None, None
+    classes: list[dict[str, Any]] = []
+    if target.each:
+        evaluation, classes = evaluate_classes(applied.model, y, scores)
+    else:
+        read = _labels_of(target, y, marks, table, rows, flagged is not None)
+        if target.bag:
+            scores = applied.bag_scores(pa.concat_tables(features), y[:, 1])[y[:, 1]]
+        evaluation = evaluate_new_rows(read, scores, unlabeled_prior)
+        curve = _curve(read, scores) | {"unlabeled_prior": unlabeled_prior}
+        doubt = doubt_of_new_rows(applied.ranker, evaluation.auc.low)
+        if doubt and unlabeled_prior is None:
+            note(doubt)
+
+    def contents() -> ReportContents:
+        return ReportContents(
+            applied.ranker,
+            False,
+            labeled=None if target.bag or target.set else read,
+            effects=[] if target.each else Explainer(applied).effects(features[0]),
+            **row_names([(table, rows)], ids),
+        )
+
+    return Result(
+        applied.model,
+        evaluation,
+        classes,
+        len(y),
+        sizes(target, y),
+        [describe(target, y)],
+        _contents=contents,
+        _sources=[f"File: {table.source}", f"Model: {applied.name}"],
+        _curve=curve,
+    )
+
+
+def _target(applied: AppliedModel, given: LabelColumns | None) -> LabelColumns:
+    target = overruled(applied.target, given)
+    if target.label and not target.positive and applied.outcome is not None:
+        target = of_class(target, str(applied.model.classes_[applied.outcome]))
+    elif target.label and not target.positive and applied.classes:
+        target = replace(target, each=True)
+    check_label_columns(target)
+    if not target.each:
+        applied.require_one_score("--positive")
+    elif not applied.classes:
+        raise ValueError("--each needs a model from 'fit --each', and no --class.")
+    set_ids = np.asarray(getattr(applied.ranker, "sets_", [0]))
+    are_rising = set_ids.dtype.kind in "biuf" and (set_ids[1:] > set_ids[:-1]).all()
+    if target.set and not target.order and not are_rising:
+        target = replace(target, order=list(map(str, set_ids)))  # as given in Python
+    return target
+
+
+def _labels_of(
+    target: LabelColumns,
+    y: Array,
+    marks: dict[str, str],
+    table: Table,
+    rows: Chunk,
+    is_flag_given: bool,
+) -> Labels:
+    if target.set:
+        return read_labels_on_sets(y, None, None)
+    if target.bag:
+        return read_labels_on_bags(y).require_two()
+    reviewed = (
+        read_marks(table, rows, marks["reviewed"]) if "reviewed" in marks else None
+    )
+    labels = read_marked_labels(y, reviewed=reviewed)
+    # Rows that all have a label are no longer biased by who was looked at.
+    if "flagged" in marks and (is_flag_given or UNLABELED in labels.codes):
+        return with_flags(labels, read_channels(table, rows, marks["flagged"]))
+    return labels
+
+
+def _curve(labels: Labels, scores: Array) -> dict[str, Array]:
+    """The labels and scores of a ROC curve. Ordered sets are cut into two halves."""
+    low, high = labels.per_case().two_sides
+    codes = (labels.codes[0], labels.codes[-1]) if labels.are_classes else (-1, 1)
+    y = np.repeat(codes, [len(low), len(high)])
+    return {"y": y, "scores": scores[(low + high).rows]}

@@ -1,0 +1,284 @@
+"""``batch.fit``: from a table with a column of labels to a model and its figures."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from .._base import (
+    TABLE_NOTES,
+    BagRanker,
+    SetRanker,
+    cannot_take,
+    encoder_of,
+    params_for,
+    shared_docs,
+)
+from .._core.data import linked_units
+from .._estimators.auto import AutoAUC
+from .._estimators.auto_bags import AutoBagAUC
+from .._estimators.auto_sets import AutoSetAUC
+from .._estimators.calibrated import CalibratedRanker
+from .._estimators.one_vs_rest import OneVsRestAUC
+from .._evaluation import NO_FIGURE, Evaluation
+from .._files import FileOptions, note
+from .._folds import near_copies
+from .._labels import (
+    as_fitted,
+    before_review,
+    last_step,
+    number_groups,
+    read_labels,
+    read_labels_on_bags,
+    with_flags,
+)
+from .._reports import ReportContents
+from .._tables import leaks_of_labels, schema_of
+from .._utils.warn import warn
+from ..model_selection import evaluate_fit
+from ._classes import codes_of_classes, held_out_of_classes
+from ._drift import Drift
+from ._label_columns import LabelColumns, check_label_columns, describe, sizes
+from ._model import AppliedModel
+from ._output_columns import check_counts
+from ._reasons import Explainer
+from ._result import Result, row_names
+from ._training_data import (
+    ColumnRoles,
+    TrainingData,
+    describe_columns,
+    read_training_data,
+)
+from ._verdicts import tables_in
+
+_FOLDS = 5  # for an estimator that makes none of its own
+
+
+@shared_docs
+def fit(
+    data: Any,
+    labels: LabelColumns | None = None,
+    roles: ColumnRoles | None = None,
+    *,
+    estimator: Any = None,
+    verdicts: Any = (),
+    append: Any = (),
+    embedder: Any = None,
+    folds: int | None = None,
+    options: FileOptions | None = None,
+) -> Result:
+    """Read a table, fit a model and judge it, as ``sklearn-wauc fit`` does.
+
+    Parameters
+    ----------
+    data : str, path-like or data frame
+        The training table.
+    labels : LabelColumns, default=None
+        Where its labels are. With rules there need be none.
+    roles : ColumnRoles, default=None
+        What its other columns are for, as far as that is not to be guessed.
+    estimator : estimator, default=None
+        An unfitted ranker of this package, which is cloned. By default it is the Auto
+        estimator for these labels. One that needs a matrix gets an encoder before it.
+    verdicts : worklist or list of worklists, default=()
+        From :func:`review`, filled in, as files or data frames.
+    append : table or list of tables, default=()
+        More rows, which need no column of labels.
+    embedder : str or path-like, default=None
+        A sentence-transformers model or its folder, to read free text with.
+    folds : int, default=None
+        The number of folds; 1 skips every fit that only the figures need.
+    options : FileOptions, default=None
+        How to read the files.
+
+    Returns
+    -------
+    Result
+        The model and its figures.
+    """
+    check_counts(folds=folds)
+    target, roles = labels or LabelColumns(), roles or ColumnRoles()
+    check_label_columns(target, has_rules=bool(roles.rule))
+    verdicts = tables_in(verdicts)
+    ranker = _ranker(estimator, target, roles, bool(verdicts), folds)
+    read = read_training_data(
+        data, target, roles, options or FileOptions(), tables_in(append), verdicts
+    )
+    model = _fitted(ranker, read, target, embedder)
+    encoder, classes = encoder_of(model), list[dict[str, Any]]()
+    if target.each:
+        evaluation, classes = held_out_of_classes(model, read.y)
+    else:
+        evaluation = _evaluated(model, read, folds)
+    _tell_of_appended(read, encoder)
+    _warn_of_leaks(model, read, target)
+    notes = {
+        "target": asdict(target),
+        "ids": read.ids,
+        "likely_ids": ([target.bag] if target.bag else []) + read.likely_ids,
+        "reviewed": roles.reviewed,
+        "flagged": roles.flagged,
+        "header": list(read.parts[0][0].names),
+    }
+    setattr(last_step(model), TABLE_NOTES, notes)
+    return Result(
+        model,
+        evaluation,
+        classes,
+        len(read.y),
+        sizes(target, read.y),
+        _description(read, target, encoder),
+        read.rounds,
+        _contents=partial(_contents, model, read, target),
+        _sources=[f"File: {table.source}" for table, _ in read.parts],
+    )
+
+
+def _ranker(
+    estimator: Any,
+    target: LabelColumns,
+    roles: ColumnRoles,
+    has_verdicts: bool,
+    folds: int | None,
+) -> Any:
+    """A clone with the roles' parameters. What it cannot take is refused at once."""
+    default = AutoBagAUC if target.bag else AutoSetAUC if target.set else AutoAUC
+    ranker = default() if estimator is None else clone(estimator)
+    if isinstance(ranker, CalibratedRanker) and ranker.estimator is None:
+        ranker.set_params(estimator=default())
+    inner = _inner(ranker)
+    for flag, base, methods in (
+        ("bag", BagRanker, "AutoBagAUC (or MultiInstanceAUC)"),
+        ("set", SetRanker, "AutoSetAUC (or UmAUC)"),
+    ):
+        if isinstance(inner, base) != bool(getattr(target, flag)):
+            raise ValueError(f"--{flag} and --method {methods} go together.")
+    if target.each and type(ranker) is not AutoAUC:
+        raise ValueError(
+            "--each needs AutoAUC, whose classes share their encoder and folds."
+        )
+    if target.each and has_verdicts:
+        raise ValueError(
+            "A verdict says only whether a row is of one class, so --verdicts cannot "
+            "go with --each. Fit that class with --positive VALUE --negative-rest."
+        )
+    marks = {
+        "reviewed": roles.reviewed or has_verdicts,
+        "flagged": roles.flagged,
+        "time": roles.time,
+    }
+    for name in filter(marks.get, marks):
+        if not has_fit_parameter(inner, name):
+            raise cannot_take(inner, name)
+    if roles.rule and "rules" not in inner.get_params():
+        raise cannot_take(inner, "rules")
+    if (folds or 0) > 1 and _takes_tables(inner):
+        inner.set_params(cv=folds)
+    return ranker
+
+
+def _inner(ranker: Any) -> Any:
+    return ranker.estimator if isinstance(ranker, CalibratedRanker) else ranker
+
+
+def _takes_tables(ranker: Any) -> bool:
+    return "encoder" in ranker.get_params()
+
+
+def _fitted(
+    ranker: Any, read: TrainingData, target: LabelColumns, embedder: Any
+) -> Any:
+    """A ranker that takes raw tables is given the encoder, and any other follows it."""
+    inner, marks = _inner(ranker), dict(read.marks)
+    embedder = embedder or getattr(inner, "embedder", None)
+    encoder = read.encoder().set_params(embedder=embedder)
+    if _takes_tables(inner):
+        if inner.encoder != "auto":
+            raise ValueError(
+                "The columns' roles decide the encoder. Leave encoder at 'auto'."
+            )
+        inner.set_params(
+            encoder=encoder, **{"rules": list(read.votes)} if read.votes else {}
+        )
+        model = OneVsRestAUC(ranker) if target.each else ranker
+        model.fit(read.with_votes, read.y, **marks)
+    else:
+        # Once they are encoded, near copies can no longer be seen.
+        if not target.bag and (near := near_copies(read.X)) is not None:
+            groups = number_groups(marks.get("groups"), len(near))
+            marks["groups"] = linked_units([near, near if groups is None else groups])
+        model = Pipeline([("encoder", encoder), ("ranker", ranker)])
+        model.fit(read.X, read.y, **params_for(model, marks))
+    for name, known in schema_of(encoder_of(model)).items():  # X no longer shows it
+        known |= {k: v for k, v in read.schema[name].items() if k != "kind"}
+    return model
+
+
+def _evaluated(model: Any, read: TrainingData, folds: int | None) -> Evaluation:
+    """A model that kept no summary for probabilities is given this one's."""
+    has_own = _takes_tables(_inner(model))
+    if folds == 1 and not has_own:
+        return Evaluation(NO_FIGURE, "", "With --folds 1, no AUC is measured.")
+    marks: dict[str, Any] = read.marks
+    found = evaluate_fit(
+        model, read.with_votes, read.y, **marks, cv=folds or _FOLDS, baseline=folds != 1
+    )
+    if not has_own:
+        last_step(model)._score_summary_ = found._summary
+    return found
+
+
+def _warn_of_leaks(model: Any, read: TrainingData, target: LabelColumns) -> None:
+    outcomes = (
+        []
+        if target.set
+        else codes_of_classes(model, read.y).T
+        if target.each
+        else [read.y]
+    )
+    for y in outcomes:
+        for found in leaks_of_labels(encoder_of(model), read.X, read_labels_on_bags(y)):
+            warn(found["message"])
+
+
+def _tell_of_appended(read: TrainingData, encoder: Any) -> None:
+    if len(read.parts) == 1:
+        return
+    n_first = len(read.parts[0][1].lines)
+    drift = Drift(encoder, read.X[:n_first])
+    drift.add(read.X[n_first:])
+    drift.tell()
+    if any(each.goal != "find" for each in read.rounds):
+        note(
+            "random verdicts are taken to stand for the unlabeled rows of all the "
+            "files. If they are from one, the prior and the AUC hold best for that."
+        )
+
+
+def _description(read: TrainingData, target: LabelColumns, encoder: Any) -> list[str]:
+    lines = [describe(target, read.y)]
+    if "flagged" in read.marks:
+        lines.append(f"Flagged: {np.sum(read.marks['flagged'] != ''):,} rows")
+    if "reviewed" in read.marks:
+        count = np.count_nonzero(read.y[read.marks["reviewed"] > 0])
+        lines.append(f"Reviewed: {count:,} of the labelled rows")
+    return lines + describe_columns(read.columns, encoder)
+
+
+def _contents(model: Any, read: TrainingData, target: LabelColumns) -> ReportContents:
+    applied, labels = AppliedModel(model), None
+    if not (target.bag or target.set or target.each):
+        labels = before_review(read_labels(read.y), read.marks.get("reviewed"))
+        labels = as_fitted(model, with_flags(labels, read.marks.get("flagged")))
+    return ReportContents(
+        applied.ranker,
+        True,
+        labeled=labels,
+        effects=[] if target.each else Explainer(applied).effects(read.with_votes),
+        rounds=read.rounds,
+        **row_names(read.parts, read.ids or read.likely_ids),
+    )

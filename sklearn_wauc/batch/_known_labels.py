@@ -1,0 +1,103 @@
+"""Finding the labels in a table, for a model that Python fitted on a bare y."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from .._files import Chunk, Table, note
+from .._labels import last_step, show_values
+from .._tables import name_key
+from ._label_columns import (
+    LabelColumns,
+    check_label_columns,
+    named_columns,
+    of_class,
+    overruled,
+    read_keys,
+)
+from ._model import AppliedModel
+
+_MOST_VALUES = 10  # of a column that may hold one outcome's labels
+
+
+def label_columns_in(
+    applied: AppliedModel, given: LabelColumns | None, table: Table, rows: Chunk
+) -> LabelColumns:
+    """Those given, those that the model remembers, or those that it recognises."""
+    if given is not None and given != LabelColumns():
+        target = overruled(applied.target, given)
+        if target.label and not target.positive and applied.outcome is not None:
+            target = of_class(target, str(applied.model.classes_[applied.outcome]))
+        check_label_columns(target)
+        if target.each:
+            raise ValueError("A worklist is for one class. Name it with --positive.")
+        table.find(named_columns(target))
+        return target
+    ranker = applied.ranker
+    if applied.outcome is not None:
+        ranker = last_step(ranker.estimators_[applied.outcome])
+    is_of_rows = not (
+        hasattr(ranker, "sets_") or hasattr(ranker, "bag_decision_function")
+    )
+    if applied.notes or not is_of_rows:
+        return applied.target
+    candidates = _candidates(applied, table, rows)
+    shares = getattr(ranker, "_ranked_", {}).get("shares", [])
+    for name, of_values in candidates.items() if shares else ():
+        if found := _as_in_training(name, of_values, shares):
+            note(
+                f"column {name!r} holds the labels of training, with "
+                f"{found.positive[0]!r} as positive."
+            )
+            return found
+    if candidates:
+        raise ValueError(
+            f"{applied.name} does not know which column holds labels, so it could list "
+            f"rows that have one. If that is among {show_values(candidates)}, pass "
+            "--label COLUMN --positive VALUE. If the table has none, pass --no-label."
+        )
+    return LabelColumns()
+
+
+def _candidates(
+    applied: AppliedModel, table: Table, rows: Chunk
+) -> dict[str, dict[str, float]]:
+    """The unused columns that have a few values, and each value's share."""
+    used, found = {*map(name_key, applied.model_columns)}, {}
+    most = _MOST_VALUES + len(
+        applied.model.classes_ if applied.outcome is not None else ()
+    )
+    for name, column in zip(table.names, rows.columns, strict=True):
+        if name_key(name) in used or pa.types.is_nested(column.type):
+            continue
+        counts = Counter(read_keys(table, rows, name))
+        if len(counts) <= min(most, len(rows.lines) / 2) and any(counts):
+            found[name] = {
+                key: count / len(rows.lines) for key, count in counts.items()
+            }
+    return found
+
+
+def _as_in_training(
+    name: str, of_values: dict[str, float], shares: Sequence[float]
+) -> LabelColumns | None:
+    """The values' meanings, if just one reading gives the ``shares`` of training."""
+
+    def with_share(share: float) -> list[str]:
+        return [key for key, own in of_values.items() if abs(own - share) < 1e-12]
+
+    negative, unlabeled, positive = shares
+    positives = [key for key in with_share(positive) if key]
+    others = [key for key in of_values if key and key not in positives]
+    if len(positives) != 1:
+        return None
+    if not negative:
+        return LabelColumns(name, positive=positives, unlabeled=others)
+    blanks = [key for key in with_share(unlabeled) if key not in positives]
+    if len(blanks) != bool(unlabeled) or ("" in of_values and "" not in blanks):
+        return None
+    negatives = [key for key in others if key not in blanks]
+    return LabelColumns(
+        name, positive=positives, negative=negatives, unlabeled=[*filter(None, blanks)]
+    )

@@ -1,0 +1,211 @@
+"""A model, applied to the chunks of a table."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from sklearn.utils.validation import check_is_fitted
+
+from .._base import TABLE_NOTES, bag_scores_of, encoder_of, ranking_scores
+from .._core.types import Array
+from .._estimators.one_vs_rest import OneVsRestAUC, class_scores, rule_names
+from .._files import Chunk, FeatureReader, FileOptions, Table, column_at, kind_of, note
+from .._labels import last_step, show_values
+from .._tables import (
+    CATEGORY,
+    DATE,
+    DROPPED,
+    EMPTY,
+    IDENTIFIER,
+    NUMBER,
+    TEXT,
+    Schema,
+    TableEncoder,
+    name_key,
+    schema_of,
+)
+from ..persistence import load_model
+from ._classes import find_class
+from ._drift import Drift
+from ._label_columns import LabelColumns, listed, of_class
+from ._python_models import PipelineColumns, is_vectorizer
+from ._rules import read_rules
+
+
+class AppliedModel:
+    """A model from ``fit``, or one that Python fitted on a data frame."""
+
+    def __init__(
+        self,
+        model: Any,
+        outcome: str | None = None,
+        free_text: str | Sequence[str] = (),
+        embedder: Any = None,
+    ) -> None:
+        is_file = isinstance(model, str | PathLike)
+        self.name = os.fspath(model) if is_file else "The model"
+        self.model = load_model(model) if is_file else model
+        check_is_fitted(self.model)
+        self.ranker = last_step(self.model)
+        #: What ``fit`` noted of the table; nothing, for a model from Python.
+        self.notes: dict[str, Any] = getattr(self.ranker, TABLE_NOTES, {})
+        self.target = LabelColumns(**self.notes.get("target", {}))
+        self.ids: list[str] = self.notes.get("ids", [])
+        first = getattr(
+            self.model, "best_estimator_", getattr(self.model, "estimator_", self.model)
+        )
+        self._alone = not hasattr(first, "steps")
+        first, encoder = first if self._alone else first[0], encoder_of(first)
+        self.encoder = encoder if isinstance(encoder, TableEncoder) else None
+        self._takes_texts = is_vectorizer(first)
+        self._inputs = list(getattr(self.model, "feature_names_in_", listed(free_text)))
+        if self._takes_texts and len(self._inputs) != 1:
+            raise ValueError(
+                f"{self.name} reads one column of text. Name it with --free-text."
+            )
+        if not self._inputs or not any(
+            hasattr(self.model, m) for m in ("decision_function", "predict_proba")
+        ):
+            raise ValueError(
+                f"{self.name} holds no ranker of named columns. Fit it on a data "
+                "frame, or with 'sklearn-wauc fit'."
+            )
+        self._pipeline = PipelineColumns(self.model, self._inputs)
+        kinds = self.encoder.kinds_ if self.encoder else {}
+        #: Of the columns, as far as the model tells.
+        self.kinds = kinds or self._pipeline.kinds
+        unused = IDENTIFIER, EMPTY, DROPPED
+        #: The columns of votes, which a table need not have.
+        self.rules = rule_names(first)
+        self.model_columns = self._inputs
+        self._inputs = [name for name in self._inputs if name not in self.rules]
+        self.features = [name for name in self._inputs if kinds.get(name) not in unused]
+        self._has_classes = isinstance(self.model, OneVsRestAUC)
+        self.outcome: int | None = None
+        guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
+        self._likely_ids: list[str] = self.notes.get("likely_ids") or guessed
+        if outcome is not None:
+            self._choose_class(outcome)
+        if embedder is not None:
+            if not isinstance(getattr(encoder, "embedder", None), str | PathLike):
+                raise ValueError(
+                    f"{self.name} names no embedder. Leave --embedder out."
+                )
+            encoder.set_params(embedder=embedder)
+
+    def _choose_class(self, name: str) -> None:
+        if not self._has_classes:
+            raise ValueError("--class is for a model from 'fit --each'. Leave it out.")
+        self.outcome = find_class(self.model, name)
+        if self.target.each:
+            self.target = of_class(self.target, str(self.model.classes_[self.outcome]))
+
+    @property
+    def classes(self) -> list[str]:
+        """Those that each get a score, unless there is just one score."""
+        has_several = self._has_classes and self.outcome is None
+        return list(map(str, self.model.classes_)) if has_several else []
+
+    def require_one_score(self, purpose: str) -> None:
+        if self.classes:
+            raise ValueError(
+                f"{purpose} needs one ranking. Choose it with --class, from "
+                f"{show_values(self.classes, 30)}."
+            )
+
+    @property
+    def schema(self) -> Schema:
+        """Empty for a pipeline that has no encoder of ours."""
+        return {} if self.encoder is None else schema_of(self.encoder)
+
+    @property
+    def headers(self) -> list[list[str]]:
+        """The training table's names, with and without those of the labels."""
+        names = self.notes.get("header", self._inputs)
+        labels = {self.target.label, self.target.set} - {None}
+        keys = {name_key(name) for name in labels if name}
+        return [names, [name for name in names if name_key(name) not in keys]]
+
+    def ids_in(self, names: Sequence[str], given: Sequence[str] = ()) -> list[str]:
+        """The id columns to write, for a table with these names."""
+        present = set(map(name_key, names))
+        likely = [name for name in self._likely_ids if name_key(name) in present]
+        return list(dict.fromkeys(given or self.ids + likely))
+
+    def scored(
+        self, table: Table, options: FileOptions
+    ) -> Iterator[tuple[Chunk, Any, Array]]:
+        """Each chunk, with its features as an Arrow table and its scores."""
+        table.find(self.features)
+        if (first := next(table.chunks, None)) is None:
+            return
+        reader = FeatureReader(table, self._schema(table, first), options)
+        drift = Drift(self.encoder)
+        chunks = map(self._as_in_training, chain([first], table.chunks))
+        rules = [name for name in self.rules if table.has(name)]
+        if self.rules and not rules:
+            note(f"{table.source} has no rule's column, so no votes are counted.")
+        classes = self.model.classes_ if self._has_classes else None
+        for chunk, X in reader.chunks(chunks):
+            drift.add(X)
+            for name, cells in read_rules(table, chunk, rules, classes).items():
+                X = X.append_column(name, cells)
+            yield chunk, X, self.decision_function(X)
+        drift.tell()
+
+    def scored_whole(
+        self, table: Table, rows: Chunk, options: FileOptions
+    ) -> tuple[Any, Array]:
+        """The features and the scores of all the table's ``rows``."""
+        ((_, X, scores),) = self.scored(replace(table, chunks=iter([rows])), options)
+        return X, scores
+
+    def decision_function(self, X: Any) -> Array:
+        """The scores of an Arrow table of the features."""
+        if not self._has_classes:
+            return ranking_scores(self.model, self.as_input(X))
+        scores = class_scores(self.model, self.as_input(X))
+        return scores if self.outcome is None else scores[:, self.outcome]
+
+    def bag_scores(self, X: Any, bags: Array) -> Array:
+        """The scores of its rows' bags, in the order in which those first appear."""
+        return bag_scores_of(self.model, self.as_input(X), bags)
+
+    def as_input(self, X: Any) -> Any:
+        """An Arrow table of the features, in the form that the model takes."""
+        if self.encoder is None:
+            frame = self._pipeline.frame(X)
+            return frame.iloc[:, 0] if self._takes_texts else frame
+        blank, present = pa.nulls(len(X)), set(X.column_names)
+        names = self._inputs + [name for name in self.rules if name in present]
+        return pa.table({n: X[n] if n in present else blank for n in names})
+
+    def _as_in_training(self, chunk: Chunk) -> Chunk:
+        """With durations as counts of ticks, for a model that was fitted on those."""
+        if not self.notes.get("reads_ticks"):
+            return chunk
+        columns = [
+            column.cast(pa.int64()) if pa.types.is_duration(column.type) else column
+            for column in chunk.columns
+        ]
+        return replace(chunk, columns=columns)
+
+    def _schema(self, table: Table, first: Chunk) -> Schema:
+        if self.encoder is not None:
+            return {name: self.schema[name] for name in self.features}
+        kinds = dict.fromkeys(self.features, NUMBER) | self._pipeline.kinds
+        for name, position in zip(
+            self.features, table.find(self.features), strict=True
+        ):
+            if name not in self._pipeline.kinds and not self._alone:
+                # The pipeline does not say, so go by the first rows. Doubled, they
+                # cannot look like identifiers.
+                twice = np.tile(np.arange(len(first.lines)), 2)
+                guess = kind_of(column_at(first, position, "x")[twice], len(twice))
+                kinds[name] = CATEGORY if guess in (CATEGORY, TEXT, DATE) else NUMBER
+        return {name: {"kind": kinds[name]} for name in self.features}

@@ -1,0 +1,118 @@
+"""What ``batch.fit`` and ``batch.evaluate`` return."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .._evaluation import Evaluation
+from .._files import Chunk, Table
+from .._labels import last_step
+from .._reports import Report, ReportContents, figures_of, page_of, rendered
+from .._utils.files import replacing
+from ..plotting import WeakRocDisplay
+from ._verdicts import Round
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A model, and how well it ranks a table.
+
+    Attributes
+    ----------
+    model : estimator
+        The fitted model, which :func:`~sklearn_wauc.persistence.save_model` saves.
+    evaluation : Evaluation
+        Its figures. For several classes, the AUC is their mean.
+    classes : list of dict
+        For several classes, each ``class`` with its ``n_labelled`` and its ``auc``.
+    n_rows : int
+        The rows of the table.
+    sizes : dict of str to int
+        The rows, or bags, with each kind of label.
+    description : list of str
+        In words, what was read.
+    rounds : list of named tuples
+        For each ``worklist``, its ``goal``, ``n_checked`` and ``n_found``.
+    """
+
+    model: Any
+    evaluation: Evaluation
+    classes: list[dict[str, Any]]
+    n_rows: int
+    sizes: dict[str, int]
+    description: list[str]
+    rounds: Sequence[Round] = ()
+    _: KW_ONLY
+    #: For the report: its contents but for the figures, and the files' names.
+    _contents: Callable[[], ReportContents] = field(repr=False)
+    _sources: Sequence[str] = field(repr=False)
+    #: The arguments of a ROC curve, if there is one ranking.
+    _curve: dict[str, Any] | None = field(default=None, repr=False)
+
+    def report(self, warnings: Sequence[str] = ()) -> Report:
+        """Make the page of ``--report``.
+
+        Parameters
+        ----------
+        warnings : list of str, default=()
+            Sentences to show near its top.
+
+        Returns
+        -------
+        Report
+            It shows in a notebook, and has ``save(path)``.
+        """
+        contents = self._contents()
+        figures = figures_of(contents.ranker, self.evaluation)
+        if self.classes and figures["aucs"]:
+            mean = "mean of the classes", *self.evaluation.auc
+            figures["aucs"] = [mean, *((c["class"], *c["auc"]) for c in self.classes)]
+        read = [*self._sources, *self.description]
+        return rendered(
+            page_of(replace(contents, **figures, warnings=warnings, read=read))
+        )
+
+    def save_plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw the ROC curve of :func:`evaluate`.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A name that ends in .png, .svg or .pdf.
+        """
+        from matplotlib.figure import Figure
+
+        if self._curve is None:
+            raise ValueError(
+                "A plot needs one ranking of new rows. Choose it with --class."
+            )
+        figure = Figure(figsize=(5, 5), layout="constrained")
+        name = type(last_step(self.model)).__name__
+        WeakRocDisplay.from_predictions(**self._curve, name=name, ax=figure.subplots())
+        with replacing(path) as stream:
+            figure.savefig(stream, format=Path(path).suffix[1:].lower(), dpi=150)
+
+
+def row_names(parts: Sequence[tuple[Table, Chunk]], ids: list[str]) -> dict[str, Any]:
+    """To name a row: by its file if there are several, its line and its ids."""
+    heads = ["File"] * (len(parts) > 1) + [parts[0][0].unit.capitalize(), *ids]
+
+    def name_row(row: int) -> list[str]:
+        for table, rows in parts:
+            if row < len(rows.lines):
+                cells = [
+                    str(rows.columns[table.find([name])[0]][row])
+                    if table.has(name)
+                    else ""
+                    for name in ids
+                ]
+                return [table.source] * (len(parts) > 1) + [
+                    str(rows.lines[row]),
+                    *cells,
+                ]
+            row -= len(rows.lines)
+        raise IndexError(row)
+
+    return {"row_heads": heads, "name_row": name_row}

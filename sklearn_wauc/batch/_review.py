@@ -1,0 +1,182 @@
+"""``batch.review``: the next rows to check, as a worklist."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .._base import shared_docs
+from .._files import (
+    Chunk,
+    FileOptions,
+    Table,
+    fingerprints,
+    identifying,
+    is_position,
+    note,
+    open_table,
+)
+from .._tables import name_key, value_key, with_settings
+from ..review import ReviewPlan, plan_review
+from ._known_labels import label_columns_in
+from ._label_columns import LabelColumns, listed, read_target
+from ._model import AppliedModel
+from ._output_columns import (
+    as_written,
+    carried,
+    check_counts,
+    reason_names,
+    with_reasons,
+)
+from ._reasons import Explainer
+from ._tickets import Key, Ticket, digests
+from ._verdicts import tables_in, with_verdicts_of
+
+_REASONS = 3
+_OWN_TICKET = "table's ticket"  # for a column of the user's that has the name of ours
+
+
+@shared_docs
+def review(
+    model: Any,
+    data: Any,
+    count: int = 50,
+    *,
+    goal: str = "find",
+    verdicts: Any = (),
+    labels: LabelColumns | None = None,
+    no_label: bool = False,
+    reasons: int | None = None,
+    show_score: bool = False,
+    random_state: Any = 0,
+    id: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    background: Any = None,
+    outcome: str | None = None,
+    free_text: str | Sequence[str] = (),
+    embedder: Any = None,
+    options: FileOptions | None = None,
+) -> Any:
+    """Make a worklist of unlabeled rows, as ``sklearn-wauc review`` does.
+
+    Parameters
+    ----------
+    $batch_model
+    count : int, default=50
+        The number of rows to check.
+    goal : {"find", "learn", "measure"}, default="find"
+        As in :func:`~sklearn_wauc.review.plan_review`.
+    verdicts : worklist or list of worklists, default=()
+        Earlier ones, as files or data frames, whose checked rows are skipped.
+    labels : LabelColumns, default=None
+        Where the table's labels are. A model from :func:`fit` knows that, and one from
+        Python recognises the labels of its own training table.
+    no_label : bool, default=False
+        Whether the table has no labels, though a column looks like them.
+    reasons : int, default=None
+        The number of reasons; by default three, or none for an audit.
+    show_score : bool, default=False
+        Whether an audit's list shows the score and reasons, which may sway verdicts.
+    random_state : int, RandomState or None, default=0
+        Seeds the draws.
+    $batch_output
+    $batch_options
+
+    Returns
+    -------
+    pyarrow.Table
+        With an empty column ``verdict`` to fill in, and a ``ticket`` for each row.
+    """
+    check_counts(reasons=reasons)
+    applied, options = (
+        AppliedModel(model, outcome, free_text, embedder),
+        options or FileOptions(),
+    )
+    applied.require_one_score("A worklist")
+    explainer, id, keep = (
+        Explainer(applied, background, options),
+        [*listed(id)],
+        [*listed(keep)],
+    )
+    verdicts, wanted = (
+        tables_in(verdicts),
+        applied.features + (id or applied.ids) + keep,
+    )
+    with open_table(
+        data, options, wanted, headers=applied.headers, is_one_of_several=bool(verdicts)
+    ) as table:
+        rows = table.whole()
+    X, scores = applied.scored_whole(table, rows, options)
+    target, y = applied.target, np.zeros(len(scores), dtype=int)
+    if not no_label:
+        target = label_columns_in(applied, labels, table, rows)
+        if table.has(target.label) and not target.bag:
+            y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
+    y = with_verdicts_of(y, verdicts, [(table, rows)], applied.schema, options)[0]
+    if y.all():
+        raise ValueError(
+            f"Every row of {table.source} has a label, so none is left to review."
+        )
+    plan = plan_review(scores, y, count, goal=goal, random_state=random_state)
+    chosen, ids = rows.take(plan.rows), applied.ids_in(table.names, id)
+    # Whoever sees the model's opinion leans towards it, which would flatter an audit.
+    is_blind = plan.goal == "measure" and not show_score
+    n_reasons = _count_of_reasons(explainer, reasons, is_blind)
+    added = ["row", "score", "verdict", _OWN_TICKET, *reason_names(n_reasons)]
+    output = carried(table, chosen, list(dict.fromkeys(ids + keep)), added)
+    output = {_OWN_TICKET if name_key(n) == "ticket" else n: output[n] for n in output}
+    output |= {"row": plan.rows + 1} | (
+        {} if is_blind else {"score": scores[plan.rows]}
+    )
+    batch = (
+        pa.table(output),
+        X.take(plan.rows),
+        as_written(table, chosen, X.column_names),
+    )
+    worklist = with_reasons(batch, explainer, n_reasons)
+    lasting = [name for name in ids if not is_position(table, rows, name)]
+    tickets = list(
+        map(str, _tickets(plan, applied, target, (table, rows), lasting, options))
+    )
+    worklist = worklist.append_column("verdict", pa.array([""] * len(tickets)))
+    return worklist.append_column("ticket", pa.array(tickets))
+
+
+def _count_of_reasons(explainer: Explainer, asked: int | None, is_blind: bool) -> int:
+    if asked:
+        explainer.require_background()
+        return asked
+    if not (is_blind or explainer.has_background):
+        note("for reasons, name the model's training table with --background.")
+    return _REASONS if explainer.has_background and not is_blind else 0
+
+
+def _tickets(
+    plan: ReviewPlan,
+    applied: AppliedModel,
+    target: LabelColumns,
+    part: tuple[Table, Chunk],
+    ids: list[str],
+    options: FileOptions,
+) -> list[Ticket]:
+    schema = with_settings(applied.schema, options.decimal, options.day_first)
+    names = identifying(*part, applied.features, plan.rows)
+    of_values, of_ids = (fingerprints(*part, key, schema) for key in (names, ids))
+    _, places, counts = np.unique(of_ids, return_inverse=True, return_counts=True)
+    has_own_id = (counts[places] == 1) & bool(ids)  # and not, say, its customer's
+    shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
+    labels = target.positive, target.negative
+    positive, negative = (digests(map(value_key, words)) for words in labels)
+    return [
+        Ticket(
+            *shared,
+            rank,
+            row,
+            Key.of(ids, of_ids[row]) if has_own_id[row] else None,
+            Key.of(names, of_values[row]),
+            positive,
+            negative,
+        )
+        for rank, row in zip(plan.ranks, plan.rows, strict=True)
+    ]

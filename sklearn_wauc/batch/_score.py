@@ -1,0 +1,199 @@
+"""``batch.score``: a line for each row or bag, a chunk at a time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .._auto import LACKS_VOTES
+from .._base import shared_docs
+from .._core.types import Array
+from .._core.weak import top_rows
+from .._files import Chunk, FileOptions, Table, open_table
+from .._utils.warn import warn
+from ._label_columns import listed, read_bag_numbers
+from ._model import AppliedModel
+from ._output_columns import (
+    Batch,
+    as_written,
+    carried,
+    check_counts,
+    reason_names,
+    with_reasons,
+)
+from ._probability import probability_of
+from ._reasons import Explainer
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    """The arguments of `score` that say what to write."""
+
+    top: int | None
+    reasons: int | None
+    bag: str | None
+    probability: bool
+    unlabeled_prior: float | None
+    id: list[str]
+    keep: list[str]
+
+
+@shared_docs
+def score(
+    model: Any,
+    data: Any,
+    *,
+    top: int | None = None,
+    reasons: int | None = None,
+    bag: str | None = None,
+    probability: bool = False,
+    unlabeled_prior: float | None = None,
+    id: str | Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    background: Any = None,
+    outcome: str | None = None,
+    free_text: str | Sequence[str] = (),
+    embedder: Any = None,
+    options: FileOptions | None = None,
+) -> Iterator[Any]:
+    """Score a table, as ``sklearn-wauc score`` does.
+
+    Parameters
+    ----------
+    $batch_model
+    top : int, default=None
+        Give only so many of the highest rows, highest first.
+    reasons : int, default=None
+        Add so many of the columns that raised each row most.
+    bag : str, default=None
+        The column of bag ids, to give a line for each bag.
+    probability : bool, default=False
+        Whether to add the chance of being positive.
+    unlabeled_prior : float, default=None
+        For that, the share of positives among the unlabeled training rows.
+    $batch_output
+    $batch_options
+
+    Returns
+    -------
+    iterator of pyarrow.Table
+        At least one. The file is read as they are taken, so it may be larger than the
+        memory. Give them to :func:`write`, or to ``pyarrow.concat_tables``.
+    """
+    if unlabeled_prior is not None and not probability:
+        raise ValueError("--unlabeled-prior is for --probability. Give both.")
+    check_counts(top=top, reasons=reasons)
+    applied, options = (
+        AppliedModel(model, outcome, free_text, embedder),
+        options or FileOptions(),
+    )
+    wanted = _Wanted(
+        top, reasons, bag, probability, unlabeled_prior, [*listed(id)], [*listed(keep)]
+    )
+    for name in "top", "reasons", "probability", "bag":
+        if getattr(wanted, name):
+            applied.require_one_score(f"--{name}")
+    explainer = Explainer(applied, background, options)
+    if reasons:
+        explainer.require_background()
+    return _tables(applied, data, wanted, explainer, options)
+
+
+def _tables(
+    applied: AppliedModel,
+    data: Any,
+    wanted: _Wanted,
+    explainer: Explainer,
+    options: FileOptions,
+) -> Iterator[Any]:
+    names = applied.features + (wanted.id or applied.ids) + wanted.keep
+    names += [wanted.bag] if wanted.bag else []
+
+    def is_by_position(header: Sequence[str]) -> bool:
+        return not (wanted.bag or applied.ids_in(header, wanted.id))
+
+    with open_table(data, options, names, is_by_position, applied.headers) as table:
+        batches: Iterable[Batch] = (
+            [_of_bags(applied, table, wanted, options)]
+            if wanted.bag
+            else _of_rows(applied, table, wanted, options)
+        )
+        for batch in batches if wanted.top is None else _best(batches, wanted.top):
+            yield with_reasons(batch, explainer, wanted.reasons)
+
+
+def _of_rows(
+    applied: AppliedModel, table: Table, wanted: _Wanted, options: FileOptions
+) -> Iterator[Batch]:
+    """One for each chunk, and one even if there are no rows."""
+    ids, start = applied.ids_in(table.names, wanted.id), 0
+    names = list(dict.fromkeys(ids + wanted.keep))
+    chance = wanted.probability and probability_of(applied, wanted.unlabeled_prior)
+    if chance and not all(map(table.has, applied.rules)):
+        warn(LACKS_VOTES)
+    of_classes = [f"score_{name}" for name in applied.classes]
+    added = (
+        ["row"] * (wanted.top is not None and not ids)
+        + (of_classes or ["score"])
+        + ["probability"] * bool(chance)
+    )
+
+    def batch(chunk: Chunk, X: Any, scores: Array) -> Batch:
+        output = carried(table, chunk, names, added + reason_names(wanted.reasons))
+        new = {"row": start + 1 + np.arange(len(scores)), "score": scores}
+        if of_classes:
+            new |= zip(of_classes, scores.reshape(-1, len(of_classes)).T, strict=True)
+        if chance:
+            new["probability"] = chance(X, scores, None) if len(scores) else scores
+        output = pa.table(output | {name: new[name] for name in added})
+        if not wanted.reasons:
+            return output, output.select([]), output.select([])
+        return output, X, as_written(table, chunk, X.column_names)
+
+    for chunk, X, scores in applied.scored(table, options):
+        yield batch(chunk, X, scores)
+        start += len(scores)
+    if not start:
+        blank = Chunk([pa.array([], pa.string())] * len(table.names), np.zeros(0))
+        yield batch(blank, pa.table({}), np.zeros(0))
+
+
+def _of_bags(
+    applied: AppliedModel, table: Table, wanted: _Wanted, options: FileOptions
+) -> Batch:
+    """Ids, kept columns and reasons are those of each bag's deciding row."""
+    assert wanted.bag is not None
+    chance = wanted.probability and probability_of(
+        applied, wanted.unlabeled_prior, True
+    )
+    rows = table.whole()  # a bag's rows may lie anywhere in the file
+    bags = read_bag_numbers(table, rows, wanted.bag)
+    X, row_scores = applied.scored_whole(table, rows, options)
+    deciding, scores = top_rows(row_scores, bags), applied.bag_scores(X, bags)
+    new = {"rows": np.bincount(bags), "deciding_row": deciding + 1, "score": scores}
+    if chance:
+        new["probability"] = chance(X, scores, bags)
+    asked = [wanted.bag, *applied.ids_in(table.names, wanted.id), *wanted.keep]
+    names = list(dict(zip(table.find(asked), asked, strict=True)).values())
+    chosen = rows.take(deciding)
+    output = carried(table, chosen, names, [*new, *reason_names(wanted.reasons)])
+    cells = as_written(table, chosen, X.column_names)
+    return pa.table(output | new), X.take(deciding), cells
+
+
+def _best(batches: Iterable[Batch], count: int) -> Iterator[Batch]:
+    """The highest scores. The sort is stable, so ties keep their input order."""
+
+    def top(kept: list[Batch]) -> Any:
+        joined = [pa.concat_tables(parts) for parts in zip(*kept, strict=True)]
+        order = np.argsort(-np.asarray(joined[0]["score"]), kind="stable")[:count]
+        return tuple(part.take(order) if part.num_columns else part for part in joined)
+
+    kept = []
+    for batch in batches:
+        kept.append(batch)
+        if sum(len(output) for output, *_ in kept) > 2 * count:
+            kept = [top(kept)]
+    yield top(kept)

@@ -1,0 +1,138 @@
+"""Reading a worklist back, and guarding one that holds verdicts."""
+
+import os
+import re
+import warnings
+from contextvars import copy_context
+from typing import Any, NamedTuple
+from zipfile import ZipFile, is_zipfile
+
+from .._files import Chunk, FileOptions, Table, as_text, open_table, silence
+from .._tables import MISSING, loose_key, name_key, value_key
+from .._utils.warn import warn
+from ._tickets import Ticket, holds
+
+_COLUMNS = ["ticket", "verdict"]
+_CROSS = "x"
+_TICKET = re.compile(rb"(?i)(find|learn|measure)/\d+(-\d+)+/n\d+/k\d+/r\d+/")
+_HEAD = 1 << 20
+_WORDS = (
+    dict.fromkeys(["positive", "pos", "p", "y", _CROSS, "1", "+"], 1)
+    | dict.fromkeys(["negative", "neg", "n", "0", "-1"], -1)
+    | dict.fromkeys([*MISSING, "unsure", "unknown", "skip", "skipped"], 0)
+)
+
+
+class Worklist(NamedTuple):
+    source: str
+    #: +1, -1, or 0 for a row that has no verdict.
+    verdicts: dict[Ticket, int]
+    #: The cells of the form "column = value" that were written beside each ticket.
+    reasons: dict[Ticket, list[str]]
+
+
+def _opened(data: Any, encoding: str | None, sheet: str | None) -> tuple[Table, Chunk]:
+    options = FileOptions(encoding=encoding, sheet=sheet)
+    # Tickets are ASCII, so any 8-bit encoding will do where none is given.
+    with open_table(
+        data, options, _COLUMNS, is_one_of_several=True, other_encoding="latin-1"
+    ) as table:
+        table.find(_COLUMNS)
+        return table, table.whole()
+
+
+def _texts(table: Table, rows: Chunk, position: int) -> list[str]:
+    return as_text(rows.columns[position], table.names[position]).to_pylist()
+
+
+def read_worklist(data: Any, options: FileOptions, is_alone: bool = False) -> Worklist:
+    """Unless it ``is_alone``, the options may be meant for another file."""
+    try:
+        table, rows = _opened(data, options.encoding, options.sheet)
+    except ValueError:
+        if is_alone or options.sheet is None:
+            raise
+        table, rows = _opened(data, options.encoding, None)  # the sheet is the table's
+    positions, found = table.find(_COLUMNS), Worklist(table.source, {}, {})
+    texts, words = (_texts(table, rows, position) for position in positions)
+    reasons = [
+        _texts(table, rows, position)
+        for position, name in enumerate(table.names)
+        if name_key(name).startswith("reason ")
+    ]
+    marks: dict[bool, int] = {}  # a row of a positive, by whether that is a mere cross
+    for row, (text, word) in enumerate(zip(texts, words, strict=True)):
+        if not (text or word):
+            continue  # a remark below the list
+        if (ticket := Ticket.parse(text)) is None:
+            raise ValueError(
+                f"{table.cell(rows, positions[0], row)}, which is not a ticket that "
+                "'review' wrote. Restore it from the original worklist."
+            )
+        if (verdict := _verdict(word, ticket)) is None:
+            raise ValueError(
+                f"{table.cell(rows, positions[1], row)}. Write positive or negative "
+                "(or yes or no), or leave it blank if the row was not checked."
+            )
+        if verdict * found.verdicts.get(ticket, 0) < 0:
+            raise ValueError(
+                f"{table.cell(rows, positions[1], row)}, but the same ticket has the "
+                "other verdict too. Keep one."
+            )
+        if verdict > 0:
+            is_cross = value_key(word) == _CROSS and not holds(ticket.positive, _CROSS)
+            marks.setdefault(is_cross, row)
+        found.verdicts[ticket] = verdict or found.verdicts.get(ticket, 0)
+        found.reasons[ticket] = [column[row] for column in reasons]
+    if True in marks:
+        _doubt_a_cross(table.cell(rows, positions[1], marks[True]), words, marks)
+    return found
+
+
+def _doubt_a_cross(cell: str, words: list[str], marks: dict[bool, int]) -> None:
+    """To some people it ticks a box, and to others it says no."""
+    if False in marks:
+        raise ValueError(
+            f"{cell}, which beside {words[marks[False]]!r} could mean either. Write "
+            "positive or negative."
+        )
+    warn(f"{cell}, which is taken as positive. If it means no, write no.")
+
+
+def _verdict(word: str, ticket: Ticket) -> int | None:
+    key = value_key(word)
+    if key not in ("positive", "negative", ""):
+        for code, table_words in (1, ticket.positive), (-1, ticket.negative):
+            if holds(table_words, key):
+                return code
+    return _WORDS.get(loose_key(key))
+
+
+def refuse_losing_verdicts(path: str | None) -> None:
+    """Refuse to write over a worklist that somebody has begun to fill in."""
+    if path is None or not os.path.isfile(path):
+        return
+    if copy_context().run(_may_hold_verdicts, path):
+        raise ValueError(
+            f"{path} is a worklist that somebody has worked on, which would be lost. "
+            "Write to another file, or delete it first."
+        )
+
+
+def _may_hold_verdicts(path: str) -> bool:
+    """One that has tickets but cannot be read has been edited too."""
+    silence()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            table, rows = _opened(path, None, None)
+        return any(_texts(table, rows, table.find(_COLUMNS)[1]))
+    except ValueError:
+        return any(_TICKET.search(head.replace(b"\0", b"")) for head in _heads(path))
+
+
+def _heads(path: str) -> list[bytes]:
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            return [archive.open(name).read(_HEAD) for name in archive.namelist()]
+    with open(path, "rb") as stream:
+        return [stream.read(_HEAD)]

@@ -1,0 +1,161 @@
+"""The commands. Each passes its flags to ``sklearn_wauc.batch``, and prints."""
+
+import json
+import textwrap
+from argparse import Namespace
+from dataclasses import fields
+from math import isnan
+from pathlib import Path
+from typing import Any
+
+from .. import batch
+from ..persistence import save_model
+from ._figures import audit_lines, class_lines, fit_lines
+from ._messages import SAID, say
+from ._methods import estimator_for
+
+
+def fit(flags: Namespace) -> None:
+    if flags.out in ("-", flags.report):
+        raise ValueError("--out needs the name of a file for the model alone.")
+    inputs = flags.data, *flags.append, *flags.verdicts
+    batch.check_output(flags.out, *inputs)
+    _check_output(flags, "report", [".html", ".htm"], *inputs)
+    result = batch.fit(
+        flags.data,
+        _record(batch.LabelColumns, flags),
+        _record(batch.ColumnRoles, flags),
+        estimator=estimator_for(flags),
+        options=_record(batch.FileOptions, flags),
+        **_some(flags, "verdicts append embedder folds"),
+    )
+    save_model(result.model, flags.out)
+    if flags.report:
+        result.report(SAID.get()).save(flags.report)
+    ranker = result.model[-1] if hasattr(result.model, "steps") else result.model
+    print(*fit_lines(result, ranker, flags.folds != 1), sep="\n")
+    print(f"Saved {type(ranker).__name__} to {flags.out}")
+
+
+def score(flags: Namespace) -> None:
+    batch.check_output(
+        flags.out, flags.data, flags.model, *filter(None, [flags.background])
+    )
+    wanted = _some(
+        flags, "top reasons bag probability unlabeled_prior id keep background"
+    )
+    tables = batch.score(flags.model, flags.data, **wanted, **_of_model(flags))
+    batch.write(tables, flags.out, verbatim=flags.verbatim)
+
+
+def evaluate(flags: Namespace) -> None:
+    _check_output(flags, "plot", [".png", ".svg", ".pdf"], flags.data, flags.model)
+    _check_output(flags, "report", [".html", ".htm"], flags.data, flags.model)
+    result = batch.evaluate(
+        flags.model,
+        flags.data,
+        _record(batch.LabelColumns, flags),
+        **_some(flags, "unlabeled_prior flagged reviewed"),
+        **_of_model(flags),
+    )
+    if flags.plot:
+        result.save_plot(flags.plot)
+    if flags.report:
+        result.report(SAID.get()).save(flags.report)
+    found = result.evaluation
+    if flags.json:
+        print(json.dumps(_as_json(result)))
+    elif result.classes:
+        heading = f"AUC of {found.compares}, with its 95% interval:"
+        print(*result.description, heading, *class_lines(result), sep="\n")
+    else:
+        line = "AUC of {}: {:.4f} (95% interval {:.4f} to {:.4f})".format
+        print(*result.description, line(found.compares, *found.auc), sep="\n")
+        print(textwrap.fill(found.basis, 88))
+
+
+def _as_json(result: batch.Result) -> dict[str, Any]:
+    def figure(auc: Any) -> dict[str, float]:
+        return {"auc": auc.estimate, "low": auc.low, "high": auc.high}
+
+    found, shared = result.evaluation, {"confidence": 0.95, "rows": result.n_rows}
+    if not result.classes:
+        return (
+            figure(found.auc)
+            | shared
+            | {"compares": found.compares, "sets": result.sizes}
+        )
+    classes = {
+        c["class"]: figure(c["auc"]) for c in result.classes if not isnan(c["auc"].low)
+    }
+    return {"auc": found.auc.estimate, **shared, "classes": classes}
+
+
+def review(flags: Namespace) -> None:
+    inputs = flags.data, flags.model, *flags.verdicts, *filter(None, [flags.background])
+    batch.check_output(flags.out, *inputs)
+    worklist = batch.review(
+        flags.model,
+        flags.data,
+        flags.count,
+        labels=_record(batch.LabelColumns, flags),
+        random_state=flags.seed,
+        **_some(flags, "goal verdicts no_label reasons show_score id keep background"),
+        **_of_model(flags),
+    )
+    batch.write(worklist, flags.out, verbatim=flags.verbatim)
+    after = "'audit' or " * (flags.goal == "measure")
+    say(
+        "note",
+        f"{len(worklist):,} rows to check. Write positive or negative under 'verdict', "
+        f"keep 'ticket' as it is, and give the file to {after}'fit --verdicts'.",
+    )
+
+
+def audit(flags: Namespace) -> None:
+    _check_output(flags, "report", [".html", ".htm"], flags.data)
+    batch.check_output("-", flags.data)
+    result = batch.audit(flags.data, options=_record(batch.FileOptions, flags))
+    figures = result.figures(flags.depth)
+    if flags.report:
+        batch.audit_report(result, flags.depth, SAID.get()).save(flags.report)
+    if not flags.json:
+        print(*audit_lines(result, figures), sep="\n")
+        return
+    found: dict[str, Any] = {
+        figure["name"]: {
+            k: None if isnan(v) else v for k, v in figure["interval"]._asdict().items()
+        }
+        for figure in figures
+    }
+    counts = {
+        "unlabeled": result.n_unlabeled,
+        "checked": result.n_checked,
+        "found": result.n_found,
+    }
+    print(json.dumps(found | counts | {"confidence": result.confidence}))
+
+
+def _some(flags: Namespace, names: str) -> dict[str, Any]:
+    return {name: getattr(flags, name) for name in names.split()}
+
+
+def _record(kind: Any, flags: Namespace) -> Any:
+    """A record whose fields are named as flags, of which a command may lack some."""
+    names = [field.name for field in fields(kind) if hasattr(flags, field.name)]
+    return kind(**{name: getattr(flags, name) for name in names})
+
+
+def _of_model(flags: Namespace) -> dict[str, Any]:
+    options = _record(batch.FileOptions, flags)
+    return _some(flags, "outcome free_text embedder") | {"options": options}
+
+
+def _check_output(
+    flags: Namespace, flag: str, endings: list[str], *inputs: str
+) -> None:
+    if (path := getattr(flags, flag)) is None:
+        return
+    if Path(path).suffix.lower() not in endings:
+        raise ValueError(f"--{flag} needs a name that ends in {' or '.join(endings)}.")
+    batch.check_output(path, *inputs)

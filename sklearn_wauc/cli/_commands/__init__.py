@@ -1,1 +1,0 @@
-"""The commands, each with a ``run(options)``."""

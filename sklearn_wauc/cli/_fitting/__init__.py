@@ -1,1 +1,0 @@
-"""From flags and a table to labels, and the figures that ``fit`` prints."""

@@ -1,1 +1,0 @@
-"""A saved model, and the columns that it writes."""

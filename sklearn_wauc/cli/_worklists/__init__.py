@@ -1,1 +1,0 @@
-"""Worklists, and tying their verdicts back to rows."""
