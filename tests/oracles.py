@@ -1,6 +1,7 @@
 """Slow, obvious versions of the fast paths. They share no code with the package."""
 
 import numpy as np
+from scipy.stats import ttest_1samp
 
 
 def make_problem(seed, n=60, d=4, codes=(-1, 0, 1), shift=0.8):
@@ -66,3 +67,8 @@ def pair_risk(formula, a, b, u=None, v=None):
     """The weighted mean of the loss over a table of all pairs."""
     u, v = np.ones(len(a)) if u is None else u, np.ones(len(b)) if v is None else v
     return u @ formula(a[:, None] - b[None, :]) @ v / (u.sum() * v.sum())
+
+
+def is_clearly_positive(values):
+    """Whether values from independent seeds have a mean above zero, by a t-test."""
+    return ttest_1samp(values, 0, alternative="greater").pvalue < 0.025

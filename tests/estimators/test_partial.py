@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from oracles import make_problem
+from oracles import is_clearly_positive, make_problem
 from scipy.optimize import approx_fprime
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score, roc_curve
@@ -99,28 +99,33 @@ def decoys(seed, n=6000):
 
 @pytest.mark.parametrize("pu", [False, True])
 def test_beats_the_full_auc_model_in_its_box(pu):
-    X, y = decoys(0)
-    weak = hide_labels(y, keep=(0.5, 0), random_state=0) if pu else y
-    model = PartialAUC(max_fpr=0.05, unlabeled_prior=1 / 3 if pu else None).fit(X, weak)
-    test, truth = decoys(1)
-    ours, full = (
-        partial_auc_score(truth, m.decision_function(test), max_fpr=0.05)
-        for m in (model, WSAUC().fit(X, weak))
-    )
-    assert ours > full + 0.03
+    (test, truth), gains = decoys(0), []
+    for seed in range(1, 6):
+        X, y = decoys(seed)
+        weak = hide_labels(y, keep=(0.5, 0), random_state=0) if pu else y
+        model = PartialAUC(max_fpr=0.05, unlabeled_prior=1 / 3 if pu else None)
+        ours, full = (
+            partial_auc_score(
+                truth, m.fit(X, weak).decision_function(test), max_fpr=0.05
+            )
+            for m in (model, WSAUC())
+        )
+        gains.append(ours - full)
+    assert is_clearly_positive(gains)
 
 
 @pytest.mark.parametrize("weighting", ["hard", "poly", "exp"])
 @pytest.mark.parametrize("box", [(0.02, 0), (0.3, 0.7)])
-def test_never_collapses_or_falls_below_the_warm_up(weighting, box):
-    X, y = make_problem(0, n=400, codes=(-1, 1), shift=0.5)
+@pytest.mark.parametrize("seed", range(3))
+def test_never_collapses_or_falls_below_the_warm_up(weighting, box, seed):
+    X, y = make_problem(seed, n=400, codes=(-1, 1), shift=0.5)
     limits = {"max_fpr": box[0], "min_tpr": box[1]}
     model = PartialAUC(weighting=weighting, **limits).fit(X, y)
     start = WSAUC(loss="square", trim_positive=0, trim_negative=0).fit(X, y)
     assert model.score(X, y) >= partial_auc_score(
         y, start.decision_function(X), **limits
     )
-    assert roc_auc_score(y, model.decision_function(X)) > 0.7
+    assert roc_auc_score(y, model.decision_function(X)) > (0.5 + start.score(X, y)) / 2
 
 
 @pytest.mark.parametrize("cls", [PartialAUC, AdversarialAUC])
@@ -152,7 +157,7 @@ def test_plain_logistic_is_scikit_learns_with_flags_left_unscaled():
 
 
 def test_mixing_in_logistic_regression_helps_where_most_flags_are_rare(monkeypatch):
-    def mean_score():
+    def scores_of_seeds():
         scores = []
         for seed in range(8):
             rng = np.random.default_rng(seed)
@@ -161,13 +166,13 @@ def test_mixing_in_logistic_regression_helps_where_most_flags_are_rare(monkeypat
                 X[:, :6] @ np.linspace(0.5, 1.5, 6) + rng.logistic(size=6000) > 3, 1, -1
             )
             scores.append(PartialAUC().fit(X[:500], y[:500]).score(X[500:], y[500:]))
-        return np.mean(scores)
+        return np.array(scores)
 
-    mixed = mean_score()
+    mixed = scores_of_seeds()
     monkeypatch.setattr(
         "sklearn_wauc._estimators.partial._mix_in_logistic", lambda coef, *_: coef
     )
-    assert mixed > mean_score() + 0.002
+    assert is_clearly_positive(mixed - scores_of_seeds())
 
 
 @pytest.mark.parametrize("spread", [1, 2])

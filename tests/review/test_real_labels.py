@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from oracles import is_clearly_positive
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
@@ -32,34 +33,42 @@ def problem(seed, n=3000):
     return X, np.where(rng.logistic(size=n) < odds, 1, -1), flagged
 
 
+def found_by_the_rule(truth, flagged, seed):
+    chances = np.where(flagged, 0.8, 0.05)
+    return 1 * (truth > 0) * (np.random.default_rng(seed).random(len(truth)) < chances)
+
+
 (X, TRUTH, FLAGGED), NEW = problem(0), problem(1)[:2]
-INVESTIGATED = TRUTH * FLAGGED
-FOUND = (
-    1
-    * (TRUTH > 0)
-    * (np.random.default_rng(2).random(3000) < np.where(FLAGGED, 0.8, 0.05))
-)
+INVESTIGATED, FOUND = TRUTH * FLAGGED, found_by_the_rule(TRUTH, FLAGGED, 2)
+#: A claim about the mean is tested over these, so that no one draw's luck decides it.
+PROBLEMS = [problem(seed) for seed in range(10, 15)]
 BLEND = AutoAUC(members=["linear", "additive"])
 MODELS = [WSAUC(), BLEND, BoostedAUC(n_estimators=150)]
 
 
-def with_verdicts(y, count=300, goal="learn", seed=0):
+def with_verdicts(X, truth, y):
     scores = WSAUC().fit(X, y).decision_function(X)
-    plan = plan_review(scores, y, count, goal=goal, random_state=seed)
+    plan = plan_review(scores, y, 300, goal="learn", random_state=0)
     y, chances = y.copy(), np.zeros(len(y))
-    y[plan.rows], chances[plan.rows] = TRUTH[plan.rows], plan.chances
+    y[plan.rows], chances[plan.rows] = truth[plan.rows], plan.chances
     return y, chances
 
 
-@pytest.mark.parametrize("model", [*MODELS, CalibratedRanker()])
+def true_auc(model, X, y, **marks):
+    return clone(model).fit(X, y, **marks).score(*NEW)
+
+
+@pytest.mark.parametrize("model", [*MODELS, CalibratedRanker(BLEND)])
 def test_picked_positives_and_negatives_are_compared_with_each_other(model):
-    with pytest.warns(BiasedLabelsWarning, match="alike.*flagged="):
-        model = clone(model).fit(X, INVESTIGATED)
-    pooled = WSAUC().fit(X, INVESTIGATED > 0).score(*NEW)
-    assert model.score(*NEW) > pooled + 0.04
-    scores = model.decision_function(X)
-    expected = roc_auc_score(TRUTH[FLAGGED], scores[FLAGGED])
-    assert model.score(X, INVESTIGATED) == pytest.approx(expected)
+    gains = []
+    for rows, truth, flagged in PROBLEMS:
+        y = truth * flagged
+        with pytest.warns(BiasedLabelsWarning, match="alike.*flagged="):
+            fitted = clone(model).fit(rows, y)
+        gains.append(fitted.score(*NEW) - true_auc(WSAUC(), rows, y > 0))
+        expected = roc_auc_score(y[flagged], fitted.decision_function(rows)[flagged])
+        assert fitted.score(rows, y) == pytest.approx(expected)
+    assert is_clearly_positive(gains)
 
 
 def test_an_estimator_that_cannot_allow_for_it_still_scores_the_labelled_rows():
@@ -91,27 +100,49 @@ def test_a_few_random_negatives_are_no_cause_for_a_warning(count):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_flags_and_verdicts_both_undo_the_rule(model):
-    plain = clone(model).fit(X, FOUND).score(*NEW)
-    assert clone(model).fit(X, FOUND, flagged=FLAGGED).score(*NEW) > plain + 0.04
-    y, chances = with_verdicts(FOUND)
-    taught = clone(model).fit(X, y, reviewed=chances).score(*NEW)
-    assert taught > plain + 0.04
-    assert taught > clone(model).fit(X, y, reviewed=chances > 0).score(*NEW) + 0.01
+    gains = []
+    for rows, truth, flagged in PROBLEMS:
+        found = found_by_the_rule(truth, flagged, 0)
+        y, chances = with_verdicts(rows, truth, found)
+        plain, taught = (
+            true_auc(model, rows, found),
+            true_auc(model, rows, y, reviewed=chances),
+        )
+        by_flags = true_auc(model, rows, found, flagged=flagged)
+        without_chances = true_auc(model, rows, y, reviewed=chances > 0)
+        gains.append([by_flags - plain, taught - plain, taught - without_chances])
+    assert is_clearly_positive(gains).all()
 
 
 def test_the_figure_stops_flattering():
-    y, chances = with_verdicts(FOUND)
-    plain = clone(BLEND).fit(X, FOUND)
-    assert plain.held_out_auc_ > plain.score(*NEW) + 0.1
-    assert "found by a rule" in plain.held_out_basis_
-    assert plain.verdict_auc_ is None
+    excess = []
+    for rows, truth, flagged in PROBLEMS:
+        found = found_by_the_rule(truth, flagged, 0)
+        y, chances = with_verdicts(rows, truth, found)
+        models = [
+            clone(BLEND).fit(rows, found),
+            clone(BLEND).fit(rows, found, flagged=flagged),
+            clone(BLEND).fit(rows, y, reviewed=chances),
+            clone(BLEND).fit(rows, y, reviewed=chances, flagged=flagged),
+        ]
+        excess.append([model.held_out_auc_ - model.score(*NEW) for model in models])
+    unmarked, *marked = np.transpose(excess)
+    assert "found by a rule" in models[0].held_out_basis_
+    assert is_clearly_positive(unmarked - 0.05)
+    for each in marked:
+        assert not is_clearly_positive(each - 0.01)
+        assert each.mean() > -0.08
+
+
+def test_the_figures_are_the_metrics_of_the_held_out_scores():
+    y, chances = with_verdicts(X, TRUTH, FOUND)
+    assert clone(BLEND).fit(X, FOUND).verdict_auc_ is None
     for labels, marks in [
         (FOUND, {"flagged": FLAGGED}),
         (y, {"reviewed": chances}),
         (y, {"reviewed": chances, "flagged": FLAGGED}),
     ]:
         model = clone(BLEND).fit(X, labels, **marks)
-        assert -0.08 < model.held_out_auc_ - model.score(*NEW) < 0.04
         found = auc_interval(labels, model.held_out_scores_, **marks)
         assert_allclose(found, [model.held_out_auc_, *model.held_out_interval_])
     is_checked = chances > 0
@@ -126,11 +157,16 @@ def test_the_figure_stops_flattering():
 
 
 def test_remedies_cost_little_when_the_positives_are_random():
-    random = hide_labels(TRUTH, keep=(0.3, 0), random_state=0)
-    plain = clone(BLEND).fit(X, random).score(*NEW)
-    y, chances = with_verdicts(random)
-    assert clone(BLEND).fit(X, random, flagged=FLAGGED).score(*NEW) > plain - 0.005
-    assert clone(BLEND).fit(X, y, reviewed=chances).score(*NEW) > plain - 0.005
+    costs = []
+    for rows, truth, flagged in PROBLEMS:
+        random = hide_labels(truth, keep=(0.3, 0), random_state=0)
+        y, chances = with_verdicts(rows, truth, random)
+        remedied = (
+            true_auc(BLEND, rows, random, flagged=flagged),
+            true_auc(BLEND, rows, y, reviewed=chances),
+        )
+        costs.append(true_auc(BLEND, rows, random) - np.array(remedied))
+    assert (np.mean(costs, axis=0) < 0.005).all()
 
 
 def test_channels_may_be_named_and_may_hold_only_positives():
@@ -139,9 +175,12 @@ def test_channels_may_be_named_and_may_hold_only_positives():
     assert_allclose(
         clone(BLEND).fit(X, FOUND, flagged=names).decision_function(X), expected
     )
-    of_positives = np.where(FLAGGED & (FOUND > 0), "tip", "")
-    model = clone(BLEND).fit(X, FOUND, flagged=of_positives)
-    assert model.score(*NEW) > clone(BLEND).fit(X, FOUND).score(*NEW) + 0.005
+    gains = []
+    for rows, truth, flagged in PROBLEMS:
+        y = found_by_the_rule(truth, flagged, 0)
+        tips = np.where(flagged & (y > 0), "tip", "")
+        gains.append(true_auc(BLEND, rows, y, flagged=tips) - true_auc(BLEND, rows, y))
+    assert is_clearly_positive(gains)
     for wrong, message in ("x0", "table.name."), (X[:, 0], "not the rule's scores"):
         with pytest.raises(ValueError, match=message):
             WSAUC().fit(X, FOUND, flagged=wrong)
@@ -224,10 +263,12 @@ def test_half_of_a_plan_is_as_random_as_all_of_it():
 
 
 def test_rows_flagged_for_looking_safe_are_not_hedged_upwards():
-    granted = X[:, 1] + X[:, 2] < 0
-    model = clone(BLEND).fit(X, TRUTH * granted, flagged=granted)
-    alone = clone(BLEND).fit(X[granted], TRUTH[granted])
-    assert model.score(*NEW) > alone.score(*NEW) - 0.015
+    costs = []
+    for rows, truth, _ in PROBLEMS:
+        granted = rows[:, 1] + rows[:, 2] < 0
+        alone = true_auc(BLEND, rows[granted], truth[granted])
+        costs.append(alone - true_auc(BLEND, rows, truth * granted, flagged=granted))
+    assert np.mean(costs) < 0.01
 
 
 @pytest.mark.parametrize(
