@@ -9,7 +9,7 @@ import numpy as np
 from .._core.data import RowSet, Scale, join
 from .._core.protocols import Comparison
 from .._core.types import Array
-from .._core.weak import Ballot, Effects, VotedRows, tally
+from .._core.weak import RuleSlopes, VotedRows, VoteMatrix, tally
 from .._engine import Blender, BlendRound, Problem, weigh
 from .._labels import Labels, check_weights, show_values
 from .._members import members_for_rules
@@ -71,7 +71,7 @@ class RuleVotes:
         self.everyone = RowSet(np.arange(X.shape[0]), weights)[self.mass > 0]
         if not (self.mass == np.round(self.mass)).all():
             self.mass = self.mass / self.mass[self.mass > 0].mean()
-        self._ballot = Ballot(self.votes, self.mass)
+        self._ballot = VoteMatrix(self.votes, self.mass)
 
     @property
     def patterns(self) -> Array:
@@ -150,7 +150,7 @@ class RuleVotes:
             1.0 if labelled is None else float(fitted.weights[-2:].sum()),
         )
 
-    def _points(self, labels: Comparison | None, *doubts: Effects) -> Array:
+    def _points(self, labels: Comparison | None, *doubts: RuleSlopes) -> Array:
         """A model that a rule has taught can cast doubt on it, but not vouch for it."""
         witnesses = []
         if labels is not None:

@@ -213,7 +213,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
                 ranker = refits.fit()
             labels = as_fitted(ranker, labels)
             held_out = self._held_out(ranker, X, labels, refits, groups)
-            self._keep(ranker, labels)
+            self._adopt_ranker(ranker, labels)
             self._calibrate(labels.per_case(), held_out, is_prefit=refits is None)
         return self
 
@@ -391,7 +391,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
             scores = final
         return HeldOut(scores, final=final)
 
-    def _keep(self, ranker: Any, labels: Labels) -> None:
+    def _adopt_ranker(self, ranker: Any, labels: Labels) -> None:
         self.estimator_ = ranker
         for name in "n_features_in_", "feature_names_in_":
             if hasattr(ranker, name):

@@ -32,7 +32,7 @@ _GROWTH = 0.6  # the best number of trees rises as this power of the rows
 _MOST_STOPPING_ROWS = 20_000
 
 
-class Pace(NamedTuple):
+class LearningSchedule(NamedTuple):
     """How fast a booster learns. The folds only guide, so they take longer steps."""
 
     step: float
@@ -43,7 +43,10 @@ class Pace(NamedTuple):
 
 
 # The second was the best of four tried on the twelve small design tables.
-_ON_LARGE_TABLES, _ON_SMALL_TABLES = Pace(0.1, 0.2, 0.5, 25), Pace(0.04, 0.1, 0.25, 10)
+_ON_LARGE_TABLES, _ON_SMALL_TABLES = (
+    LearningSchedule(0.1, 0.2, 0.5, 25),
+    LearningSchedule(0.04, 0.1, 0.25, 10),
+)
 
 
 @dataclass(frozen=True)
@@ -70,13 +73,13 @@ class HistogramFit(HasCaches, Fit):
         self.trees.check(len(self.lookups) + len(self.numeric), self.n_native)
 
 
-class Grower(NamedTuple):
+class BoosterFactory(NamedTuple):
     """Grows boosters of one shape on any of its rows."""
 
     columns: Columns
     rows: BinnedRows
     n_leaves: int
-    pace: Pace
+    pace: LearningSchedule
 
     def fit(self, train: Comparison, count: float, seed: int) -> HistogramFit:
         lookups, trees = self.grow(
@@ -149,7 +152,7 @@ class HistogramBoosted(Member):
     """Each fold stops on its test rows. One more booster then sees all the rows."""
 
     keeps_directions = True
-    _grower: Grower
+    _grower: BoosterFactory
 
     @property
     def name(self) -> str:
@@ -160,7 +163,9 @@ class HistogramBoosted(Member):
         columns = columns_of(problem)
         rows = columns.read(problem.views.encoded)
         pace = _ON_LARGE_TABLES if problem.is_large else _ON_SMALL_TABLES
-        learner._grower = Grower(columns, rows, _leaves_for(problem.whole), pace)
+        learner._grower = BoosterFactory(
+            columns, rows, _leaves_for(problem.whole), pace
+        )
         return learner
 
     def fit(self, sets: list[RowSet], terms: Terms) -> HistogramFit:
@@ -173,7 +178,7 @@ class HistogramBoosted(Member):
         learner = self.given(problem, seed)
         if not problem.folds:
             return ScaledFit(learner.fit(*problem.whole)), problem.held_out([])
-        grower: Grower = learner._grower
+        grower: BoosterFactory = learner._grower
         haste = grower.pace.step_in_folds / grower.pace.step
 
         def work(k: int) -> tuple[float, Array]:
@@ -204,5 +209,5 @@ def regrown(
     """
     rows = BinnedRows.joined([columns.read(block) for block in blocks])
     count = len(fit.trees) * growth**_GROWTH
-    grower = Grower(columns, rows, _leaves_for(whole), _ON_LARGE_TABLES)
+    grower = BoosterFactory(columns, rows, _leaves_for(whole), _ON_LARGE_TABLES)
     return grower.fit(whole, count, seed)

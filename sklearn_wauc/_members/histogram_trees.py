@@ -120,11 +120,11 @@ class HistogramTrees(HasCaches):
         ]
 
     @cached_property
-    def _questions(self) -> "_Questions":
-        return _Questions(self)
+    def _questions(self) -> "_SplitTable":
+        return _SplitTable(self)
 
 
-class _Questions:
+class _SplitTable:
     """Asks a few rows every question of every tree at once, as QuickScorer does.
 
     Each answer "right" rules out the leaves on the left, and the first one that is

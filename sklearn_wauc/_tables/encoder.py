@@ -20,7 +20,7 @@ from .assembly import Assembler
 from .columns import Column
 from .embedding import Embedder, embed, fit_embedder
 from .frames import as_table, column_of, columns_of, names_of, rows_of
-from .kinds import Guess, guess_kind, has_pattern
+from .kinds import GuessedKind, guess_kind, has_pattern
 from .matching import column_attributes, matched
 from .parts import (
     fit_parts,
@@ -263,7 +263,7 @@ class TableEncoder(TransformerMixin, Estimator):
                 if guess is None or guess.kind == DATE:
                     pattern = self._pattern_of(column, names)
                 if pattern:
-                    guess = guess or Guess(DATE, "it has the date_format")
+                    guess = guess or GuessedKind(DATE, "it has the date_format")
                 guess = guess or guess_kind(column, weights, is_named)
             self.kinds_[name], self.reasons_[name] = guess.kind, guess.reason
             doubts += [f"{name!r}, as {guess.reason}"] * guess.is_doubtful
@@ -301,12 +301,12 @@ class TableEncoder(TransformerMixin, Estimator):
         by_name = {_name_of(k, names, "date_format"): v for k, v in formats.items()}
         return by_name.get(column.name)
 
-    def _given_kinds(self, names: list[str]) -> dict[str, Guess]:
-        given: dict[str, Guess] = {}
+    def _given_kinds(self, names: list[str]) -> dict[str, GuessedKind]:
+        given: dict[str, GuessedKind] = {}
         for parameter, kind in _GIVEN.items():
             listed = getattr(self, parameter)
             for item in () if listed is None else listed:
-                guess = Guess(kind, f"{parameter}= names it")
+                guess = GuessedKind(kind, f"{parameter}= names it")
                 if given.setdefault(_name_of(item, names, parameter), guess) != guess:
                     raise ValueError(f"Column {item!r} is given two kinds. Keep one.")
         return given

@@ -43,7 +43,7 @@ _MANY_PHRASES = 100
 _TEXT_WORDS, _VARIED_TEXT_WORDS = 4, 2  # the least mean length of free text
 
 
-class Guess(NamedTuple):
+class GuessedKind(NamedTuple):
     kind: str
     reason: str
     #: Whether the column is left out on grounds that could be wrong.
@@ -52,9 +52,9 @@ class Guess(NamedTuple):
     n_words: int = 0
 
 
-_PLAIN = Guess(NUMBER, "it holds numbers")
-_VECTORS = Guess(VECTOR, "it holds vectors")
-_EMPTY = Guess(EMPTY, "it has no values", is_doubtful=True)
+_PLAIN = GuessedKind(NUMBER, "it holds numbers")
+_VECTORS = GuessedKind(VECTOR, "it holds vectors")
+_EMPTY = GuessedKind(EMPTY, "it has no values", is_doubtful=True)
 
 
 def has_pattern(column: Column, pattern: str) -> bool:
@@ -66,7 +66,7 @@ def has_pattern(column: Column, pattern: str) -> bool:
     return hits > _DATE_SHARE * len(texts)
 
 
-def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
+def guess_kind(column: Column, weights: Array, is_named: bool = True) -> GuessedKind:
     """Numbers that have only a position are never taken for identifiers.
 
     Weights do not make a value repeat: a row's own id stays its own.
@@ -94,7 +94,7 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
     unit = find_unit(texts) if len(used) > _FEW_MEASURES and dated < 1 else None
     numeric = _share([_either_number(text, unit) for text in texts], mass)
     if dated > _DATE_SHARE and dated >= numeric:
-        return Guess(DATE, "it holds dates or times")
+        return GuessedKind(DATE, "it holds dates or times")
     is_code = column.is_declared_category or are_padded_codes(column.name, texts)
     if numeric > _NUMBER_SHARE and not is_code:
         known, votes = {"kind": NUMBER, "unit": unit}, Votes()
@@ -107,7 +107,7 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guess:
             return _of_values(column, values, is_named and is_bare)
         if not is_id_name(column.name):
             reason = f"it holds numbers, and {column.cell(is_word.argmax())}"
-            return Guess(MIXED, reason, n_words=int(is_word.sum()))
+            return GuessedKind(MIXED, reason, n_words=int(is_word.sum()))
     return _of_words(column, texts, len(used), int(is_value[places].sum()))
 
 
@@ -134,16 +134,16 @@ def _share(parsed: list[float | None], mass: Array) -> float:
     return max(float(c @ is_read / (c @ (is_read | is_word) or 1)) for c in counts)
 
 
-def _as_guess(identity: Identity) -> Guess:
-    return Guess(IDENTIFIER, identity.reason, not identity.is_plain)
+def _as_guess(identity: Identity) -> GuessedKind:
+    return GuessedKind(IDENTIFIER, identity.reason, not identity.is_plain)
 
 
-def _of_values(column: Column, values: Array, may_be_id: bool) -> Guess:
+def _of_values(column: Column, values: Array, may_be_id: bool) -> GuessedKind:
     present = values[~np.isnan(values)]
     if not len(present):
         return _EMPTY
     if column.is_date:
-        return Guess(DATE, "it holds dates")
+        return GuessedKind(DATE, "it holds dates")
     has_fractions = (present[:100] != np.round(present[:100])).any()
     if column.is_duration or has_fractions or not may_be_id:
         return _PLAIN
@@ -155,22 +155,24 @@ def _of_values(column: Column, values: Array, may_be_id: bool) -> Guess:
     if identity := identity_of_numbers(column.name, present, is_unique, is_varied):
         return _as_guess(identity)
     if is_id_name(column.name):
-        return Guess(CATEGORY, "it is named like a code")
+        return GuessedKind(CATEGORY, "it is named like a code")
     return _PLAIN
 
 
-def _of_words(column: Column, texts: list[str], n_distinct: int, n_rows: int) -> Guess:
+def _of_words(
+    column: Column, texts: list[str], n_distinct: int, n_rows: int
+) -> GuessedKind:
     is_unique = n_distinct > _UNIQUE_SHARE * n_rows
     is_varied = n_distinct > max(_VARIED_SHARE * n_rows, _FEW_ROWS)
     words = float(np.mean(list(map(count_words, texts))))
     if identity := identity_of_codes(column.name, texts, words, is_unique, is_varied):
         return _as_guess(identity)
     if is_unique and n_rows >= _FEW_ROWS:
-        return Guess(TEXT, "nearly every row has its own words")
+        return GuessedKind(TEXT, "nearly every row has its own words")
     if (
         (n_distinct > _MANY_PHRASES or is_varied or is_unique)
         and words >= (_VARIED_TEXT_WORDS if is_varied else _TEXT_WORDS)
         and not column.is_declared_category
     ):
-        return Guess(TEXT, "it holds many different phrases")
-    return Guess(CATEGORY, f"it holds {n_distinct:,} different values")
+        return GuessedKind(TEXT, "it holds many different phrases")
+    return GuessedKind(CATEGORY, f"it holds {n_distinct:,} different values")

@@ -18,7 +18,7 @@ from ._worklist import Worklist
 _MOST_READINGS = 64  # of a ticket's names, where their short digests collide
 
 
-class Place(NamedTuple):
+class RowLocation(NamedTuple):
     """A row of one of the tables."""
 
     part: int
@@ -41,14 +41,14 @@ class RowFinder:
         self._starts = np.cumsum([0, *(len(rows.lines) for _, rows in parts)])
         self._known: dict[tuple[int, str], list[_Reading]] = {}
 
-    def number(self, place: Place) -> int:
+    def number(self, place: RowLocation) -> int:
         return int(self._starts[place.part] + place.row)
 
-    def line(self, place: Place) -> str:
+    def line(self, place: RowLocation) -> str:
         table, rows = self._parts[place.part]
         return f"{table.unit} {rows.lines[place.row]}"
 
-    def find(self, worklist: Worklist, path: str) -> dict[Ticket, Place]:
+    def find(self, worklist: Worklist, path: str) -> dict[Ticket, RowLocation]:
         """The row of each ticket that has a verdict."""
         tickets = [ticket for ticket, verdict in worklist.verdicts.items() if verdict]
         found = {t: self._matches(t.version, t.values) for t in tickets}
@@ -65,8 +65,8 @@ class RowFinder:
         return places
 
     def _by_ids(
-        self, by_values: dict[Ticket, list[Place]], path: str
-    ) -> dict[Ticket, list[Place]]:
+        self, by_values: dict[Ticket, list[RowLocation]], path: str
+    ) -> dict[Ticket, list[RowLocation]]:
         """Ids outlast a change of values, unless the rows were numbered afresh."""
         by_ids = {t: self._matches(t.version, t.ids) for t in by_values if t.ids}
         both = {t: [p for p in by_ids[t] if p in by_values[t]] for t in by_ids}
@@ -93,9 +93,9 @@ class RowFinder:
             for part, names, _ in readings
         )
 
-    def _matches(self, version: int, key: Key) -> list[Place]:
+    def _matches(self, version: int, key: Key) -> list[RowLocation]:
         found = {
-            Place(reading.part, int(row))
+            RowLocation(reading.part, int(row))
             for reading in self._readings(version, key.columns)
             for row in np.flatnonzero(reading.fingerprints == key.fingerprint)
         }
@@ -113,7 +113,7 @@ class RowFinder:
         return self._known[version, columns]
 
     def _check_first_format(
-        self, places: dict[Ticket, Place], worklist: Worklist, path: str
+        self, places: dict[Ticket, RowLocation], worklist: Worklist, path: str
     ) -> None:
         for ticket, place in places.items():
             readings = (

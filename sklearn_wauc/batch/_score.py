@@ -28,7 +28,7 @@ from ._reasons import Explainer
 
 
 @dataclass(frozen=True)
-class _Wanted:
+class _OutputOptions:
     """The arguments of `score` that say what to write."""
 
     top: int | None
@@ -89,7 +89,7 @@ def score(
         AppliedModel(model, outcome, free_text, embedder),
         options or FileOptions(),
     )
-    wanted = _Wanted(
+    wanted = _OutputOptions(
         top, reasons, bag, probability, unlabeled_prior, [*listed(id)], [*listed(keep)]
     )
     for name in "top", "reasons", "probability", "bag":
@@ -104,7 +104,7 @@ def score(
 def _tables(
     applied: AppliedModel,
     data: Any,
-    wanted: _Wanted,
+    wanted: _OutputOptions,
     explainer: Explainer,
     options: FileOptions,
 ) -> Iterator[Any]:
@@ -125,7 +125,7 @@ def _tables(
 
 
 def _of_rows(
-    applied: AppliedModel, table: Table, wanted: _Wanted, options: FileOptions
+    applied: AppliedModel, table: Table, wanted: _OutputOptions, options: FileOptions
 ) -> Iterator[Batch]:
     """One for each chunk, and one even if there are no rows."""
     ids, start = applied.ids_in(table.names, wanted.id), 0
@@ -161,7 +161,7 @@ def _of_rows(
 
 
 def _of_bags(
-    applied: AppliedModel, table: Table, wanted: _Wanted, options: FileOptions
+    applied: AppliedModel, table: Table, wanted: _OutputOptions, options: FileOptions
 ) -> Batch:
     """Ids, kept columns and reasons are those of each bag's deciding row."""
     assert wanted.bag is not None

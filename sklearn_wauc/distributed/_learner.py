@@ -25,12 +25,12 @@ from .._core.data import (
 )
 from .._core.linear import (
     NEARBY_ROWS,
-    Collapsed,
     HeldOut,
     LinearSettings,
     Ridge,
     RidgeSolution,
     Solution,
+    TwoSetEquivalent,
     average_coef,
     collapse_means,
     learner_for,
@@ -207,7 +207,7 @@ class RemoteLearner(Learner[RemoteFit]):
 learner_for.register(RemoteFeatures, cast(Any, RemoteLearner))
 
 
-def _collapse(data: RemoteFeatures, terms: Terms) -> Collapsed:
+def _collapse(data: RemoteFeatures, terms: Terms) -> TwoSetEquivalent:
     """As the core's `collapse`: a chunk sends two scatter matrices in all."""
     totals = data.counts.sum(axis=0)
     if data.reader.limits is not None:  # the terms weigh a set by its damped size

@@ -17,7 +17,7 @@ _DEPTHS = 50, 200, 1000
 _PSEUDO_COUNT = 0.4  # of each class in each stratum; set by hand
 
 
-class _Stretch(NamedTuple):
+class _StratumPart(NamedTuple):
     """Part of a stratum. Each array holds an estimate, and then draws."""
 
     size: int
@@ -164,7 +164,7 @@ class Audit:
 
     def _stretches(
         self, cut: int, with_auc: bool = False
-    ) -> Iterator[tuple[int, _Stretch]]:
+    ) -> Iterator[tuple[int, _StratumPart]]:
         """Each stratum, in two parts if ``cut`` falls in it, with where it ends."""
         random = np.random.default_rng(0)
         for start, stop in pairwise(self._edges.tolist()):
@@ -183,7 +183,7 @@ class Audit:
                     auc = _auc_within(found, left, random)
                 yield (
                     last,
-                    _Stretch(last - first, hits + np.r_[left * share, drawn], auc),
+                    _StratumPart(last - first, hits + np.r_[left * share, drawn], auc),
                 )
 
     def _interval(self, values: Array, divisors: Array | None = None) -> Interval:

@@ -10,7 +10,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc import AutoAUC
-from sklearn_wauc._core.weak import Ballot, tally
+from sklearn_wauc._core.weak import VoteMatrix, tally
 
 RULES = ["high a", "low b", "both c", "test"]
 
@@ -204,7 +204,7 @@ def test_rules_that_cannot_be_meant_are_refused_or_named():
 
 def test_the_tally_equals_a_loop_over_the_votes():
     votes = X[RULES].to_numpy()
-    ballot = Ballot(votes, np.ones(len(votes)))
+    ballot = VoteMatrix(votes, np.ones(len(votes)))
     points = ballot.points(ballot.weights())
     expected = [
         sum(vote * points[int(vote < 0), rule] for rule, vote in enumerate(row))

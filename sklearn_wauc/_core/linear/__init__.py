@@ -6,7 +6,7 @@ from .iterative import Solution, Stopping, has_stalled, solve_square_iteratively
 from .learner import LinearLearner, LinearSettings, average_coef, learner_for
 from .leave_pair_out import choose_pairs, leave_pair_out_auc
 from .logistic import logistic_start, plain_logistic
-from .many_sets import Collapsed, chance_of_no_order, collapse_means
+from .many_sets import TwoSetEquivalent, chance_of_no_order, collapse_means
 from .partial import SQUASH, hard_risk, minimise_partial_risk, sharpnesses
 from .partial import weighted_risk
 from .ridge import Ridge, even_scales

@@ -14,14 +14,16 @@ from .ridge_direct import deviations_of, sampling_noise
 _SETS_PER_TASK = 64
 
 
-class Collapsed(NamedTuple):
+class TwoSetEquivalent(NamedTuple):
     """All rows' moments, and two made-up sets with the same square-loss risk."""
 
     pooled: Moments
     pair: list[Moments]
 
 
-def collapse(features: Features, sets: Sequence[RowSet], terms: Terms) -> Collapsed:
+def collapse(
+    features: Features, sets: Sequence[RowSet], terms: Terms
+) -> TwoSetEquivalent:
     """Keeps only two scatter matrices. The terms' weights must sum to 1."""
     means = np.empty((len(sets), features.shape[1]))
     source = Features(features.source, features.n_jobs, None, features.from_kernel)
@@ -52,7 +54,7 @@ def collapse(features: Features, sets: Sequence[RowSet], terms: Terms) -> Collap
 
 def collapse_means(
     pooled: Moments, within: Array, means: Array, sets: Sequence[RowSet], terms: Terms
-) -> Collapsed:
+) -> TwoSetEquivalent:
     """`collapse`, given the sets' means and the weighted sum of their covariances."""
     means = means - pooled.mean
     gap = terms.pull @ means
@@ -60,10 +62,10 @@ def collapse_means(
     count = 2 / mean_noise(sets, terms)  # gives the gap the same sampling noise
     size = Size(count, count, False)
     pair = [Moments(size, mean, count * covariance) for mean in (0 * gap, gap)]
-    return Collapsed(pooled, pair)
+    return TwoSetEquivalent(pooled, pair)
 
 
-def chance_of_no_order(collapsed: Collapsed, standardise: bool) -> float:
+def chance_of_no_order(collapsed: TwoSetEquivalent, standardise: bool) -> float:
     """The p-value of the mean gap if the sets were alike.
 
     Less its expected value, the statistic is the summed agreement between each row's

@@ -9,5 +9,5 @@ from .prior import share_interval
 from .reviewed import ReviewedLabels, with_verdicts
 from .rounds import Training, train
 from .trusted import TrustedLabels
-from .votes import Ballot, Effects, VotedRows, tally
+from .votes import VoteMatrix, RuleSlopes, VotedRows, tally
 from .witnesses import POOLINGS, WitnessedBags

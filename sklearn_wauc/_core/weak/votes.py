@@ -24,7 +24,7 @@ _SIDE_WEIGHTS = np.array([1.5, 1.0])
 _LEAST_GAP = 1e-3  # so that a row at the mean is still in a fold
 
 
-class Effects(NamedTuple):
+class RuleSlopes(NamedTuple):
     """How far a witness rises with each rule's vote, and the error of that."""
 
     slopes: Array
@@ -32,14 +32,14 @@ class Effects(NamedTuple):
 
 
 def tally(votes: Array, points: Array) -> Array:
-    """Each row's total, by `Ballot.points`."""
+    """Each row's total, by `VoteMatrix.points`."""
     total = np.zeros(len(votes))
     for of_rule, (up, down) in zip(votes.T, points.T, strict=True):
         total += np.array([0, up, -down])[of_rule]
     return total
 
 
-class Ballot:
+class VoteMatrix:
     """Votes of +1, -1 and 0 with a column for each rule, and the rows' weights."""
 
     def __init__(self, votes: Array, mass: Array) -> None:
@@ -68,7 +68,7 @@ class Ballot:
         spreads = np.array([everyone.deviation(side) for side in sides])
         return np.outer(_SIDE_WEIGHTS / (spreads + _LEAST_SPREAD), weights)
 
-    def weights(self, *witnesses: Effects) -> Array:
+    def weights(self, *witnesses: RuleSlopes) -> Array:
         """Each rule's weight, by how it agrees with the others and with witnesses."""
         heard = sum(self._log_likelihoods(effects) for effects in witnesses)
         weights = self._plain_weights
@@ -82,7 +82,7 @@ class Ballot:
             weights = self._plain_weights * trust
         return weights
 
-    def effects_on(self, values: Array) -> Effects:
+    def effects_on(self, values: Array) -> RuleSlopes:
         """Of a number for each row, such as a held-out score; NaN if it is unknown."""
         known = np.flatnonzero(~np.isnan(values))
         patterns, mass = self._pattern_of[known], self._row_mass[known]
@@ -93,7 +93,7 @@ class Ballot:
         )
         return _slopes(self._patterns, sums / np.maximum(sizes, 1e-300), sizes)
 
-    def _effects_on_others(self, weights: Array) -> Effects:
+    def _effects_on_others(self, weights: Array) -> RuleSlopes:
         """Rules that never meet, as keywords seldom do, only seem to disagree.
 
         So a rule is also judged on just the rows where others vote, if that is kinder.
@@ -109,9 +109,9 @@ class Ballot:
                 ]
             )
             found[:, rule] = on_all if on_all[0] >= on_shared[0] else on_shared
-        return Effects(*found)
+        return RuleSlopes(*found)
 
-    def _log_likelihoods(self, effects: Effects) -> Array:
+    def _log_likelihoods(self, effects: RuleSlopes) -> Array:
         """For each rule and each of the `_KINDS`."""
         slopes, errors = effects
         say = self._own_shares / (errors**2 + 0.05)
@@ -136,11 +136,11 @@ def _standardised(values: Array, mass: Array) -> Array:
     return centred / spread if spread > 1e-9 else np.zeros(len(values))
 
 
-def _slopes(votes: Array, standard: Array, mass: Array) -> Effects:
+def _slopes(votes: Array, standard: Array, mass: Array) -> RuleSlopes:
     """Of standardised values on each column of votes, by least squares."""
     centred = votes - mass @ votes / (mass.sum() or 1)
     sizes = np.maximum(mass @ centred**2, 1e-9)
-    return Effects((mass * standard) @ centred / sizes, 1 / np.sqrt(sizes))
+    return RuleSlopes((mass * standard) @ centred / sizes, 1 / np.sqrt(sizes))
 
 
 class VotedRows(Supervision):
