@@ -92,12 +92,13 @@ class Member(Learner[Fit]):
 def two_classes(sets: list[RowSet], terms: Terms) -> tuple[RowSet, Array]:
     """For a classifier: the rows of the main terms, and whether each should rank high.
 
-    A set goes to the side that it is mostly on. A row on both sides counts as high.
+    A set goes to the side that it is mostly on. So does a row that is in several sets.
     """
     pull = terms.main.pull
-    high, low = (
-        [sets[k] for k in np.flatnonzero(side)] for side in (pull > 0, pull < 0)
-    )
-    both = join(high + low)
-    rows, first = np.unique(both.rows, return_index=True)
-    return RowSet(rows, both.mass[first]), first < sum(map(len, high))
+    used = [*np.flatnonzero(pull > 0), *np.flatnonzero(pull < 0)]
+    both = join([sets[k] for k in used])
+    pulls = np.concatenate([pull[k] * sets[k].shares for k in used])
+    by_strength = np.argsort(-abs(pulls), kind="stable")
+    rows, first = np.unique(both.rows[by_strength], return_index=True)
+    strongest = by_strength[first]
+    return RowSet(rows, both.mass[strongest]), pulls[strongest] > 0

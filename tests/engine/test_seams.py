@@ -161,3 +161,15 @@ def test_a_member_can_read_the_raw_columns():
     model = AutoAUC(members=[Length()]).fit(table, y)
     assert model.held_out_auc_ == 1
     assert_array_equal(model.predict(table[::-1]), y[::-1])
+
+
+@pytest.mark.parametrize("member", ["forest", "histogram"])
+def test_classifiers_learn_from_rows_that_are_in_both_sets(member):
+    (X, truth), new = circles(0), circles(1)
+    panel, chance = Panel(truth[:, None], None), 0.5 + 0.3 * truth
+    panel.sets = [RowSet(np.arange(800), share) for share in (1 - chance, chance)]
+    panel.reweight = lambda *_: None
+    labels = PanelLabels(np.array([-1, 1]), panel.sets, 800, panel)
+    settings = BlendSettings.of(AutoAUC(members=[member]))
+    blend = fit_blend(build_dataset(X, labels, None, settings), labels, settings).blend
+    assert roc_auc_score(new[1], blend.score(blend.views(new[0]))) > 0.95
