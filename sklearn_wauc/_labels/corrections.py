@@ -13,8 +13,13 @@ from .._core.protocols import Comparison
 from .._core.types import Array
 from .._core.weak import TrustedLabels, with_verdicts
 from .codes import POSITIVE, UNLABELED
-from .origins import HEDGE_SHARE, HeldOutRanker, has_unseen_channel, unbiased_sides
-from .periods import rate_evening_weights
+from .origins import (
+    HEDGE_SHARE,
+    HeldOutRanker,
+    has_unseen_channel,
+    relative_chances,
+    unbiased_sides,
+)
 
 if TYPE_CHECKING:
     from .record import Labels
@@ -65,13 +70,12 @@ def corrected_labels(
     supervised_weight: float = SUPERVISED_WEIGHT,
     is_text: bool = False,
 ) -> CorrectedLabels:
-    """Without ``rank``, the sets are not corrected for flags or for random verdicts."""
+    """Without ``rank``, the sets are not corrected for how the labels arose."""
     sides = unbiased_sides(labeled, rank) if rank else None
     sets: list[RowSet] = sides or labeled.sets
-    if labeled.times is not None:
-        weights = rate_evening_weights(labeled.times.values, sets[0], sets[-1])
-        if weights is not None:
-            sets = [with_importance(sets[0], weights[sets[0].rows]), *sets[1:]]
+    if rank and sides is None and labeled.times is not None:
+        chances = relative_chances(labeled, *labeled.outer)
+        sets = [with_importance(sets[0], chances[sets[0].rows]), *sets[1:]]
     comparison = Comparison(sets, semi_supervised_terms(len(sets), supervised_weight))
     if labeled.verdicts and all(labeled.verdicts):
         have_joined = sides and np.isin(labeled.verdicts[1].rows, sides[1].rows).all()

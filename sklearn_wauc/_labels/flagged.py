@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._core.data import RowSet, join, with_importance
-from .._core.types import Array
 from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
 from .values import as_array, factorize, show_values
@@ -18,11 +17,6 @@ if TYPE_CHECKING:
 
 _MOST_CHANNELS = 50
 _LEAST_NEGATIVES = 5  # with fewer, a channel's unlabeled rows stand in for them
-# Flagged rows have more known positives, partly because they were checked more often,
-# and the data cannot separate the two causes. If a channel's odds of a positive label
-# are r times another's, a factor of min(r, max(3, r ** 0.25)) is taken for real risk.
-# On the twelve design tables the power 0.25 ranked better than 0.5.
-_REAL_POWER, _REAL_FACTOR = 0.25, 3.0
 
 
 def with_flags(labeled: Labels, flagged: Any) -> Labels:
@@ -71,19 +65,3 @@ def sides_by_channel(labeled: Labels) -> list[tuple[RowSet, RowSet]]:
             low = join([low, *middle])
         sides.append((low, high))
     return sides
-
-
-def low_weights(sides: list[tuple[RowSet, RowSet]]) -> Array:
-    """A weight for each channel's low rows, which leaves only a modest step.
-
-    Weighing up the low rows of a channel that finds many positives makes it count for
-    no more than the others. Unlike weighing down its positives, that wastes none.
-    """
-    odds = np.log(
-        [(high.mass.sum() + 0.5) / (low.mass.sum() + 0.5) for low, high in sides]
-    )
-    steps = odds - odds[np.argmax([low.mass.sum() for low, _ in sides])]
-    real = np.maximum(
-        _REAL_POWER * abs(steps), np.minimum(abs(steps), np.log(_REAL_FACTOR))
-    )
-    return np.exp(steps - np.sign(steps) * real)

@@ -13,7 +13,8 @@ from .bags import Bags, read_bags
 from .checks import check_scores, check_weights
 from .corrections import SUPERVISED_WEIGHT
 from .judging import ComparedRows
-from .periods import Times, periods_of, rate_evening_weights
+from .origins import relative_chances
+from .periods import Times, periods_of
 from .record import Labels
 from .rows import group_by_label
 
@@ -32,9 +33,8 @@ class LabelsOnBags(Labels):
     def supervision(self, *_: Any, **__: Any) -> WitnessedBags:
         sets, bag_of_row = self.sets, self.bags.bag_of_row
         if self.times is not None:
-            weights = rate_evening_weights(self.times.values, *self.per_case().outer)
-            if weights is not None:
-                sets = [sets[0].scaled(weights[sets[0].rows]), *sets[1:]]
+            chances = relative_chances(self, *self.per_case().outer)
+            sets = [sets[0].scaled(chances[sets[0].rows]), *sets[1:]]
         supervision = WitnessedBags(
             sets,
             semi_supervised_terms(len(sets), SUPERVISED_WEIGHT),

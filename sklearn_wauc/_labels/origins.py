@@ -1,6 +1,6 @@
-"""What to learn from labels that are no random sample: the sets, reweighted.
+"""One model of the chance that a positive is known, for flags, times and verdicts.
 
-Each remedy weighs up the *low* rows where positives are likelier to be known. That
+The *low* rows are weighed up where positives are likelier to be known. That
 cancels the bias as weighing the positives would, but leaves all of them their say.
 """
 
@@ -10,25 +10,26 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
+from sklearn import config_context
+from sklearn.linear_model import LogisticRegression
 
-from .._core.curves import auc
 from .._core.data import (
     Features,
     RowSet,
     Scale,
-    Size,
+    as_counts,
     join,
-    row_counts,
     semi_supervised_terms,
+    weighted_quantiles,
     with_importance,
 )
 from .._core.linear import LinearLearner, LinearSettings, Stopping
 from .._core.losses import get_loss
 from .._core.types import Array
 from .codes import POSITIVE, UNLABELED
-from .flagged import low_weights, sides_by_channel
+from .flagged import sides_by_channel
+from .periods import slices_of
 from .reviewed import drawn_verdicts
 
 if TYPE_CHECKING:
@@ -40,12 +41,11 @@ HeldOutRanker = Callable[[RowSet, RowSet], Array]
 # The hedge's share of the score where a rule picked all labels. Of 0, 0.2, 0.33 and
 # 0.5, the third ranked best over two shapes of rule on the twelve design tables.
 HEDGE_SHARE = 0.3
-# A find's weight beside a known positive's 1, if the two clearly differ. On the twelve
-# design tables this ranked better than a weight that grows as its chance falls.
-_FIND_WEIGHT = 3.0
-# The difference counts in full from the second of these z-scores, and not below the
-# first. Set by hand.
-_FIRST_DOUBT, _NO_DOUBT = 1.0, 2.5
+# Where more positives are known, that is partly because more was checked, and partly
+# real risk. Only random verdicts can separate the two. Without them, odds that differ
+# by a factor r are taken to show a real risk of min(r, max(1.5, r ** 0.25)). On the
+# design tables, taking none for real cost 0.005 with flags and 0.008 with periods.
+_REAL_FACTOR, _REAL_POWER = 1.5, 0.25
 
 
 def held_out_linear_scores(features: Features, low: RowSet, high: RowSet) -> Array:
@@ -56,15 +56,26 @@ def held_out_linear_scores(features: Features, low: RowSet, high: RowSet) -> Arr
 
 
 def unbiased_sides(labeled: Labels, rank: HeldOutRanker) -> list[RowSet] | None:
-    """The (low, high) rows to learn from; ``None`` if the sets need no change."""
+    """The (low, high) rows to learn from; ``None`` if nothing says who was checked."""
     is_pu = labeled.codes == [UNLABELED, POSITIVE]
     drawn = drawn_verdicts(labeled) if is_pu else None
     finds = drawn[1][~np.isin(drawn[1].rows, labeled.sets[-1].rows)] if drawn else None
-    if labeled.channels is not None:
-        return _by_channel(labeled, finds)
+    if labeled.channels is None and not finds and not labeled.pooled_share:
+        return None
+    low, high, unmatched = _comparable_sides(labeled)
+    if not (low and high):
+        return None
     if finds:
-        return _by_finds(labeled, finds, rank)
-    return labeled.outer if labeled.pooled_share else None
+        low = low[~np.isin(low.rows, finds.rows)]
+        given = labeled.sets[0][np.isin(labeled.sets[0].rows, finds.rows)]
+        chances = _chances_by_finds(labeled, low, finds, given, rank)
+        high = high + with_importance(given, 1)
+    else:
+        chances = relative_chances(labeled, low, high)
+    if unmatched:  # positives with no low rows beside them can only be weighed down
+        share = np.sqrt((high.mass.sum() + 1) / unmatched.mass.sum())
+        high = high + with_importance(unmatched, min(share, 1))
+    return [with_importance(low, chances[low.rows]), high]
 
 
 def has_unseen_channel(labeled: Labels) -> bool:
@@ -74,86 +85,74 @@ def has_unseen_channel(labeled: Labels) -> bool:
     return any(low and not high for low, high in sides_by_channel(labeled))
 
 
-def _as_given(finds: RowSet, labeled: Labels) -> RowSet:
-    """These unlabeled rows with the user's weights, and not those of their chances."""
-    unlabeled = labeled.sets[0]
-    return unlabeled[np.isin(unlabeled.rows, finds.rows)]  # both are in rising order
-
-
-def _by_channel(labeled: Labels, finds: RowSet | None) -> list[RowSet] | None:
-    assert labeled.channels is not None
-    sides = sides_by_channel(labeled)
-    # Channels of positives alone can only be weighed down.
-    alone = join(
-        [RowSet(np.zeros(0, dtype=int)), *(high for low, high in sides if not low)]
+def _comparable_sides(labeled: Labels) -> tuple[RowSet, RowSet, RowSet]:
+    """The low rows, the high rows, and those of channels that hold positives alone."""
+    nothing = RowSet(np.zeros(0, dtype=int))
+    if labeled.channels is None:
+        return labeled.sets[0], with_importance(labeled.sets[-1], 1), nothing
+    sides, keeps_unseen = sides_by_channel(labeled), not has_unseen_channel(labeled)
+    kept = [(low, high) for low, high in sides if low and (high or keeps_unseen)]
+    return (
+        join([nothing, *(low for low, _ in kept)]),
+        join([nothing, *(high for _, high in kept)]),
+        join([nothing, *(high for low, high in sides if not low)]),
     )
-    keeps_unseen = not has_unseen_channel(labeled)
-    sides = [(low, high) for low, high in sides if low and (high or keeps_unseen)]
-    if not sides:
-        return None
-    weights, highs = low_weights(sides), [high for _, high in sides]
-    if finds:  # these tell what share of each channel's positives is known
-        given = _as_given(finds, labeled)
-        for k, (low, high) in enumerate(sides):
-            seen, hidden = (
-                rows.mass[np.isin(rows.rows, low.rows)].sum() for rows in (given, finds)
-            )
-            weights[k] = (high.mass.sum() + seen + 0.5) / (
-                high.mass.sum() + hidden + 0.5
-            )
-            sides[k] = low[~np.isin(low.rows, finds.rows)], high
-        highs.append(with_importance(given, 1))
-    if alone:
-        others = sum(high.mass.sum() for high in highs)
-        highs.append(
-            with_importance(alone, min(np.sqrt((others + 1) / alone.mass.sum()), 1))
-        )
-    lows = [
-        with_importance(low, weight)
-        for (low, _), weight in zip(sides, weights, strict=True)
+
+
+def relative_chances(labeled: Labels, low: RowSet, high: RowSet) -> Array:
+    """For each row, how likely a positive of its channel and time is to be known.
+
+    It is known only up to a factor, and is read from the odds of a positive label.
+    """
+    contexts, places = _contexts(labeled, low, high)
+    if len(contexts) == 1:
+        return np.ones(labeled.n_rows)
+    masses = [
+        np.bincount(places[rows.rows], rows.mass, len(contexts))
+        for rows in as_counts([low, high])
     ]
-    return [join(lows), join(highs)]
+    sides = (RowSet(np.flatnonzero(mass), mass[mass > 0]) for mass in masses)
+    steps = _log_odds(contexts, *sides)
+    steps -= weighted_quantiles(steps, masses[0], np.array([0.5]))
+    real = np.clip(np.log(_REAL_FACTOR), _REAL_POWER * abs(steps), abs(steps))
+    return np.exp(steps - np.sign(steps) * real)[places]
 
 
-def _by_finds(labeled: Labels, finds: RowSet, rank: HeldOutRanker) -> list[RowSet]:
+def _chances_by_finds(
+    labeled: Labels, low: RowSet, finds: RowSet, given: RowSet, rank: HeldOutRanker
+) -> Array:
     """Finds are a random sample of the hidden positives, unlike the known ones.
 
-    Telling the two apart gives the chance that a positive like each row is known.
+    Telling the two apart gives the chance that a positive like each row is known. The
+    ``finds`` weigh as much as they stand for, and as ``given`` they weigh as rows.
     """
-    unlabeled, known = labeled.sets
-    unlabeled = unlabeled[~np.isin(unlabeled.rows, finds.rows)]
-    given, known = _as_given(finds, labeled), with_importance(known, 1)
+    known = with_importance(labeled.sets[-1], 1)
     hedged = with_importance(given, np.sqrt(finds.mass / given.mass))
-    unlike_finds = rank(hedged, known)
-    noise = np.sum(1 / row_counts([Size.of(hedged), Size.of(known)])) / 12
-    z = (auc(unlike_finds, known, hedged) - 0.5) / np.sqrt(noise)
-    strength = float(np.clip((z - _FIRST_DOUBT) / (_NO_DOUBT - _FIRST_DOUBT), 0, 1))
-    if not strength:
-        return [unlabeled, known + with_importance(given, 1)]
-    clues = [unlike_finds, rank(unlabeled, known)]
-    clues = [Scale.of(scores, unlabeled).standardise(scores) for scores in clues]
-    is_known = _chances(np.c_[*clues, np.ones(labeled.n_rows)], finds, known)[
-        unlabeled.rows
-    ]
-    weight = 1 + strength * (_FIND_WEIGHT - 1)
-    seen = is_known + (1 - is_known) * weight * given.mass.sum() / finds.mass.sum()
-    return [
-        with_importance(unlabeled, seen**strength),
-        known + with_importance(given, weight),
-    ]
+    clues = rank(hedged, known), rank(low, known)
+    contexts, places = _contexts(labeled, low, known)
+    design = np.c_[contexts[places], *(Scale.of(c, low).standardise(c) for c in clues)]
+    unit = (finds + known).mass.mean()
+    sides = (RowSet(rows.rows, rows.mass / unit) for rows in (finds, known))
+    is_known = expit(_log_odds(design, *sides))
+    return is_known + (1 - is_known) * given.mass.sum() / finds.mass.sum()
 
 
-def _chances(design: Array, low: RowSet, high: RowSet) -> Array:
-    """Logistic regression, with a unit penalty on all columns but the last."""
-    both = low + high
-    rows, is_high = design[both.rows], np.arange(len(both)) >= len(low)
-    mass = both.shares * len(both)
+def _contexts(labeled: Labels, low: RowSet, high: RowSet) -> tuple[Array, Array]:
+    """The distinct pairs of channel and time, as columns of 0 and 1, and each row's."""
+    channels = slices = np.zeros(labeled.n_rows, dtype=int)
+    if labeled.channels is not None:
+        channels = labeled.channels
+    if labeled.times is not None:
+        slices = slices_of(labeled.times.values, low, high)
+    widths = channels.max() + 1, slices.max() + 1
+    pairs, places = np.unique(channels * widths[1] + slices, return_inverse=True)
+    parts = zip(widths, np.divmod(pairs, widths[1]), strict=True)
+    return np.hstack([np.eye(width)[numbers] for width, numbers in parts]), places
 
-    def objective(coef: Array) -> tuple[float, Array]:
-        odds, penalised = rows @ coef, np.r_[coef[:-1], 0]
-        loss = (
-            mass @ (np.logaddexp(0, odds) - is_high * odds) + penalised @ penalised / 2
-        )
-        return loss, (mass * (expit(odds) - is_high)) @ rows + penalised
 
-    return expit(design @ minimize(objective, np.zeros(design.shape[1]), jac=True).x)
+def _log_odds(design: Array, low: RowSet, high: RowSet) -> Array:
+    """Of every row of the design, by logistic regression with a unit penalty."""
+    both, model = low + high, LogisticRegression(solver="newton-cholesky", tol=1e-8)
+    with config_context(array_api_dispatch=False):
+        model.fit(design[both.rows], np.arange(len(both)) >= len(low), both.mass)
+        return model.decision_function(design)
