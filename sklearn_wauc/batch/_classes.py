@@ -1,12 +1,13 @@
 """``--each``: a ranking for every class of the label column."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._core.types import Array
 from .._evaluation import Evaluation, evaluate_new_rows
-from .._labels import Interval, read_labels, read_outcomes, show_values
+from .._labels import Interval, Labels, read_outcomes, show_values
 from .._tables import value_key
 
 _COMPARED = "each class against the others"
@@ -37,19 +38,24 @@ def held_out_of_classes(
 
 
 def evaluate_classes(
-    model: Any, y: Array, scores: Array
+    model: Any, y: Array, scores: Array, read: Callable[[Array], Labels]
 ) -> tuple[Evaluation, list[dict[str, Any]]]:
-    """The same for new rows. A class that they lack has no figure."""
+    """The same for new rows. A class that they lack has no figure.
+
+    ``read`` makes labels of a class's codes.
+    """
     codes, figures = (
         codes_of_classes(model, y),
         np.full((len(model.classes_), 3), np.nan),
     )
+    basis = ""
     for k, column in enumerate(codes.T):
         if min(np.sum(column > 0), np.sum(column < 0)) > 1:
-            figures[k] = evaluate_new_rows(read_labels(column), scores[:, k]).auc
+            found = evaluate_new_rows(read(column), scores[:, k])
+            figures[k], basis = found.auc, found.basis
     if np.isnan(figures).all():
         raise ValueError("No class has two labelled rows, and two of other classes.")
-    return _records(model, codes, figures, "")
+    return _records(model, codes, figures, basis)
 
 
 def _records(

@@ -94,10 +94,14 @@ def evaluate(
     rows, scores = table.whole(), np.concatenate(parts)
     y, read, curve = read_target(target, table, rows, options.decimal), None, None
     classes: list[dict[str, Any]] = []
+
+    def labels_of(y: Array) -> Labels:
+        return _labels_of(target, y, marks, table, rows, flagged is not None)
+
     if target.each:
-        evaluation, classes = evaluate_classes(applied.model, y, scores)
+        evaluation, classes = evaluate_classes(applied.model, y, scores, labels_of)
     else:
-        read = _labels_of(target, y, marks, table, rows, flagged is not None)
+        read = labels_of(y)
         if target.bag:
             scores = applied.bag_scores(pa.concat_tables(features), y[:, 1])[y[:, 1]]
         evaluation = evaluate_new_rows(read, scores, unlabeled_prior)
@@ -135,6 +139,12 @@ def _target(applied: AppliedModel, given: LabelColumns | None) -> LabelColumns:
     elif target.label and not target.positive and applied.classes:
         target = replace(target, each=True)
     check_label_columns(target)
+    applied.require_same_positive(target)
+    if applied.is_of_bags and not (applied.notes or target.bag or target.set):
+        raise ValueError(
+            f"{applied.name} ranks bags. Name their column with --bag. To judge single "
+            "rows by their own labels, give a column that differs in every row."
+        )
     if not target.each:
         applied.require_one_score("--positive")
     elif not applied.classes:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from .._files import Chunk, Table, note
 from .._labels import last_step, show_values
-from .._tables import name_key
+from .._tables import name_key, value_key
 from ._label_columns import (
     LabelColumns,
     check_label_columns,
@@ -17,8 +17,6 @@ from ._label_columns import (
     read_keys,
 )
 from ._model import AppliedModel
-
-_MOST_VALUES = 10  # of a column that may hold one outcome's labels
 
 
 def label_columns_in(
@@ -32,6 +30,7 @@ def label_columns_in(
         check_label_columns(target)
         if target.each:
             raise ValueError("A worklist is for one class. Name it with --positive.")
+        applied.require_same_positive(target)
         table.find(named_columns(target))
         return target
     ranker = applied.ranker
@@ -40,8 +39,11 @@ def label_columns_in(
     is_of_rows = not (
         hasattr(ranker, "sets_") or hasattr(ranker, "bag_decision_function")
     )
-    if applied.notes or not is_of_rows:
-        return applied.target
+    target = applied.target
+    if not is_of_rows or (
+        applied.notes and (not target.label or table.has(target.label))
+    ):
+        return target
     candidates = _candidates(applied, table, rows)
     shares = getattr(ranker, "_ranked_", {}).get("shares", [])
     for name, of_values in candidates.items() if shares else ():
@@ -51,28 +53,29 @@ def label_columns_in(
                 f"{found.positive[0]!r} as positive."
             )
             return found
+    if applied.notes:  # a column is taken for the labels only if it has their words
+        words = {*map(value_key, [*target.positive, *target.negative])}
+        candidates = {k: v for k, v in candidates.items() if words & {*v}}
     if candidates:
         raise ValueError(
             f"{applied.name} does not know which column holds labels, so it could list "
             f"rows that have one. If that is among {show_values(candidates)}, pass "
             "--label COLUMN --positive VALUE. If the table has none, pass --no-label."
         )
-    return LabelColumns()
+    note(f"{table.source} has no column of labels, so every row may be listed.")
+    return target
 
 
 def _candidates(
     applied: AppliedModel, table: Table, rows: Chunk
 ) -> dict[str, dict[str, float]]:
-    """The unused columns that have a few values, and each value's share."""
-    used, found = {*map(name_key, applied.model_columns)}, {}
-    most = _MOST_VALUES + len(
-        applied.model.classes_ if applied.outcome is not None else ()
-    )
+    """The unused columns whose values repeat, and each value's share."""
+    used, found = {*map(name_key, applied.model_columns + applied.ids)}, {}
     for name, column in zip(table.names, rows.columns, strict=True):
         if name_key(name) in used or pa.types.is_nested(column.type):
             continue
         counts = Counter(read_keys(table, rows, name))
-        if len(counts) <= min(most, len(rows.lines) / 2) and any(counts):
+        if len(counts) <= len(rows.lines) / 2 and any(counts):
             found[name] = {
                 key: count / len(rows.lines) for key, count in counts.items()
             }
@@ -93,7 +96,8 @@ def _as_in_training(
     if len(positives) != 1:
         return None
     if not negative:
-        return LabelColumns(name, positive=positives, unlabeled=others)
+        # Any other word was coded 0, and could mean negative or unlabeled.
+        return None if others else LabelColumns(name, positive=positives)
     blanks = [key for key in with_share(unlabeled) if key not in positives]
     if len(blanks) != bool(unlabeled) or ("" in of_values and "" not in blanks):
         return None

@@ -15,7 +15,7 @@ from .._base import TABLE_NOTES, bag_scores_of, encoder_of, ranking_scores
 from .._core.types import Array
 from .._estimators.one_vs_rest import OneVsRestAUC, class_scores, rule_names
 from .._files import Chunk, FeatureReader, FileOptions, Table, column_at, kind_of, note
-from .._labels import last_step, show_values
+from .._labels import are_codes, last_step, show_values
 from .._tables import (
     CATEGORY,
     DATE,
@@ -28,6 +28,7 @@ from .._tables import (
     TableEncoder,
     name_key,
     schema_of,
+    value_key,
 )
 from ..persistence import load_model
 from ._classes import find_class
@@ -116,6 +117,27 @@ class AppliedModel:
             raise ValueError(
                 f"{purpose} needs one ranking. Choose it with --class, from "
                 f"{show_values(self.classes, 30)}."
+            )
+
+    @property
+    def is_of_bags(self) -> bool:
+        return hasattr(self.ranker, "bag_decision_function")
+
+    @property
+    def named_classes(self) -> list[str]:
+        """The low and the high class, if its labels in Python were no codes."""
+        classes = np.asarray(getattr(self.ranker, "classes_", [-1, 1]))
+        is_plain = len(classes) == 2 and not self._has_classes
+        is_coded = classes.dtype.kind == "b" or are_codes(classes)
+        return list(map(str, classes)) if is_plain and not is_coded else []
+
+    def require_same_positive(self, target: LabelColumns) -> None:
+        """Refuse to seek the class that the model ranks lowest."""
+        sought = {*map(value_key, target.positive)}
+        if (classes := self.named_classes) and value_key(classes[0]) in sought:
+            raise ValueError(
+                f"{self.name} ranks {classes[1]!r} above {classes[0]!r}: the greater "
+                f"of two labels is the positive one. Fit it on y == {classes[0]!r}."
             )
 
     @property

@@ -94,6 +94,11 @@ def review(
         options or FileOptions(),
     )
     applied.require_one_score("A worklist")
+    if goal == "learn" and (applied.is_of_bags or hasattr(applied.ranker, "sets_")):
+        raise ValueError(
+            "A model of bags or sets cannot learn from verdicts on rows. Use the goal "
+            "'find' or 'measure'."
+        )
     explainer, id, keep = (
         Explainer(applied, background, options),
         [*listed(id)],

@@ -11,7 +11,7 @@ from .._auto import LACKS_VOTES
 from .._base import shared_docs
 from .._core.types import Array
 from .._core.weak import top_rows
-from .._files import Chunk, FileOptions, Table, open_table
+from .._files import Chunk, FileOptions, Table, note, open_table
 from .._utils.warn import warn
 from ._label_columns import listed, read_bag_numbers
 from ._model import AppliedModel
@@ -95,6 +95,8 @@ def score(
     for name in "top", "reasons", "probability", "bag":
         if getattr(wanted, name):
             applied.require_one_score(f"--{name}")
+    if classes := applied.named_classes:
+        note(f"high scores mean {classes[1]!r}, and low ones {classes[0]!r}.")
     explainer = Explainer(applied, background, options)
     if reasons:
         explainer.require_background()

@@ -104,11 +104,12 @@ def review(flags: Namespace) -> None:
         **_of_model(flags),
     )
     batch.write(worklist, flags.out, verbatim=flags.verbatim)
-    after = "'audit' or " * (flags.goal == "measure")
+    uses = ["'audit'"] * (flags.goal == "measure")
+    uses += ["'fit --verdicts' (for labels on rows)"]
     say(
         "note",
         f"{len(worklist):,} rows to check. Write positive or negative under 'verdict', "
-        f"keep 'ticket' as it is, and give the file to {after}'fit --verdicts'.",
+        f"keep 'ticket' as it is, and give the file to {' or '.join(uses)}.",
     )
 
 

@@ -176,3 +176,35 @@ def test_the_whole_job_runs_on_data_frames(cli, frame):
     assert again.sizes["negative"] == (~worklist["verdict"]).sum()
     assert "Rounds of review" in again.report().html
     assert batch.evaluate(again.model, data).sizes["positive"] == Y.sum()
+
+
+def test_a_model_is_not_used_to_find_the_class_that_it_ranks_lowest(cli):
+    words = np.where(TRUTH > 0, "fraud", "ok")
+    save_model(AutoAUC(**QUICK).fit(TABLE, words), "python")
+    TABLE.assign(outcome=words).to_csv("data.csv", index=False)
+    flags = "--label", "outcome", "--positive", "fraud", "--negative", "ok"
+    for command in "evaluate", "review":
+        assert "y == 'fraud'" in cli(command, "python", "data.csv", *flags).error
+    assert "high scores mean 'ok'" in cli("score", "python", "data.csv").err
+
+
+def test_review_asks_where_the_labels_are_if_it_could_list_labelled_rows(cli):
+    cli(*FIT, *LABELS)
+    renamed = LABELLED.rename(columns={"outcome": "status"})[:-7]
+    renamed.to_csv("renamed.csv", index=False)
+    assert "'status'" in cli("review", "cli", "renamed.csv").error
+    save_model(AutoAUC(**QUICK).fit(TABLE, 1 * (TRUTH > 0)), "python")
+    for words in np.where(TRUTH > 0, "fraud", "ok"), np.arange(len(TRUTH)) % 30:
+        TABLE.assign(status=words).to_csv("other.csv", index=False)
+        assert "--no-label" in cli("review", "python", "other.csv").error
+
+
+def test_every_class_is_evaluated_with_its_marks(cli):
+    kinds = np.where(TRUTH > 0, "fraud", np.where(TABLE["age"] > 40, "old", "young"))
+    flagged = TABLE["age"].fillna(0) % 3 == 0
+    TABLE.assign(kind=kinds, alert=flagged).to_csv("data.csv", index=False)
+    model = OneVsRestAUC(AutoAUC(**QUICK)).fit(TABLE[::2], kinds[::2])
+    save_model(model, "python")
+    flags = "--label", "kind", "--flagged", "alert", "--json"
+    found = json.loads(cli("evaluate", "python", "data.csv", *flags).out)
+    assert found["auc"] == pytest.approx(model.score(TABLE, kinds, flagged=flagged))
