@@ -75,7 +75,8 @@ def corrected_labels(
     sets: list[RowSet] = sides or labeled.sets
     if rank and sides is None and labeled.times is not None:
         chances = relative_chances(labeled, *labeled.outer)
-        sets = [with_importance(sets[0], chances[sets[0].rows]), *sets[1:]]
+        if np.ptp(chances):  # rows without weights are quicker
+            sets = [with_importance(sets[0], chances[sets[0].rows]), *sets[1:]]
     comparison = Comparison(sets, semi_supervised_terms(len(sets), supervised_weight))
     if labeled.verdicts and all(labeled.verdicts):
         have_joined = sides and np.isin(labeled.verdicts[1].rows, sides[1].rows).all()

@@ -39,9 +39,10 @@ def upgrade(model: Any, notes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
 
 
 def _summary_of(evidence: dict[str, Any]) -> ScoreSummary:
-    """The notes held the same fields as lists."""
+    """The notes held the same fields as lists, and in format 2 an unused prior."""
     arrays: dict[str, Any] = {
         name: [np.array(values, dtype=float) for values in evidence.get(name, ())]
         for name in ("scores", "verdicts")
     }
-    return ScoreSummary(**evidence | arrays)
+    kept = {name: value for name, value in evidence.items() if name != "prior"}
+    return ScoreSummary(**kept | arrays)

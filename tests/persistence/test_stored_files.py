@@ -4,10 +4,12 @@ import json
 from importlib.util import find_spec
 
 import numpy as np
+import pandas as pd
 import pytest
 from make_model_files import FOLDER, ROWS, TABLE, X, names_in, outcomes, record_of, y
 from numpy.testing import assert_allclose
 
+from sklearn_wauc import batch
 from sklearn_wauc._names import HOMES
 from sklearn_wauc.cli import main
 from sklearn_wauc.persistence import load_model
@@ -88,3 +90,10 @@ def test_a_stored_blend_from_the_command_line_is_the_estimator_itself():
     model = load_model(FOLDER / "format_3" / "fit.wauc")
     assert (type(model).__name__, model.cv) == ("AutoAUC", "auto")
     assert list(model.encoder_.kinds_) == model.feature_names_in_.tolist()
+
+
+def test_a_file_of_format_2_gives_the_probabilities_that_it_gave():
+    folder = FOLDER.parent / "format_2_probabilities"
+    (found,) = batch.score(folder / "model", folder / "rows.csv", probability=True)
+    expected = pd.read_csv(folder / "expected.csv")
+    assert_allclose(found["probability"], expected["probability"], atol=1e-6)
