@@ -202,9 +202,9 @@ def test_whole_weights_are_repeats(cls, seed):
     )
 
 
-def test_scale_of_fractional_weights_does_not_matter(model):
+def test_scale_of_weights_below_one_does_not_matter(model):
     X, y = make_problem(0)
-    weights = np.random.default_rng(0).uniform(0.1, 2, len(y))
+    weights = np.random.default_rng(0).uniform(0.1, 1, len(y))
     assert_allclose(
         scores(model, X, y, sample_weight=weights),
         scores(model, X, y, sample_weight=weights / 777),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._core.data import RowSet, split_rows
+from .._core.data import RowSet, Size, split_rows
 from .._core.protocols import Supervision
 from .._core.types import Array
 
@@ -19,7 +19,7 @@ class Sample:
     given: Array
     #: The copies that a row stands for. Only these are evidence.
     counts: Array
-    #: Its count times its importance, which comes from a fractional ``sample_weight``
+    #: Its count times its importance, which comes from a ``sample_weight`` below 1
     #: and from standing in for rows that were not drawn.
     weights: Array
 
@@ -49,7 +49,6 @@ def draw_sample(
 ) -> Sample:
     """Rare strata are kept whole, and the others share the room that is left."""
     given = np.ones(len(strata)) if sample_weight is None else sample_weight
-    are_counts = (given == np.round(given)).all()
     rows, weights = np.flatnonzero(given), given.copy()
     if is_thinned := len(rows) > at_most:
         groups = sorted(split_rows(strata, sample_weight).values(), key=len)
@@ -61,10 +60,12 @@ def draw_sample(
             room -= count
         rows = np.sort(np.concatenate(drawn))
     weights = weights[rows]
-    if is_thinned or not are_counts:
+    if is_thinned:
         weights = without_scale(weights, weights.mean())
-    counts = given[rows] if are_counts else np.ones(len(rows))
-    return Sample(len(strata), rows, given[rows], counts, weights)
+    elif weights.min() < 1:
+        unit = 1 / Size.of(RowSet(rows, weights)).rows_per_weight
+        weights = without_scale(weights, unit)
+    return Sample(len(strata), rows, given[rows], np.maximum(given[rows], 1), weights)
 
 
 def without_scale(weights: Array, unit: float) -> Array:

@@ -50,6 +50,12 @@ def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
         state.pop("members", None)
         if "blend_" in state:
             estimator.__class__ = MultiInstanceWithBlend
+    for _, (moments, _) in getattr(state.get("_history_"), "sets", ()):
+        size = vars(moments.size)
+        if size.pop("whole"):  # its squares were those of rows, and not of copies
+            size["squared_weight"] = size["weight"]
+    if "classes_" in state:
+        state["findings_"] = []
     if "_rivalry_" in state:  # OneVsRestAUC
         state["_score_summaries_"] = [None] * len(state["classes_"])
     if "max_samples" in state and isinstance(state["cv"], int) and state["cv"] == 4:

@@ -20,7 +20,7 @@ from .assembly import Assembler
 from .columns import Column
 from .embedding import Embedder, embed, fit_embedder
 from .frames import as_table, column_of, columns_of, names_of, rows_of
-from .kinds import GuessedKind, guess_kind, has_pattern
+from .kinds import GuessedKind, as_identifier, guess_kind, has_pattern, may_count_rows
 from .matching import column_attributes, matched
 from .parts import (
     fit_parts,
@@ -174,11 +174,9 @@ class TableEncoder(TransformerMixin, Estimator):
         with self._transaction(afresh=True):
             X = as_table(X)
             self._set_fitted(column_attributes(X))
-            X, given_weights = _weighted_rows(X, sample_weight)
-            # Only whole weights count as copies.
-            is_whole = (given_weights == np.round(given_weights)).all()
-            weights = given_weights if is_whole else np.ones(X.shape[0])
-            columns, schema = self._kept_columns(X, weights)
+            every_row, (X, given_weights) = X, _weighted_rows(X, sample_weight)
+            weights = np.maximum(given_weights, 1)  # each row's copies
+            columns, schema = self._kept_columns(X, weights, every_row)
             schema = with_settings(schema, self.decimal, self.day_first)
             self._schema_: Schema = learn_schema(columns, schema)
             table = read_table(columns, self._schema_, X.shape[0])
@@ -249,8 +247,13 @@ class TableEncoder(TransformerMixin, Estimator):
         parts = (part for part in self._parts_ if part["feature"] == "category")
         return {part["columns"][0]: part["keys"] for part in parts}
 
-    def _kept_columns(self, X: Any, weights: Array) -> tuple[dict[str, Column], Schema]:
-        """Set ``kinds_`` and ``reasons_``, and return what is not left out."""
+    def _kept_columns(
+        self, X: Any, weights: Array, every_row: Any
+    ) -> tuple[dict[str, Column], Schema]:
+        """Set ``kinds_`` and ``reasons_``, and return what is not left out.
+
+        X holds those of ``every_row`` that have weight.
+        """
         is_named = names_of(X) is not None
         names = names_of(X) or [f"x{k}" for k in range(X.shape[1])]
         given, columns, schema, doubts = self._given_kinds(names), {}, {}, []
@@ -264,7 +267,11 @@ class TableEncoder(TransformerMixin, Estimator):
                     pattern = self._pattern_of(column, names)
                 if pattern:
                     guess = guess or GuessedKind(DATE, "it has the date_format")
-                guess = guess or guess_kind(column, weights, is_named)
+                if guess is None:
+                    guess = guess_kind(column, weights, is_named)
+                    if every_row is not X and may_count_rows(column, guess):
+                        whole = column_of(every_row, position, name)
+                        guess = as_identifier(whole, is_named) or guess
             self.kinds_[name], self.reasons_[name] = guess.kind, guess.reason
             doubts += [f"{name!r}, as {guess.reason}"] * guess.is_doubtful
             if guess.kind in (NUMBER, MIXED, CATEGORY, DATE, TEXT, VECTOR):
@@ -328,6 +335,11 @@ class TableEncoder(TransformerMixin, Estimator):
 def schema_of(encoder: TableEncoder) -> Schema:
     """How a fitted encoder reads each column that it keeps."""
     return encoder._schema_
+
+
+def columns_named_in(encoder: TableEncoder) -> list[str]:
+    """Those whose kinds a fitted encoder's parameters give."""
+    return list(encoder._given_kinds(list(encoder.kinds_)))
 
 
 def read_for(encoder: TableEncoder, X: Any, embeds: bool = True) -> ReadTable:

@@ -111,6 +111,17 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guessed
     return _of_words(column, texts, len(used), int(is_value[places].sum()))
 
 
+def may_count_rows(column: Column, guess: GuessedKind) -> bool:
+    """Whether these could be some of the values of a column that numbers the rows."""
+    return guess == _PLAIN and len(np.unique(column.codes)) == len(column.codes)
+
+
+def as_identifier(column: Column, is_named: bool) -> GuessedKind | None:
+    """The guess, if it is that of an identifier. Only all its rows show a counter."""
+    guess = guess_kind(column, np.ones(len(column.codes)), is_named)
+    return guess if guess.kind == IDENTIFIER else None
+
+
 def _either_date(text: str) -> float | None:
     if " days " in text:
         return None

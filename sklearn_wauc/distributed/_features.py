@@ -119,7 +119,7 @@ def survey(
     reader = replace(reader, labels=tuple(labels))
     features = RemoteFeatures(chunks, reader, counts, len(moments[0].mean), [*moments])
     masses = row_counts([m.size for m in moments])
-    if not all(m.size.whole for m in moments):
+    if any(m.size.rows_per_weight != 1 for m in moments):
         features = features.reading(
             weight_factors=masses / [m.size.weight for m in moments]
         )
@@ -171,9 +171,7 @@ def sample_sets(reader: Reader, shares: Array, number: int, X: Any, y: Any) -> d
     found = {}
     for s, rows in enumerate(sets):
         if drawn := rows[random.random(len(rows)) < shares[s]]:
-            found[s] = [
-                (features.take(drawn.rows), drawn.mass, drawn.mass / drawn.copy_weights)
-            ]
+            found[s] = [(features.take(drawn.rows), drawn.mass, drawn.counts)]
     return found
 
 

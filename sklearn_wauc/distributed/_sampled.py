@@ -36,8 +36,7 @@ def fit_on_a_sample(model: AutoAUC, chunks: Chunks) -> None:
         X = stack_rows(list(frames))
     is_thinned = min(shares.values()) < 1
     if is_thinned:
-        # Make the weights fractional: integers mean duplicate rows, and would inflate
-        # the sample size.
+        # Weights above 1 mean copies, and would inflate the sample size.
         weights = weights / (2 * weights.max())
     model.fit(X, y, weights, reviewed=reviewed if reviewed.any() else None)
     for name in PER_ROW_ATTRIBUTES:

@@ -213,7 +213,9 @@ def test_samult_forgets_by_exact_weights():
     stream = SAMULT(half_life=20)
     for rows in np.split(np.arange(60), [1, 2, 30]):
         stream.partial_fit(X[rows], y[rows])
-    assert_allclose(stream.coef_, SAMULT().fit(X, y, 2 ** (np.arange(60) / 20)).coef_)
+    assert_allclose(
+        stream.coef_, SAMULT().fit(X, y, 2 ** (np.arange(-60, 0) / 20)).coef_
+    )
 
 
 @pytest.mark.parametrize("convert", [np.array, pd.DataFrame, pl.DataFrame])

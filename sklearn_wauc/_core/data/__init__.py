@@ -22,3 +22,4 @@ from .sets import RowSet, Terms, join, semi_supervised_terms, split_rows
 from .thinning import thin
 from .threads import openmp_count, openmp_threads, run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
+from .moments import as_counts_together

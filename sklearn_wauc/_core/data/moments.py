@@ -1,63 +1,64 @@
 """Weight, mean and scatter of a set of rows. They merge exactly."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from ..types import Array, Matrix
-from .sets import RowSet, Terms
+from .sets import RowSet, Terms, join
 
 
 @dataclass(frozen=True)
 class Size:
-    """A set's summed weights and squared weights, and whether all are whole."""
+    """The sum of a set's weights, and of the squared weights of its rows' copies."""
 
     weight: float
     squared_weight: float
-    whole: bool
 
     @classmethod
     def of(cls, rows: RowSet) -> "Size":
         weights = rows.weights
         if weights is None:
-            return cls(len(rows), len(rows), True)
-        whole = rows.copies is None and bool(np.all(weights == np.round(weights)))
-        return cls(float(weights.sum()), float(weights @ rows.copy_weights), whole)
+            return cls(len(rows), len(rows))
+        return cls(float(weights.sum()), float(weights @ rows.copy_weights))
 
     def __add__(self, other: "Size") -> "Size":
         return Size(
-            self.weight + other.weight,
-            self.squared_weight + other.squared_weight,
-            self.whole and other.whole,
+            self.weight + other.weight, self.squared_weight + other.squared_weight
         )
+
+    @property
+    def rows_per_weight(self) -> float:
+        """It is 1 if no weight is below 1."""
+        return self.weight / self.squared_weight
 
 
 def row_counts(sizes: Sequence[Size]) -> Array:
-    """How many rows each set amounts to: whole weights are counts, and other
-    weights give the effective sample size, which ignores their scale.
-    """
-    if all(size.whole for size in sizes):
-        return np.array([size.weight for size in sizes])
-    return np.array([size.weight**2 / size.squared_weight for size in sizes])
+    """How many rows each set amounts to: the effective sample size of its copies."""
+    return np.array([size.weight * size.rows_per_weight for size in sizes])
 
 
 def with_importance(rows: RowSet, importance: Array | float) -> RowSet:
     """Rows whose weights are multiplied, but which count as the same evidence."""
-    copies = rows.mass if Size.of(rows).whole else rows.mass / rows.copy_weights
-    return RowSet(rows.rows, rows.mass * importance, copies)
+    return RowSet(rows.rows, rows.mass * importance, rows.counts)
 
 
 def as_counts(sets: Sequence[RowSet]) -> list[RowSet]:
     """The sets with weights that sum to their `row_counts`, as `scaled` needs."""
-    sizes = [Size.of(rows) for rows in sets]
-    if all(size.whole for size in sizes):
-        return [replace(rows, copies=rows.weights) for rows in sets]
     return [
-        RowSet(rows.rows, rows.shares * count, rows.mass / rows.copy_weights)
-        for rows, count in zip(sets, row_counts(sizes), strict=True)
+        rows
+        if rows.weights is None or not rows
+        else with_importance(rows, Size.of(rows).rows_per_weight)
+        for rows in sets
     ]
+
+
+def as_counts_together(sets: Sequence[RowSet]) -> list[RowSet]:
+    """As `as_counts`, by one factor for all, so that the sets keep their shares."""
+    factor = Size.of(join(sets)).rows_per_weight
+    return [with_importance(rows, factor) for rows in sets]
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,7 @@ class Moments:
 
     def scaled(self, factor: float) -> "Moments":
         """The moments had every weight been multiplied by ``factor``."""
-        size = Size(
-            self.size.weight * factor, self.size.squared_weight * factor**2, False
-        )
+        size = Size(self.size.weight * factor, self.size.squared_weight * factor**2)
         return Moments(size, self.mean, self.scatter * factor)
 
     def project(self, basis: Array) -> "Moments":

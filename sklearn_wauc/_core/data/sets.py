@@ -14,7 +14,8 @@ class RowSet:
     """Row numbers, with positive weights (``None`` when all are 1).
 
     ``copies`` is how many rows of the user's data each row stands for. It is set
-    once weights are scaled, after which they no longer tell.
+    once weights are scaled, after which they no longer tell. Until then a weight of k
+    is k copies, and one below 1 is a single row of less importance.
     """
 
     rows: Array
@@ -34,14 +35,18 @@ class RowSet:
 
     def scaled(self, factors: Array | float) -> "RowSet":
         """Multiply the weights of a `as_counts` set, dropping rows left with none."""
-        copies = np.ones(len(self)) if self.copies is None else self.copies
         weights = self.mass * factors
-        return RowSet(self.rows, weights, copies)[weights > 1e-100]
+        return RowSet(self.rows, weights, self.counts)[weights > 1e-100]
+
+    @property
+    def counts(self) -> Array:
+        """The copies, always as an array."""
+        return np.maximum(self.mass, 1) if self.copies is None else self.copies
 
     @property
     def copy_weights(self) -> Array:
         """The weight of one copy of each row."""
-        return self.mass if self.copies is None else self.mass / self.copies
+        return self.mass / self.counts
 
     @property
     def mass(self) -> Array:
@@ -69,7 +74,7 @@ def join(sets: Sequence[RowSet]) -> RowSet:
     rows = np.concatenate([part.rows for part in sets])
     if all(part.weights is None for part in sets):
         return RowSet(rows)
-    copies = [part.mass / part.copy_weights for part in sets]
+    copies = [part.counts for part in sets]
     return RowSet(
         rows, np.concatenate([part.mass for part in sets]), np.concatenate(copies)
     )

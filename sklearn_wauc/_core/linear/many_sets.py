@@ -60,7 +60,7 @@ def collapse_means(
     gap = terms.pull @ means
     covariance = (within + means.T @ (terms.laplacian @ means) - np.outer(gap, gap)) / 2
     count = 2 / mean_noise(sets, terms)  # gives the gap the same sampling noise
-    size = Size(count, count, False)
+    size = Size(count, count)
     pair = [Moments(size, mean, count * covariance) for mean in (0 * gap, gap)]
     return TwoSetEquivalent(pooled, pair)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import linalg
 
-from ..data import Features, Moments, RowSet, Size, Terms, slices
+from ..data import Features, Moments, RowSet, Terms, slices
 from ..types import Array
 from .iterative import Solution, Stopping
 
@@ -17,9 +17,10 @@ MEMBER_TERMS = Terms.of(4, [(1.0, 2, 0), (1.0, 3, 1)])
 
 def draw_partitions(rows: RowSet, n_members: int, random: np.random.Generator) -> Array:
     """For each member (a column), the fraction of each row that joins the positives."""
-    if rows.weights is not None and Size.of(rows).whole and rows.weights.sum() < 1e9:
+    copies: Any = np.round(rows.counts)
+    if len(rows) < copies.sum() < 1e9:
         # The copies of a row are dealt separately, as repeated rows would be.
-        copies = rows.weights.astype(np.int64)
+        copies = copies.astype(np.int64)
         dealt = random.multivariate_hypergeometric(copies, copies.sum() // 2, n_members)
         return (dealt / copies).T
     partitions = np.zeros((n_members, len(rows)), dtype=bool)
