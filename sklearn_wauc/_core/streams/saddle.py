@@ -14,6 +14,8 @@ _RADIUS = 100.0  # of the ball that `RowSola` keeps its weights in
 _MOST_PRECONDITIONED = 256  # columns
 # The rest were set by hand. A block is 1/32 of the rows seen, up to a limit.
 _BLOCK_DIVISOR, _LONGEST_BLOCK = 32, 512
+# It is 1/128 if successive labels correlate by so much, and so many standard errors.
+_DRIFTING_DIVISOR, _LEAST_RUNS, _CLEAR_Z = 128, 0.1, 4.0
 # Beyond this many rows per column, only every eighth block adds to the correlations.
 _SAMPLED_AFTER, _SAMPLED_EVERY = 50, 8
 # They are inverted once there are enough rows, and again as the rows grow by a factor.
@@ -30,17 +32,37 @@ class BlockSola(OnlineLearner):
     _sampled, _refreshed, _n_blocks = 0.0, 0, 0
     #: Whether steps are preconditioned. A stream saved in format 1 never is.
     _is_turned = False
+    #: The rows whose label is that of the row before, and the latest label's slot. A
+    #: stream saved before format 4 does not count them.
+    _n_repeats: int | None = None
+    _latest_slot, _is_drifting = -1, False
 
     def __init__(self, width: int, settings: Settings) -> None:
         super().__init__(width, settings)
-        self._is_turned = width <= _MOST_PRECONDITIONED
+        self._is_turned, self._n_repeats = width <= _MOST_PRECONDITIONED, 0
 
     def block_length(self) -> int:
-        return min(max(int(self.time) // _BLOCK_DIVISOR, 1), _LONGEST_BLOCK)
+        divisor = _DRIFTING_DIVISOR if self._is_drifting else _BLOCK_DIVISOR
+        return min(max(int(self.time) // divisor, 1), _LONGEST_BLOCK)
+
+    def _watch_for_runs(self, slots: Array) -> None:
+        """Labels that come in runs show a drift. Those of a shuffled stream do not."""
+        if self._n_repeats is None:
+            return
+        self._n_repeats += int(np.count_nonzero(slots[1:] == slots[:-1]))
+        self._n_repeats += int(slots[0] == self._latest_slot)
+        self._latest_slot, n_rows = int(slots[-1]), self.running.n_rows
+        shares = self.running.counts / self.time
+        by_chance = shares @ shares
+        excess = self._n_repeats / n_rows - by_chance
+        self._is_drifting = bool(
+            excess > (1 - by_chance) * max(_LEAST_RUNS, _CLEAR_Z / np.sqrt(n_rows))
+        )
 
     def remember(self, step: Step) -> None:
         """Update the preconditioner: plain steps are slow on correlated columns."""
         self._n_blocks += 1
+        self._watch_for_runs(step.slots)
         running, width = self.running, len(self.v)
         if not self._is_turned or (
             running.n_rows > _SAMPLED_AFTER * width and self._n_blocks % _SAMPLED_EVERY
@@ -73,7 +95,9 @@ class BlockSola(OnlineLearner):
         penalty = len(slopes) * self.alpha
         gradient = (step.rows.tdot(slopes) - slopes.sum() * step.move) * scale
         gradient += penalty * self.v
-        direction = gradient if self._turn is None else self._turn @ gradient
+        # Fine contrasts between columns are the first to go stale in a drifting stream.
+        is_plain = self._turn is None or self._is_drifting
+        direction = gradient if is_plain else self._turn @ gradient
         size = gradient @ direction
         if not size:
             return self.v
