@@ -10,7 +10,6 @@ from sklearn.utils.validation import validate_data
 
 from .._core.data import Features, block_length, slices, thin
 from .._labels import refuse_lazy
-from .._utils.warn import warn
 
 _TINY = 1e-140
 
@@ -67,19 +66,6 @@ def _in_fitted_order(estimator: Any, X: Any, reset: bool) -> Any:
     if fitted == labels or sorted(set(fitted)) != sorted(labels):
         return X
     return X.iloc[:, list(map(labels.index, fitted))]
-
-
-def warn_if_misaligned(X: Any, **columns: Any) -> None:
-    """Rows are matched by position, which pandas' users may not expect."""
-    for name, column in columns.items() if hasattr(X, "iloc") else ():
-        if not hasattr(column, "iloc") or len(column) != len(X):
-            continue
-        ours, theirs = X.index, column.index
-        if not ours.equals(theirs) and ours.is_unique and ours.isin(theirs).all():
-            warn(
-                f"X and {name} have the same index in another order, and their rows "
-                f"are matched by position. To match by index, pass {name}.loc[X.index]."
-            )
 
 
 def _use_an_encoder(estimator: Any) -> str:

@@ -10,6 +10,7 @@ from sklearn.utils import check_scalar, indexable
 from .._base import random_generator
 from .._core.types import Array, Matrix
 from .._labels import check_share, read_labels
+from .._utils.alignment import pairs_rows
 from .._utils.sklearn_private import take
 
 _BETAS = {
@@ -40,6 +41,7 @@ def _draw(
     return take(X, rows), groups, np.where(positive, 1, -1)
 
 
+@pairs_rows
 def make_bags(
     X: Matrix,
     y: ArrayLike,
@@ -94,6 +96,7 @@ def make_bags(
     return rows, np.c_[np.where(positive, 1, -1)[bags], bags], truth
 
 
+@pairs_rows
 def make_sets(
     X: Matrix,
     y: ArrayLike,

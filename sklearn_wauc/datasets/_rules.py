@@ -12,12 +12,14 @@ from .._base import random_generator
 from .._core.types import Array
 from .._labels import check_same_length, check_share, check_share_pair, read_labels
 from .._tables import TableEncoder
+from .._utils.alignment import pairs_rows
 
 _TELLING_COLUMNS, _COLUMNS_IN_A_RULE = 8, 2
 _NOISE = 0.3  # what the rule knew beyond the table, beside its own deviation of 1
 _FULLEST_COLUMNS = 512
 
 
+@pairs_rows
 def label_by_rule(
     X: Any,
     y: ArrayLike,

@@ -9,8 +9,10 @@ from .._labels import (
     positive_shares,
     read_marked_labels,
 )
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def weak_auc_score(
     y: ArrayLike,
     scores: ArrayLike,

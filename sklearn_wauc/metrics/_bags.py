@@ -6,8 +6,10 @@ from .._core.curves import auc
 from .._core.types import Array
 from .._core.weak import pool
 from .._labels import Bags, by_bag, check_scores, number_bags, read_bags
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def bag_scores(scores: ArrayLike, bags: ArrayLike, *, pooling: str = "max") -> Array:
     """Pool the scores of rows into one for each bag.
 
@@ -35,6 +37,7 @@ def bag_scores(scores: ArrayLike, bags: ArrayLike, *, pooling: str = "max") -> A
     return pool(check_scores(scores, len(bag_of_row)), bag_of_row, pooling)
 
 
+@pairs_rows
 def bag_auc_score(
     y: ArrayLike,
     scores: ArrayLike,

@@ -1,5 +1,6 @@
 """How sure an AUC is, and whether one model beats another."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +9,13 @@ from numpy.typing import ArrayLike
 from .._evaluation import observed_difference, purity_gaps, true_auc_interval
 from .._labels import (
     Interval,
+    Labels,
     by_bag,
+    number_groups,
     read_bags,
     with_marks,
 )
+from .._utils.alignment import pairs_rows
 
 
 class AUCComparison(NamedTuple):
@@ -23,6 +27,7 @@ class AUCComparison(NamedTuple):
     p_value: float
 
 
+@pairs_rows
 def auc_interval(
     y: ArrayLike,
     scores: ArrayLike,
@@ -35,6 +40,7 @@ def auc_interval(
     pooling: str = "max",
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> Interval:
     """:func:`weak_auc_score` with a confidence interval.
 
@@ -61,6 +67,9 @@ def auc_interval(
         How a bag is scored.
     reviewed, flagged : array-like of shape (n_samples,), default=None
         As for :func:`weak_auc_score`.
+    groups : array-like of shape (n_samples,), default=None
+        Rows with the same value, such as one customer's, count as one piece of
+        evidence. A blank is a group of its own.
 
     Returns
     -------
@@ -78,12 +87,13 @@ def auc_interval(
     if method not in ("score", "delong"):
         raise ValueError(f"method must be 'score' or 'delong'; got {method!r}.")
     labeled, (values,) = by_bag(read_bags(y), [scores], pooling, sample_weight)
-    labeled = with_marks(labeled, reviewed, flagged)
+    labeled = _in_groups(with_marks(labeled, reviewed, flagged), y, groups)
     return true_auc_interval(
         labeled, values, unlabeled_prior, contamination, confidence, method
     )
 
 
+@pairs_rows
 def compare_auc(
     y: ArrayLike,
     scores_a: ArrayLike,
@@ -96,6 +106,7 @@ def compare_auc(
     pooling: str = "max",
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> AUCComparison:
     """DeLong's paired test of two models' AUCs on the same rows.
 
@@ -107,7 +118,7 @@ def compare_auc(
         As for :func:`auc_interval`.
     scores_a, scores_b : array-like of shape (n_samples,)
         The two models' scores.
-    unlabeled_prior, contamination, sample_weight, confidence, pooling
+    unlabeled_prior, contamination, sample_weight, confidence, pooling, groups
         As for :func:`auc_interval`.
     reviewed, flagged
         As for :func:`weak_auc_score`.
@@ -126,7 +137,7 @@ def compare_auc(
     True
     """
     labeled, both = by_bag(read_bags(y), [scores_a, scores_b], pooling, sample_weight)
-    labeled = with_marks(labeled, reviewed, flagged)
+    labeled = _in_groups(with_marks(labeled, reviewed, flagged), y, groups)
     difference, *ends, p_value = observed_difference(
         labeled.compared(), both[0], both[1], confidence
     )
@@ -135,3 +146,13 @@ def compare_auc(
     return AUCComparison(
         difference / gaps[0], float(reach.min()), float(reach.max()), p_value
     )
+
+
+def _in_groups(labeled: Labels, y: ArrayLike, groups: ArrayLike | None) -> Labels:
+    """``labeled`` has a row for each bag of y, which is in its last row's group."""
+    bag_of_row = read_bags(y).bag_of_row
+    if (numbers := number_groups(groups, len(bag_of_row))) is None:
+        return labeled
+    of_bags = np.zeros(labeled.n_rows, dtype=int)
+    of_bags[bag_of_row] = numbers
+    return replace(labeled, groups=of_bags)

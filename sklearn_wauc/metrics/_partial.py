@@ -12,8 +12,10 @@ from .._labels import (
     read_labels,
     read_marked_labels,
 )
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def partial_auc_score(
     y: ArrayLike,
     scores: ArrayLike,
@@ -82,6 +84,7 @@ def partial_auc_score(
     return area / box if normalize == "box" else area
 
 
+@pairs_rows
 def reversed_partial_auc_score(
     y: ArrayLike,
     scores: ArrayLike,

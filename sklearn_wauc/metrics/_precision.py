@@ -12,8 +12,10 @@ from .._labels import (
     prior_before_review,
     read_marked_labels,
 )
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def weak_average_precision_score(
     y: ArrayLike,
     scores: ArrayLike,

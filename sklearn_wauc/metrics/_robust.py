@@ -11,8 +11,10 @@ from .._core.data import RowSet, Size, row_counts
 from .._core.types import Matrix
 from .._evaluation import between_true_classes, read_attack, warn_if_impossible
 from .._labels import check_scores, check_test_labels, needed_shares, read_labels
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def robust_auc_score(
     estimator: Any,
     X: Matrix,

@@ -7,6 +7,7 @@ from typing import Any
 from sklearn import config_context
 
 from .._labels import labels_to_score
+from .._utils.alignment import refuse_misaligned
 from .._utils.sklearn_private import Scorer
 from ._auc import weak_auc_score
 from ._sets import set_auc_score
@@ -18,15 +19,14 @@ class _RankingScorer(Scorer):
     def _score(
         self, method_caller: Any, estimator: Any, X: Any, y_true: Any, **extra: Any
     ) -> float:
+        refuse_misaligned(X=X, y=y_true, **extra)
         if hasattr(estimator, "decision_function"):
             scores = estimator.decision_function(X)
         else:
             scores = estimator.predict_proba(X)
             scores = scores[:, 1] if scores.shape[1] == 2 else scores
         if self._score_func is not set_auc_score:
-            y_true = labels_to_score(
-                estimator, y_true, extra.get("reviewed") is not None
-            )
+            y_true = labels_to_score(estimator, y_true, extra.get("reviewed"))
             if y_true is None:
                 return float("nan")
         return self._score_func(y_true, scores, **{**self._kwargs, **extra})

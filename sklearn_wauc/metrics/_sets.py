@@ -4,8 +4,10 @@ from numpy.typing import ArrayLike
 
 from .._core.weak import ordered_auc
 from .._labels import check_scores, read_sets
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def set_auc_score(
     y: ArrayLike,
     scores: ArrayLike,

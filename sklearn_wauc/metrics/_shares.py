@@ -13,8 +13,10 @@ from .._labels import (
     check_share_pair,
     read_marked_labels,
 )
+from .._utils.alignment import pairs_rows
 
 
+@pairs_rows
 def prior_interval(
     y: ArrayLike,
     scores: ArrayLike,
@@ -61,6 +63,7 @@ def prior_interval(
     )
 
 
+@pairs_rows
 def estimate_prior(
     y: ArrayLike,
     scores: ArrayLike,

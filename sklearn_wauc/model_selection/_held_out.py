@@ -13,8 +13,10 @@ from .._base import ranking_scores
 from .._core.types import Array, Matrix
 from .._folds import dealt_splits, fit_folds, rows_for, units_of
 from .._labels import columns_of, factorize, groups_for_splitter, label_column
+from .._utils.alignment import pairs_rows, refuse_misaligned
 
 
+@pairs_rows
 def cross_val_decision(
     estimator: Any,
     X: Matrix,
@@ -69,6 +71,7 @@ def cross_val_decision(
     >>> cross_val_decision(SAMULT(), X, y, cv=2).shape
     (6,)
     """
+    refuse_misaligned(**{"X": X} | (params or {}))
     X, y, groups = indexable(X, y, groups)
     splits = _splits(cv, X, y, groups, is_classifier(estimator))
     n_rows = np.shape(y)[0]

@@ -10,10 +10,12 @@ from sklearn.utils import check_scalar, indexable
 from .._core.data import slices
 from .._core.types import Array, Matrix
 from .._labels import check_weights, distinct_labels, read_labels
+from .._utils.alignment import pairs_rows
 from .._utils.sklearn_private import take
 from ..metrics import weak_auc_score
 
 
+@pairs_rows
 def prequential_auc(
     estimator: Any,
     X: Matrix,

@@ -10,6 +10,7 @@ from sklearn.model_selection import validation_curve
 from .._base import BaseRanker
 from .._core.types import Array, Matrix
 from .._labels import last_step
+from .._utils.alignment import pairs_rows
 from ..metrics import auc_interval, make_auc_scorer
 from ._display import Display
 
@@ -40,6 +41,7 @@ class RegularizationPathDisplay(Display):
         self.coefs = coefs
 
     @classmethod
+    @pairs_rows
     def from_estimator(
         cls,
         estimator: Any,

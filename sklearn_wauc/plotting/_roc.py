@@ -18,6 +18,7 @@ from .._labels import (
     needed_shares,
     read_bags,
 )
+from .._utils.alignment import pairs_rows
 from ..metrics import Interval
 from ._display import Display, scores_of
 
@@ -50,6 +51,7 @@ class WeakRocDisplay(Display):
         self.fpr, self.tpr, self.low, self.high, self.auc = fpr, tpr, low, high, auc
 
     @classmethod
+    @pairs_rows
     def from_estimator(
         cls, estimator: Any, X: Matrix, y: ArrayLike, **options: Any
     ) -> Self:
@@ -62,6 +64,7 @@ class WeakRocDisplay(Display):
         return cls.from_predictions(y, scores, **options)
 
     @classmethod
+    @pairs_rows
     def from_predictions(
         cls,
         y: ArrayLike,

@@ -17,6 +17,7 @@ from .._labels import (
     last_step,
     read_labels,
 )
+from .._utils.alignment import pairs_rows
 from ._display import Display, scores_of
 
 _COLORS = {"positive": "C3", "unlabeled": "C7", "negative": "C0"}
@@ -41,6 +42,7 @@ class ScoreDistributionDisplay(Display):
         self.edges, self.shares, self.trimmed = edges, shares, trimmed
 
     @classmethod
+    @pairs_rows
     def from_estimator(
         cls, estimator: Any, X: Matrix, y: ArrayLike, **options: Any
     ) -> Self:
@@ -52,6 +54,7 @@ class ScoreDistributionDisplay(Display):
         return cls.from_predictions(y, scores_of(estimator, X, y), **options)
 
     @classmethod
+    @pairs_rows
     def from_predictions(
         cls,
         y: ArrayLike,

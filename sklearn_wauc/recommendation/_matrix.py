@@ -11,6 +11,7 @@ from sklearn.utils import check_array
 from .._base import random_generator
 from .._core.types import Array, Matrix
 from .._labels import as_array, check_share, factorize, refuse_lazy, show_values
+from .._utils.alignment import pairs_rows
 
 
 class Interactions(NamedTuple):
@@ -80,6 +81,7 @@ def _numbered(ids: Any, known: Any, name: str) -> tuple[Array, Array]:
     return known, np.array([place_of[id_] for id_ in distinct], dtype=int)[places]
 
 
+@pairs_rows
 def interaction_matrix(
     users: ArrayLike,
     items: ArrayLike,

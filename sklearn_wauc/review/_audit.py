@@ -256,9 +256,9 @@ def audit(plan: ReviewPlan, verdicts: Any, *, confidence: float = 0.95) -> Audit
     if not codes.any():
         raise ValueError("No row has a verdict. Code positives +1 and negatives -1.")
     if codes.min() == 0:
-        warn(
-            "No verdict is -1. Here 0 means not checked, so if it stands for negative, "
-            "these figures are wrong. Code negatives -1, or pass booleans."
+        raise ValueError(
+            "The verdicts are 1 and 0, with no -1. Here 0 means not checked, so every "
+            "checked row would be positive. Code negatives -1, or pass booleans."
         )
     ranks = plan.ranks[codes != 0]
     if not np.histogram(ranks, plan.edges)[0].all():

@@ -15,6 +15,7 @@ from scipy.optimize import brentq
 from .._base import seeded_generator
 from .._core.types import Array
 from .._labels import are_codes, check_scores, distinct_labels
+from .._utils.alignment import pairs_rows
 from .._utils.files import replacing
 from .._utils.warn import warn
 
@@ -101,6 +102,7 @@ class ReviewPlan:
             ) from None
 
 
+@pairs_rows
 def plan_review(
     scores: ArrayLike,
     y: ArrayLike,
