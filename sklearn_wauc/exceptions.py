@@ -15,5 +15,7 @@ class BiasedLabelsWarning(UserWarning):
     """The negatives seem to come from checking the rows that a model ranked highest.
 
     They then look more positive than the positives do, which inverts a model that
-    takes them for a random sample. Mark such rows with ``fit(X, y, reviewed=mask)``.
+    takes them for a random sample. By default they are taken as unlabeled, so this is
+    raised only where explicit parameters forbid that. Mark such rows with
+    ``fit(X, y, reviewed=mask)``.
     """

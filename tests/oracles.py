@@ -72,3 +72,7 @@ def pair_risk(formula, a, b, u=None, v=None):
 def is_clearly_positive(values):
     """Whether values from independent seeds have a mean above zero, by a t-test."""
     return ttest_1samp(values, 0, alternative="greater").pvalue < 0.025
+
+
+def kinds_found(model):
+    return [each["kind"] for each in model.findings_]

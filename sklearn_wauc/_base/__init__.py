@@ -15,7 +15,7 @@ from .partial import BoxRanker
 from .streams import StreamRanker
 from .unused import cannot_take
 from .validation import as_features, check_features, check_finite, random_generator
-from .validation import seeded_generator, warn_if_misaligned
+from .validation import seeded_generator
 from .wrapped import bag_scores_by_row, bag_scores_of, case_scores, encoder_of
-from .wrapped import final_step, labels_for, last_step_and_input, params_for
-from .wrapped import ranking_scores, requests_of, rows_to_fit, takes_codes
+from .wrapped import final_step, labels_for, params_for, ranking_scores, requests_of
+from .wrapped import rows_to_fit, takes_codes

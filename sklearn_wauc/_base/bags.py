@@ -22,8 +22,8 @@ from .._labels import (
     number_bags,
     read_bags,
     read_labels_on_bags,
+    refuse_picked,
 )
-from .._utils.warn import warn
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 
@@ -108,13 +108,13 @@ class BagRanker(BinaryRanker):
         y = earlier_codes(y, reviewed)
         scores, bags = self.decision_function(X), read_bags(y)
         check_test_labels(self, bags.labels)
-        if labels_to_score(self, y, reviewed is not None) is None:
+        if labels_to_score(self, y, reviewed) is None:
             return float("nan")
         check_same_length("X", len(scores), len(bags.bag_of_row))
         weights = check_weights(sample_weight, len(scores))
         low, high = by_bag(bags, [], "max", weights)[0].outer
         found = auc(self._bag_scores(X, scores, bags.bag_of_row, weights), high, low)
-        self._warn_if_split(bag_fingerprints(bags, scores))
+        self._refuse_split(bag_fingerprints(bags, scores))
         return found
 
     def _bag_scores(
@@ -126,7 +126,9 @@ class BagRanker(BinaryRanker):
     def _read_labels(self, features: Features, y: Any, weights: Any) -> Labels:
         labeled = read_labels_on_bags(y, weights, self.balance_bags, keeps_sizes=False)
         check_same_length("X", features.shape[0], labeled.n_rows)
-        self._screened(features, labeled.per_case())
+        screened = self._screened(features, labeled.per_case())
+        if screened.looks_picked and screened.findings:
+            refuse_picked()
         return labeled
 
     def _fit(self, features: Features, labeled: Any) -> None:
@@ -142,7 +144,7 @@ class BagRanker(BinaryRanker):
             self.intercept_, scores = self.intercept_ + shift, scores + shift
         self._seen_ = bag_fingerprints(bags, scores)
 
-    def _warn_if_split(self, tested: list[Array] | None) -> None:
+    def _refuse_split(self, tested: list[Array] | None) -> None:
         if tested is None or self._seen_ is None:
             return
         ids, *trained = self._seen_
@@ -155,7 +157,7 @@ class BagRanker(BinaryRanker):
         )
         # An id with another label means that the test bags were numbered afresh.
         if labels.all() and (n_split := np.sum(~(sizes & sums))):
-            warn(
+            raise ValueError(
                 f"{n_split} of these bags had other rows in the training data, which "
                 "inflates the score. Keep bags whole, with "
                 "cv=sklearn_wauc.model_selection.BagKFold(), and give different bags "

@@ -68,7 +68,8 @@ _TEXT = {
     "time": """
         time : array-like of shape (n_samples,), default=None
             When each row arose, as dates or numbers. The held-out AUC is then a
-            forecast, which takes a second fit.""",
+            forecast, which takes a second fit. By default a date column is used for
+            that if the forecast along it is clearly lower; ``False`` forbids it.""",
     "figure_attributes": """
         held_out_interval_ : (float, float)
             Its 95% interval. With ``time``, that is for the AUC of the next period.
@@ -83,13 +84,18 @@ _TEXT = {
             With ``time``, each row's score from a model of earlier periods; NaN for the
             earlier half of the rows.""",
     "prior_argument": """
-        unlabeled_prior : float in [0, 1], default=None
+        unlabeled_prior : float in [0, 1] or "auto", default=None
             The share of positives among the unlabeled training rows, if you know it.
-            Otherwise the result is a mean over every share that the labels allow.""",
+            Otherwise it is estimated. But if y held only 0 and 1, they are taken as
+            two plain classes unless this is ``"auto"``.""",
+    "findings": """
+        findings_ : list of dict
+            What fitting found in the data and allowed for. Each has a ``kind``, a
+            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.""",
     "prior_attributes": """
         unlabeled_prior_interval_ : (float, float) or None
-            A 95% interval of an estimated prior. It assumes that the labelled rows
-            are a random sample of their class; an audit needs no such assumption.""",
+            A 95% interval of an estimated prior, if the labelled rows are a random
+            sample of their class. An end that the labels cannot bound is 0 or 1.""",
     "scales": """
         column_scales_ : ndarray of shape (n_features,)
             For a linear model with an automatic penalty: ``alpha_`` applies to the
@@ -104,7 +110,8 @@ _TEXT = {
     "groups": """
         groups : array-like of shape (n_samples,), default=None
             Rows with the same value, such as one customer's, stay in one fold. A row
-            with None, NaN or a blank is a group of its own.""",
+            with None, NaN or a blank is a group of its own. By default they are sought
+            in the table; ``False`` says that there are none.""",
     "rows": """
         Parameters
         ----------
@@ -165,6 +172,9 @@ _TEXT = {
             Puts zero midway between the highest and lowest sets' mean scores.
         classes_ : ndarray of shape (2,)
             The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+        findings_ : list of dict
+            What fitting found in the data and allowed for. Each has a ``kind``, a
+            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
         n_features_in_ : int
             The number of columns seen in fitting.
         feature_names_in_ : ndarray of shape (n_features,)
@@ -183,6 +193,9 @@ _TEXT = {
     "stream_attributes": """
         classes_ : ndarray of shape (2,)
             The labels of the lowest and the highest set so far.
+        findings_ : list of dict
+            What fitting found in the data and allowed for. Each has a ``kind``, a
+            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
         n_features_in_ : int
             The number of columns seen in fitting.
         feature_names_in_ : ndarray of shape (n_features,)
@@ -301,6 +314,9 @@ _TEXT = {
             The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
         input_shape_ : tuple of int
             The shape of a row of X.
+        findings_ : list of dict
+            What fitting found in the data and allowed for. Each has a ``kind``, a
+            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
         n_features_in_ : int
             The number of values in it.
         feature_names_in_ : ndarray of shape (n_features,)
@@ -321,6 +337,9 @@ _TEXT = {
             The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
         n_iter_ : int
             The steps that the solver took.
+        findings_ : list of dict
+            What fitting found in the data and allowed for. Each has a ``kind``, a
+            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
         n_features_in_ : int
             The number of columns seen in fitting.
         feature_names_in_ : ndarray of shape (n_features,)

@@ -24,23 +24,26 @@ from .._labels import (
     labels_to_score,
     read_labels,
     read_marked_labels,
+    refuse_picked,
     scores_show_review,
     screen_labels,
     summary_of,
 )
 from .._names import FORMAT_VERSION
+from .._utils.alignment import pairs_rows
 from .._utils.sklearn_private import validate_parameter_constraints
 from .._utils.warn import warn
 from ..metrics import weak_auc_score
 from .docstrings import shared_docs
 from .parameters import CONSTRAINTS
 from .unused import explaining_unused
-from .validation import check_features, check_finite, warn_if_misaligned
+from .validation import check_features, check_finite
 
 #: The attribute for what a model file says of the training table.
 TABLE_NOTES = "_table_notes_"
 #: The attributes that hold a `Fit`, whose arrays are checked when it is loaded.
 _STORED_FITS = "_blend_", "_bag_blend_", "_model_", "_hedge_"
+_METHODS_THAT_PAIR_ROWS = "fit", "partial_fit", "score", "bag_", "deciding_rows"
 
 
 class Estimator(BaseEstimator):
@@ -53,6 +56,9 @@ class Estimator(BaseEstimator):
         for name in "fit", "partial_fit":
             if isfunction(method := vars(cls).get(name)):
                 setattr(cls, name, explaining_unused(method))
+        for name, method in list(vars(cls).items()):
+            if isfunction(method) and name.startswith(_METHODS_THAT_PAIR_ROWS):
+                setattr(cls, name, pairs_rows(method))
         super().__init_subclass__(**options)
 
     @contextmanager
@@ -63,7 +69,11 @@ class Estimator(BaseEstimator):
         try:
             for name in filter(_is_fitted_name, before) if afresh else ():
                 delattr(self, name)
-            for name in TABLE_NOTES, "_score_summary_":  # which any fit outdates
+            for name in (
+                TABLE_NOTES,
+                "_score_summary_",
+                "_training_table_",
+            ):  # which any fit outdates
                 self.__dict__.pop(name, None)
             yield
         except BaseException:
@@ -139,9 +149,6 @@ class BaseRanker(Estimator):
         self, X: Matrix, y: Any, weights: Any, reviewed: Any = None, flagged: Any = None
     ) -> Self:
         with self._transaction(afresh=True):
-            warn_if_misaligned(
-                X, y=y, sample_weight=weights, reviewed=reviewed, flagged=flagged
-            )
             scan = weights is not None or not self._takes_all_moments()
             features = self._features(X, reset=True, finite=scan)
             try:
@@ -150,16 +157,19 @@ class BaseRanker(Estimator):
                 else:
                     labeled = read_marked_labels(y, weights, reviewed, flagged)
                     check_same_length("X", features.shape[0], labeled.n_rows)
+                    labeled = self._screened(features, labeled)
                 self._note_labels(labeled.require_two())
+                unfitted = vars(self).copy()
                 self._fit(features, labeled)
                 if self._scores_show_review(features, labeled):
-                    labeled = replace(labeled, pooled_share=0.0)
+                    labeled = replace(labeled, pooled_share=0.0, findings=())
                     labeled = PickedLabels(1.0).applied(
                         labeled, self._pools_picked_negatives()
                     )
-                    self._note_labels(labeled)
-                    if labeled.verdicts:
+                    if len(labeled.sets) < 3:
+                        self.__dict__ = unfitted  # or a stream would go on
                         self._fit(features, labeled)
+                self._note_labels(labeled)
             except NotFiniteError:
                 check_finite(self, features)
                 raise
@@ -217,9 +227,18 @@ class BaseRanker(Estimator):
         check_same_length("X", features.shape[0], labeled.n_rows)
         return self._screened(features, labeled)
 
+    def _read_chunk(self, features: Features, y: Any, weights: Any) -> Labels:
+        """A stream cannot take back earlier labels, so picked ones are refused."""
+        labeled = self._read_labels(features, y, weights)
+        if labeled.looks_picked and labeled.findings:
+            refuse_picked()
+        self.findings_ = list(labeled.findings)
+        # A few negatives that only may be picked stay as they are.
+        return read_labels(y, weights) if labeled.looks_picked else labeled
+
     def _screened(self, features: Features, labeled: Labels) -> Labels:
-        """Warn of labels that look picked or swapped, and mend what can be."""
-        if len(labeled.sets) < 3:
+        """The labels, allowing for any that look picked."""
+        if len(labeled.sets) < 3 or labeled.channels is not None:
             return labeled
         self._code_tests_: int = getattr(self, "_code_tests_", 0) + 1
         picked = screen_labels(features, labeled, attempt=self._code_tests_)
@@ -236,10 +255,10 @@ class BaseRanker(Estimator):
 
     def _pools_picked_negatives(self) -> bool:
         """Whether the parameters leave it free to take the negatives as unlabeled."""
-        return False
+        return True
 
     def _note_labels(self, labeled: Labels) -> None:
-        self.classes_ = self._classes(labeled)
+        self.classes_, self.findings_ = self._classes(labeled), list(labeled.findings)
         if is_classifier(self):
             self._ranked_ = summary_of(labeled)
 
@@ -337,8 +356,7 @@ class BinaryRanker(ClassifierMixin, BaseRanker):
 
     def _score(self, X: Matrix, y: Any, weights: Any, marks: dict[str, Any]) -> float:
         check_is_fitted(self)
-        warn_if_misaligned(X, y=y, sample_weight=weights, **marks)
-        if (y := labels_to_score(self, y, marks["reviewed"] is not None)) is None:
+        if (y := labels_to_score(self, y, marks["reviewed"])) is None:
             return float("nan")
         return self._auc(X, y, weights, marks)
 

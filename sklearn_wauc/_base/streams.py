@@ -9,10 +9,10 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.data import Features, NotFiniteError
 from .._core.streams import Chunk, Feed, OnlineLearner, Settings
 from .._core.types import Array, Matrix
-from .._labels import Labels, StreamLabels, warn_if_stream_looks_picked
+from .._labels import Labels, StreamLabels, refuse_picked_stream
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
-from .validation import check_features, warn_if_misaligned
+from .validation import check_features
 
 _LARGEST = 1e100  # squares of such values can be summed for ever
 
@@ -43,24 +43,24 @@ class StreamRanker(BinaryRanker):
         """
         chunk = None if sample_weight is not None else self._plain_row(X, y, classes)
         if chunk is not None:
-            self._feed_ = self._feed_.extend(chunk, self._order_, self._report)
+            feed = self._feed_.extend(chunk, self._order_, self._report)
             if np.asarray(y)[0] == -1:
-                self._check_for_picked(1)
+                self._check_for_picked(feed, 1)
+            self._feed_ = feed
             return self
         with self._transaction():
-            warn_if_misaligned(X, y=y, sample_weight=sample_weight)
             features = check_features(self, X, reset=not hasattr(self, "_feed_"))
-            labeled = self._read_labels(features, y, sample_weight)
+            labeled = self._read_chunk(features, y, sample_weight)
             self._take(features, labeled, classes)
-            if -1 in labeled.values.tolist() and not labeled.looks_picked:
-                self._check_for_picked(len(labeled.sets[0]))
+            if -1 in labeled.values.tolist():
+                self._check_for_picked(self._feed_, len(labeled.sets[0]))
         return self
 
-    def _check_for_picked(self, n_new_negatives: int) -> None:
+    def _check_for_picked(self, feed: Feed, n_new_negatives: int) -> None:
         if len(order := self._order_) == 3:
-            warn_if_stream_looks_picked(
-                lambda: self._feed_.current(order).set_means()[order],
-                self._feed_.counts[order],
+            refuse_picked_stream(
+                lambda: feed.current(order).set_means()[order],
+                feed.counts[order],
                 n_new_negatives,
             )
 

@@ -13,11 +13,13 @@ from .judging import ComparedRows
 from .noted import note_labels, refuse_lost_marks, refuse_other_labels, was_fitted_on
 from .on_bags import LabelsOnBags, by_bag, has_bags, read_labels_on_bags, shares_in_bags
 from .on_sets import LabelsOnSets, read_labels_on_sets
+from .open_rows import with_open_rows, without_open_rows
 from .origins import held_out_linear_scores
-from .outcomes import Outcomes, read_outcomes, warn_if_a_gap_is_a_class
+from .outcomes import Outcomes, read_outcomes, refuse_gaps_as_classes
+from .outcomes import refuse_unlike_classes
 from .periods import Times
-from .picked import PickedLabels, looks_picked, scores_show_review, screen_labels
-from .picked import warn_if_stream_looks_picked, warn_of_picked
+from .picked import PickedLabels, looks_picked, refuse_picked, refuse_picked_stream
+from .picked import scores_show_review, screen_labels
 from .record import AnyLabels, Labels
 from .reviewed import before_review, check_reviewed, drawn_verdicts, prior_after_review
 from .reviewed import prior_before_review, weighed_verdicts

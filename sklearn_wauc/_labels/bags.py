@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .._core.data import hash_rows
 from .._core.types import Array, Matrix
-from .._utils.warn import warn
+from .._utils.alignment import pairs_rows
 from .checks import check_same_length, refuse_lazy
 from .codes import are_codes, check_binary, codes_of, distinct_labels
 from .values import as_array, is_missing, show_values, sorted_values
@@ -93,9 +93,9 @@ def read_bags(y: Any) -> Bags:
             "one label on all its rows, and check that y is [bag label, bag id]."
         )
     if labels.tolist() == ids.tolist() == [0, 1] and label_of_bag[0]:
-        warn(
-            "y looks like one-hot labels, but is read as [bag label, bag id], which "
-            "makes two bags. If it is one-hot, pass only the positive column."
+        raise ValueError(
+            "y looks like one-hot labels, and as [bag label, bag id] it would make "
+            "just two bags. Pass only the positive column."
         )
     return Bags(labels, ids, bag_of_row, label_of_bag)
 
@@ -122,6 +122,7 @@ def _numbered(ids: Any) -> Array:
     return numbers.astype(np.int64)[ranks]
 
 
+@pairs_rows
 def encode_bags(labels: ArrayLike, ids: ArrayLike) -> Array:
     """Build the two-column y of :class:`AutoBagAUC` and :class:`MultiInstanceAUC`.
 

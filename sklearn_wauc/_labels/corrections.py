@@ -73,7 +73,7 @@ def corrected_labels(
     """Without ``rank``, the sets are not corrected for how the labels arose."""
     sides = unbiased_sides(labeled, rank) if rank else None
     sets: list[RowSet] = sides or labeled.sets
-    if rank and sides is None and labeled.times is not None:
+    if rank and sides is None and labeled.given_times is not None:
         chances = relative_chances(labeled, *labeled.outer)
         if np.ptp(chances):  # rows without weights are quicker
             sets = [with_importance(sets[0], chances[sets[0].rows]), *sets[1:]]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._core.data import RowSet, join, with_importance
-from .._utils.warn import warn
 from .checks import check_same_length, refuse_lazy
 from .values import as_array, factorize, show_values
 
@@ -44,10 +43,9 @@ def with_flags(labeled: Labels, flagged: Any) -> Labels:
         return labeled
     labeled = replace(labeled, channels=channels)
     if not any(low and high for low, high in sides_by_channel(labeled)):
-        warn(
-            "flagged only repeats the labels, so it corrects nothing and the AUC may "
-            "be too high. Flag every row that the rule singled out, not just the "
-            "positives."
+        raise ValueError(
+            "flagged (--flagged) only repeats the labels, so it can correct nothing. "
+            "Flag every row that the rule singled out, and not just the positives."
         )
     return labeled
 

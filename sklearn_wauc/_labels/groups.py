@@ -12,7 +12,7 @@ from .values import factorize
 
 def number_groups(groups: Any, n_rows: int) -> Array | None:
     """A number for each row's group. A row with a blank is a group of its own."""
-    if groups is None:
+    if groups is None or groups is False:
         return None
     distinct, places = factorize(label_column(groups))
     check_same_length("groups", len(places), n_rows)
@@ -22,5 +22,7 @@ def number_groups(groups: Any, n_rows: int) -> Array | None:
 
 def groups_for_splitter(groups: Any, n_rows: int) -> Any:
     """The user's own values, which a splitter may go by, unless some are blank."""
-    has_blanks = groups is not None and None in factorize(label_column(groups))[0]
+    if groups is None or groups is False:
+        return None
+    has_blanks = None in factorize(label_column(groups))[0]
     return number_groups(groups, n_rows) if has_blanks else groups

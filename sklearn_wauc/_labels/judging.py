@@ -53,6 +53,9 @@ class ComparedRows:
     strata: Array | None = None
     #: Whether both sets are pure, so that no prior is needed to get the true AUC.
     is_audited: bool = False
+    #: As in `Labels`, and whether the scores are from models of each other's rows.
+    groups: Array | None = None
+    is_cross_fitted: bool = False
 
     #: Whether `auc` is that of ``high`` over ``low``, so that DeLong's variance holds.
     is_of_two_sets: ClassVar[bool] = True

@@ -1,7 +1,7 @@
 """Labels on bags: what to learn from them, and how to judge the scores of bags."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self, TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,7 @@ from .checks import check_scores, check_weights
 from .corrections import SUPERVISED_WEIGHT
 from .judging import ComparedRows
 from .origins import relative_chances
-from .periods import Times, periods_of
+from .periods import Times
 from .record import Labels
 from .rows import group_by_label
 
@@ -32,7 +32,7 @@ class LabelsOnBags(Labels):
 
     def supervision(self, *_: Any, **__: Any) -> WitnessedBags:
         sets, bag_of_row = self.sets, self.bags.bag_of_row
-        if self.times is not None:
+        if self.given_times is not None:
             chances = relative_chances(self, *self.per_case().outer)
             sets = [sets[0].scaled(chances[sets[0].rows]), *sets[1:]]
         supervision = WitnessedBags(
@@ -66,22 +66,24 @@ class LabelsOnBags(Labels):
         if self.bags.ids is not None:
             firsts = (np.unique(self.units(s.rows), return_index=True)[1] for s in sets)
             sets = [RowSet(s.rows[k]) for s, k in zip(sets, firsts, strict=True)]
-        return Labels(self.values, sets, self.n_rows, pooled_share=self.pooled_share)
+        shared: dict[str, Any] = {
+            "pooled_share": self.pooled_share,
+            "groups": self.groups,
+        }
+        return Labels(self.values, sets, self.n_rows, **shared)
 
     def for_splitter(self) -> Array | None:
         if self.bags.ids is None:
             return None
         return np.c_[self.bags.label_of_bag[self.bags.bag_of_row], self.bags.bag_of_row]
 
-    def with_times(self, times: Times, n_periods: int) -> Self:
+    def case_times(self, times: Times) -> Times:
         """A bag can be scored only once it is whole, so it has its last row's time."""
         bag_of_row = self.bags.bag_of_row
-        latest = pool(times.values, bag_of_row, "max")[bag_of_row]
-        counts = np.zeros(self.n_rows)
-        for rows in self.per_case().sets:
-            counts[rows.rows] = rows.mass
-        periods = periods_of(latest, counts, n_periods)
-        return replace(self, times=times._replace(values=latest), periods=periods)
+        return times._replace(values=pool(times.values, bag_of_row, "max")[bag_of_row])
+
+    def case_scores(self, scores: Array) -> Array:
+        return self.pooled(scores, "mean")
 
     def pooled(self, scores: Array, pooling: str) -> Array:
         """Each row's bag's score; NaN if a row of it that has weight has none."""

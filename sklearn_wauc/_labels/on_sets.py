@@ -47,7 +47,9 @@ class LabelsOnSets(Labels):
     def compared(self) -> "ComparedSets":
         low, high = self.two_sides
         what = "higher sets against lower ones"
-        return ComparedSets(low, high, what, _BASIS, set_of_row=self.set_of_row)
+        return ComparedSets(
+            low, high, what, _BASIS, groups=self.groups, set_of_row=self.set_of_row
+        )
 
 
 @dataclass(frozen=True)

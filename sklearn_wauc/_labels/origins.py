@@ -142,8 +142,8 @@ def _contexts(labeled: Labels, low: RowSet, high: RowSet) -> tuple[Array, Array]
     channels = slices = np.zeros(labeled.n_rows, dtype=int)
     if labeled.channels is not None:
         channels = labeled.channels
-    if labeled.times is not None:
-        slices = slices_of(labeled.times.values, low, high)
+    if labeled.given_times is not None:
+        slices = slices_of(labeled.given_times.values, low, high)
     widths = channels.max() + 1, slices.max() + 1
     pairs, places = np.unique(channels * widths[1] + slices, return_inverse=True)
     parts = zip(widths, np.divmod(pairs, widths[1]), strict=True)

@@ -6,10 +6,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._core.curves import auc
+from .._core.data import RowSet
 from .._core.types import Array
 from .._utils.warn import warn
 from .codes import NEGATIVE, POSITIVE, UNLABELED, label_column
 from .values import as_array, factorize, is_missing, show_values, sorted_values
+
+# All set by hand. A mixture's AUC leads one half by under a third of the real classes'.
+_MIXTURE_FACTOR, _CLEAR_Z = 3, 4
+_MOST_CLASSES, _MOST_SINGLE = 1000, 200
 
 
 @dataclass(frozen=True)
@@ -95,12 +101,44 @@ def _of_matrix(y: Any) -> Outcomes:
     )
 
 
-def warn_if_a_gap_is_a_class(outcomes: Outcomes) -> None:
-    names = outcomes.names.tolist()
-    if outcomes.are_classes and len(names) > 2 and names[0] == -1:
-        warn(
-            "The -1 in y is taken for a class. If it stands for unlabeled rows, as in "
-            "sklearn.semi_supervised, replace it with NaN or None."
+def refuse_gaps_as_classes(outcomes: Outcomes, held_out: Array) -> None:
+    """Refuse a class -1 that the scores cannot tell from a mixture of the others.
+
+    ``held_out`` has a column for each class, which may be NaN.
+    """
+    names, codes = outcomes.names.tolist(), outcomes.codes
+    if not outcomes.are_classes or len(names) < 3 or str(names[0]) != "-1":
+        return
+
+    def lead(k: int, among: Array) -> float:
+        """How far class k's AUC is above one half."""
+        among = among & ~np.isnan(held_out[:, k])
+        sides = [RowSet(np.flatnonzero(among & (codes[:, k] == s))) for s in (1, -1)]
+        return auc(np.nan_to_num(held_out[:, k]), *sides) - 0.5 if all(sides) else 0.0
+
+    own = lead(0, codes[:, 0] != UNLABELED)
+    others = np.mean([lead(k, codes[:, 0] == NEGATIVE) for k in range(1, len(names))])
+    sizes = [max(np.sum(codes[:, 0] == code), 1) for code in (NEGATIVE, POSITIVE)]
+    noise = np.sqrt(np.sum(np.divide(1, sizes)) / 12)
+    if others > max(_MIXTURE_FACTOR * own, max(own, 0) + _CLEAR_Z * noise):
+        raise ValueError(
+            "The class -1 looks like a mixture of the others, as the unlabeled rows of "
+            "sklearn.semi_supervised do. Replace it with NaN or None (--unlabeled -1); "
+            "or if it is a class, give it another name."
         )
+
+
+def refuse_unlike_classes(y: Any) -> None:
+    """Refuse a y of classes that holds gaps as text, or something like ids."""
+    if y is None or sparse.issparse(y) or np.prod(as_array(y).shape[1:]) > 1:
+        return
+    names, places = factorize(label_column(y))
     for text in {"nan", "<NA>"} & {*names}:
-        warn(f"The text {text!r} in y is taken for a class. For a gap, write None.")
+        raise ValueError(f"y holds the text {text!r}. For a gap, write None or NaN.")
+    n_single = int(np.sum(np.bincount(places) == 1))
+    if len(names) > _MOST_CLASSES or n_single > max(_MOST_SINGLE, len(names) / 2):
+        raise ValueError(
+            f"The labels have {len(names):,} classes, of which {n_single:,} have just "
+            "one row, as ids or amounts would. Each class is a model of its own, and "
+            f"the limit is {_MOST_CLASSES:,}. Check the column, or merge rare classes."
+        )

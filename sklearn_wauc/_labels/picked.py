@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from scipy.special import chdtrc, expit
 from .._core.curves import auc, placements
 from .._core.data import Features, RowSet, pool_moments, thin
 from .._core.types import Array
+from .._utils.findings import finding
 from .._utils.warn import warn
 from ..exceptions import BiasedLabelsWarning
 from .codes import NEGATIVE, POSITIVE, UNLABELED
@@ -47,6 +48,27 @@ LEAST_REVIEW_CHANCE = 0.3
 _TOO_PURE_FOR_A_RULE = 4
 _INVERTED_AUC = 0.42  # of P over U; below it, ranking P over N is plainly wrong
 
+_SIGN_OF_A_REVIEW = (
+    "Ranking the positives over these negatives would not rank them over the unlabeled "
+    "rows. That happens when the negatives come from checking the top of a list."
+)
+_NEGATIVES_PICKED = finding(
+    "picked negatives",
+    None,
+    1,
+    f"{_SIGN_OF_A_REVIEW} So they are taken as unlabeled. To learn from them, mark "
+    "them with reviewed= (--reviewed), or flagged= (--flagged) if an old rule picked "
+    "them.",
+)
+_BOTH_PICKED = finding(
+    "picked labels",
+    None,
+    1,
+    "The labelled rows, positive and negative alike, look picked by a rule. So they "
+    "are compared mainly with each other, and say little of the unlabeled rows. To be "
+    "sure, mark the rows that the rule singled out with flagged= (--flagged).",
+)
+
 
 class PickedLabels(NamedTuple):
     """What the labels' places among the unlabeled rows say of how they were picked."""
@@ -57,14 +79,24 @@ class PickedLabels(NamedTuple):
     is_evident: bool = True
 
     def applied(self, labeled: AnyLabels, may_pool: bool) -> AnyLabels:
-        """Warn, and note the finding in the labels."""
-        if self.is_evident:
-            warn_of_picked(may_pool, both=self.pooled_share < 1)
+        """The labels, allowing for it unless the user's settings forbid that."""
         if self.pooled_share < 1:
-            return replace(labeled, pooled_share=self.pooled_share)
-        return (
-            pool_negatives(labeled) if may_pool else replace(labeled, looks_picked=True)
-        )
+            found = replace(labeled, pooled_share=self.pooled_share)
+            return found.noting(*[_BOTH_PICKED] * self.is_evident)
+        if may_pool and labeled.are_of_single_rows:
+            return pool_negatives(labeled).noting(
+                *[_NEGATIVES_PICKED] * self.is_evident
+            )
+        if self.is_evident and may_pool:
+            refuse_picked()
+        if self.is_evident:
+            warn(
+                f"{_SIGN_OF_A_REVIEW} With these parameters the model is likely to "
+                "rank badly, or upside down. Leave them at 'auto', or code those rows "
+                "0.",
+                BiasedLabelsWarning,
+            )
+        return replace(labeled, looks_picked=True)
 
 
 def looks_picked(
@@ -232,37 +264,15 @@ def _consecutive_sets(lengths: ArrayLike) -> list[RowSet]:
     return list(map(RowSet, np.split(np.arange(ends[-1]), ends[:-1])))
 
 
-def warn_of_picked(pooled: bool, both: bool = False) -> None:
-    """``pooled`` says whether the estimator allows for it; ``both``, if P is picked."""
-    if both:
-        outcome = (
-            "So this model compares them mainly with each other. To be sure, pass"
-            if pooled
-            else "This model may rank the others badly. Fit AutoAUC or WSAUC with"
-        )
-        warn(
-            "The labelled rows, positive and negative alike, look picked by a rule, so "
-            f"they say little of the unlabeled ones. {outcome} flagged=, a mask of the "
-            "rows that the rule singled out; or reviewed=, if they come from a review.",
-            BiasedLabelsWarning,
-        )
-        return
-    outcome = (
-        "So they are taken as unlabeled here. To learn from the verdicts, pass"
-        if pooled
-        else "This model is likely to rank badly, or upside down. Code those rows 0, "
-        "or fit WSAUC, AutoAUC or BoostedAUC with"
-    )
-    warn(
-        "Ranking the positives over these negatives would not rank them over the "
-        "unlabeled rows. That happens when the negatives come from checking the rows "
-        f"that a model ranked highest. {outcome} reviewed=, a mask of those rows. "
-        "If an old rule picked them, pass flagged= instead.",
-        BiasedLabelsWarning,
+def refuse_picked() -> NoReturn:
+    """For a model that cannot take such negatives as unlabeled by itself."""
+    raise ValueError(
+        f"{_SIGN_OF_A_REVIEW} This model would rank badly, or upside down. Code those "
+        "negatives 0, or leave the unlabeled rows out if they are of another kind."
     )
 
 
-def warn_if_stream_looks_picked(
+def refuse_picked_stream(
     means: Callable[[], Array], sizes: Array, n_new_negatives: int
 ) -> None:
     """Verdicts may come in a chunk of their own, so this looks at the whole stream.
@@ -275,7 +285,7 @@ def warn_if_stream_looks_picked(
     if now > before and _has_few_negatives(sizes):
         features, sets = _rows_around_means(means(), sizes)
         if _review_seen_in(features, sets, sizes):
-            warn_of_picked(pooled=False)
+            refuse_picked()
 
 
 def scores_show_review(score: Callable[[Array], Array], labeled: Labels) -> bool:
@@ -284,7 +294,7 @@ def scores_show_review(score: Callable[[Array], Array], labeled: Labels) -> bool
     ``score`` gives those of some rows, which may be NaN.
     """
     sizes = [rows.mass.sum() for rows in labeled.sets]
-    is_allowed_for = labeled.looks_picked or labeled.is_marked
+    is_allowed_for = labeled.looks_picked or labeled.channels is not None
     if len(sizes) != 3 or is_allowed_for or not _has_few_negatives(sizes):
         return False
     scores = [score(thin(rows.rows, at_most=_MOST_SCORED)) for rows in labeled.sets]

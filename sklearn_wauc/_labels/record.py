@@ -5,9 +5,10 @@ from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
-from .._core.data import RowSet
+from .._core.data import RowSet, join
 from .._core.protocols import Supervision
 from .._core.types import Array
+from .._utils.findings import Finding
 from .codes import NEGATIVE, POSITIVE, classes_of, codes_of
 from .corrections import SUPERVISED_WEIGHT, corrected_labels
 from .judging import ComparedRows, compared_rows
@@ -47,8 +48,18 @@ class Labels:
     #: When each row arose, and its period in a forecast; 0 is never forecast.
     times: Times | None = None
     periods: Array | None = None
+    #: Whether the times are a date column's, in which case they only judge the model.
+    are_times_found: bool = False
+    #: Whether the user said that no date is to be forecast along.
+    is_timeless: bool = False
+    #: The rows too recent for their outcomes to be in. They are in no set.
+    open_rows: Array | None = None
+    #: One number for the rows that are one piece of evidence, such as a customer's.
+    groups: Array | None = None
     #: Why these labels can measure no AUC, if they cannot.
     no_auc_reason: str = ""
+    #: What was found in the labels or their table, and allowed for.
+    findings: tuple[Finding, ...] = ()
 
     #: Whether the sets are negative, unlabeled or positive, and not merely ordered.
     are_classes: ClassVar[bool] = True
@@ -103,6 +114,19 @@ class Labels:
         """The low and the high rows, for a classifier that knows only two classes."""
         return self.outer
 
+    @property
+    def given_times(self) -> Times | None:
+        """The times that the user gave. Only these change what is learnt."""
+        return None if self.are_times_found else self.times
+
+    def contrasts(self) -> list[list[RowSet]]:
+        """The (low, high) cases by which to check the table for leaks and entities."""
+        return [] if self.no_auc_reason else [self.per_case().two_sides]
+
+    def case_scores(self, scores: Array) -> Array:
+        """From the scores of single rows, scores that `compared` can judge."""
+        return scores
+
     def units(self, rows: Array) -> Array:
         """The ids of what must be held out whole: here, of the rows themselves."""
         return rows
@@ -118,7 +142,7 @@ class Labels:
 
     def compared(self) -> ComparedRows:
         """The rows whose AUC is reported."""
-        return compared_rows(self)
+        return replace(compared_rows(self), groups=self.groups)
 
     def auc_of_rows(self, scores: Array) -> float:
         """The reported AUC, from scores of single rows, which may be NaN."""
@@ -134,9 +158,19 @@ class Labels:
 
     def with_times(self, times: Times, n_periods: int) -> Self:
         """The labels with the later half of the rows cut into periods to forecast."""
-        weights = np.ones(self.n_rows) if self.weights is None else self.weights
+        cases = join(self.per_case().sets)
+        weights = np.bincount(cases.rows, cases.mass, self.n_rows)
         periods = periods_of(times.values, weights, n_periods)
+        if self.open_rows is not None:
+            periods[self.open_rows] = 0
         return replace(self, times=times, periods=periods)
+
+    def case_times(self, times: Times) -> Times:
+        """When each row's case could first be scored."""
+        return times
+
+    def noting(self, *findings: Finding) -> Self:
+        return replace(self, findings=(*self.findings, *findings))
 
     def require_two(self) -> Self:
         """Refuse labels that leave nothing to rank."""

@@ -113,9 +113,18 @@ def _merged(*sets: RowSet) -> RowSet:
 
 def pool_negatives(labeled: AnyLabels) -> AnyLabels:
     """The safe reading of unmarked verdicts: the negatives count as unlabeled."""
-    mask = np.zeros(labeled.n_rows, dtype=bool)
-    mask[labeled.sets[0].rows] = True
-    return replace(before_review(labeled, mask), looks_picked=True)
+    negatives, unlabeled, positives = labeled.sets
+    refuted, confirmed = labeled.verdicts or (_NO_ROWS, _NO_ROWS)
+    chances = labeled.chances
+    return replace(
+        labeled,
+        values=labeled.values[1:],
+        sets=[_merged(unlabeled, negatives), positives],
+        verdicts=(_merged(refuted, negatives), confirmed),
+        chances=None if chances is None else np.where(chances, chances, 1.0),
+        all_values=labeled.values,
+        looks_picked=True,
+    )
 
 
 def _review_shares(labeled: Labels) -> tuple[float, float]:

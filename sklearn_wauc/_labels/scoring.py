@@ -13,7 +13,7 @@ from .bags import columns_of
 from .codes import NEGATIVE, POSITIVE, UNLABELED, are_codes, distinct_labels
 from .record import Labels
 from .reviewed import pool_negatives
-from .values import show_values
+from .values import as_array, show_values
 
 # All were set by hand. Fewer negatives count as unlabeled for a model fitted on none.
 _FEWEST_NEGATIVES = 5
@@ -78,6 +78,8 @@ def summary_of(labeled: Labels) -> dict[str, Any]:
     return {
         "shares": [sizes.get(code, 0) / sum(masses) for code in (-1, 0, 1)],
         "has_picked": labeled.looks_picked or labeled.verdicts is not None,
+        "looks_picked": labeled.looks_picked,
+        "open_rows": labeled.open_rows,
         "pooled_share": labeled.pooled_share,
     }
 
@@ -85,15 +87,14 @@ def summary_of(labeled: Labels) -> dict[str, Any]:
 def as_fitted(estimator: Any, labeled: Labels) -> Labels:
     """Its training labels, read as it read them if it found them to be picked."""
     ranked = getattr(last_step(estimator), "_ranked_", {})
-    is_unmarked = labeled.are_of_single_rows and labeled.verdicts is None
-    if len(labeled.sets) < 3 or not is_unmarked:
+    if len(labeled.sets) < 3 or not labeled.are_of_single_rows:
         return labeled
-    if ranked.get("has_picked"):
+    if ranked.get("has_picked" if labeled.verdicts is None else "looks_picked"):
         return pool_negatives(labeled)
     return replace(labeled, pooled_share=ranked.get("pooled_share", 0.0))
 
 
-def labels_to_score(estimator: Any, y: Any, is_marked: bool = False) -> Any:
+def labels_to_score(estimator: Any, y: Any, reviewed: Any = None) -> Any:
     """y, recoded to compare the sets that were fitted; ``None`` if it lacks one.
 
     Picked negatives would reward an inverted model, so unless they are marked they
@@ -107,7 +108,8 @@ def labels_to_score(estimator: Any, y: Any, is_marked: bool = False) -> Any:
     codes = np.asarray(columns_of(y)[0]).astype(int)
     if len(labels) == 3:
         is_stray = not negative and np.sum(codes == NEGATIVE) < _FEWEST_NEGATIVES
-        pools = (ranked["has_picked"] and not is_marked) or is_stray
+        is_marked = reviewed is not None and np.any(as_array(reviewed))
+        pools = ranked.get("looks_picked" if is_marked else "has_picked") or is_stray
         return np.maximum(codes, 0) if pools and np.ndim(y) == 1 else y
     lacks = "positives" if POSITIVE not in labels and positive else None
     # 0 and 1 may instead be true labels, with many more ones than a fold has.

@@ -1,11 +1,9 @@
 """Labels from an old rule, and verdicts that were drawn at random."""
 
-import warnings
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from oracles import is_clearly_positive
+from oracles import is_clearly_positive, kinds_found
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
@@ -15,7 +13,6 @@ from sklearn_wauc import (
     SAMULT,
     WSAUC,
     AutoAUC,
-    BiasedLabelsWarning,
     BoostedAUC,
     CalibratedRanker,
 )
@@ -63,8 +60,8 @@ def test_picked_positives_and_negatives_are_compared_with_each_other(model):
     gains = []
     for rows, truth, flagged in PROBLEMS:
         y = truth * flagged
-        with pytest.warns(BiasedLabelsWarning, match="alike.*flagged="):
-            fitted = clone(model).fit(rows, y)
+        fitted = clone(model).fit(rows, y)
+        assert kinds_found(fitted) == ["picked labels"]
         gains.append(fitted.score(*NEW) - true_auc(WSAUC(), rows, y > 0))
         expected = roc_auc_score(y[flagged], fitted.decision_function(rows)[flagged])
         assert fitted.score(rows, y) == pytest.approx(expected)
@@ -72,8 +69,8 @@ def test_picked_positives_and_negatives_are_compared_with_each_other(model):
 
 
 def test_an_estimator_that_cannot_allow_for_it_still_scores_the_labelled_rows():
-    with pytest.warns(BiasedLabelsWarning, match="may rank the others badly"):
-        model = SAMULT().fit(X, INVESTIGATED)
+    model = SAMULT().fit(X, INVESTIGATED)
+    assert kinds_found(model) == ["picked labels"]
     assert model.score(X, INVESTIGATED) == model.score(X[FLAGGED], TRUTH[FLAGGED])
 
 
@@ -87,14 +84,12 @@ def test_the_hedge_ranks_unflagged_rows_lower_where_the_flagged_cannot_show_it()
 
 
 @pytest.mark.parametrize("count", [3, 4])
-def test_a_few_random_negatives_are_no_cause_for_a_warning(count):
+def test_a_few_random_negatives_are_no_finding(count):
     said = 0
     for seed in range(40):
         y = hide_labels(TRUTH, keep=(0.2, 0), random_state=seed)
         y[np.random.default_rng(seed).choice(np.flatnonzero(TRUTH < 0), count)] = -1
-        with warnings.catch_warnings(record=True, action="always") as caught:
-            SAMULT().fit(X, y)
-        said += any(w.category is BiasedLabelsWarning for w in caught)
+        said += len(SAMULT().fit(X, y).findings_)
     assert said <= 1
 
 
@@ -184,7 +179,7 @@ def test_channels_may_be_named_and_may_hold_only_positives():
     for wrong, message in ("x0", "table.name."), (X[:, 0], "not the rule's scores"):
         with pytest.raises(ValueError, match=message):
             WSAUC().fit(X, FOUND, flagged=wrong)
-    with pytest.warns(UserWarning, match="only repeats the labels"):
+    with pytest.raises(ValueError, match="only repeats the labels"):
         WSAUC().fit(X, FOUND, flagged=FOUND)
     with pytest.raises(ValueError, match="cannot be combined"):
         WSAUC(unlabeled_prior=0.1).fit(X, FOUND, flagged=FLAGGED)
@@ -288,5 +283,4 @@ def test_doubt_or_too_pure_a_rule_is_taken_for_a_review(
     y = INVESTIGATED.copy()
     if negatives:
         y[np.flatnonzero(y < 0)[negatives:]] = 0
-    with pytest.warns(BiasedLabelsWarning, match=said):
-        clone(model).fit(X, y)
+    assert said in clone(model).fit(X, y).findings_[0]["message"]

@@ -72,7 +72,7 @@ def test_verdicts_in_any_form_and_incomplete():
     half = audit(plan, TRUTH[plan.rows] * (np.arange(200) < 100))
     assert half.n_checked == 100
     assert np.ptp(half.hidden_positives) > np.ptp(expected)
-    with pytest.warns(UserWarning, match="0 means not checked"):
+    with pytest.raises(ValueError, match="0 means not checked"):
         audit(plan, (TRUTH[plan.rows] > 0) * 1 | (np.arange(200) > 100))
 
 

@@ -3,6 +3,7 @@ import warnings
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from oracles import kinds_found
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
@@ -45,10 +46,13 @@ Y, MASK = reviewed(100)
 
 
 @pytest.mark.parametrize("model", SAFE)
-def test_defaults_warn_and_stay_sound_and_marks_end_the_warning(model):
-    with pytest.warns(BiasedLabelsWarning, match="taken as unlabeled.*reviewed="):
-        assert clone(model).fit(X, Y).score(X, TRUTH) > 0.86
+def test_picked_negatives_are_allowed_for_unless_they_are_marked(model):
+    for marks in {}, {"reviewed": MASK & False}, {"flagged": MASK & False}:
+        unmarked = clone(model).fit(X, Y, **marks)
+        assert unmarked.score(X, TRUTH) > 0.86
+        assert kinds_found(unmarked) == ["picked negatives"]
     marked = clone(model).fit(X, Y, reviewed=MASK)
+    assert not marked.findings_
     assert marked.score(X, TRUTH) > 0.86
     assert marked.classes_.tolist() == [-1, 1]
 
@@ -56,8 +60,9 @@ def test_defaults_warn_and_stay_sound_and_marks_end_the_warning(model):
 def test_a_single_picked_negative_is_noticed():
     y = BEFORE.copy()
     y[np.argmax(SCORES * (TRUTH < 0))] = -1
-    with pytest.warns(BiasedLabelsWarning):
-        assert WSAUC().fit(X, y).score(X, TRUTH) > 0.86
+    model = WSAUC().fit(X, y)
+    assert model.score(X, TRUTH) > 0.86
+    assert kinds_found(model) == ["picked negatives"]
 
 
 @pytest.mark.parametrize(
@@ -72,24 +77,39 @@ def test_a_single_picked_negative_is_noticed():
                 "PNUAUC",
                 "PartialAUC",
                 "SOLA",
-                "MultiInstanceAUC",
             ]
         ),
         wauc.AdversarialAUC(epsilon=0.01),
-        WSAUC(supervised_weight=0.9),
-        CalibratedRanker(LogisticRegression()),
     ],
 )
-def test_the_others_warn(model):
-    with pytest.warns(BiasedLabelsWarning, match="upside down.*reviewed="):
-        model.fit(X, Y)
+@pytest.mark.filterwarnings("ignore:The rows coded 0 are taken as negatives")
+def test_no_estimator_comes_out_inverted(model):
+    assert roc_auc_score(TRUTH, model.fit(X, Y).decision_function(X)) > 0.85
+    assert kinds_found(model) == ["picked negatives"]
+    assert model.classes_.tolist() == [-1, 1]
+
+
+def test_what_cannot_allow_for_them_refuses_and_explicit_settings_win():
+    for model in wauc.MultiInstanceAUC(), CalibratedRanker(LogisticRegression()):
+        with pytest.raises(ValueError, match="upside down. Code those negatives 0"):
+            model.fit(X, Y)
+    with pytest.warns(BiasedLabelsWarning, match="With these parameters"):
+        WSAUC(supervised_weight=0.9).fit(X, Y)
+
+
+def test_marking_some_verdicts_does_not_hide_the_others():
+    some = MASK & (np.cumsum(MASK) % 5 == 0)
+    for model in WSAUC(), wauc.AutoAUC(members=["linear"]):
+        assert model.fit(X, Y, reviewed=some).score(X, TRUTH) > 0.86
 
 
 @pytest.mark.parametrize("cls", [wauc.SAMULT, wauc.SOLA])
-def test_verdicts_that_arrive_in_their_own_chunk_are_noticed(cls):
+def test_verdicts_that_arrive_in_their_own_chunk_are_refused(cls):
     model = cls().partial_fit(X[~MASK], Y[~MASK])
-    with pytest.warns(BiasedLabelsWarning):
+    before = model.decision_function(X)
+    with pytest.raises(ValueError, match="Code those negatives 0"):
         model.partial_fit(X[MASK], Y[MASK])
+    assert (model.decision_function(X) == before).all()
 
 
 @pytest.mark.parametrize("accepted", [0.3, 0.7])
@@ -174,7 +194,8 @@ def test_there_is_one_prior_and_its_interval_covers():
     true = np.mean(TRUTH[BEFORE == 0] > 0)
     model = WSAUC().fit(X, BEFORE)
     low, high = model.unlabeled_prior_interval_
-    assert low < true < high < low + 0.25
+    assert low == 0  # positives alone cannot show that any are hidden
+    assert true < high < true + 0.2
     calibrated = CalibratedRanker(WSAUC(), unlabeled_prior="auto").fit(X, BEFORE)
     assert calibrated.unlabeled_prior_ == model.unlabeled_prior_
     found = prior_interval(BEFORE, SCORES).estimate
@@ -187,8 +208,8 @@ def test_an_inverted_fit_is_caught_where_the_first_check_is_not(monkeypatch):
     monkeypatch.setattr(
         "sklearn_wauc._base.estimator.screen_labels", lambda *_, **__: None
     )
-    with pytest.warns(BiasedLabelsWarning):
-        assert WSAUC().fit(X, Y).score(X, TRUTH) > 0.86
+    for cls in WSAUC, wauc.SAMULT, wauc.SOLA:
+        assert cls().fit(X, Y).score(X, TRUTH) > 0.86
 
 
 @pytest.mark.parametrize(("is_text", "n_high"), [(True, 13), (False, 3)])

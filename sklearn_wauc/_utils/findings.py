@@ -1,4 +1,4 @@
-"""The record in which a check tells of something."""
+"""The record of something that a check found, and of what was done about it."""
 
 from typing import TypedDict
 

@@ -1,0 +1,79 @@
+"""Recent rows whose outcomes are not in yet, and which so are no sample of anything."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._core.data import RowSet, as_counts, join
+from .._core.types import Array
+from .._utils.findings import finding
+from .periods import Times
+from .record import AnyLabels
+
+# Set by hand. Rows are open from where the share with a label falls by a tenth, beyond
+# doubt. Their few labels stay if they are mixed as the earlier ones are.
+_FALL, _CLEAR_Z, _UNLIKE_Z = 0.9, 5.0, 2.0
+
+
+def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> AnyLabels:
+    """The labels without the latest rows, if those are mostly still blank."""
+    cases = labels.per_case()
+    if not labels.are_classes or len(labels.sets) != 3 or labels.open_rows is not None:
+        return labels
+    negatives, _, positives = sets = as_counts(cases.sets)
+    both = join(sets)
+    both = both[np.argsort(times.values[both.rows], kind="stable")]
+    when = times.values[both.rows]
+    is_labelled = np.isin(both.rows, (negatives + positives).rows)
+    end = len(both)
+    # Where outcomes come in by degrees, the share falls more than once.
+    while fall := _fall(when[:end], is_labelled[:end], both.mass[:end]):
+        end = fall
+    if end == len(both):
+        return labels
+    is_open = times.values >= when[end]
+    if not _is_mix_changed(negatives, positives, is_open):
+        is_open &= labels.row_codes == 0
+    if labels.verdicts:
+        is_open[join(labels.verdicts).rows] = False
+    kept = [rows[~is_open[rows.rows]] for rows in labels.sets]
+    if not (kept[0] and kept[-1]):
+        return labels
+    message = (
+        f"From {times.shown(when[end])} on, outcomes are mostly not in yet. So "
+        f"{is_open.sum():,} rows are open, and are neither learnt from nor judged. To "
+        "keep them, pass time=False (--no-time)."
+    )
+    found = finding("open rows", column, is_open.mean(), message)
+    return with_open_rows(labels, np.flatnonzero(is_open)).noting(found)
+
+
+def with_open_rows(labels: AnyLabels, open_rows: Array) -> AnyLabels:
+    """The labels with these rows in no set."""
+    sets = [rows[~np.isin(rows.rows, open_rows)] for rows in labels.sets]
+    values = labels.values[[bool(rows) for rows in sets]]
+    return replace(
+        labels, values=values, sets=[*filter(None, sets)], open_rows=open_rows
+    )
+
+
+def _fall(when: Array, is_labelled: Array, mass: Array) -> int:
+    """The place from which the share with a label is most clearly lower; or 0."""
+    n, hits = np.cumsum(mass), np.cumsum(mass * is_labelled)
+    cuts = np.flatnonzero(np.diff(when) > 0)
+    if not len(cuts) or not 0 < hits[-1] < n[-1]:
+        return 0
+    n_after, share = n[-1] - n[cuts], hits[-1] / n[-1]
+    before, after = hits[cuts] / n[cuts], (hits[-1] - hits[cuts]) / n_after
+    z = (before - after) / np.sqrt(share * (1 - share) * (1 / n[cuts] + 1 / n_after))
+    z[(after > _FALL * before) | (hits[cuts] < hits[-1] / 2)] = 0
+    return int(cuts[z.argmax()]) + 1 if z.max() > _CLEAR_Z else 0
+
+
+def _is_mix_changed(negatives: RowSet, positives: RowSet, is_late: Array) -> bool:
+    """Whether one kind of outcome comes in sooner than the other."""
+    sizes = np.array([rows.mass.sum() for rows in (negatives, positives)])
+    late = np.array([rows.mass @ is_late[rows.rows] for rows in (negatives, positives)])
+    share = late.sum() / sizes.sum()
+    noise = np.sqrt(share * (1 - share) * np.sum(1 / sizes))
+    return bool(np.ptp(late / sizes) > _UNLIKE_Z * noise)
