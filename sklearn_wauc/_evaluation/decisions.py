@@ -9,14 +9,20 @@ from scipy.special import logit
 from .._core.curves import auc, cut_for, true_class_rates
 from .._core.data import RowSet, as_counts, clip_outlying_scores
 from .._core.types import Array
-from .._labels import UNLABELED, Labels, needed_shares, prior_before_review
+from .._labels import (
+    UNLABELED,
+    Labels,
+    needed_shares,
+    positive_shares,
+    prior_before_review,
+)
 from .._utils.warn import warn
 from .intervals import corrected_auc
 from .probabilities import (
     Calibration,
     are_unlabeled_apart,
     calibrate,
-    checked,
+    looks_swapped,
     summarise_scores,
 )
 from .record import HeldOut
@@ -59,21 +65,28 @@ def calibrate_scores(
     sets, scores = _tested(labels, held_out), clipped_scores(labels, held_out)
     is_tested = np.isfinite(held_out.scores)
 
+    tested = np.where(is_tested, scores, np.nan)
+    is_swapped = labels.are_classes and looks_swapped(labels, tested)
+    given = None if is_prior_estimated else prior
+    estimate = [prior] * 3 if is_prior_estimated and prior is not None else []
+
     def calibrated(labels: Labels, rows_like: str, **known: Any) -> Calibration:
-        summary = summarise_scores(labels, np.where(is_tested, scores, np.nan))
+        summary = summarise_scores(labels, tested)
         assert summary is not None
-        return checked(calibrate(summary, base_rate=base_rate or rows_like, **known))
+        summary = replace(summary, prior=estimate, looks_swapped=is_swapped)
+        return calibrate(summary, given, base_rate=base_rate or rows_like, **known)
 
     if not labels.are_classes:
         rates = [share or 0.0 for share in labels.known_shares]
         return CalibratedScores(calibrated(labels, "all"), scores, sets, rates)
     if (compared := labels.compared().part(is_tested)).is_audited:
-        found = calibrated(
-            labels, "unlabeled", prior=None if is_prior_estimated else prior
-        )
+        found = calibrated(labels, "unlabeled")
         pure = as_counts([compared.low, compared.high])
         return CalibratedScores(found, scores, pure, [0.0, 1.0])
-    high, low = needed_shares(labels, prior, contamination)
+    is_refused = labels.channels is not None and prior is None
+    high, low = (positive_shares if is_refused else needed_shares)(
+        labels, prior, contamination
+    )
     corrected_auc(auc(scores, sets[-1], sets[0]), high - low, labels)
     if len(sets) == 3 and (prior is None or are_unlabeled_apart(labels)):
         outer = labels.values[[0, -1]]

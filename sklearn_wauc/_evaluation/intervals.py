@@ -4,15 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from .._core.curves import delong_variance, score_interval
+from .._core.curves import delong_variance, grouped_variance, score_interval
 from .._core.data import RowSet, Size, as_counts, row_counts
 from .._core.types import Array
 from .._labels import ComparedRows, Interval, Labels, check_share, positive_shares
 from .._utils.warn import warn
 
 NO_FIGURE = Interval(np.nan, np.nan, np.nan)
+_CLEAR_Z = 4.0  # an AUC so many errors above one half is half signal; set by hand
 # Set by hand. More rows than these would only slow the jackknife.
 _JACKKNIFE_PARTS, _JACKKNIFE_ROWS = 20, 20_000
 
@@ -52,11 +53,15 @@ def _jackknife(
     """For any measure: its variance comes from leaving out each part of the rows."""
     rows = np.random.default_rng(0).permutation((compared.low + compared.high).rows)
     drawn, parts = rows[:_JACKKNIFE_ROWS], np.full(n_rows, -1)
-    count = min(_JACKKNIFE_PARTS, len(drawn))
-    parts[drawn] = np.arange(len(drawn)) % count
+    units = np.arange(len(drawn))
+    if compared.groups is not None:
+        units = np.unique(compared.groups[drawn], return_inverse=True)[1]
+    count = max(min(_JACKKNIFE_PARTS, units.max() + 1), 2)
+    parts[drawn] = units % count
     sample = compared.part(parts >= 0)
     values = [measure(sample.part(parts != k)) for k in range(count)]
-    variance = (count - 1) * np.var(values) * len(drawn) / len(rows)
+    variance = (count - 1) * np.var(values)
+    variance *= len(drawn) / len(rows) if compared.groups is None else 1
     estimate = measure(compared)
     reach = float(stdtrit(count - 1, 0.975) * np.sqrt(variance))
     return Interval(estimate, estimate - reach, estimate + reach)
@@ -86,13 +91,16 @@ def observed_interval(
     method: str = "score",
 ) -> Interval:
     """The interval of an AUC as it is observed."""
-    higher, lower, z = _sides(compared, confidence)
+    higher, _, z = _sides(compared, confidence)
     aucs = compared.row_aucs(values)
     auc = float(np.average(aucs[0], weights=higher.weights))
-    variance = delong_variance(aucs, higher, lower)
+    variance, sizes, freedom = _variance(compared, aucs)
+    z = float(stdtrit(freedom, ndtr(z)))
+    if compared.is_cross_fitted:
+        z *= _cross_fitting_factor(auc, variance, sizes, compared)
     ends = auc - z * np.sqrt(variance), auc + z * np.sqrt(variance)
     if method == "score":
-        ends = score_interval(auc, variance, higher.mass.sum(), lower.mass.sum(), z)
+        ends = score_interval(auc, variance, sizes[0], sizes[1], z)
     return Interval(auc, *ends)
 
 
@@ -100,14 +108,47 @@ def observed_difference(
     compared: ComparedRows, first: Array, second: Array, confidence: float = 0.95
 ) -> tuple[float, float, float, float]:
     """DeLong's paired test of two AUCs as observed, with ``compare_auc``'s fields."""
-    higher, lower, z = _sides(compared, confidence)
+    higher, _, z = _sides(compared, confidence)
     a, b = map(compared.row_aucs, (first, second))
     steps = a[0] - b[0], a[1] - b[1]
     difference = float(higher.shares @ steps[0])
-    deviation = np.sqrt(delong_variance(steps, higher, lower))
-    p_value = 2 * ndtr(-abs(difference) / deviation) if deviation else not difference
+    variance, _, freedom = _variance(compared, steps)
+    deviation, z = np.sqrt(variance), float(stdtrit(freedom, ndtr(z)))
+    t = abs(difference) / deviation if deviation else np.inf if difference else 0
+    p_value = 2 * stdtr(freedom, -t)
     low, high = difference - z * deviation, difference + z * deviation
     return difference, low, high, float(p_value)
+
+
+def _variance(
+    compared: ComparedRows, aucs: tuple[Array, Array]
+) -> tuple[float, Array, float]:
+    """The variance, the independent rows that each side is worth, and its freedom."""
+    higher, lower = as_counts(compared.sides())
+    variance = delong_variance(aucs, higher, lower)
+    sizes = np.array([higher.mass.sum(), lower.mass.sum()])
+    if compared.groups is None:
+        return variance, sizes, np.inf
+    grouped, n_groups = grouped_variance(aucs, higher, lower, compared.groups)
+    worth = (
+        np.clip(sizes * variance / grouped, n_groups, sizes) if grouped else n_groups
+    )
+    return grouped, worth, max(n_groups.min() - 1, 1)
+
+
+def _cross_fitting_factor(
+    auc: float, variance: float, sizes: Array, compared: ComparedRows
+) -> float:
+    """How much wider the interval of held-out scores is, where rows come in groups.
+
+    Each fold's labels also move the other folds' scores. If a model has learnt only
+    noise, that doubles the variance; the clearer its signal, the less it adds.
+    """
+    repeated = 1 - sizes.sum() / sum(s.mass.sum() for s in as_counts(compared.sides()))
+    noise_share = (
+        _CLEAR_Z**2 * variance / (_CLEAR_Z**2 * variance + (auc - 0.5) ** 2 or 1)
+    )
+    return float(np.sqrt(1 + max(repeated, 0) * noise_share))
 
 
 def purity_gaps(labeled: Labels, prior: Any, contamination: Any) -> list[float]:

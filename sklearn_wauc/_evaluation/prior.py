@@ -23,7 +23,10 @@ def prior_interval_of(
     if drawn := drawn_verdicts(labeled):
         return _share_by_verdicts(labeled, drawn, confidence)
     found = share_interval(held_out, sets, labeled.known_shares, confidence)
-    return Interval(*prior_after_review(labeled, found).tolist())
+    estimate, low, high = prior_after_review(labeled, found).tolist()
+    if labeled.channels is not None or labeled.pooled_share:
+        low, high = 0.0, 1.0  # nothing shows what a rule missed
+    return Interval(estimate, low, high)
 
 
 def _share_by_verdicts(
@@ -47,6 +50,8 @@ def suspicion(labeled: Labels, mixture: Mixture) -> Array:
         chances[rows.rows] = expit(-odds if code == POSITIVE else odds)
     for rows in labeled.verdicts or ():
         chances[rows.rows] = 0
+    if labeled.open_rows is not None:
+        chances[labeled.open_rows] = np.nan
     return chances
 
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.curves import ProbabilityCurve, ratio_curves
+from .._core.curves import ProbabilityCurve, auc, ratio_curves
 from .._core.data import (
     HasCaches,
     RowSet,
     as_counts,
+    as_counts_together,
     clip_outlying_scores,
     weighted_quantiles,
 )
@@ -22,13 +23,14 @@ from .._labels import (
     Labels,
     check_share,
     prior_before_review,
+    warn_of_missing_prior,
 )
-from .._utils.warn import warn
 from .prior import prior_interval_of
 
 _MOST_QUANTILES, _LEAST_QUANTILES, _QUANTILES_IN_ALL = 400, 10, 2000
 _TOP = 0.95  # the quantile of the scores whose probability must be supported
-_WIDEST_RANGE = 0.5  # of its 90% interval; set by hand
+_CLEAR_Z = 3.3  # a false alarm once in 2,000 tables
+_WIDEST_RANGE = 0.6  # of its 90% interval; set by hand
 
 
 class Calibration(NamedTuple):
@@ -40,7 +42,7 @@ class Calibration(NamedTuple):
     #: Whether that estimate comes from random verdicts.
     is_audited: bool
     #: Why the labels cannot support these probabilities, if they cannot.
-    doubt: str = ""
+    refusal: str = ""
 
 
 @dataclass(frozen=True)
@@ -62,30 +64,44 @@ class ScoreSummary(HasCaches):
     is_flagged: bool = False
     #: The shares of positives of ordered sets, which overrule the codes.
     rates: Sequence[float] = ()
+    #: The estimate of the prior with its interval, which the probabilities keep to.
+    prior: Sequence[float] = ()
+    #: Whether y held only 0 and 1, which may be the labels of two plain classes.
+    is_plain: bool = False
+    #: Whether the negatives outrank the unlabeled rows, as if their codes were swapped.
+    looks_swapped: bool = False
 
-    def calibration(self, prior: float | None) -> Calibration:
+    def with_prior_of(self, ranker: Any) -> "ScoreSummary":
+        """With a fitted ranker's own estimate, if it made one."""
+        ends = getattr(ranker, "unlabeled_prior_interval_", None)
+        return replace(self, prior=[ranker.unlabeled_prior_, *ends]) if ends else self
+
+    def of_named_labels(self) -> "ScoreSummary":
+        """If the user's own words gave the codes, which so mean what they say."""
+        return replace(self, is_plain=False, looks_swapped=False)
+
+    def calibration(self, prior: float | str | None) -> Calibration:
         """For rows like all those of training. The last one asked for is kept."""
-        if prior is not None and not (UNLABELED in self.codes or self.audited):
+        is_given = prior not in (None, "auto")
+        if is_given and not (UNLABELED in self.codes or self.audited):
             raise ValueError(
                 "unlabeled_prior (--unlabeled-prior) has no effect: no training row "
                 "was unlabeled, or those that were are unlike the labelled ones."
             )
-        prior = None if prior is None else check_share(prior, "unlabeled_prior")
+        share = check_share(prior, "unlabeled_prior") if is_given else None
+        if prior is None and self.is_plain:
+            warn_of_missing_prior(0)
+            share = 0.0
         latest = vars(self).get("_latest")
-        if latest is None or latest[0] != prior:
-            latest = vars(self)["_latest"] = prior, calibrate(self, prior)
-        return checked(latest[1])
-
-
-def checked(calibration: Calibration) -> Calibration:
-    """Warn if the labels cannot support it."""
-    if calibration.doubt:
-        warn(calibration.doubt)
-    return calibration
+        if latest is None or latest[0] != share:
+            latest = vars(self)["_latest"] = share, calibrate(self, share)
+        if latest[1].refusal:
+            raise ValueError(latest[1].refusal)
+        return latest[1]
 
 
 def calibration_of(
-    ranker: Any, unlabeled_prior: float | None, outcome: int | None = None
+    ranker: Any, unlabeled_prior: float | str | None, outcome: int | None = None
 ) -> Calibration:
     """The curve from a fitted ranker's scores, or one outcome's, to probabilities."""
     summary = getattr(ranker, "_score_summary_", None)
@@ -125,7 +141,7 @@ def summarise_scores(labels: Labels, held_out: Array) -> ScoreSummary | None:
         return found and replace(found, rates=rates)
     labels = labels.per_case()
     if (compared := labels.compared()).is_audited:
-        found = summary([compared.low, compared.high], [-1, 1])
+        found = summary(as_counts([compared.low, compared.high]), [-1, 1])
         return found and replace(found, audited=_audited(labels, held_out))
     if are_unlabeled_apart(labels):
         return summary(labels.outer, [-1, 1])
@@ -138,7 +154,18 @@ def summarise_scores(labels: Labels, held_out: Array) -> ScoreSummary | None:
         before_review=[prior_before_review(labels, end) for end in (0, 1)],
         verdicts=[np.sort(held_out[rows]) for rows in checked_rows],
         is_flagged=labels.channels is not None,
+        is_plain=labels.classes.tolist() == [0, 1] and not labels.is_marked,
+        looks_swapped=looks_swapped(labels, np.where(is_tested, held_out, np.nan)),
     )
+
+
+def looks_swapped(labels: Labels, held_out: Array) -> bool:
+    """Whether the negatives clearly outrank the unlabeled rows, as none should."""
+    sets = as_counts([rows[~np.isnan(held_out[rows.rows])] for rows in labels.sets])
+    if len(sets) < 3 or not all(sets) or are_unlabeled_apart(labels):
+        return False
+    noise = np.sqrt(sum(1 / rows.mass.sum() for rows in sets[:2]) / 12)
+    return bool(auc(np.nan_to_num(held_out), *sets[:2]) > 0.5 + _CLEAR_Z * noise)
 
 
 def are_unlabeled_apart(labels: Labels) -> bool:
@@ -162,7 +189,7 @@ def _audited(labels: Labels, held_out: Array) -> list[float]:
 def _of_sets(sets: list[RowSet], held_out: Array, codes: list[int]) -> ScoreSummary:
     """Sets without rows are kept, but count for nothing."""
     scores = clip_outlying_scores(held_out, sets)
-    counted = iter(as_counts([*filter(len, sets)]))
+    counted = iter(as_counts_together([*filter(len, sets)]))
     most = np.clip(_QUANTILES_IN_ALL // len(sets), _LEAST_QUANTILES, _MOST_QUANTILES)
     sizes, quantiles = [], []
     for rows in sets:
@@ -209,6 +236,8 @@ def calibrate(
     is_mixed = at is not None and known[at] not in (0, 1)
     verdicts = [np.array(v) for v in summary.verdicts if is_mixed]
     found = ratio_curves(np.concatenate(summary.scores), sets, known, verdicts, at or 0)
+    if None in known and summary.prior:
+        found = found.with_mean_share(float(np.interp(summary.prior[0], [0, 1], ends)))
     by_set = np.array(
         [found.shares if s is None else s + 0 * found.shares for s in known]
     )
@@ -222,12 +251,8 @@ def calibrate(
         rates = (
             by_set[at] if base_rate == "unlabeled" and 0 < by_set[at][0] < 1 else rates
         )
-        if known[at] is None:
-            levels = np.array([0.5, 0.025, 0.975])
-            quantiles = weighted_quantiles(
-                found.shares * found.ceilings, found.weights, levels
-            )
-            estimate = Interval(*np.interp(quantiles, ends, [0, 1]).tolist())
+        if known[at] is None and summary.prior:
+            estimate = Interval(*summary.prior)
     rates = rates if isinstance(base_rate, str) else base_rate
     curve = found.at_rates(np.clip(rates, 1e-9, 1 - 1e-9))
     return Calibration(
@@ -235,24 +260,40 @@ def calibrate(
         float(np.sum(found.weights * found.ceilings * rates)),
         estimate,
         bool(summary.audited),
-        _doubt(summary, curve, sets),
+        _refusal(summary, curve, sets, prior is None, None in known),
     )
 
 
-def _doubt(summary: ScoreSummary, curve: ProbabilityCurve, sets: list[RowSet]) -> str:
+def _refusal(
+    summary: ScoreSummary,
+    curve: ProbabilityCurve,
+    sets: list[RowSet],
+    lacks_prior: bool,
+    is_estimated: bool,
+) -> str:
+    cannot = "These labels cannot support probabilities"
+    fix = (
+        "Give the share of positives among the unlabeled rows as unlabeled_prior "
+        "(--unlabeled-prior), or fit again with an audit (review with the goal "
+        "'measure')."
+    )
+    if summary.looks_swapped:
+        return (
+            f"{cannot}: the rows coded -1 outrank those coded 0. If y follows "
+            "sklearn.semi_supervised, convert it with encode_labels(y, positive=1, "
+            "negative=0, unlabeled=-1). If not, leave the rows coded 0 out."
+        )
+    if summary.is_flagged and lacks_prior:
+        return (
+            f"{cannot}: a rule found the positives, and nothing shows what it missed. "
+            f"{fix}"
+        )
     scores = np.concatenate(summary.scores)
     mass = np.concatenate([rows.mass for rows in sets])
     low, high = curve.range_at(weighted_quantiles(scores, mass, np.array([_TOP]))[0])
-    fix = "Label more rows, best by an audit (review with the goal 'measure')."
-    if summary.is_flagged:
+    if is_estimated and len(sets) == 2 and high - low > _WIDEST_RANGE:
         return (
-            "These labels cannot support probabilities: a rule found the positives, so "
-            f"nothing tells how many are hidden, and they may be far off. {fix}"
-        )
-    if high - low > _WIDEST_RANGE:
-        return (
-            "These labels cannot support probabilities: near the top of the list the "
-            f"true one may be anywhere from {low:.0%} to {high:.0%}, and what is given "
-            f"is an average over that. Use the order of the rows. {fix}"
+            f"{cannot}: near the top of the list the true one may be anywhere from "
+            f"{low:.0%} to {high:.0%}. {fix}"
         )
     return ""

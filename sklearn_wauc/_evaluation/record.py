@@ -1,7 +1,7 @@
 """`Evaluation`: every figure about a model, from labels and held-out scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -123,6 +123,7 @@ def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
             "time, and earlier ones of other groups. Leave time out for an AUC from "
             "shuffled folds."
         )
+    prior, summary = _prior(labels, held_out.filled), summarise_scores(labels, scores)
     return Evaluation(
         auc,
         compared.what,
@@ -131,8 +132,8 @@ def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
         len(held_out.folds),
         periods,
         verdict_auc,
-        _prior(labels, held_out.filled),
-        _summary=summarise_scores(labels, scores),
+        prior,
+        _summary=summary and replace(summary, prior=list(prior or ())),
     )
 
 
@@ -148,7 +149,8 @@ def figure_of(
 ) -> tuple[Interval, list[dict[str, Any]] | None]:
     """The AUC that is reported, and for a forecast that of each period."""
     if not is_forecast:
-        return interval_or_nan(labels.compared(), scores), None
+        compared = replace(labels.compared(), is_cross_fitted=True)
+        return interval_or_nan(compared, scores), None
     assert labels.periods is not None
     assert labels.times is not None
     periods = by_period(labels.compared(), scores, labels.periods, labels.times)
@@ -183,8 +185,7 @@ def remark_on_dates(encoder: Any, labels: Labels) -> str:
         return ""
     return (
         " The folds mix earlier and later rows, so the figure is likely too high for "
-        "later rows. For a forecast, give the rows' own date as time "
-        f"(--time {dates[0]!r})."
+        f"later rows. AutoAUC checks that along column {dates[0]!r}."
     )
 
 

@@ -64,3 +64,23 @@ def score_interval(
     return round(brentq(excess, 0, auc, xtol=1e-14), 10), round(
         brentq(excess, auc, 1, xtol=1e-14), 10
     )
+
+
+def grouped_variance(
+    values: tuple[Array, Array], higher: RowSet, lower: RowSet, groups: Array
+) -> tuple[float, Array]:
+    """`delong_variance` if only whole groups are independent, and each side's groups.
+
+    It sums each group's part of the mean, as Obuchowski (1997) does. A large group
+    pulls the mean towards itself, so its part is enlarged to make up for that.
+    """
+    size, counts = groups.max() + 1, []
+    parts = np.zeros(size)
+    for aucs, rows in zip(values, (higher, lower), strict=True):
+        shares = np.bincount(groups[rows.rows], rows.shares, size)
+        pulls = rows.shares * (aucs - rows.shares @ aucs)
+        parts += np.bincount(groups[rows.rows], pulls, size) / np.sqrt(
+            1 + 1e-9 - shares
+        )
+        counts.append(1 / (shares @ shares))
+    return float(parts @ parts), np.array(counts)

@@ -20,7 +20,7 @@ _TYPICAL_SHARE, _LOG_ODDS_DEVIATION = 0.15, 1.0
 _LOG_SLOPES, _SHARES = np.linspace(-6, 6, 37), expit(np.linspace(-7, 4.5, 47))
 _FINE_SLOPES = 25
 _NEGLIGIBLE = 1e-4  # a curve's weight, beside that of the likeliest
-_NEWTON_STEPS = 30
+_NEWTON_STEPS, _STEEPEST = 30, 200.0
 _FLAT = 40.0  # log odds
 # Without known negatives, "half of the top rows are positive" fits the labels as well
 # as "all of them are". So the curve ends this much below 1, unless it is steep enough
@@ -86,6 +86,21 @@ class RatioCurves(NamedTuple):
     shares: Array
     ceilings: Array
 
+    def with_mean_share(self, share: float) -> "RatioCurves":
+        """Reweighted as little as can be, for the unknown set to have this share."""
+        shares = self.shares * self.ceilings
+        steps = (shares - self.weights @ shares) / (np.ptp(shares) or 1)
+
+        def tilted(tilt: float) -> Array:
+            return softmax(np.log(self.weights) + tilt * steps)
+
+        def excess(tilt: float) -> float:
+            return tilted(tilt) @ shares - share
+
+        if excess(-_STEEPEST) < 0 < excess(_STEEPEST):
+            return self._replace(weights=tilted(brentq(excess, -_STEEPEST, _STEEPEST)))
+        return self._replace(weights=tilted(-np.sign(excess(0)) * _STEEPEST))
+
     def at_rates(self, rates: Array | float) -> ProbabilityCurve:
         """For rows of which this share is positive."""
         return ProbabilityCurve(
@@ -112,9 +127,7 @@ def ratio_curves(
     by_set = np.array([candidates if s is None else s + 0 * candidates for s in shares])
     pooled = np.average(by_set, axis=0, weights=[rows.mass.sum() for rows in sets])
     by_row = by_set.repeat(list(map(len, sets)), axis=0).T
-    belief = (
-        -((logit(candidates) - logit(_TYPICAL_SHARE)) ** 2) / 2 / _LOG_ODDS_DEVIATION**2
-    )
+    belief = log_belief(candidates)
 
     def weigh(log_slopes: Array) -> tuple[Array, Array]:
         """Offsets and log weights, with a row for each share."""
@@ -152,6 +165,11 @@ def ratio_curves(
         candidates[at_share],
         ceilings,
     )
+
+
+def log_belief(shares: Array) -> Array:
+    """How likely each share of positives is before any label, up to a constant."""
+    return -((logit(shares) - logit(_TYPICAL_SHARE)) ** 2) / 2 / _LOG_ODDS_DEVIATION**2
 
 
 def _offsets(slopes: Array, values: Array, shares: Array, rate: float) -> Array:
