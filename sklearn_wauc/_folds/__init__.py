@@ -1,6 +1,7 @@
 """Which rows must stay in one fold, and refitting any estimator in folds."""
 
-from .copies import dealt_splits, forward_folds, near_copies, units_of
-from .memorising import warn_of_close_rows, warn_of_memorised_column
-from .own import fold_roles, own_held_out
-from .refits import Refits, fit_folds, rows_for
+from .close_rows import find_close_rows
+from .copies import dealt_splits, evidence_of, forward_folds, near_copies, units_of
+from .entities import Entities, find_entities
+from .own import as_trained, fold_roles, own_held_out
+from .refits import Refits, fit_folds, linked_groups, rows_for

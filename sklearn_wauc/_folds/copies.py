@@ -1,19 +1,30 @@
 """Finding the copies and near copies of a row, and folds that do not part them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from .._core.data import Features, Fold, are_common, deal_folds, hash_rows, linked_units
+from .._core.data import (
+    Features,
+    Fold,
+    are_common,
+    deal_folds,
+    hash_rows,
+    join,
+    linked_units,
+)
 from .._core.types import Array
-from .._labels import check_same_length, number_groups
+from .._core.weak import pool
+from .._labels import Labels, check_same_length, number_groups
 from .._tables import Column, column_of, names_of
 
 MOST_COLUMNS = 300  # of a table in which near copies are sought
 # Set by hand. More rows than this with the same values are a kind of row, not copies.
 _MOST_NEAR_COPIES = 5
 _OVER_CHANCE = 3.0  # how many times likelier than chance a match must be
+_MOST_MIXED = 0.2  # of the rarer class's copies, which may have a copy of the other
 
 
 def _as_table(X: Any) -> Any:
@@ -26,13 +37,15 @@ def _as_table(X: Any) -> Any:
     )
 
 
-def columns_of_table(X: Any) -> list[Column] | None:
+def columns_of_table(
+    X: Any, positions: Sequence[int] | None = None
+) -> list[Column] | None:
     """``None`` if X is sparse, or its cells cannot be compared."""
     if sparse.issparse(X := _as_table(X)):
         return None
-    names = names_of(X) or [str(position) for position in range(X.shape[1])]
+    names = names_of(X) or [f"x{k}" for k in range(X.shape[1])]
     try:
-        return [column_of(X, position, name) for position, name in enumerate(names)]
+        return [column_of(X, k, names[k]) for k in positions or range(len(names))]
     except TypeError:
         return None
 
@@ -79,7 +92,7 @@ def near_copies(X: Any) -> Array | None:
         return None  # rows that differ in one column agree in one of the halves
     whole = (halves[0] + halves[1])[first]
     cells = [cell_keys(column, position)[first] for position, column in columns]
-    matches = np.array([_chance_of_a_match(keys) for keys in cells])
+    matches = np.array([chance_of_a_match(keys) for keys in cells])
     found = [
         _small_groups(whole - keys, np.delete(matches, k).prod())
         for k, keys in enumerate(cells)
@@ -100,7 +113,8 @@ def _is_different_in_every_row(column: Column) -> bool:
     return is_whole and len(np.unique(cells)) == len(cells)
 
 
-def _chance_of_a_match(keys: Array) -> float:
+def chance_of_a_match(keys: Array) -> float:
+    """That two rows drawn at random have one key."""
     counts = np.unique(keys, return_counts=True)[1]
     return float(counts @ (counts - 1.0) / max(len(keys) * (len(keys) - 1.0), 1))
 
@@ -154,3 +168,29 @@ def forward_folds(periods: Array, units: Array) -> list[Fold]:
         is_known = (periods < period) & ~np.isin(units, units[test])
         folds.append(Fold(np.flatnonzero(is_known), test))
     return folds
+
+
+def evidence_of(labels: Labels, copies: Array, groups: Array | None) -> Array | None:
+    """One number for the rows that an interval must count as one; or ``None``.
+
+    Equal rows that often differ in their labels are no copies: the table is just
+    coarse.
+    """
+    cases = join(labels.per_case().sets)
+    cells = np.unique(copies[cases.rows], return_inverse=True)[1]
+    sets, counts = (
+        labels.per_case().set_of_row[cases.rows],
+        np.bincount(cells, cases.counts),
+    )
+    is_mixed = pool(sets, cells, "max") > -pool(-sets, cells, "max")
+    is_high = sets == sets.max()
+    rare = is_high if is_high.mean() < 0.5 else ~is_high
+    repeated = rare & (counts[cells] > 1)
+    are_copies = counts.max() > 1 and (
+        not repeated.any()
+        or np.average(is_mixed[cells[repeated]], weights=cases.counts[repeated])
+        < _MOST_MIXED
+    )
+    links = [copies] if are_copies else []
+    links += [] if groups is None else [groups]
+    return linked_units(links).astype(np.int32) if links else None

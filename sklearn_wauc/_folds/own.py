@@ -1,6 +1,7 @@
 """The folds and the held-out scores that an Auto estimator keeps of its fit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,15 @@ import numpy as np
 from .._core.data import Fold
 from .._core.types import Array
 from .._evaluation import HeldOut
-from .._labels import Labels, check_same_length, has_bags, number_bags
+from .._labels import (
+    Labels,
+    as_fitted,
+    check_same_length,
+    has_bags,
+    last_step,
+    number_bags,
+    with_open_rows,
+)
 
 _TRAINED, _TESTED = 1, -1
 
@@ -36,3 +45,13 @@ def own_held_out(ranker: Any, labels: Labels) -> HeldOut | None:
         for roles in ranker._fold_roles_
     ]
     return HeldOut(scores, folds, forecast)
+
+
+def as_trained(ranker: Any, labels: Labels) -> Labels:
+    """Its own training labels, without the open rows and in the groups it used."""
+    ranker = last_step(ranker)
+    if (rows := getattr(ranker, "_ranked_", {}).get("open_rows")) is not None:
+        labels = with_open_rows(labels, rows)
+    return replace(
+        as_fitted(ranker, labels), groups=getattr(ranker, "_evidence_groups_", None)
+    )

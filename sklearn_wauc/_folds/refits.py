@@ -35,7 +35,8 @@ from .._labels import (
     read_bags,
 )
 from .._utils.sklearn_private import take
-from .copies import dealt_splits, units_of
+from .copies import dealt_splits, evidence_of, units_of
+from .entities import find_entities
 
 _FOLDS = 5  # unless cv says otherwise
 
@@ -88,6 +89,15 @@ class Refits:
             return replace(self, y=np.maximum(self.y, 0), labels=labels)
         return replace(self, labels=labels)
 
+    def grouped(self, groups: Any, cv: Any) -> Self:
+        """With the rows that are one piece of evidence, as given or as found."""
+        labels, numbers = self.labels, number_groups(groups, self.labels.n_rows)
+        may_seek = groups is None and (cv is None or isinstance(cv, Integral | str))
+        if may_seek and (found := find_entities(self.X, labels)):
+            labels, numbers = labels.noting(*found.findings), found.groups
+        evidence = evidence_of(labels, units_of(self.X, labels.set_of_row), numbers)
+        return replace(self, labels=replace(labels, groups=evidence))
+
     def _folds(self, cv: Any, groups: Any) -> list[Fold]:
         """Those whose training rows have both outer sets; none if a set is untested."""
         labels, every = self.labels, np.arange(self.labels.n_rows)
@@ -95,7 +105,8 @@ class Refits:
             strata = np.zeros(labels.n_rows, dtype=int)
             for number, rows in enumerate([*labels.sets, *(labels.verdicts or ())], 1):
                 strata[rows.rows] = number
-            units = units_of(self.X, strata, linked_groups(labels, groups))
+            known = labels.groups if groups is None else groups
+            units = units_of(self.X, strata, linked_groups(labels, known))
             count = int(cv) if isinstance(cv, Integral) else _FOLDS
             splits = dealt_splits(units, strata, count)
         else:

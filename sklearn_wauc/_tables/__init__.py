@@ -2,23 +2,24 @@
 
 from .columns import Column, Reading, duration_text, from_objects
 from .drift import drift_of
-from .encoder import EMBEDDERS, TableEncoder, encode_few, layout_of, read_for, schema_of
+from .encoder import EMBEDDERS, TableEncoder, columns_named_in, encode_few, layout_of
+from .encoder import read_for, schema_of
 from .faults import Faults
-from .findings import Finding, finding
 from .frames import as_table, column_of, from_series, names_of, rows_of, with_columns
 from .frames import with_text
-from .identifiers import is_id_name
+from .identifiers import is_id_name, names_an_owner
 from .kinds import guess_kind, has_pattern
-from .leaks import leaks_of_labels
+from .leaks import find_leaks, telling_sizes
 from .matching import column_attributes, matched
 from .numbers import COMMA, POINT, parse_number, unmarked
 from .parts import Part
 from .reader import learn_schema, read_cells, respelt, truth_of
+from .recognition import held_out_scores_of, remember_table
 from .schema import CATEGORY, CHOICES, ColumnFormat, DATE, DROPPED, EMPTY, IDENTIFIER
 from .schema import MIXED, NUMBER, Schema, Spelling, TEXT, VECTOR, with_settings
 from .spelling import MISSING, find_columns, folded, loose_key, name_key, value_key
 from .summary import table_summary
-from .text import only_ngrams, words_in
-from .times import with_time
-from .votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes, votes_in
-from .votes import warn_if_minus_one_abstains
+from .text import count_words, only_ngrams, words_in
+from .times import along, dates_in, event_dates, with_time
+from .votes import NO_VOTES, VOTES, find_rules, present_rules, read_votes
+from .votes import refuse_snorkels_coding, votes_in

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
+from .._utils.findings import Finding, finding
 from .encoder import TableEncoder, read_for, schema_of
-from .findings import Finding, finding
 from .summary import measure_column, profile_of, table_summary
 
 # The least changes that earn a note, beyond sampling noise. All were set by hand.

@@ -21,6 +21,15 @@ _MAYBE_ID_NAME = re.compile(
     rf"(?i)^({_OWNERS}|index|idx)$|(^|[^a-z])({_NUMBERED}|code|ref|reference)$"
     r"|(^|[^a-z])(counter|mrn|pk|seq|sequence)$|(nr|nummer)$"
 )
+_PEOPLE = (
+    "account|applicant|borrower|buyer|client|cust|customer|device|employee|family|"
+    "household|member|participant|patient|person|player|respondent|student|subject|"
+    "subscriber|user"
+)
+_OWNER_NAME = re.compile(
+    rf"(?i)({_PEOPLE})$|({_PEOPLE}|{_OWNERS}|card|session)[ _.-]?({_NUMBERED}|id|code|"
+    r"key|name|ref)$"
+)
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|__index_level_\d+__|level_0")
 _MEASURE_NAME = re.compile(
     r"(?i:(^|[^a-z])(year|yr|age|month|week|day|hour|minute|second|time|period|"
@@ -113,3 +122,8 @@ def identity_of_codes(
         )
         return Identity("it holds a different code in nearly every row", is_plain)
     return None
+
+
+def names_an_owner(name: str) -> bool:
+    """Whether it is that of a person or account, whom new rows will mostly not have."""
+    return _OWNER_NAME.search(_stem(name)) is not None

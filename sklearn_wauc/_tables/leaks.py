@@ -1,68 +1,228 @@
-"""Columns that alone give the label away, as those filled in after it do."""
+"""Columns that copy the labels, as those filled in after the outcome do."""
 
-from typing import Any
+from collections.abc import Collection
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.metrics import roc_curve
 
 from .._core.curves import auc
-from .._core.data import RowSet, thin
+from .._core.data import RowSet, deal_folds, thin
 from .._core.types import Array
-from .._labels import Labels, LabelsOnBags, has_bags
-from .encoder import read_for, schema_of
-from .findings import Finding, finding
-from .frames import rows_of
+from .._core.weak import pool
+from .._labels import Labels, has_bags
+from .._utils.findings import Finding, finding
+from .columns import Column
+from .frames import column_of, names_of, rows_of
+from .numbers import POINT
 
-_LEAK_AUC = 0.98  # a column that reaches it alone earns a warning; set by hand
-_FEWEST_ROWS, _MOST_ROWS = 10, 10_000  # of each set
-_BINS = 20
-_TELLING_SIZE = 0.7  # an AUC; set by hand
+# All set by hand. A copy alone reaches this AUC, with under half the others' errors.
+_LEAST_AUC, _ERROR_RATIO = 0.85, 2.0
+# Or it is filled in for so many of the positives, and for hardly any other row.
+# That must be more than the others find with twice as many mistakes.
+_LEAST_FILLED, _MOST_STRAY, _MORE_FOUND = 0.6, 0.005, 0.15
+_APART = 1.8  # each class's distance from the cut, in its own spreads
+_FEWEST_CASES, _MOST_CASES, _MOST_COLUMNS = 10, 1500, 1000
+_FEW_VALUES, _MOST_LEAKS, _LEAST_OTHERS = 10, 5, 3
+_TELLING_SIZE = 0.7  # an AUC
 
 
-def leaks_in(encoder: Any, X: Any, codes: Array) -> list[Finding]:
-    """Each column ranks by its values, or by their rates of positives in other rows."""
-    sets = [np.flatnonzero(codes == code) for code in (codes.min(), codes.max())]
-    if min(map(len, sets)) < _FEWEST_ROWS or codes.min() == codes.max():
-        return []
-    low, high = (thin(rows, at_most=_MOST_ROWS) for rows in sets)
-    is_high = np.r_[0 * low, 1 + 0 * high]
-    sides = [RowSet(np.flatnonzero(is_high == side)) for side in (1, 0)]
-    table = read_for(encoder, rows_of(X, np.r_[low, high]), embeds=False)
-    half, leaks = np.arange(len(is_high)) % 2, []
-    for name in schema_of(encoder):
-        found = []
-        if name in table.columns:
-            cells = np.unique(table.columns[name].codes, return_inverse=True)[1]
-        elif table.values[name].ndim > 1:
+class _Cases(NamedTuple):
+    """Some rows, each row's case (itself or its bag), and the cases' side and half."""
+
+    rows: Array
+    of_row: Array
+    is_high: Array
+    half: Array
+
+    @property
+    def sides(self) -> list[RowSet]:
+        return [RowSet(np.flatnonzero(self.is_high == side)) for side in (True, False)]
+
+    def pooled(self, values: Array) -> list[Array]:
+        """A value for each case: of a bag, its highest and its lowest."""
+        ends = [sign * pool(sign * values, self.of_row, "max") for sign in (1, -1)]
+        return ends[: 1 + (len(self.rows) > len(self.is_high))]
+
+
+class _Suspect(NamedTuple):
+    auc: float
+    name: str
+    #: Whether its gaps, or one value, do that; and if hardly a low row is filled in,
+    #: the share of the high ones that are.
+    is_plain: bool
+    filled: float
+
+
+def find_leaks(
+    X: Any,
+    labels: Labels,
+    groups: Array | None = None,
+    unused: Collection[str] = (),
+    named: Collection[str] = (),
+) -> list[Finding]:
+    """Columns whose values or gaps tell the labels far beyond what the others can.
+
+    The ``named`` columns are above suspicion, and the ``unused`` ones count for
+    nothing.
+    """
+    names = names_of(X) or [f"x{k}" for k in range(X.shape[1])]
+    found: dict[str | None, Finding] = {}
+    for sides in labels.contrasts() if len(names) <= _MOST_COLUMNS else ():
+        # Rows that are on both sides tell neither.
+        contrast = [a[~np.isin(a.rows, b.rows)] for a, b in (sides, sides[::-1])]
+        if min(map(len, contrast)) < _FEWEST_CASES:
             continue
-        else:
-            values = np.nan_to_num(table.values[name].astype(float), nan=-np.inf)
-            found.append(abs(auc(values, *sides) - 0.5) + 0.5)
-            cuts = np.sort(values)[:: max(len(values) // _BINS, 1)]
-            cells = cuts.searchsorted(values) + cuts.searchsorted(values, "right")
-        rates = np.zeros(len(cells))
-        for k in 0, 1:
-            size, other = cells.max() + 1, half != k
-            hits = np.bincount(cells[other], is_high[other], size) + is_high.mean()
-            rates[~other] = (hits / (np.bincount(cells[other], minlength=size) + 1))[
-                cells[~other]
-            ]
-        if (best := max([*found, auc(rates, *sides)])) >= _LEAK_AUC:
+        cases = _cases(contrast, labels, groups)
+        table = rows_of(X, cases.rows)
+        columns = {
+            name: _as_numbers(column)
+            for k, name in enumerate(names)
+            if name not in unused
+            and (column := column_of(table, k, name)).vectors is None
+        }
+        suspects = [_suspect(n, *columns[n], cases) for n in columns if n not in named]
+        for leak in _beyond_the_others([*filter(None, suspects)], columns, cases):
             message = (
-                f"Column {name!r} alone gives the label away (AUC {best:.3f}). If it "
-                "is known only after the outcome, leave it out (--drop)."
+                f"Column {leak.name!r} alone gives the label away (AUC "
+                f"{leak.auc:.3f}), "
+                "far beyond the other columns, as one filled in after the outcome does."
             )
-            leaks.append(finding("leak", name, best, message))
-    return leaks
+            found[leak.name] = finding("leak", leak.name, leak.auc, message)
+    return list(found.values())
 
 
-def leaks_of_labels(encoder: Any, X: Any, labels: Labels) -> list[Finding]:
-    """`leaks_in` the columns, and for bags in their sizes too."""
-    found = leaks_in(encoder, X, labels.row_codes)
-    return found + _telling_sizes(labels) if has_bags(labels) else found
+def _cases(contrast: list[RowSet], labels: Labels, groups: Array | None) -> _Cases:
+    low, high = (thin(rows.rows, at_most=_MOST_CASES) for rows in contrast)
+    leaders, every = np.r_[low, high], labels.units(np.arange(labels.n_rows))
+    number = np.full(every.max() + 1, -1)
+    number[every[leaders]] = np.arange(len(leaders))
+    rows = np.flatnonzero(number[every] >= 0)
+    is_high = np.arange(len(leaders)) >= len(low)
+    half = deal_folds(leaders if groups is None else groups[leaders], is_high, 2)
+    return _Cases(rows, number[every[rows]], is_high, half)
 
 
-def _telling_sizes(labels: LabelsOnBags) -> list[Finding]:
-    """A bag's size is no column, yet a model of bags can lean on it."""
+def _as_numbers(column: Column) -> tuple[Array, bool]:
+    """Its numbers or else its categories' codes, with NaN for gaps; and which it is."""
+    if column.values is not None:
+        return np.clip(column.values.astype(float), -1e300, 1e300), True
+    values, is_word, _ = column.numbers(POINT)
+    if not is_word.any():
+        return values, True
+    keys, places = column.keys
+    codes = np.unique(keys, return_inverse=True)[1][places]
+    return np.where(column.is_missing, np.nan, codes), False
+
+
+def _suspect(
+    name: str, values: Array, are_numbers: bool, cases: _Cases
+) -> _Suspect | None:
+    is_gap, is_high = np.isnan(values), cases.is_high
+    distinct, cells, counts = np.unique(values, return_inverse=True, return_counts=True)
+    is_usual = cells == np.argmax(counts * ~np.isnan(distinct))
+    marks = [
+        m
+        for each in (is_gap, is_usual, is_gap | is_usual)
+        for m in cases.pooled(1.0 * each)
+    ]
+    rates = np.array([[m[is_high].mean(), m[~is_high].mean()] for m in marks])
+    rates = np.r_[rates, 1 - rates]
+    plain = 0.5 + np.max(rates[:, 0] - rates[:, 1]) / 2
+    filled = rates[rates[:, 1] <= _MOST_STRAY, 0].max(initial=0)
+    best = 0.5
+    if not are_numbers or len(distinct) <= _FEW_VALUES:
+        best = max(auc(s, *cases.sides) for s in cases.pooled(_rates(cells, cases)))
+    elif not is_gap.all():
+        for each in cases.pooled(np.nan_to_num(values, nan=np.nanmedian(values))):
+            lead = auc(each, *cases.sides) - 0.5
+            if 0.5 + abs(lead) > _LEAST_AUC and _lie_apart(
+                np.sign(lead) * each, is_high
+            ):
+                best = max(best, 0.5 + abs(lead))
+    if max(plain, best) < _LEAST_AUC and filled < _LEAST_FILLED:
+        return None
+    return _Suspect(max(plain, best), name, plain > best - 0.02, filled)
+
+
+def _rates(cells: Array, cases: _Cases) -> Array:
+    """For each row, the share of high rows with its value in the other half."""
+    is_high, half = cases.is_high[cases.of_row], cases.half[cases.of_row]
+    rates, size = np.zeros(len(cells)), cells.max() + 1
+    for k in 0, 1:
+        other = half != k
+        hits = np.bincount(cells[other], is_high[other], size) + is_high.mean()
+        counts = np.bincount(cells[other], minlength=size) + 1
+        rates[~other] = (hits / counts)[cells[~other]]
+    return rates
+
+
+def _lie_apart(values: Array, is_high: Array) -> bool:
+    """Whether few rows lie near the best cut. A cause of the label has many there."""
+    order = np.argsort(values)
+    place = np.argmax(np.cumsum(1 - 2 * is_high[order])[:-1])
+    cut = values[order[place : place + 2]].mean()
+    for distances in values[is_high] - cut, cut - values[~is_high]:
+        near, middle = np.quantile(distances, [0.16, 0.5])
+        if middle <= _APART * (middle - near):
+            return False
+    return True
+
+
+def _beyond_the_others(
+    suspects: list[_Suspect], columns: dict[str, tuple[Array, bool]], cases: _Cases
+) -> list[_Suspect]:
+    """The most suspects, strongest first, that each beat a forest of all the rest."""
+    suspects = sorted(suspects, reverse=True)[: min(_MOST_LEAKS, len(columns) - 1)]
+    fewest = min(map(len, cases.sides))
+    while suspects:
+        names = {suspect.name for suspect in suspects}
+        others = [values for name, (values, _) in columns.items() if name not in names]
+        scores = _forest_scores(others, cases)
+        error = 1 - max(auc(scores, *cases.sides), 0.5)
+        noise = np.sqrt(error * (1 - error) / fewest / 2)
+        # Where the rest tell nothing, a column that tells all is more likely the cause.
+        is_telling = error + 2 * noise < 0.5 and len(others) >= _LEAST_OTHERS
+        fpr, tpr, _ = roc_curve(cases.is_high, scores)
+        found = np.interp(2 * _MOST_STRAY, fpr, tpr) + 1 / np.sqrt(fewest)
+        kept = [
+            each
+            for each in suspects
+            if each.filled >= max(_LEAST_FILLED, found + _MORE_FOUND)
+            or (
+                each.auc >= _LEAST_AUC
+                and (each.is_plain or is_telling)
+                and error - 2 * noise > _ERROR_RATIO * (1 - each.auc + 0.5 / fewest)
+            )
+        ]
+        if len(kept) == len(suspects):
+            break
+        suspects = kept
+    return suspects
+
+
+def _forest_scores(columns: list[Array], cases: _Cases) -> Array:
+    """Each half of the cases is scored by trees of the other. Gaps rank highest."""
+    ranks = (np.unique(values, return_inverse=True)[1] for values in columns)
+    X = np.transpose([each for values in ranks for each in cases.pooled(1.0 * values)])
+    scores = np.zeros(len(X))
+    for k in 0, 1:
+        is_known = cases.half != k
+        if np.ptp(1 * cases.is_high[is_known]) if is_known.any() else False:
+            forest = ExtraTreesClassifier(
+                40, min_samples_leaf=2, max_features=0.3, random_state=0
+            )
+            forest.fit(X[is_known], cases.is_high[is_known])
+            if not is_known.all():
+                scores[~is_known] = forest.predict_proba(X[~is_known])[:, 1]
+    return scores
+
+
+def telling_sizes(labels: Labels) -> list[Finding]:
+    """A bag's size is no column, yet any model of bags can lean on it."""
+    if not has_bags(labels):
+        return []
     sizes = np.bincount(labels.bags.bag_of_row)[labels.bags.bag_of_row]
     low, high = labels.per_case().outer
     lead = abs(auc(sizes, high, low) - 0.5)
@@ -74,4 +234,4 @@ def _telling_sizes(labels: LabelsOnBags) -> list[Finding]:
         "grew or stopped because of its outcome, the printed AUC is too high: keep "
         "only the rows from before that."
     )
-    return [finding("leak", None, 0.5 + lead, message)]
+    return [finding("bag sizes", None, 0.5 + lead, message)]

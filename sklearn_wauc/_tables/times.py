@@ -1,28 +1,86 @@
-"""Reading the argument ``time``, which may be spelt as any column of dates is."""
+"""When each row arose: from the argument ``time``, or from a column of dates."""
 
+import re
+import warnings
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from .._labels import AnyLabels, Times, check_same_length, refuse_lazy
+from .._labels import (
+    AnyLabels,
+    Times,
+    check_same_length,
+    refuse_lazy,
+    without_open_rows,
+)
 from .._utils.warn import warn
-from .frames import column_of
+from .encoder import schema_of
+from .frames import column_of, names_of
 from .numbers import POINT
-from .reader import read_dates
+from .reader import read_dates, read_table
+from .schema import DATE
 
 _PERIODS = 4  # to forecast, unless cv is a number
+_BIRTH = re.compile(
+    r"(?i)birth|born|geburt|naissance|nacimiento|(^|[^a-z])dob($|[^a-z])"
+)
+_LONGEST_SPAN = 25 * 365.25 * 86_400  # of nine tenths of the rows; births span more
 
 
 def with_time(labels: AnyLabels, time: Any, cv: Any) -> AnyLabels:
     """The labels with any times, and with ``cv`` periods to forecast."""
     if time is None:
         return labels
+    if time is False:
+        return replace(labels, is_timeless=True)
     if labels.no_auc_reason and not labels.are_classes:
         warn("time is unused until there are labels to forecast.")
         return labels
-    n_periods = int(cv) if isinstance(cv, Integral) else _PERIODS
-    return labels.with_times(_read_times(time, labels.n_rows), n_periods)
+    times = labels.case_times(_read_times(time, labels.n_rows))
+    return without_open_rows(labels, times, None).with_times(times, _count_periods(cv))
+
+
+def along(labels: AnyLabels, dates: Times, cv: Any) -> AnyLabels:
+    """The labels, to be judged by a forecast along a column that was found."""
+    timed = labels.with_times(labels.case_times(dates), _count_periods(cv))
+    return replace(timed, are_times_found=True)
+
+
+def _count_periods(cv: Any) -> int:
+    return int(cv) if isinstance(cv, Integral) else _PERIODS
+
+
+def event_dates(encoder: Any, table: Any) -> dict[str, Times]:
+    """The date columns that could say when each row arose, as a birth does not."""
+    found, spans = {}, {}
+    for name, kind in getattr(encoder, "kinds_", {}).items():
+        if kind == DATE and not _BIRTH.search(name):
+            values = dates_in(encoder, table, name).values
+            early, middle, late = np.quantile(values, [0.05, 0.5, 0.95])
+            if values.min() < middle and late - early < _LONGEST_SPAN:
+                found[name], spans[name] = Times(values, True), (late - early, middle)
+    # A date that mostly lies long before another is that of a sign-up or a licence.
+    return {
+        name: found[name]
+        for name, (span, middle) in spans.items()
+        if not any(
+            span > 2 * other and middle < later for other, later in spans.values()
+        )
+    }
+
+
+def dates_in(encoder: Any, table: Any, name: str) -> Times:
+    """A column of the training table. Its gaps count as the earliest date."""
+    names = names_of(table) or list(encoder.kinds_)
+    column = column_of(table, names.index(name), name)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # said already
+        read = read_table(
+            {name: column}, {name: schema_of(encoder)[name]}, table.shape[0]
+        )
+    values = read.values[name]
+    return Times(np.nan_to_num(values, nan=np.nanmin(values)), True)
 
 
 def _read_times(time: Any, n_rows: int) -> Times:

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from .._core.types import Array
 from .._labels import show_values
-from .._utils.warn import warn
 from .columns import Column
 from .frames import column_of, names_of
 from .spelling import find_columns, name_key
@@ -21,6 +20,10 @@ VOTES = (
     | dict.fromkeys(["no", "none"], 0)  # which among classes could be names
     | NO_VOTES
 )
+_CODES = {"-1": -1.0, "0": 0.0, "-0": 0.0, "1": 1.0}
+# Rules that all fire on long texts agree under either reading, so Snorkel's must
+# give clearly more. Both were set by hand.
+_OVER_OURS, _CLEAR_Z = 1.6, 2.5
 
 
 def votes_in(
@@ -78,17 +81,45 @@ def read_votes(
     X: Any, rules: Mapping[str, int], meanings: Mapping[str, int] = VOTES
 ) -> Array:
     """A column of +1, -1 and 0 for each rule."""
+    return np.transpose([votes_in(c, meanings) for c in _columns_of(X, rules)])
+
+
+def refuse_snorkels_coding(X: Any, rules: Mapping[str, int]) -> None:
+    """Snorkel writes 0 for a vote against, and -1 for no vote.
+
+    Rules agree with each other more under the right reading than under the wrong one.
+    Blanks and words are never in doubt.
+    """
+    keys = (column.keys for column in _columns_of(X, rules))
+    cells = [
+        np.array([_CODES.get(k, np.nan) for k in ks])[places] for ks, places in keys
+    ]
+    codes = np.transpose(cells)
+    if not ((codes == 0).any(axis=0) & (codes == -1).any(axis=0)).any():
+        return
+    codes_of_ours = np.nan_to_num(codes)
+    swapped = np.where(codes <= 0, -1 - codes, codes_of_ours)
+    excess = _agreements(swapped) - _OVER_OURS * _agreements(codes_of_ours)
+    z = excess.sum() / (np.linalg.norm(excess) or 1)
+    # Rules mostly keep silent, so where most cells are -1 the doubt is the other way.
+    is_mostly_minus = np.mean(codes == -1) > 0.5 and (codes == 1).any()
+    if z > (-_CLEAR_Z if is_mostly_minus else _CLEAR_Z):
+        raise ValueError(
+            "The votes look like Snorkel's, where -1 is no vote and 0 is negative. "
+            "Here it is the reverse. Convert them with votes.replace({-1: 0, 0: -1}); "
+            "or if they are right, leave a blank in place of each 0."
+        )
+
+
+def _agreements(votes: Array) -> Array:
+    """Each row's part of the sum of the correlations between different rules."""
+    deviations = votes.std(axis=0)
+    standard = (votes - votes.mean(axis=0)) / np.where(deviations, deviations, 1)
+    return standard.sum(axis=1) ** 2 - np.square(standard).sum(axis=1)
+
+
+def _columns_of(X: Any, rules: Mapping[str, int]) -> list[Column]:
     if sparse.issparse(X):
         X = X[:, list(rules.values())].toarray()
         rules = {name: position for position, name in enumerate(rules)}
-    columns = [column_of(X, position, name) for name, position in rules.items()]
-    return np.transpose([votes_in(column, meanings) for column in columns])
-
-
-def warn_if_minus_one_abstains(votes: Array) -> None:
-    """Rules mostly keep silent, and Snorkel writes that as -1."""
-    if np.mean(votes < 0) > 0.5 and {0, 1} <= {*np.unique(votes)}:
-        warn(
-            "Most votes are -1, which counts as a vote for negative, and 0 as no vote. "
-            "If -1 stands for no vote and 0 for negative, as in Snorkel, swap the two."
-        )
+    return [column_of(X, position, name) for name, position in rules.items()]
