@@ -9,10 +9,11 @@ from .encoding import table_of
 from .fitting import evaluate_blend, finish_on_all_rows, fit_blend
 from .models import PER_ROW_ATTRIBUTES, blend_attributes, decision_columns
 from .models import encoder_input, row_attributes
-from .outcomes import outcome_votes, outcomes_with_votes, shared_datasets
+from .outcomes import labels_of_all, outcome_votes, outcomes_with_votes, shared_datasets
 from .regrowth import MOST_SAMPLES
 from .rivalry import as_rivals, fit_rivalry
 from .row_labels import read_row_labels
 from .rule_columns import LACKS_VOTES
 from .rules import read_rule_votes
+from .screening import leaks_to_leave_out
 from .settings import BLEND_CONSTRAINTS, BlendSettings, set_blend_params

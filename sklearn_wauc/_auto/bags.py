@@ -23,7 +23,7 @@ from .._engine import (
 from .._evaluation import Evaluation, HeldOut
 from .._labels import LabelsOnBags, shares_in_bags
 from .._members import MEMBERS, BagRows, BagSummariser, Pooled, SetKernel, members_of
-from .._tables import rows_of
+from .._tables import remember_table, rows_of
 from .dataset import Dataset
 from .encoding import ROWS_AT_ONCE, encode, read_whole
 from .fitting import FittedBlend
@@ -128,7 +128,7 @@ def fit_bags(
     )  # those outside the sample were held out already
     scores = by_bag[bag_of_row]
     if forecast is not None:
-        problem = replace(problem, folds=dataset.forward_folds or [])
+        problem = replace(problem, folds=list(rows.forward_folds))
         filled = np.where(np.isnan(forecast), filled, forecast)
         forward = _fit_bag_blend(problem, supervision, filled, settings)
         by_bag = np.full(len(by_bag), np.nan)
@@ -161,6 +161,9 @@ def bag_attributes(
         "held_out_bag_scores_": scores[firsts],
         "forecast_scores_": None if forecast is None else forecast[firsts],
         "n_rounds_": bags.rows.n_rounds,
+        "_training_table_": remember_table(
+            bags.rows.encoder, table, bags.rows.held_out.filled, bags.held_out.filled
+        ),
         "_bag_blend_": bags.blend,
         "_bag_intercept_": bags.intercept,
         "_seen_": bag_fingerprints(labels.bags, bags.rows.held_out.final),

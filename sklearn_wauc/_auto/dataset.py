@@ -8,44 +8,52 @@ import numpy as np
 
 from .._core.data import Features, Fold, RowSet, linked_units
 from .._core.protocols import Supervision
-from .._core.types import Array
+from .._core.types import Array, Matrix
 from .._engine import (
     Folding,
     Problem,
+    Sample,
     are_many,
     build_problem,
     draw_sample,
+    hash_of_rows,
     splits_of,
     strata_of,
 )
 from .._folds import (
+    Entities,
+    evidence_of,
+    find_close_rows,
     forward_folds,
+    linked_groups,
     near_copies,
     units_of,
-    warn_of_close_rows,
-    warn_of_memorised_column,
 )
 from .._labels import (
     AnyLabels,
     Labels,
+    Times,
     check_same_length,
     groups_for_splitter,
     held_out_linear_scores,
-    number_groups,
     read_labels,
     screen_labels,
+    without_open_rows,
 )
-from .._tables import layout_of
+from .._tables import event_dates, layout_of
+from .._utils.findings import Finding, finding
 from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from .directions import encoded_directions
-from .encoding import encode_in_blocks, fit_encoder, is_ours, reads_raw
+from .encoding import encode_in_blocks, is_ours, reads_raw
 from .rules import RuleVotes
+from .screening import screen_table
 from .settings import BlendSettings
 
 # Between a review and a rule as the cause of picked labels, a blend loses about as much
 # by either mistake, since its hedge is a model of its own.
 _LEAST_REVIEW_CHANCE = 0.5
+_LEAST_KEPT = 0.1  # of a forecast's training rows; set by hand
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,12 @@ class Dataset:
     #: For each of the user's rows, a number for its group, and one for its stratum.
     groups: Array | None
     strata: Array
-    #: With times, a fold of distinct rows for each period to forecast.
-    forward_folds: list[Fold] | None
+    are_groups_found: bool
+    #: Without times, the date columns that could stand in for them.
+    dates: dict[str, Times]
+    #: For `Labels`: the rows that are one piece of evidence, and what was found.
+    evidence: Array | None
+    findings: list[Finding]
 
     def rank(self, low: RowSet, high: RowSet) -> Array:
         """A `HeldOutRanker`, by a linear model of the columns' normal scores."""
@@ -70,11 +82,18 @@ class Dataset:
         return np.nan_to_num(distinct.scatter(scores))
 
     def screened(self, labels: AnyLabels, may_pool: bool = True) -> AnyLabels:
-        """The labels, with what the columns show of how they were picked.
+        """The labels, with what the columns show of them and of how they arose.
 
         With ``may_pool``, negatives that look picked by a score become unlabeled.
         """
-        if not labels.are_classes or len(labels.sets) != 3 or labels.is_marked:
+        labels = replace(labels, groups=self.evidence).noting(*self.findings)
+        for name, times in self.dates.items():
+            labels = without_open_rows(labels, labels.case_times(times), name)
+        if (
+            not labels.are_classes
+            or len(labels.sets) != 3
+            or labels.channels is not None
+        ):
             return labels
         distinct, sample = self.problem.distinct, self.problem.distinct.sample
         is_case = labels.per_case().set_of_row[sample.rows] < 3
@@ -85,13 +104,33 @@ class Dataset:
         picked = screen_labels(self._normal(), of_distinct, _LEAST_REVIEW_CHANCE)
         if picked is None:
             return labels
-        return picked.applied(labels, may_pool and labels.are_of_single_rows)
+        return picked.applied(labels, may_pool)
 
     def relabelled(self, labels: Labels, outcome: Any = None) -> Self:
         """The same rows and folds, for one of several outcomes."""
         supervision = labels.supervision()
         problem = self.problem.labelled(supervision.sets, supervision.terms)
         return replace(self, problem=replace(problem, outcome=outcome))
+
+    def forward_folds(self, labels: Labels) -> tuple[list[Fold], list[Finding]]:
+        """A period is scored by earlier periods' rows, less its own copies and groups.
+
+        Groups that were only found stay in if nearly all of them come back each period.
+        """
+        folds = _forward_folds(self, labels, self.groups)
+        if self.groups is None or not self.are_groups_found:
+            return folds, []
+        loose = _forward_folds(self, labels, None)
+        kept, every = (sum(len(fold.train) for fold in each) for each in (folds, loose))
+        if kept > _LEAST_KEPT * every:
+            return folds, []
+        message = (
+            "Nearly all groups come back in later periods, so the forecast is for "
+            "those, and not for new ones."
+        )
+        return loose, [
+            finding("returning groups", None, 1 - kept / max(every, 1), message)
+        ]
 
     def in_user_rows(self, folds: Sequence[Fold]) -> list[Fold]:
         """Folds of distinct rows as folds of the user's rows."""
@@ -113,15 +152,15 @@ def build_dataset(
     """The labels only say which rows to keep, and how to balance the folds."""
     table = table if votes is None else votes.table
     check_same_length("X", table.shape[0], labels.n_rows)
-    supervision, numbers = labels.supervision(), number_groups(groups, labels.n_rows)
+    supervision = labels.supervision()
     strata = _strata(supervision, labels)
     at_most, units = settings.max_samples or labels.n_rows, supervision.units
     sample = draw_sample(strata, labels.weights, at_most, settings.random, units)
     rows = table if len(sample.rows) == labels.n_rows else take(table, sample.rows)
 
     settings.report(f"encoding {len(sample.rows):,} of {sample.n_rows:,} rows")
-    encoder = fit_encoder(rows, sample.weights, settings)
-    encoded = encode_in_blocks(encoder, rows)
+    encoder, numbers, findings = screen_table(table, labels, groups, sample, settings)
+    encoded, near = encode_in_blocks(encoder, rows), near_copies(rows)
 
     y = labels.for_splitter()
     cv = splits_of(
@@ -131,32 +170,48 @@ def build_dataset(
         groups_for_splitter(groups, labels.n_rows),
         are_many(*(sample.mask[supervision.sets[k].rows].sum() for k in (0, -1))),
     )
-    links = [link for link in (units, numbers) if link is not None]
-    patterns = None if votes is None else votes.patterns
-    problem = build_problem(
-        encoded,
-        sample,
-        supervision,
-        Folding(cv, strata, links, near_copies(rows), patterns),
-        settings.random,
-        rows if reads_raw(settings.members) else None,
-        layout_of(encoder) if is_ours(encoder) else None,
-    )
+
+    def folded(numbers: Array | None) -> Problem:
+        links = [link for link in (units, numbers) if link is not None]
+        return build_problem(
+            encoded,
+            sample,
+            supervision,
+            Folding(cv, strata, links, near, None if votes is None else votes.patterns),
+            settings.random,
+            rows if reads_raw(settings.members) else None,
+            layout_of(encoder) if is_ours(encoder) else None,
+        )
+
+    problem = folded(numbers)
+    if (
+        groups is None
+        and settings.deals_folds
+        and (close := _close_rows(problem, labels))
+    ):
+        numbers = linked_units([k for k in (close.groups, numbers) if k is not None])
+        problem, findings = folded(numbers), findings + close.findings
     directions = encoded_directions(
         settings.monotonic_cst, rows, encoder, encoded.shape[1]
     )
     problem = replace(problem, directions=directions)
-    forward = _forward_folds(rows, problem, labels, links)
-
-    if groups is not None and not problem.folds:
+    if numbers is not None and not problem.folds:
         warn(
             "No rows can be held out, because groups, with any bags that they share, "
             "join all of a class into one. Give finer groups."
         )
-    judging = problem.folds if forward is None else forward
-    if judging and not labels.no_auc_reason:
-        _warn_of_memorising(rows, problem, judging[-1])
-    return Dataset(table, encoder, problem, numbers, strata, forward)
+    may_forecast = settings.deals_folds and not labels.is_timeless
+    return Dataset(
+        table,
+        encoder,
+        problem,
+        numbers,
+        strata,
+        groups is None,
+        event_dates(encoder, table) if may_forecast and labels.times is None else {},
+        _evidence(encoded, near, sample, labels, numbers),
+        findings,
+    )
 
 
 def _strata(supervision: Supervision, labels: Labels) -> Array:
@@ -168,22 +223,40 @@ def _strata(supervision: Supervision, labels: Labels) -> Array:
 
 
 def _forward_folds(
-    rows: Any, problem: Problem, labels: Labels, links: list[Array]
-) -> list[Fold] | None:
-    """A period is scored by earlier periods' rows, less its own copies and groups."""
-    if labels.periods is None:
+    dataset: Dataset, labels: Labels, groups: Array | None
+) -> list[Fold]:
+    assert labels.periods is not None
+    table, distinct = dataset.table, dataset.problem.distinct
+    drawn, links = distinct.sample.rows, linked_groups(labels, groups)
+    rows = table if len(drawn) == labels.n_rows else take(table, drawn)
+    units = units_of(
+        rows, labels.set_of_row[drawn], None if links is None else links[drawn]
+    )
+    return forward_folds(labels.periods[drawn][distinct.first], units[distinct.first])
+
+
+def _close_rows(problem: Problem, labels: Labels) -> Entities | None:
+    """`find_close_rows`, with the groups of the user's rows."""
+    if not problem.folds or not (contrasts := labels.contrasts()):
         return None
-    first, drawn = problem.distinct.first, problem.distinct.sample.rows
-    groups = linked_units(links, may_give_up=False)[drawn] if links else None
-    units = units_of(rows, labels.set_of_row[drawn], groups)
-    return forward_folds(labels.periods[drawn][first], units[first])
+    distinct, sides = problem.distinct, np.zeros(problem.n_rows)
+    for side, rows in zip((-1, 1), distinct.gather(contrasts[0]), strict=True):
+        sides[rows.rows] = side
+    if (found := find_close_rows(problem.views, sides, problem.folds[-1])) is None:
+        return None
+    groups = distinct.scatter(found.groups)
+    alone = -1 - np.arange(len(groups))
+    return found._replace(groups=np.where(np.isnan(groups), alone, groups))
 
 
-def _warn_of_memorising(rows: Any, problem: Problem, fold: Fold) -> None:
-    """``rows`` are the sample's, as the user gave them."""
-    sides, first = np.zeros(problem.n_rows), problem.distinct.first
-    sides[problem.whole.sets[0].rows], sides[problem.whole.sets[-1].rows] = -1, 1
-    of_sample = np.zeros(rows.shape[0])
-    of_sample[first] = sides
-    if not warn_of_memorised_column(rows, of_sample, Fold(*(first[k] for k in fold))):
-        warn_of_close_rows(problem.views, sides, fold)
+def _evidence(
+    encoded: Matrix,
+    near: Array | None,
+    sample: Sample,
+    labels: Labels,
+    groups: Array | None,
+) -> Array | None:
+    """`evidence_of` the sample's copies, and of all rows' groups."""
+    hashes, copies = hash_of_rows(encoded), -1 - np.arange(labels.n_rows)
+    copies[sample.rows] = linked_units([hashes] if near is None else [near, hashes])
+    return evidence_of(labels, copies, groups)

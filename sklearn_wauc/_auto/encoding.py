@@ -14,9 +14,10 @@ from sklearn.utils import check_array
 from .._base import as_features, check_finite, params_for
 from .._core.data import run_tasks, slices, stack_rows
 from .._core.types import Array, Matrix
-from .._engine import Blend
+from .._engine import Blend, Sample
 from .._members import members_of
 from .._tables import TableEncoder, as_table, encode_few, names_of, read_for, rows_of
+from .._utils.sklearn_private import take
 from .settings import BlendSettings
 
 ROWS_AT_ONCE = 16_384
@@ -34,8 +35,8 @@ def is_ours(encoder: Any) -> bool:
     return type(encoder) is TableEncoder
 
 
-def fit_encoder(rows: Any, weights: Array, settings: BlendSettings) -> Any:
-    """The fitted encoder; ``None`` if the rows are used as they are."""
+def fit_encoder(rows: Any, sample: Sample, settings: BlendSettings) -> Any:
+    """The encoder, fitted to the sample of these rows; ``None`` if none is needed."""
     encoder = None
     if not isinstance(settings.encoder, str):
         encoder = None if settings.encoder is None else clone(settings.encoder)
@@ -50,6 +51,12 @@ def fit_encoder(rows: Any, weights: Array, settings: BlendSettings) -> Any:
         encoder.set_params(embedder=settings.embedder)
     if encoder is None:
         return None
+    weights = sample.weights
+    if len(sample.rows) < sample.n_rows and is_ours(encoder):
+        # It learns from the rows that have weight, but sees a row counter in them all.
+        weights = np.bincount(sample.rows, weights, sample.n_rows)
+    elif len(sample.rows) < sample.n_rows:
+        rows = take(rows, sample.rows)
     params = params_for(
         encoder, {"sample_weight": None if (weights == 1).all() else weights}
     )

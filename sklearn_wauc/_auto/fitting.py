@@ -1,21 +1,23 @@
 """`fit_blend`: from a dataset and its labels to a model and its held-out scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
 from .._base import midpoint_intercept
-from .._core.data import openmp_threads, serial_blas, typical_means
+from .._core.data import Fold, openmp_threads, serial_blas, typical_means
 from .._core.protocols import Comparison, Supervision
 from .._core.types import Array
 from .._core.weak import train
 from .._engine import Blend, Blender, BlendRound, Problem, Sample
-from .._evaluation import Evaluation, HeldOut, evaluate, remark_on_dates
+from .._evaluation import Evaluation, HeldOut, evaluate
 from .._labels import Labels, positives_over_the_rest
 from .._members import members_of
 from .._tables import rows_of
 from .dataset import Dataset
+from .drift import find_drift
 from .encoding import blend_scores, encode, read_whole
 from .regrowth import Regrowth
 from .row_labels import LabelsFromRules, labels_that_judge_rules
@@ -48,6 +50,10 @@ class FittedBlend:
     table: Any
     is_seen: Array
     regrowth: Regrowth | None
+    #: The labels to judge it by, with any date along which it drifts; and the distinct
+    #: rows' folds of a forecast.
+    labels: Labels
+    forward_folds: Sequence[Fold]
     intercept: float = 0.0
 
     def shifted(self, shift: float) -> Self:
@@ -62,7 +68,7 @@ def fit_blend(
     settings: BlendSettings,
     votes: RuleVotes | None = None,
 ) -> FittedBlend:
-    """Fit the members in folds and weigh them. With times, forecast each period too."""
+    """Fit the members in folds and weigh them. Forecast, if time matters."""
     supervision = labels.supervision(
         dataset.rank, is_text=dataset.problem.has_only_text
     )
@@ -72,13 +78,20 @@ def fit_blend(
     def learn(problem: Problem, max_rounds: int) -> _Learnt:
         return _learn(problem, labels, supervision, votes, settings, max_rounds)
 
-    fitted, rules, n_rounds = learn(problem, 1)
-    folds, forecast = fitted.problem.folds, None
-    if dataset.forward_folds is not None and not labels.no_auc_reason:
+    def forecast(folds: list[Fold]) -> HeldOut:
         settings.report("forecasting each period")
         # No round reweights the rows, as later labels would have a say in that.
-        forward = learn(replace(problem, folds=dataset.forward_folds), 0).fitted
-        folds, forecast = forward.problem.folds, scatter(forward.blended)
+        forward = learn(replace(problem, folds=folds), 0).fitted
+        return HeldOut(scatter(forward.blended), forward.problem.folds)
+
+    fitted, rules, n_rounds = learn(problem, 1)
+    scores, forward, judged = scatter(fitted.blended), None, labels
+    if labels.periods is not None and not labels.no_auc_reason:
+        folds, findings = dataset.forward_folds(labels)
+        forward, judged = forecast(folds), labels.noting(*findings)
+    elif drift := find_drift(dataset, labels, scores, forecast, settings):
+        judged, forward = drift
+    folds = fitted.problem.folds if forward is None else list(forward.folds)
     regrowth = None
     if labels.are_of_single_rows and not supervision.hedge_share:
         regrowth = Regrowth.plan(
@@ -93,7 +106,7 @@ def fit_blend(
         fitted.members,
         fitted.weights,
         np.array([labels.auc_of_rows(scatter(scores)) for scores in fitted.by_member]),
-        HeldOut(scatter(fitted.blended), dataset.in_user_rows(folds), forecast, final),
+        HeldOut(scores, dataset.in_user_rows(folds), forward and forward.scores, final),
         sample,
         len(fitted.problem.folds),
         n_rounds,
@@ -101,6 +114,8 @@ def fit_blend(
         dataset.table,
         is_seen,
         regrowth,
+        judged,
+        folds if forward else [],
     )
 
 
@@ -132,12 +147,11 @@ def finish_on_all_rows(
     return replace(fitted, blend=blend, held_out=held_out).shifted(intercept)
 
 
-def evaluate_blend(fitted: FittedBlend, labels: Labels) -> Evaluation:
-    """`evaluate`, with the remarks that the table's rules and dates call for."""
-    remark = "" if fitted.rules is None else remark_on_votes(fitted.rules, labels)
-    return evaluate(
-        labels, fitted.held_out, remark + remark_on_dates(fitted.encoder, labels)
-    )
+def evaluate_blend(fitted: FittedBlend) -> Evaluation:
+    """`evaluate`, with the remark that the table's rules call for."""
+    labels, rules = fitted.labels, fitted.rules
+    remark = "" if rules is None else remark_on_votes(rules, labels)
+    return evaluate(labels, fitted.held_out, remark)
 
 
 class _Learnt(NamedTuple):

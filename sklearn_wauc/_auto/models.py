@@ -9,21 +9,29 @@ from .._core.types import Array
 from .._evaluation import Evaluation, evaluation_attributes, label_suspicion
 from .._folds import fold_roles
 from .._labels import Labels, summary_of
-from .._tables import column_attributes, matched, names_of
+from .._tables import column_attributes, matched, names_of, remember_table
 from .encoding import blend_scores, is_ours, reads_raw, table_of
 from .fitting import FittedBlend
 from .rule_table import rule_table
 
 #: Of AutoAUC, those that have an entry for every training row.
-PER_ROW_ATTRIBUTES = "held_out_scores_", "suspicion_", "_fold_roles_"
+PER_ROW_ATTRIBUTES = (
+    "held_out_scores_",
+    "suspicion_",
+    "_fold_roles_",
+    "_evidence_groups_",
+    "_training_table_",
+)
 
 
 def blend_attributes(
     table: Any, labels: Labels, fitted: FittedBlend, evaluation: Evaluation
 ) -> dict[str, Any]:
     """Those that every Auto estimator has. ``table`` is X, with any rules."""
+    rules = [] if fitted.rules is None else list(fitted.rules.columns.positions)
     found = {
         "classes_": labels.classes,
+        "findings_": list(fitted.labels.findings),
         "encoder_": fitted.encoder,
         "intercept_": np.array([fitted.intercept]),
         "members_": fitted.members,
@@ -35,6 +43,10 @@ def blend_attributes(
         "n_samples_fit_": len(fitted.sample.rows),
         "_blend_": fitted.blend,
         "_fold_roles_": fold_roles(fitted.held_out.folds, labels.n_rows),
+        "_evidence_groups_": labels.groups,
+        "_training_table_": remember_table(
+            fitted.encoder, table, fitted.held_out.filled, rules=rules
+        ),
     }
     if labels.are_classes:
         found["_ranked_"] = summary_of(labels)

@@ -24,6 +24,7 @@ from .row_labels import LabelsFromRules
 from .rules import RuleVotes, read_rule_votes
 from .settings import BlendSettings
 
+_MOST_CHECKED = 3  # outcomes, for leaks and entities
 _MOST_JOINT_ROWS = 10_000  # past this, forests are too slow to be worth sharing
 
 
@@ -97,9 +98,35 @@ class _LabelsOfAllOutcomes(Labels):
     """They rank nothing, and only tell apart the rows that any outcome does."""
 
     strata: Array
+    each: Sequence[Labels]
+
+    def contrasts(self) -> list[list[RowSet]]:
+        """Those of the few outcomes with the most labels on their rarer side."""
+        every = [sides for labels in self.each for sides in labels.contrasts()]
+        return sorted(every, key=lambda sides: -min(map(len, sides)))[:_MOST_CHECKED]
+
+    def per_case(self) -> Labels:
+        return self.each[0]
 
     def supervision(self, *_: Any, **__: Any) -> Supervision:
         return TrustedLabels(self.sets, semi_supervised_terms(2), self.strata)
+
+
+def labels_of_all(each: Sequence[Labels], strata: Array) -> Labels:
+    """What a table of several outcomes is checked and folded by."""
+    timed = next((labels for labels in each if labels.times is not None), each[0])
+    return _LabelsOfAllOutcomes(
+        np.array([NEGATIVE, POSITIVE]),
+        [RowSet(np.arange(len(strata)))] * 2,
+        len(strata),
+        strata,
+        each,
+        weights=timed.weights,
+        times=timed.times,
+        periods=timed.periods,
+        is_timeless=timed.is_timeless,
+        no_auc_reason="Each outcome has its own.",
+    )
 
 
 def shared_datasets(
@@ -121,17 +148,8 @@ def shared_datasets(
         strata_of(labels.supervision(), n_rows) if labels.is_marked else column
         for labels, column in zip(each, codes.T, strict=True)
     ]
-    timed = next((labels for labels in each if labels.times is not None), each[0])
-    together = _LabelsOfAllOutcomes(
-        np.array([NEGATIVE, POSITIVE]),
-        [RowSet(np.arange(n_rows))] * 2,
-        n_rows,
-        np.unique(np.transpose(strata), axis=0, return_inverse=True)[1].ravel(),
-        weights=timed.weights,
-        times=timed.times,
-        periods=timed.periods,
-        no_auc_reason="Each outcome has its own.",
-    )
+    alike = np.unique(np.transpose(strata), axis=0, return_inverse=True)[1].ravel()
+    together = labels_of_all(each, alike)
     dataset = build_dataset(table, together, groups, settings, votes)
     forests = JointForests(dataset.problem, codes, seed)
     # Trees of several outputs can neither keep a direction nor correct for marks.

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.data import RowSet, Scale, join
+from .._core.data import RowSet, Scale, Size, join
 from .._core.protocols import Comparison
 from .._core.types import Array
 from .._core.weak import RuleSlopes, VotedRows, VoteMatrix, tally
@@ -18,7 +18,7 @@ from .._tables import (
     find_rules,
     names_of,
     read_votes,
-    warn_if_minus_one_abstains,
+    refuse_snorkels_coding,
     with_columns,
 )
 from .._utils.warn import warn
@@ -66,12 +66,13 @@ class RuleVotes:
         )
         self.table = with_columns(X, self._columns.others)
         self.votes = read_votes(X, positions, meanings)
+        if meanings == VOTES:
+            refuse_snorkels_coding(X, positions)
         self.weights = weights
         self.mass = np.ones(X.shape[0]) if weights is None else weights
         self.everyone = RowSet(np.arange(X.shape[0]), weights)[self.mass > 0]
-        if not (self.mass == np.round(self.mass)).all():
-            self.mass = self.mass / self.mass[self.mass > 0].mean()
-        self._ballot = VoteMatrix(self.votes, self.mass)
+        self.mass = self.mass * Size.of(self.everyone).rows_per_weight
+        self._matrix = VoteMatrix(self.votes, self.mass)
 
     @property
     def patterns(self) -> Array:
@@ -79,10 +80,9 @@ class RuleVotes:
         return np.unique(self.votes, axis=0, return_inverse=True)[1].ravel()
 
     def check(self) -> None:
-        """Warn of rules that say nothing, or that seem to be in another code."""
-        warn_if_minus_one_abstains(self.votes)
+        """Warn of rules that say nothing."""
         names = np.array(list(self._columns.positions))
-        if len(idle := names[~self._ballot.varies]):
+        if len(idle := names[~self._matrix.varies]):
             warn(
                 f"The rules {show_values(idle)} vote alike on every row, so are unused."
             )
@@ -125,7 +125,7 @@ class RuleVotes:
         )
         ruled = learner.fit(supervision.sets, supervision.terms)
         held_out = scatter(ruled.blended)
-        points = self._points(labels, self._ballot.effects_on(held_out))
+        points = self._points(labels, self._matrix.effects_on(held_out))
         scale = Scale.of(tally(self.votes, points), self.everyone)
         votes = scale.standardise(tally(self.votes, points))
         judge = None if labels is None else problem.labelled(*labels)
@@ -156,11 +156,11 @@ class RuleVotes:
         if labels is not None:
             sides = np.full(len(self.votes), np.nan)
             sides[labels.sets[0].rows], sides[labels.sets[-1].rows] = 0, 1
-            witnesses.append(self._ballot.effects_on(sides))
-        weights = self._ballot.weights(*witnesses)
+            witnesses.append(self._matrix.effects_on(sides))
+        weights = self._matrix.weights(*witnesses)
         if doubts:
-            weights = np.minimum(weights, self._ballot.weights(*witnesses, *doubts))
-        return self._ballot.points(weights)
+            weights = np.minimum(weights, self._matrix.weights(*witnesses, *doubts))
+        return self._matrix.points(weights)
 
 
 def read_rule_votes(

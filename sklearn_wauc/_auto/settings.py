@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import partial
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -46,6 +47,11 @@ class BlendSettings:
             partial(report_progress, estimator),
             **{name: given[name] for name in names if name in given},
         )
+
+    @property
+    def deals_folds(self) -> bool:
+        """Whether ``cv`` leaves it open which rows go into which fold."""
+        return self.cv is None or isinstance(self.cv, str | Integral)
 
     def draw_seed(self) -> int:
         return int(self.random.integers(2**30))

@@ -19,12 +19,11 @@ from .._auto import (
     set_blend_params,
     table_of,
 )
-from .._base import FlaggedRanker, shared_docs, warn_if_misaligned, with_parameters
+from .._base import FlaggedRanker, shared_docs, with_parameters
 from .._core.types import Array
 from .._evaluation import calibration_of
 from .._labels import note_labels
 from .._tables import with_time
-from .._utils.warn import warn
 
 
 @shared_docs
@@ -73,7 +72,7 @@ class AutoAUC(FlaggedRanker):
         is wrong or, if unlabeled, that it is positive.
     unlabeled_prior_ : float or None
         The estimated share of positives among the unlabeled rows, if there are any.
-        It is far too low if a rule found the positives, even with ``flagged``.
+        If a rule found the positives it is far too low, and its interval is 0 to 1.
     n_samples_boosted_ : int
         The rows that the histogram booster saw. Where more rows help it, that is up to
         five times ``max_samples``. The held-out figures are from before that step.
@@ -151,7 +150,6 @@ class AutoAUC(FlaggedRanker):
             "flagged": flagged,
         }
         with self._transaction(afresh=True):
-            warn_if_misaligned(X, y=y, groups=groups, time=time, **marks)
             table, settings = table_of(X), BlendSettings.of(self)
             votes = read_rule_votes(table, self.rules, sample_weight)
             labels = with_time(read_row_labels(y, **marks, votes=votes), time, self.cv)
@@ -161,7 +159,7 @@ class AutoAUC(FlaggedRanker):
             fitted = fit_blend(dataset, labels, settings, votes)
             del dataset  # to make room for the rows outside its sample
             fitted = finish_on_all_rows(fitted, labels, settings)
-            evaluation = evaluate_blend(fitted, labels)
+            evaluation = evaluate_blend(fitted)
 
             self._set_fitted(row_attributes(table, labels, fitted, evaluation))
             note_labels(self, y, **marks)
@@ -169,7 +167,9 @@ class AutoAUC(FlaggedRanker):
         return self
 
     @shared_docs
-    def probability(self, X: Any, *, unlabeled_prior: float | None = None) -> Array:
+    def probability(
+        self, X: Any, *, unlabeled_prior: float | str | None = None
+    ) -> Array:
         """Return each row's chance of being positive, as ``score --probability`` does.
 
         It is a rising curve of the score, learnt from the held-out scores, and holds
@@ -187,7 +187,7 @@ class AutoAUC(FlaggedRanker):
         curve = calibration_of(self, unlabeled_prior).curve
         table = table_of(X, getattr(self, "feature_names_in_", ()))
         if rules is not None and len(rules.present_in(table)) < len(rules.positions):
-            warn(LACKS_VOTES)
+            raise ValueError(LACKS_VOTES)
         return curve(scores)
 
     def _decision(self, X: Any) -> Array:

@@ -17,10 +17,10 @@ from .._auto import (
     set_blend_params,
     table_of,
 )
-from .._base import BagRanker, shared_docs, warn_if_misaligned, with_parameters
+from .._base import BagRanker, shared_docs, with_parameters
 from .._core.types import Array
 from .._core.weak import pool
-from .._evaluation import calibration_of, evaluate, remark_on_dates
+from .._evaluation import calibration_of, evaluate
 from .._labels import read_labels_on_bags
 from .._tables import with_time
 from .._utils.sklearn_private import StrOptions
@@ -131,9 +131,6 @@ class AutoBagAUC(BagRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
-            warn_if_misaligned(
-                X, y=y, sample_weight=sample_weight, groups=groups, time=time
-            )
             table, settings = table_of(X), BlendSettings.of(self)
             labels = read_labels_on_bags(y, sample_weight).require_two()
             labels = with_time(labels, time, self.cv)
@@ -144,9 +141,7 @@ class AutoBagAUC(BagRanker):
                 fit_blend(dataset, labels, settings), labels, settings
             )
             bags = fit_bags(dataset, labels, rows, self.pooling, settings)
-            evaluation = evaluate(
-                labels, bags.held_out, remark_on_dates(rows.encoder, labels)
-            )
+            evaluation = evaluate(rows.labels, bags.held_out)
 
             self._set_fitted(bag_attributes(table, labels, bags, evaluation))
             self._report(f"held-out AUC {self.held_out_auc_:.4f}")
@@ -154,7 +149,7 @@ class AutoBagAUC(BagRanker):
 
     @shared_docs
     def bag_probability(
-        self, X: Any, bags: ArrayLike, *, unlabeled_prior: float | None = None
+        self, X: Any, bags: ArrayLike, *, unlabeled_prior: float | str | None = None
     ) -> Array:
         """Return each bag's chance of being positive, as ``score --probability`` does.
 

@@ -19,14 +19,7 @@ from .._auto import (
     set_blend_params,
     table_of,
 )
-from .._base import (
-    AUTO,
-    SetRanker,
-    shared_docs,
-    warn_if_misaligned,
-    warn_unless_ordered,
-    with_parameters,
-)
+from .._base import AUTO, SetRanker, shared_docs, warn_unless_ordered, with_parameters
 from .._core.types import Array
 from .._evaluation import HeldOut, summarise_scores
 from .._labels import LabelsOnSets, read_labels_on_sets
@@ -139,18 +132,16 @@ class AutoSetAUC(SetRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
-            warn_if_misaligned(
-                X, y=y, sample_weight=sample_weight, groups=groups, time=time
-            )
             table, settings = table_of(X), BlendSettings.of(self)
             labels = read_labels_on_sets(y, self.order, self.rates, sample_weight)
             labels = with_time(labels, time, self.cv)
 
-            fitted = fit_blend(
-                build_dataset(table, labels, groups, settings), labels, settings
-            )
+            dataset = build_dataset(table, labels, groups, settings)
+            labels = dataset.screened(labels)
+            fitted = fit_blend(dataset, labels, settings)
+            del dataset  # to make room for the rows outside its sample
             fitted = finish_on_all_rows(fitted, labels, settings)
-            evaluation = evaluate_blend(fitted, labels)
+            evaluation = evaluate_blend(fitted)
             warn_unless_ordered(evaluation.auc.estimate, labels.sets)
 
             shared = blend_attributes(table, labels, fitted, evaluation)

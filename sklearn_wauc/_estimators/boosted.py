@@ -16,7 +16,6 @@ from .._base import (
     FlaggedRanker,
     midpoint_intercept,
     shared_docs,
-    warn_if_misaligned,
     with_parameters,
 )
 from .._core.data import (
@@ -86,6 +85,7 @@ class BoostedAUC(FlaggedRanker):
         Puts zero midway between the highest and lowest sets' mean scores.
     classes_ : ndarray of shape (2,)
         The labels of the lowest and the highest set.
+    $findings
     n_features_in_ : int
         The number of columns seen in fitting.
     feature_names_in_ : ndarray of shape (n_features,)
@@ -156,7 +156,6 @@ class BoostedAUC(FlaggedRanker):
             "flagged": flagged,
         }
         with self._transaction(afresh=True):
-            warn_if_misaligned(X, y=y, groups=groups, **marks)
             X, settings = self._features(X, reset=True).source, BlendSettings.of(self)
             labels = read_marked_labels(y, **marks)
             dataset = build_dataset(X, labels, groups, settings)

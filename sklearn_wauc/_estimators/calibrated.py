@@ -26,11 +26,10 @@ from .._base import (
     requests_of,
     shared_docs,
     takes_codes,
-    warn_if_misaligned,
     with_parameters,
 )
 from .._core.curves import budget_cut
-from .._core.data import as_counts, join
+from .._core.data import as_counts, as_counts_together, join
 from .._core.types import Array, Matrix
 from .._evaluation import (
     HeldOut,
@@ -40,7 +39,7 @@ from .._evaluation import (
     prior_interval_of,
     warn_of_unused_budget,
 )
-from .._folds import Refits, own_held_out
+from .._folds import Refits, as_trained, own_held_out
 from .._labels import (
     UNLABELED,
     Labels,
@@ -56,8 +55,8 @@ from .._labels import (
     order_of,
     read_labels_on_bags,
     refuse_lazy,
+    refuse_picked,
     scores_show_review,
-    warn_of_picked,
 )
 from .._utils.sklearn_private import HasMethods, Interval, StrOptions
 from .._utils.warn import warn
@@ -73,7 +72,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
 
     Both are fitted to held-out scores, allowing for how mixed each set is. The
     probability is a mean of logistic curves of the score, over all that the labels
-    allow, so it never reorders rows. It warns if they allow too much.
+    allow, so it never reorders rows. If they allow too much, it asks for a prior.
 
     Parameters
     ----------
@@ -120,6 +119,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         The base rate used.
     classes_ : ndarray of shape (2,)
         The labels of the lowest and the highest set.
+    $findings
     n_features_in_, feature_names_in_
         The ranker's, if it has them.
 
@@ -159,6 +159,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
 
     __metadata_request__fit = {"groups": True}
     _pooling_ = cast("str | None", None)  # an annotation would make it a parameter
+    _refusal_ = ""
     _sets_ = cast("list[Any] | None", None)
 
     @shared_docs
@@ -197,7 +198,6 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
             The fitted estimator.
         """
         with self._transaction(afresh=True):
-            warn_if_misaligned(X, y=y, sample_weight=sample_weight, groups=groups)
             refuse_lazy(X, "X")
             labels = self._read_labels_of(y, sample_weight, reviewed, flagged)
             self._target(1)  # to refuse a wrong one before any work is done
@@ -211,9 +211,14 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
                 given |= {"sample_weight": check_weights(sample_weight, labels.n_rows)}
                 refits = Refits.of(ranker, X, y, labels, given | params)
                 ranker = refits.fit()
-            labels = as_fitted(ranker, labels)
+            labels = (as_fitted if refits is None else as_trained)(ranker, labels)
+            if refits is not None and not self._takes_own_scores(ranker):
+                refits = refits.as_fitted(ranker).grouped(groups, self.cv)
             held_out = self._held_out(ranker, X, labels, refits, groups)
             self._adopt_ranker(ranker, labels)
+            if refits is not None:
+                found = refits.labels.findings
+                self.findings_ += [f for f in found if f not in self.findings_]
             self._calibrate(labels.per_case(), held_out, is_prefit=refits is None)
         return self
 
@@ -244,12 +249,11 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         """
         check_is_fitted(self)
         if self._pooling_ is not None:
-            warn(
-                "This model was calibrated on bags. These are the probabilities of "
-                "bags that score as the rows do, and far too high for the rows "
-                "themselves. Use bag_predict_proba."
+            raise ValueError(
+                "This model was calibrated on labels of bags, which do not tell a "
+                "single row's probability. Use bag_predict_proba."
             )
-        return self._curve_.of_both(ranking_scores(self.estimator_, X))
+        return self._probabilities(self.decision_function(X))
 
     @available_if(lambda self: self._pooling_ is not None)
     @shared_docs
@@ -276,8 +280,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         ndarray of shape (n_bags, 2)
             In the order in which the bags first appear.
         """
-        scores = self._pooled(X, bags) + self.threshold_
-        return self._curve_.of_both(scores)
+        return self._probabilities(self._pooled(X, bags))
 
     @shared_docs
     def bag_predict(self, X: Matrix, bags: ArrayLike) -> Array:
@@ -306,6 +309,11 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
             if routing.fit.requests.get(name) is None:
                 routing.fit.add_request(param=name, alias=bool(request))
         return routing
+
+    def _probabilities(self, scores: Array) -> Array:
+        if self._refusal_:
+            raise ValueError(self._refusal_)
+        return self._curve_.of_both(scores + self.threshold_)
 
     def _pooled(self, X: Matrix, bags: ArrayLike) -> Array:
         check_is_fitted(self)
@@ -356,6 +364,10 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
             )
         return labels_for(ranker, y, weights, reviewed, flagged)
 
+    def _takes_own_scores(self, ranker: Any) -> bool:
+        is_open = self.cv == "auto" or self.estimator is None
+        return is_open and hasattr(ranker, "_fold_roles_")
+
     def _held_out(
         self, ranker: Any, X: Matrix, labels: Labels, refits: Refits | None, groups: Any
     ) -> HeldOut:
@@ -369,19 +381,14 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         check_same_length("X", len(final), labels.n_rows)
         if refits is None:
             return HeldOut(final, final=final)
-        is_own = self.cv == "auto" or self.estimator is None
-        if is_own and (own := own_held_out(ranker, labels)):
+        if self._takes_own_scores(ranker) and (own := own_held_out(ranker, labels)):
             scores = own.scores
         else:
-            scores = (
-                refits.as_fitted(ranker)
-                .held_out(self.cv, groups, final, self.n_jobs)
-                .scores
-            )
+            scores = refits.held_out(self.cv, groups, final, self.n_jobs).scores
         if not takes_codes(ranker) and scores_show_review(
             scores.take, labels.per_case()
         ):
-            warn_of_picked(pooled=False)
+            refuse_picked()
         if any(np.isnan(scores[rows.rows]).all() for rows in labels.outer):
             warn(
                 "A set has only one distinct row, or lies in one fold, so none can be "
@@ -402,6 +409,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
             self.classes_, self._sets_ = labels.classes, labels.values.tolist()
         if has_bags(labels):
             self._pooling_ = getattr(last_step(ranker), "pooling", "max")
+        self.findings_ = list(getattr(last_step(ranker), "findings_", []))
 
     def _calibrate(self, labels: Labels, held_out: HeldOut, is_prefit: bool) -> None:
         """Set the prior, the curve of probabilities and the threshold."""
@@ -422,7 +430,10 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         )
         self.unlabeled_prior_ = prior
         self._curve_, self.base_rate_, *_ = calibrated.calibration
-        rows = join(as_counts(labels.sets))
+        self._refusal_ = calibrated.calibration.refusal
+        if self._refusal_ and (self.rule != "budget" or self.base_rate is not None):
+            raise ValueError(self._refusal_)
+        rows = join(as_counts_together(labels.sets))
         target = self._target(rows.mass.sum())
         if self.rule == "probability":
             self.threshold_ = self._curve_.score_at(target)

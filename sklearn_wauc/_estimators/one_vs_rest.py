@@ -1,5 +1,6 @@
 """OneVsRestAUC: a ranking for each of several classes or outcomes."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -33,7 +34,6 @@ from .._base import (
     ranking_scores,
     rows_to_fit,
     shared_docs,
-    warn_if_misaligned,
 )
 from .._core.types import Array
 from .._evaluation import (
@@ -41,7 +41,6 @@ from .._evaluation import (
     basis_of,
     calibration_of,
     figure_of,
-    remark_on_dates,
     summarise_scores,
 )
 from .._labels import (
@@ -55,13 +54,15 @@ from .._labels import (
     columns_of,
     read_labels,
     read_outcomes,
+    refuse_gaps_as_classes,
     refuse_lazy,
+    refuse_unlike_classes,
     show_values,
-    warn_if_a_gap_is_a_class,
 )
-from .._tables import with_time
+from .._tables import remember_table, with_time
 from .._utils.sklearn_private import HasMethods, take
 from .._utils.warn import warn
+from ..exceptions import LabelConventionWarning
 from ..metrics import weak_auc_score
 from .auto import AutoAUC
 
@@ -97,6 +98,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         The mean of those that are known.
     held_out_basis_ : str
         In plain words, what they were measured against.
+    $findings
     n_features_in_ : int
         The number of columns seen in fitting.
     feature_names_in_ : ndarray of shape (n_features,)
@@ -161,10 +163,10 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         """
         shared = {"sample_weight": sample_weight, "groups": groups, "time": time}
         with self._transaction(afresh=True):
-            warn_if_misaligned(X, y=y, reviewed=reviewed, flagged=flagged, **shared)
             refuse_lazy(X, "X")
             ranker = self._ranker()
             rules = ranker.rules if _shares_steps(ranker) else None
+            refuse_unlike_classes(y)
             outcomes = outcomes_with_votes(X, y, rules)
             weights = check_weights(sample_weight, len(outcomes.codes))
             is_learnt = self._note(
@@ -172,14 +174,17 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             )
             marks = _marks_of_each(outcomes.names, reviewed=reviewed, flagged=flagged)
             wanted = {k: marks[k] | shared for k in np.flatnonzero(is_learnt).tolist()}
-            if _shares_steps(ranker):
-                models, labels = _fit_blends(ranker, X, outcomes, wanted)
-            else:
-                labels = {}
-                models = {
-                    k: _fit_any(ranker, X, outcomes.codes[:, k], wanted[k])
-                    for k in wanted
-                }
+            with warnings.catch_warnings():
+                if outcomes.are_classes:  # the codes are ours, so none is swapped
+                    warnings.simplefilter("ignore", LabelConventionWarning)
+                if _shares_steps(ranker):
+                    models, labels = _fit_blends(ranker, X, outcomes, wanted)
+                else:
+                    labels = {}
+                    models = {
+                        k: _fit_any(ranker, X, outcomes.codes[:, k], wanted[k])
+                        for k in wanted
+                    }
 
             self.estimators_: list[Any] = [models.get(k) for k in range(len(is_learnt))]
             first = next(iter(models.values()))
@@ -188,6 +193,14 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
                     setattr(self, name, getattr(first, name))
             self.encoder_ = first.encoder_ if _shares_steps(ranker) else None
             self._judge(outcomes, weights, labels)
+            self._training_table_ = remember_table(
+                self.encoder_,
+                table_of(X) if self.encoder_ else X,
+                self.held_out_scores_,
+                rules=rule_names(self),
+            )
+            found = (f for m in models.values() for f in getattr(m, "findings_", ()))
+            self.findings_ = list({(f["kind"], f["column"]): f for f in found}.values())
         return self
 
     @shared_docs
@@ -252,9 +265,6 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             The mean of :func:`~sklearn_wauc.metrics.weak_auc_score` over the outcomes
             of which y has positives and other rows.
         """
-        warn_if_misaligned(
-            X, y=y, sample_weight=sample_weight, reviewed=reviewed, flagged=flagged
-        )
         scores = self._scores(X)
         codes = read_outcomes(y).codes_for(self.classes_, self._are_named_)
         check_same_length("X", len(scores), len(codes))
@@ -271,7 +281,9 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         return float(np.mean(aucs)) if aucs else float("nan")
 
     @shared_docs
-    def probability(self, X: Any, *, unlabeled_prior: float | None = None) -> Array:
+    def probability(
+        self, X: Any, *, unlabeled_prior: float | str | None = None
+    ) -> Array:
         """Return each outcome's chance, as :meth:`AutoAUC.probability` does for one.
 
         $rows
@@ -301,7 +313,6 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         self.classes_, codes = outcomes.names, outcomes.codes
         self._are_classes_, self._are_named_ = outcomes.are_classes, outcomes.are_named
         self._low_code_ = NEGATIVE if (codes < 0).any() else UNLABELED
-        warn_if_a_gap_is_a_class(outcomes)
         if has_rules:
             return np.ones(len(self.classes_), dtype=bool)
         is_learnt = np.array(
@@ -334,9 +345,10 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         own = np.transpose(
             [getattr(model, "held_out_scores_", unknown) for model in self.estimators_]
         )
+        refuse_gaps_as_classes(outcomes, own)
         # A forecast's scores, and a column's direction, hold only for each class alone.
         must_stay = getattr(self.estimator, "monotonic_cst", None) is not None or any(
-            each.times is not None for each in labels.values()
+            each.given_times is not None for each in labels.values()
         )
         may_compete = outcomes.are_classes and not (must_stay or np.isnan(own).any())
         self._rivalry_ = (
@@ -351,12 +363,12 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             if of_outcome.no_auc_reason or POSITIVE not in of_outcome.codes:
                 continue  # only rules speak for it
             figures[k] = model.held_out_auc_, *model.held_out_interval_
-            if may_compete:
+            if may_compete and of_outcome.times is None:
                 figures[k] = figure_of(of_outcome, scores)[0]
-            self._score_summaries_[k] = summarise_scores(of_outcome, scores)
-            bases.append(
-                basis_of(of_outcome, remark_on_dates(self.encoder_, of_outcome))
-            )
+            if summary := summarise_scores(of_outcome, scores):
+                summary = summary.of_named_labels() if outcomes.are_classes else summary
+                self._score_summaries_[k] = summary.with_prior_of(model)
+            bases.append(basis_of(of_outcome))
         bases = bases or [each.no_auc_reason for each in labels.values()]
         self.held_out_basis_ = max(bases, key=bases.count, default="")
         self.held_out_aucs_, self.held_out_intervals_ = figures[:, 0], figures[:, 1:]
@@ -388,7 +400,8 @@ def class_scores(model: OneVsRestAUC, X: Any) -> Array:
 
 def rule_names(model: Any) -> list[str]:
     """The columns whose votes a fitted model counts."""
-    rankers = model.estimators_ if isinstance(model, OneVsRestAUC) else [model]
+    is_of_many = isinstance(model, OneVsRestAUC)
+    rankers = [r for r in model.estimators_ if r is not None] if is_of_many else [model]
     return [rule["rule"] for rule in getattr(rankers[0], "rules_", None) or ()]
 
 
@@ -426,9 +439,10 @@ def _fit_blends(
         settings, labels[k] = BlendSettings.of(ranker), dataset.screened(labels[k])
         fitted = fit_blend(dataset, labels[k], settings, votes[k])
         fitted = finish_on_all_rows(fitted, labels[k], settings)
-        evaluation = evaluate_blend(fitted, labels[k])
+        evaluation = evaluate_blend(fitted)
         models[k] = clone(ranker)
         vars(models[k]).update(row_attributes(table, labels[k], fitted, evaluation))
+        labels[k], models[k]._training_table_ = fitted.labels, None
     return models, labels
 
 

@@ -11,7 +11,6 @@ from .._base import (
     IterativeKernelRanker,
     check_features,
     shared_docs,
-    warn_if_misaligned,
     with_parameters,
 )
 from .._core.data import (
@@ -27,7 +26,7 @@ from .._core.data import (
 from .._core.linear import Solution, auto_alpha, even_scales, solve_moments
 from .._core.streams import History, faded
 from .._core.types import Array, Matrix
-from .._labels import Labels, StreamLabels, warn_if_stream_looks_picked
+from .._labels import Labels, StreamLabels, refuse_picked_stream
 
 
 def _is_linear(estimator: "SAMULT") -> bool:
@@ -103,7 +102,6 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
         $partial_fit
         """
         with self._transaction():
-            warn_if_misaligned(X, y=y, sample_weight=sample_weight)
             first = not hasattr(self, "classes_")
             features = check_features(self, X, reset=first)
             width = features.shape[1]
@@ -118,9 +116,9 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
                     f"{DIRECT_LIMIT} columns, which keeps no scatter matrices. Give "
                     "every chunk to partial_fit on a new SAMULT."
                 )
-            chunk = self._read_labels(features, y, sample_weight)
+            chunk = self._read_chunk(features, y, sample_weight)
             self._set_coef(*self._absorb(features, chunk, classes))
-            if -1 in chunk.values.tolist() and not chunk.looks_picked:
+            if -1 in chunk.values.tolist():
                 self._check_for_picked(len(chunk.sets[0]))
         return self
 
@@ -130,7 +128,7 @@ class SAMULT(IterativeKernelRanker, BinaryRanker):
             units = np.where(variances > 0, variances, np.inf) ** -0.5
             means = np.array([m.mean * units for m in moments])
             sizes = row_counts([m.size for m in moments])
-            warn_if_stream_looks_picked(lambda: means, sizes, n_new_negatives)
+            refuse_picked_stream(lambda: means, sizes, n_new_negatives)
 
     def _takes_all_moments(self) -> bool:
         return self.kernel == "linear"

@@ -6,19 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from .._base import warn_if_misaligned
 from .._core.data import thin
-from .._folds import near_copies
+from .._folds import find_entities, near_copies
 from .._labels import check_same_length, read_labels_on_bags
 from .._tables import (
-    Finding,
     TableEncoder,
     as_table,
     drift_of,
-    finding,
-    leaks_of_labels,
+    find_leaks,
     rows_of,
+    schema_of,
+    telling_sizes,
 )
+from .._utils.alignment import refuse_misaligned
+from .._utils.findings import Finding, finding
 
 _ROWS_FOR_KINDS, _NEW_ROWS = 50_000, 8000
 
@@ -26,7 +27,7 @@ _ROWS_FOR_KINDS, _NEW_ROWS = 50_000, 8000
 def check_table(
     X: Any, y: ArrayLike | None = None, *, new: Any = None, encoder: Any = None
 ) -> list[Finding]:
-    """Look for leaking columns and near copies, and for a new table's drift.
+    """Look for leaks, entities and near copies, and for a new table's drift.
 
     Parameters
     ----------
@@ -43,10 +44,11 @@ def check_table(
     -------
     list of dict
         Each has a ``kind``, a ``column`` or None, a ``value`` and a ``message``. For
-        ``"leak"`` the value is the column's own AUC; for ``"near copies"``, ``"gaps"``,
-        ``"zeros"``, ``"new code"`` and ``"unseen categories"`` a share of the rows; and
-        for ``"units"`` and ``"shift"`` the ratio of the typical sizes. An empty list
-        proves little: a leak is found only if one column alone reaches an AUC of 0.98.
+        ``"leak"``, ``"groups"`` and ``"bag sizes"`` the value is an AUC; for ``"near
+        copies"``, ``"gaps"``, ``"zeros"``, ``"new code"`` and ``"unseen categories"`` a
+        share of the rows; and for ``"units"`` and ``"shift"`` the ratio of the typical
+        sizes. An empty list proves little: a leak is found only if its column is far
+        beyond the others.
 
     Examples
     --------
@@ -57,14 +59,17 @@ def check_table(
     >>> [(finding["kind"], finding["column"]) for finding in found]
     [('leak', 'refunded'), ('units', 'amount')]
     """
-    warn_if_misaligned(X, y=y)
+    refuse_misaligned(X=X, y=y)
     X, found = as_table(X), []
     encoder = TableEncoder() if encoder is None else clone(encoder)
     encoder.set_params(embedder=None).fit(_some(X, _ROWS_FOR_KINDS))
     if y is not None:
         labeled = read_labels_on_bags(y)
         check_same_length("X", X.shape[0], labeled.n_rows)
-        found += leaks_of_labels(encoder, X, labeled)
+        entities = find_entities(X, labeled.require_two())
+        unused = {*encoder.kinds_} - {*schema_of(encoder)}
+        found += find_leaks(X, labeled, entities and entities.groups, unused)
+        found += telling_sizes(labeled) + (entities.findings if entities else [])
     found += _near_copies_in(X)
     if new is not None:
         new = _some(as_table(new), _NEW_ROWS)

@@ -8,22 +8,16 @@ from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import (
-    case_scores,
-    encoder_of,
-    labels_for,
-    ranking_scores,
-    warn_if_misaligned,
-)
+from .._base import case_scores, encoder_of, labels_for, ranking_scores
 from .._core.types import Array
 from .._evaluation import Evaluation, evaluate_new_rows, interval_or_nan
+from .._folds import as_trained
 from .._labels import (
     POSITIVE,
     SET_NAMES,
     UNLABELED,
     Interval,
     Labels,
-    as_fitted,
     before_review,
     check_same_length,
     last_step,
@@ -35,12 +29,13 @@ from .._labels import (
 )
 from .._reports import Report, ReportContents, figures_of, page_of, rendered
 from .._tables import IDENTIFIER, column_of, names_of
-from ._checks import check_table
+from .._utils.alignment import pairs_rows
 from ._effects import MOST_COLUMNS, column_effects
 
 _LEAST_Z = 5  # of the correlation between held-out scores and those of the same rows
 
 
+@pairs_rows
 def report(
     estimator: Any,
     X: Any,
@@ -85,7 +80,6 @@ def report(
     """
     check_is_fitted(estimator)
     marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
-    warn_if_misaligned(X, y=y, **marks)
     ranker, scores = last_step(estimator), ranking_scores(estimator, X)
     held_out = _held_out(ranker, scores, is_training)
     contents = ReportContents(
@@ -109,9 +103,9 @@ def report(
     is_as_fitted = contents.is_training and was_fitted_on(ranker, y)
     if is_as_fitted or (contents.is_training and UNLABELED in labeled.codes):
         refuse_lost_marks(ranker, **marks)
-    notes = _notes(contents, X, labeled)
+    notes = _notes(contents, labeled)
     labeled = with_flags(before_review(labeled, reviewed), flagged)
-    labeled = as_fitted(estimator, labeled) if is_as_fitted else labeled
+    labeled = as_trained(estimator, labeled) if is_as_fitted else labeled
     contents = _of_rows(replace(contents, warnings=notes), labeled, is_as_fitted)
     return rendered(page_of(contents))
 
@@ -152,14 +146,13 @@ def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
     return {"row_heads": [first, *ids], "name_row": name_row}
 
 
-def _notes(contents: ReportContents, X: Any, labeled: Labels) -> list[str]:
+def _notes(contents: ReportContents, labeled: Labels) -> list[str]:
     notes = []
     if list(labeled.codes) == [UNLABELED, POSITIVE]:
         notes.append("A 0 in y means unlabeled. If you know negatives, code them -1.")
-    if not contents.is_training or len(labeled.sets) < 2:
-        return notes
-    found = check_table(X, labeled.row_codes) if hasattr(X, "columns") else []
-    return notes + [each["message"] for each in found]
+    return notes + [
+        each["message"] for each in getattr(contents.ranker, "findings_", ())
+    ]
 
 
 def _held_out(ranker: Any, scores: Array, is_training: bool | str) -> Array | None:

@@ -9,14 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import (
-    cannot_take,
-    case_scores,
-    encoder_of,
-    final_step,
-    labels_for,
-    warn_if_misaligned,
-)
+from .._base import cannot_take, case_scores, encoder_of, final_step, labels_for
 from .._core.types import Matrix
 from .._evaluation import (
     NO_FIGURE,
@@ -26,13 +19,15 @@ from .._evaluation import (
     remark_on_dates,
     with_baseline,
 )
-from .._folds import Refits, own_held_out, warn_of_memorised_column
-from .._labels import as_fitted, refuse_other_labels
-from .._tables import TableEncoder, with_time
+from .._folds import Refits, as_trained, own_held_out
+from .._labels import refuse_other_labels
+from .._tables import TableEncoder, along, dates_in, with_time
+from .._utils.alignment import pairs_rows
 
 _TOO_FEW = "Too few labels to cross-validate: each side needs three{}."
 
 
+@pairs_rows
 def evaluate_fit(
     estimator: Any,
     X: Any,
@@ -79,7 +74,6 @@ def evaluate_fit(
     """
     check_is_fitted(estimator)
     marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
-    warn_if_misaligned(X, y=y, groups=groups, time=time, **marks)
     inner: Any = getattr(estimator, "estimator_", None)
     ranker = inner if hasattr(inner, "held_out_scores_") else estimator
     if hasattr(ranker, "held_out_aucs_"):
@@ -92,19 +86,23 @@ def evaluate_fit(
         scores, basis = ranker.held_out_scores_, ranker.held_out_basis_
         return Evaluation(NO_FIGURE, "", basis, scores, verdict_auc=ranker.verdict_auc_)
     given = labels_for(ranker, y, **marks)
-    labels = as_fitted(ranker, given)
+    labels, time = as_trained(ranker, given), None if time is False else time
     if held_out := own_held_out(ranker, labels):
-        if (time is None) != (held_out.forecast is None):
-            raise ValueError("Pass time to evaluate_fit if, and only if, fit had it.")
+        for name in (f["column"] for f in ranker.findings_ if f["kind"] == "drift"):
+            labels = along(labels, dates_in(ranker.encoder_, X, name), ranker.cv)
         labels = with_time(labels, time, ranker.cv)
+        if (labels.times is None) != (held_out.forecast is None):
+            raise ValueError("Pass time to evaluate_fit if, and only if, fit had it.")
         found = replace(evaluate(labels, held_out), basis=ranker.held_out_basis_)
     elif time is not None:
         raise cannot_take(final_step(estimator), "time")
     else:
         refits = Refits.of(estimator, X, y, given, marks | {"groups": groups})
-        held_out = _refitted(estimator, refits.as_fitted(estimator), cv, groups)
-        remark = remark_on_dates(encoder_of(estimator), labels)
-        found = evaluate(labels, held_out, remark)
+        refits = refits.as_fitted(estimator).grouped(groups, cv)
+        labels, held_out = refits.labels, _refitted(estimator, refits, cv, groups)
+        remarks = [remark_on_dates(encoder_of(estimator), labels)]
+        remarks += [f" {each['message']}" for each in labels.findings]
+        found = evaluate(labels, held_out, "".join(remarks))
     if not held_out.folds and time is None:
         return replace(
             found, basis=_TOO_FEW.format(", in different groups" * (groups is not None))
@@ -121,12 +119,7 @@ def _refitted(estimator: Any, refits: Refits, cv: Any, groups: Any) -> HeldOut:
         return HeldOut(np.full(len(final), np.nan))
     # The fit to all rows has given these warnings already.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        held_out = refits.held_out(cv, groups, final)
-    if held_out.folds and hasattr(X, "shape"):
-        sides, (low, high) = np.zeros(labels.n_rows), labels.two_sides
-        sides[low.rows], sides[high.rows] = -1, 1
-        warn_of_memorised_column(X, sides, held_out.folds[-1])
-    return held_out
+        return refits.held_out(cv, groups, final)
 
 
 def _encoded(estimator: Any, X: Any) -> Matrix:

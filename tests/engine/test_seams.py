@@ -97,9 +97,7 @@ class PanelRanker(AutoAUC):
         labels, settings = PanelLabels.of(panel), BlendSettings.of(self)
         fitted = fit_blend(build_dataset(X, labels, None, settings), labels, settings)
         fitted = finish_on_all_rows(fitted, labels, settings)
-        self._set_fitted(
-            blend_attributes(X, labels, fitted, evaluate_blend(fitted, labels))
-        )
+        self._set_fitted(blend_attributes(X, labels, fitted, evaluate_blend(fitted)))
         self.folds_ = [fold.test for fold in fitted.held_out.folds]
         return self
 

@@ -93,7 +93,8 @@ def test_gaps_are_learnt_from_at_any_scale(cls, convert):
     X, y = make_problem(0, n=200, codes=(-1, 1), shift=0)
     X[y > 0, 0] = np.nan
     X = convert(X * 1e200)
-    assert cls().fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.99
+    model = cls(encoder=None) if cls is AutoAUC else cls()  # or it is taken for a leak
+    assert model.fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.99
 
 
 def test_any_estimator_is_a_member():

@@ -161,7 +161,7 @@ def test_scikit_learns_tools_and_ours():
     assert calibrated.score(new, new_y) == pytest.approx(shown)
     assert bag_auc_score(new_y, chances.repeat(2)) == pytest.approx(shown)
     assert_array_equal(calibrated.bag_predict(new, new_y) > 0, chances > 0.5)
-    with pytest.warns(UserWarning, match="Use bag_predict_proba"):
+    with pytest.raises(ValueError, match="Use bag_predict_proba"):
         calibrated.predict_proba(new)
 
 

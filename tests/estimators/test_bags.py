@@ -181,7 +181,7 @@ def test_stacking_neither_mixes_columns_nor_merges_bags():
 
 
 def test_one_hot_labels_are_not_silently_two_bags():
-    with pytest.warns(UserWarning, match="one-hot"):
+    with pytest.raises(ValueError, match="one-hot"):
         bag_auc_score(np.c_[truth < 0, truth > 0].astype(int), X[:, 0])
 
 

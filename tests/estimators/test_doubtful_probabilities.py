@@ -41,7 +41,7 @@ def test_many_clean_labels_give_platts_curve():
 def test_verdicts_settle_what_a_rule_left_open():
     options = {"keep_flagged": (0.8, 0), "keep_unflagged": (0.05, 0), "random_state": 0}
     y, flagged = label_by_rule(X, TRUTH, **options)
-    with pytest.warns(UserWarning, match="a rule found the positives"):
+    with pytest.raises(ValueError, match="a rule found the positives"):
         CalibratedRanker(WSAUC(), unlabeled_prior="auto").fit(X, y, flagged=flagged)
     scores = WSAUC().fit(X, y).decision_function(X)
     plan, chances = (

@@ -87,8 +87,7 @@ def test_rare_and_empty_outcomes_are_named():
     y = pd.DataFrame({"card": TRUTH == "card", "never": False})
     with pytest.warns(UserWarning, match=r"no positives.*\['never'\]"):
         assert not quick.fit(X, y).decision_function(NEW)[:, 1].any()
-    with pytest.warns(UserWarning, match="-1 in y is taken for a class"):
-        quick.fit(X, np.arange(len(X)) % 3 - 1)
+    quick.fit(X, np.arange(len(X)) % 3 - 1)
     with pytest.raises(ValueError, match="fitted on"):
         quick.score(X, TRUTH)
 

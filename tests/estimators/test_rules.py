@@ -198,7 +198,7 @@ def test_rules_that_cannot_be_meant_are_refused_or_named():
         fit(X[RULES])
     with pytest.warns(match="vote alike"), pytest.raises(ValueError, match="nothing"):
         fit(X.assign(idle=0), rules=["idle"])
-    with pytest.warns(UserWarning, match="Snorkel"):
+    with pytest.raises(ValueError, match="Snorkel"):
         fit(X.assign(**X[RULES].replace({0: -1, -1: 0})))
 
 

@@ -117,14 +117,15 @@ def test_cross_val_decision_goes_forward_in_time():
     )
 
 
-def test_a_forecast_keeps_groups_apart_or_asks_for_them():
+def test_a_forecast_keeps_groups_apart_whether_given_or_found():
     rng, who = np.random.default_rng(0), np.arange(200).repeat(5)
     X = np.c_[rng.normal(size=(200, 2))[who], rng.normal(size=(1000, 2))]
     y, days = rng.integers(2, size=200)[who], rng.integers(100, size=1000)
-    with pytest.warns(UserWarning, match="groups="):
-        assert AutoAUC(members=["forest"]).fit(X, y, time=days).held_out_auc_ > 0.65
-    model = AutoAUC(members=["forest"]).fit(X, y, time=days, groups=who)
-    assert model.held_out_auc_ < 0.6
+    model = AutoAUC(members=["forest"])
+    assert model.fit(X, y, time=days, groups=False).held_out_auc_ > 0.65
+    given = model.fit(X, y, time=days, groups=who).held_out_auc_
+    assert given < 0.6
+    assert model.fit(X, y, time=days).held_out_auc_ == pytest.approx(given, abs=0.04)
 
 
 def test_a_missing_forecast_is_remarked():

@@ -1,0 +1,104 @@
+"""Noticing, with no ``time`` given, that shuffled folds flatter along a date column."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.data import Fold, in_turn, serial_blas, weighted_quantiles
+from .._core.types import Array
+from .._evaluation import HeldOut, figure_of
+from .._labels import Labels
+from .._members import MEMBERS
+from .._tables import along
+from .._utils.findings import finding
+from .dataset import Dataset
+from .settings import BlendSettings
+
+# Set by hand. A forecast is clearly lower by so much, and by so many standard errors.
+_LEAST_FALL, _CLEAR_Z, _WORTH_A_FORECAST_Z = 0.01, 2.0, 1.5
+_RUNS_PER_Z = 2.0  # labels in runs must be twice as clear
+_SLICES = 12  # of the later half of time
+
+
+class Drift(NamedTuple):
+    """The labels with the column's dates, and a forecast in folds of distinct rows."""
+
+    labels: Labels
+    forecast: HeldOut
+
+
+def find_drift(
+    dataset: Dataset,
+    labels: Labels,
+    scores: Array,
+    forecast: Callable[[list[Fold]], HeldOut],
+    settings: BlendSettings,
+) -> Drift | None:
+    """``scores`` are from shuffled folds. Two cheap signs say whether to forecast."""
+    if labels.no_auc_reason or not dataset.dates or not dataset.problem.folds:
+        return None
+    shuffled = figure_of(labels, labels.case_scores(scores))[0]
+    noise, tried = max((shuffled.high - shuffled.low) / 4, 1e-6), []
+    for name, times in dataset.dates.items():
+        timed = along(labels, times, settings.cv)
+        folds, findings = dataset.forward_folds(timed)
+        timed = timed.noting(*findings)
+        rough = _rough_forecast(dataset, timed, scores, folds)
+        sign = np.fmax((shuffled.estimate - rough) / noise, _runs(timed) / _RUNS_PER_Z)
+        tried.append((sign, name, timed, folds))
+    sign, name, timed, folds = max(tried, key=lambda each: np.nan_to_num(each[0]))
+    if not sign > _WORTH_A_FORECAST_Z:
+        return None
+    forward = forecast(folds)
+    figure = figure_of(timed, timed.case_scores(forward.scores), True)[0].estimate
+    fall = shuffled.estimate - figure
+    # The clearer it is already that the table drifts, the less the fall must prove.
+    if not fall > max((_CLEAR_Z + _WORTH_A_FORECAST_Z - sign) * noise, _LEAST_FALL):
+        return None
+    message = (
+        f"Forward along column {name!r} the AUC is {fall:.3f} lower than in shuffled "
+        "folds. So the forecast is the figure. If that date is when rows arise, time= "
+        "(--time) also allows for it in the model; if not, pass time=False (--no-time)."
+    )
+    return Drift(timed.noting(finding("drift", name, fall, message)), forward)
+
+
+def _runs(labels: Labels) -> float:
+    """The z-score of how alike the labels of neighbours in time are."""
+    assert labels.times is not None
+    low, high = labels.per_case().two_sides
+    rows, is_high = (low + high).rows, np.arange(len(low) + len(high)) >= len(low)
+    ties = np.random.default_rng(0).random(len(rows))
+    centred = (is_high - is_high.mean())[np.lexsort([ties, labels.times.values[rows]])]
+    return float(centred[1:] @ centred[:-1] / (centred @ centred) * np.sqrt(len(rows)))
+
+
+def _rough_forecast(
+    dataset: Dataset, labels: Labels, scores: Array, folds: list[Fold]
+) -> float:
+    """The AUC within short slices of time, less what a line loses by forecasting."""
+    assert labels.times is not None
+    assert labels.periods is not None
+    compared, times = labels.compared().part(labels.periods > 0), labels.times.values
+    both = compared.low + compared.high
+    if not (compared.low and compared.high):
+        return np.nan
+    levels = np.arange(1, _SLICES) / _SLICES
+    strata = weighted_quantiles(times[both.rows], both.mass, levels).searchsorted(times)
+    if compared.strata is not None:
+        strata = strata + _SLICES * compared.strata
+    within = replace(compared, strata=strata)
+    supervision = labels.supervision()
+
+    def linear_auc(folds: list[Fold]) -> float:
+        problem = replace(dataset.problem, folds=folds)
+        problem = problem.labelled(supervision.sets, supervision.terms)
+        problem.views.prepare(["normal"])
+        with serial_blas():
+            held_out = MEMBERS["linear"].cross_fit(problem, 0, in_turn)[1]
+        return within.auc(labels.case_scores(problem.distinct.scatter(held_out)))
+
+    loss = linear_auc(dataset.problem.folds) - linear_auc(folds)
+    return within.auc(labels.case_scores(scores)) - loss

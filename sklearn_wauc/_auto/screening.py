@@ -1,0 +1,77 @@
+"""Checking a training table for entities and leaks, and encoding it without those."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import compress
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+
+from .._core.types import Array
+from .._engine import Sample
+from .._folds import find_entities
+from .._labels import Labels, number_groups
+from .._tables import (
+    TableEncoder,
+    columns_named_in,
+    find_leaks,
+    names_of,
+    schema_of,
+    telling_sizes,
+)
+from .._utils.findings import Finding, finding
+from .encoding import fit_encoder, is_ours, reads_raw
+from .settings import BlendSettings
+
+_LEFT_OUT = (
+    " So it is left out. If it is known in time, name it in TableEncoder's numbers=, "
+    "categories= or dates= (--number, --text or --date)."
+)
+
+
+class Screened(NamedTuple):
+    encoder: Any
+    #: A number for each row's group, as given or found.
+    groups: Array | None
+    findings: list[Finding]
+
+
+def screen_table(
+    table: Any, labels: Labels, groups: Any, sample: Sample, settings: BlendSettings
+) -> Screened:
+    """Groups are sought unless the user gave some, or gave the folds."""
+    encoder = fit_encoder(table, sample, settings)
+    numbers, findings = number_groups(groups, labels.n_rows), telling_sizes(labels)
+    may_seek = groups is None and settings.deals_folds
+    if may_seek and (found := find_entities(table, labels, sample.rows)):
+        numbers, findings = found.groups, findings + found.findings
+    is_auto = isinstance(settings.encoder, str) and not sparse.issparse(table)
+    if not (is_auto or is_ours(encoder)) or reads_raw(settings.members):
+        return Screened(encoder, numbers, findings)
+    unused = [] if encoder is None else {*encoder.kinds_} - {*schema_of(encoder)}
+    named = [] if encoder is None else columns_named_in(encoder)
+    if isinstance(settings.monotonic_cst, Mapping):
+        named += list(settings.monotonic_cst)
+    elif settings.monotonic_cst is not None:
+        names = names_of(table) or [f"x{k}" for k in range(table.shape[1])]
+        named += list(compress(names, np.ravel(settings.monotonic_cst)))
+    if leaks := leaks_to_leave_out(table, labels, numbers, unused, named):
+        without = TableEncoder() if encoder is None else clone(encoder)
+        dropped = [] if without.drop is None else list(without.drop)
+        without.set_params(drop=dropped + [leak["column"] for leak in leaks])
+        encoder = fit_encoder(table, sample, replace(settings, encoder=without))
+    return Screened(encoder, numbers, findings + leaks)
+
+
+def leaks_to_leave_out(
+    table: Any, labels: Labels, groups: Array | None, unused: Any, named: Any
+) -> list[Finding]:
+    """`find_leaks`, with the words for leaving them out."""
+    return [
+        finding(
+            leak["kind"], leak["column"], leak["value"], leak["message"] + _LEFT_OUT
+        )
+        for leak in find_leaks(table, labels, groups, unused, named)
+    ]
