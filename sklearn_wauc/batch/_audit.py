@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._files import FileOptions
+from .._files import FileOptions, note
 from .._reports import Report, audit_page, rendered
-from .._utils.warn import warn
 from ..plotting import AuditDisplay
 from ..review import Audit, ReviewPlan
 from ..review import audit as audit_of_plan
@@ -46,10 +45,13 @@ def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
     if not checked:
         raise ValueError(f"{source} has no verdict. Write positive or negative.")
     if n_left := tickets[0].count - len(checked):
-        warn(
-            f"{n_left:,} rows are blank or gone. They are taken to be like the checked "
-            "ones, so the figures are wrong if blank means negative.",
-        )
+        if all(verdicts[ticket] > 0 for ticket in checked):
+            raise ValueError(
+                f"{source} has no negative verdict, and {n_left:,} rows are blank or "
+                "gone. A blank means not checked, so every checked row would be "
+                "positive. Write negative beside the rows that were found to be so."
+            )
+        note(f"{n_left:,} rows are blank or gone, and count as not checked.")
     rows, ranks = np.array([(ticket.row, ticket.rank) for ticket in checked]).T
     plan = ReviewPlan(rows, "measure", ranks, np.array(tickets[0].edges), len(rows))
     return audit_of_plan(plan, np.array([verdicts[ticket] > 0 for ticket in checked]))

@@ -9,14 +9,17 @@ import pyarrow as pa
 
 from .._base import shared_docs
 from .._core.types import Array
-from .._evaluation import evaluate_new_rows
+from .._evaluation import Evaluation, evaluate_new_rows
 from .._files import Chunk, FileOptions, Table, note, open_table
 from .._labels import (
     UNLABELED,
+    Interval,
     Labels,
+    number_groups,
     read_labels_on_bags,
     read_labels_on_sets,
     read_marked_labels,
+    was_fitted_on,
     with_flags,
 )
 from .._reports import ReportContents, doubt_of_new_rows
@@ -29,6 +32,7 @@ from ._label_columns import (
     of_class,
     overruled,
     read_channels,
+    read_keys,
     read_marks,
     read_target,
     sizes,
@@ -47,6 +51,8 @@ def evaluate(
     unlabeled_prior: float | None = None,
     flagged: str | None = None,
     reviewed: str | None = None,
+    group: str | None = None,
+    in_sample: bool = False,
     outcome: str | None = None,
     free_text: str | Sequence[str] = (),
     embedder: Any = None,
@@ -63,6 +69,12 @@ def evaluate(
         The share of positives among the unlabeled rows, to estimate the true AUC.
     flagged, reviewed : str, default=None
         The columns that say how the labels arose; by default those of :func:`fit`.
+    group : str, default=None
+        The column whose rows the interval counts as one; by default that of
+        :func:`fit`, whether it was given or found.
+    in_sample : bool, default=False
+        On the very table of training, whether to use the model's own scores, which
+        flatter it, in place of the held-out ones.
     $batch_options
 
     Returns
@@ -71,7 +83,7 @@ def evaluate(
         The figures.
     """
     applied, options = (
-        AppliedModel(model, outcome, free_text, embedder),
+        AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
     target = _target(applied, labels)
@@ -83,6 +95,8 @@ def evaluate(
             if (name := given or applied.notes.get(mark)) and (given or table.has(name))
         }
         ids = list(filter(table.has, applied.ids_in(table.names)))
+        group = group or next(filter(table.has, applied.group_columns), None)
+        marks |= {"groups": group} if group else {}
         names = list(dict.fromkeys([*named_columns(target), *ids, *marks.values()]))
         positions, kept, parts, features = table.find(names), [], [], list[Any]()
         for chunk, X, part in applied.scored(table, options):
@@ -90,24 +104,42 @@ def evaluate(
             parts.append(part)
             if target.bag or not features:
                 features.append(X)
+    if applied.lacks_held_out:
+        raise ValueError(
+            f"{table.source} is the table of training, and the model has no held-out "
+            "scores. Fit it without --folds 1, use new rows, or pass --in-sample."
+        )
     table = replace(table, names=names, chunks=iter(kept), spoilt={})
     rows, scores = table.whole(), np.concatenate(parts)
     y, read, curve = read_target(target, table, rows, options.decimal), None, None
     classes: list[dict[str, Any]] = []
 
     def labels_of(y: Array) -> Labels:
-        return _labels_of(target, y, marks, table, rows, flagged is not None)
+        labels = _labels_of(target, y, marks, table, rows, flagged is not None)
+        if group:
+            return replace(
+                labels, groups=number_groups(read_keys(table, rows, group), len(y))
+            )
+        return labels
 
     if target.each:
         evaluation, classes = evaluate_classes(applied.model, y, scores, labels_of)
     else:
         read = labels_of(y)
         if target.bag:
-            scores = applied.bag_scores(pa.concat_tables(features), y[:, 1])[y[:, 1]]
+            scores = applied.bag_scores(pa.concat_tables(features), y[:, 1], scores)[
+                y[:, 1]
+            ]
         evaluation = evaluate_new_rows(read, scores, unlabeled_prior)
+        is_as_fitted = applied.is_training and (
+            target == applied.target
+            or (not (target.bag or target.set) and was_fitted_on(applied.ranker, y))
+        )
+        if is_as_fitted and unlabeled_prior is None:
+            evaluation = _as_in_fitting(applied, evaluation)
         curve = _curve(read, scores) | {"unlabeled_prior": unlabeled_prior}
         doubt = doubt_of_new_rows(applied.ranker, evaluation.auc.low)
-        if doubt and unlabeled_prior is None:
+        if doubt and unlabeled_prior is None and not applied.is_training:
             note(doubt)
 
     def contents() -> ReportContents:
@@ -130,6 +162,16 @@ def evaluate(
         _sources=[f"File: {table.source}", f"Model: {applied.name}"],
         _curve=curve,
     )
+
+
+def _as_in_fitting(applied: AppliedModel, evaluation: Evaluation) -> Evaluation:
+    """Only the fit knew its open rows, its picked labels and its forecast."""
+    ranker = getattr(applied.ranker, "estimator_", applied.ranker)
+    is_plain = getattr(ranker, "periods_", None) is None and not ranker.findings_
+    if is_plain or not hasattr(ranker, "held_out_interval_"):
+        return evaluation
+    auc = Interval(ranker.held_out_auc_, *ranker.held_out_interval_)
+    return replace(evaluation, auc=auc, basis=ranker.held_out_basis_)
 
 
 def _target(applied: AppliedModel, given: LabelColumns | None) -> LabelColumns:

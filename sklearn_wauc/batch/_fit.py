@@ -1,5 +1,7 @@
 """``batch.fit``: from a table with a column of labels to a model and its figures."""
 
+import warnings
+from collections.abc import Mapping
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -33,20 +35,20 @@ from .._labels import (
     last_step,
     number_groups,
     read_labels,
-    read_labels_on_bags,
     with_flags,
 )
 from .._reports import ReportContents
-from .._tables import leaks_of_labels, schema_of
-from .._utils.warn import warn
+from .._tables import remember_table, schema_of
+from ..exceptions import LabelConventionWarning
 from ..model_selection import evaluate_fit
-from ._classes import codes_of_classes, held_out_of_classes
+from ._classes import held_out_of_classes
 from ._drift import Drift
 from ._label_columns import LabelColumns, check_label_columns, describe, sizes
 from ._model import AppliedModel
 from ._output_columns import check_counts
 from ._reasons import Explainer
 from ._result import Result, row_names
+from ._screening import screened
 from ._training_data import (
     ColumnRoles,
     TrainingData,
@@ -108,20 +110,34 @@ def fit(
     read = read_training_data(
         data, target, roles, options or FileOptions(), tables_in(append), verdicts
     )
-    model = _fitted(ranker, read, target, embedder)
+    directions = getattr(_inner(ranker), "monotonic_cst", None)
+    directed = list(directions) if isinstance(directions, Mapping) else []
+    read = screened(read, target, roles, directed)
+    # The user's words say what each label means, so the codes cannot be swapped.
+    with warnings.catch_warnings(action="ignore", category=LabelConventionWarning):
+        model = _fitted(ranker, read, target, embedder)
     encoder, classes = encoder_of(model), list[dict[str, Any]]()
     if target.each:
         evaluation, classes = held_out_of_classes(model, read.y)
     else:
         evaluation = _evaluated(model, read, folds)
+    ranker = last_step(model)
+    for owner in ranker, getattr(ranker, "estimator_", ranker):
+        if summary := getattr(owner, "_score_summary_", None):
+            owner._score_summary_ = summary.of_named_labels().with_prior_of(owner)
     _tell_of_appended(read, encoder)
-    _warn_of_leaks(model, read, target)
+    own = getattr(last_step(model), "findings_", [])
+    last_step(model).findings_ = [
+        *read.findings,
+        *(f for f in own if f not in read.findings),
+    ]
     notes = {
         "target": asdict(target),
         "ids": read.ids,
         "likely_ids": ([target.bag] if target.bag else []) + read.likely_ids,
         "reviewed": roles.reviewed,
         "flagged": roles.flagged,
+        "group": roles.group,
         "header": list(read.parts[0][0].names),
     }
     setattr(last_step(model), TABLE_NOTES, notes)
@@ -133,6 +149,7 @@ def fit(
         sizes(target, read.y),
         _description(read, target, encoder),
         read.rounds,
+        last_step(model).findings_,
         _contents=partial(_contents, model, read, target),
         _sources=[f"File: {table.source}" for table, _ in read.parts],
     )
@@ -186,7 +203,7 @@ def _inner(ranker: Any) -> Any:
 
 
 def _takes_tables(ranker: Any) -> bool:
-    return "encoder" in ranker.get_params()
+    return "encoder" in ranker.get_params(deep=False)
 
 
 def _fitted(
@@ -207,7 +224,10 @@ def _fitted(
         model = OneVsRestAUC(ranker) if target.each else ranker
         model.fit(read.with_votes, read.y, **marks)
     else:
-        # Once they are encoded, near copies can no longer be seen.
+        # Once they are encoded, ids and near copies can no longer be seen.
+        if marks.get("time") is False:
+            del marks["time"]
+        marks |= {} if read.groups is None else {"groups": read.groups}
         if not target.bag and (near := near_copies(read.X)) is not None:
             groups = number_groups(marks.get("groups"), len(near))
             marks["groups"] = linked_units([near, near if groups is None else groups])
@@ -222,27 +242,24 @@ def _evaluated(model: Any, read: TrainingData, folds: int | None) -> Evaluation:
     """A model that kept no summary for probabilities is given this one's."""
     has_own = _takes_tables(_inner(model))
     if folds == 1 and not has_own:
+        unknown = np.full(len(read.y), np.nan)
+        last_step(model)._training_table_ = remember_table(
+            encoder_of(model), read.X, unknown
+        )
         return Evaluation(NO_FIGURE, "", "With --folds 1, no AUC is measured.")
     marks: dict[str, Any] = read.marks
     found = evaluate_fit(
         model, read.with_votes, read.y, **marks, cv=folds or _FOLDS, baseline=folds != 1
     )
     if not has_own:
-        last_step(model)._score_summary_ = found._summary
+        ranker = last_step(model)
+        ranker._score_summary_ = found._summary
+        if (scores := found.scores) is not None:
+            # Of bags it has only the bags' held-out scores, and rows keep their own.
+            of_rows = scores if read.y.ndim == 1 else np.nan * scores
+            both = np.array([of_rows, scores]) + getattr(ranker, "threshold_", 0.0)
+            ranker._training_table_ = remember_table(encoder_of(model), read.X, *both)
     return found
-
-
-def _warn_of_leaks(model: Any, read: TrainingData, target: LabelColumns) -> None:
-    outcomes = (
-        []
-        if target.set
-        else codes_of_classes(model, read.y).T
-        if target.each
-        else [read.y]
-    )
-    for y in outcomes:
-        for found in leaks_of_labels(encoder_of(model), read.X, read_labels_on_bags(y)):
-            warn(found["message"])
 
 
 def _tell_of_appended(read: TrainingData, encoder: Any) -> None:

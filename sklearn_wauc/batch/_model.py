@@ -26,10 +26,12 @@ from .._tables import (
     TEXT,
     Schema,
     TableEncoder,
+    held_out_scores_of,
     name_key,
     schema_of,
     value_key,
 )
+from ..metrics import bag_scores
 from ..persistence import load_model
 from ._classes import find_class
 from ._drift import Drift
@@ -47,7 +49,9 @@ class AppliedModel:
         outcome: str | None = None,
         free_text: str | Sequence[str] = (),
         embedder: Any = None,
+        in_sample: bool = True,
     ) -> None:
+        """Unless ``in_sample``, the table of training gets its held-out scores."""
         is_file = isinstance(model, str | PathLike)
         self.name = os.fspath(model) if is_file else "The model"
         self.model = load_model(model) if is_file else model
@@ -86,6 +90,15 @@ class AppliedModel:
         self.model_columns = self._inputs
         self._inputs = [name for name in self._inputs if name not in self.rules]
         self.features = [name for name in self._inputs if kinds.get(name) not in unused]
+        known = getattr(
+            getattr(self.ranker, "estimator_", None), "_training_table_", None
+        )
+        self._training = (
+            None if in_sample else getattr(self.ranker, "_training_table_", known)
+        )
+        #: Whether the table that was last scored is that of training, with held-out
+        #: scores; or is that table, though the model has none.
+        self.is_training = self.lacks_held_out = False
         self._has_classes = isinstance(self.model, OneVsRestAUC)
         self.outcome: int | None = None
         guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
@@ -118,6 +131,13 @@ class AppliedModel:
                 f"{purpose} needs one ranking. Choose it with --class, from "
                 f"{show_values(self.classes, 30)}."
             )
+
+    @property
+    def group_columns(self) -> list[str]:
+        """The column by which fitting kept rows together, if there was one."""
+        findings = getattr(self.ranker, "findings_", ())
+        found = [each["column"] for each in findings if each["kind"] == "groups"]
+        return list(filter(None, [self.notes.get("group"), *found]))
 
     @property
     def is_of_bags(self) -> bool:
@@ -163,6 +183,48 @@ class AppliedModel:
         self, table: Table, options: FileOptions
     ) -> Iterator[tuple[Chunk, Any, Array]]:
         """Each chunk, with its features as an Arrow table and its scores."""
+        parts, held, n_rows = self._scored(table, options), list[Any](), 0
+        # Chunks wait for as long as they could still add up to the table of training.
+        while self._training and n_rows <= len(self._training["scores"]):
+            if (part := next(parts, None)) is None:
+                held = self._held_out(held, table.source)
+                break
+            held.append(part)
+            n_rows += len(part[2])
+        yield from chain(held, parts)
+
+    def _held_out(self, parts: list[Any], source: str) -> list[Any]:
+        """The parts of a whole table, with held-out scores if it was trained on."""
+        assert self._training is not None
+        chunks, features, scores = zip(*parts, strict=True) if parts else ((), (), ())
+        if sum(map(len, scores)) != len(self._training["scores"]):
+            return parts
+        X = self.as_input(pa.concat_tables(features, promote_options="permissive"))
+        if (found := held_out_scores_of(self._training, self.encoder, X)) is None:
+            return parts
+        if np.isnan(self._training["of_bags"]).all():
+            note(
+                f"{source} is the table of training, which the model's scores flatter."
+            )
+            self.lacks_held_out = True
+            return parts
+        unit = "bag" if np.isnan(found).all() else "row"
+        note(
+            f"{source} is the table of training, so each {unit} has its held-out "
+            "score, from a model that did not see it. For the model's own, pass "
+            "--in-sample."
+        )
+        self.is_training = True
+        found = found - getattr(self.ranker, "threshold_", 0.0)
+        if self.outcome is not None:
+            found = found[:, self.outcome]
+        found = np.where(np.isnan(found), np.concatenate(scores), found)
+        ends = np.cumsum([*map(len, scores)])[:-1]
+        return list(zip(chunks, features, np.split(found, ends), strict=True))
+
+    def _scored(
+        self, table: Table, options: FileOptions
+    ) -> Iterator[tuple[Chunk, Any, Array]]:
         table.find(self.features)
         if (first := next(table.chunks, None)) is None:
             return
@@ -194,8 +256,20 @@ class AppliedModel:
         scores = class_scores(self.model, self.as_input(X))
         return scores if self.outcome is None else scores[:, self.outcome]
 
-    def bag_scores(self, X: Any, bags: Array) -> Array:
-        """The scores of its rows' bags, in the order in which those first appear."""
+    def bag_scores(self, X: Any, bags: Array, scores: Array) -> Array:
+        """The scores of its rows' bags, in the order in which those first appear.
+
+        ``scores`` are those of the rows, from `scored`.
+        """
+        if self.is_training and not self.is_of_bags:
+            return bag_scores(scores, bags)
+        if self.is_training:
+            assert self._training is not None
+            known = self._training.copy()
+            known["scores"] = known["of_bags"]
+            found = held_out_scores_of(known, self.encoder, self.as_input(X))
+            assert found is not None
+            return bag_scores(found, bags) - getattr(self.ranker, "threshold_", 0.0)
         return bag_scores_of(self.model, self.as_input(X), bags)
 
     def as_input(self, X: Any) -> Any:

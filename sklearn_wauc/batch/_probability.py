@@ -1,10 +1,7 @@
 """Probabilities for ``score``, from the held-out scores that ``fit`` kept."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
-from .._base import last_step_and_input
 from .._core.types import Array
 from .._evaluation import calibration_of
 from .._files import note
@@ -14,9 +11,9 @@ _BY_RATES = ", reading the sets' values as their rates"
 
 
 def probability_of(
-    applied: AppliedModel, prior: float | None, of_bags: bool = False
-) -> Callable[[Any, Array, Array | None], Array]:
-    """A function of the features, the scores and any bags. It says what it rests on."""
+    applied: AppliedModel, prior: float | str | None, of_bags: bool = False
+) -> Callable[[Array], Array]:
+    """A function of the scores. It says what it rests on."""
     ranker = applied.ranker
     knows_bags = hasattr(ranker, "bag_decision_function")
     unit = "bags" if knows_bags else "rows"
@@ -26,14 +23,18 @@ def probability_of(
             "This model was not fitted on labels of bags, so it has no probabilities "
             "for bags. Leave out --bag or --probability."
         )
-    if knows_bags and not (of_bags or is_calibrated):
+    if knows_bags and not of_bags:
         raise ValueError(
             "This model was fitted on labels of bags, so only bags have probabilities. "
             "Add --bag COLUMN."
         )
     if is_calibrated:
         _say_rate(ranker.base_rate_, unit, _BY_RATES * hasattr(ranker, "sets_"))
-        return partial(_from_the_model, applied)
+        if refusal := getattr(ranker, "_refusal_", ""):
+            raise ValueError(refusal)
+        return lambda scores: ranker._curve_(
+            scores + getattr(ranker, "threshold_", 0.0)
+        )
     owner, shift = ranker, 0.0
     if not hasattr(ranker, "_score_summary_") and hasattr(ranker, "threshold_"):
         owner, shift = ranker.estimator_, ranker.threshold_
@@ -41,7 +42,7 @@ def probability_of(
         owner, prior, applied.outcome
     )
     basis = _BY_RATES if hasattr(ranker, "sets_") else ", as among the labels"
-    if prior is not None:
+    if prior not in (None, "auto"):
         basis = f", from a prior of {prior:.1%} among the unlabeled {unit} (as given)"
     elif estimated:
         origin = "by the verdicts" if is_audited else "a rough estimate"
@@ -51,19 +52,10 @@ def probability_of(
             "--unlabeled-prior if you know it)"
         )
     _say_rate(rate, unit, basis)
-    return lambda X, scores, bags: curve(scores + shift)
+    return lambda scores: curve(scores + shift)
 
 
 def _say_rate(rate: float, unit: str, basis: str) -> None:
     note(
         f"the probabilities take {rate:.1%} of all {unit} to be positive{basis}.",
     )
-
-
-def _from_the_model(
-    applied: AppliedModel, X: Any, scores: Array, bags: Array | None
-) -> Array:
-    if bags is None:
-        return applied.model.predict_proba(applied.as_input(X))[:, 1]
-    model, X = last_step_and_input(applied.model, applied.as_input(X))
-    return model.bag_predict_proba(X, bags)[:, 1]

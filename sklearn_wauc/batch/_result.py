@@ -11,6 +11,7 @@ from .._files import Chunk, Table
 from .._labels import last_step
 from .._reports import Report, ReportContents, figures_of, page_of, rendered
 from .._utils.files import replacing
+from .._utils.findings import Finding
 from ..plotting import WeakRocDisplay
 from ._verdicts import Round
 
@@ -35,6 +36,8 @@ class Result:
         In words, what was read.
     rounds : list of named tuples
         For each ``worklist``, its ``goal``, ``n_checked`` and ``n_found``.
+    findings : list of dict
+        What fitting found and allowed for, as in the model's ``findings_``.
     """
 
     model: Any
@@ -44,6 +47,7 @@ class Result:
     sizes: dict[str, int]
     description: list[str]
     rounds: Sequence[Round] = ()
+    findings: Sequence[Finding] = ()
     _: KW_ONLY
     #: For the report: its contents but for the figures, and the files' names.
     _contents: Callable[[], ReportContents] = field(repr=False)
@@ -69,10 +73,9 @@ class Result:
         if self.classes and figures["aucs"]:
             mean = "mean of the classes", *self.evaluation.auc
             figures["aucs"] = [mean, *((c["class"], *c["auc"]) for c in self.classes)]
+        said = [*(each["message"] for each in self.findings), *warnings]
         read = [*self._sources, *self.description]
-        return rendered(
-            page_of(replace(contents, **figures, warnings=warnings, read=read))
-        )
+        return rendered(page_of(replace(contents, **figures, warnings=said, read=read)))
 
     def save_plot(self, path: str | os.PathLike[str]) -> None:
         """Draw the ROC curve of :func:`evaluate`.

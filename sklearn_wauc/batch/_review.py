@@ -118,7 +118,9 @@ def review(
         target = label_columns_in(applied, labels, table, rows)
         if table.has(target.label) and not target.bag:
             y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
-    y = with_verdicts_of(y, verdicts, [(table, rows)], applied.schema, options)[0]
+    y = with_verdicts_of(
+        y, verdicts, [(table, rows)], applied.schema, options, target.positive
+    )[0]
     if y.all():
         raise ValueError(
             f"Every row of {table.source} has a label, so none is left to review."

@@ -12,7 +12,6 @@ from .._base import shared_docs
 from .._core.types import Array
 from .._core.weak import top_rows
 from .._files import Chunk, FileOptions, Table, note, open_table
-from .._utils.warn import warn
 from ._label_columns import listed, read_bag_numbers
 from ._model import AppliedModel
 from ._output_columns import (
@@ -35,7 +34,7 @@ class _OutputOptions:
     reasons: int | None
     bag: str | None
     probability: bool
-    unlabeled_prior: float | None
+    unlabeled_prior: float | str | None
     id: list[str]
     keep: list[str]
 
@@ -49,10 +48,11 @@ def score(
     reasons: int | None = None,
     bag: str | None = None,
     probability: bool = False,
-    unlabeled_prior: float | None = None,
+    unlabeled_prior: float | str | None = None,
     id: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     background: Any = None,
+    in_sample: bool = False,
     outcome: str | None = None,
     free_text: str | Sequence[str] = (),
     embedder: Any = None,
@@ -71,9 +71,12 @@ def score(
         The column of bag ids, to give a line for each bag.
     probability : bool, default=False
         Whether to add the chance of being positive.
-    unlabeled_prior : float, default=None
-        For that, the share of positives among the unlabeled training rows.
+    unlabeled_prior : float or "auto", default=None
+        For that, as in :meth:`AutoAUC.probability <sklearn_wauc.AutoAUC.probability>`.
     $batch_output
+    in_sample : bool, default=False
+        On the very table of training, whether to use the model's own scores, which
+        flatter it, in place of the held-out ones.
     $batch_options
 
     Returns
@@ -86,7 +89,7 @@ def score(
         raise ValueError("--unlabeled-prior is for --probability. Give both.")
     check_counts(top=top, reasons=reasons)
     applied, options = (
-        AppliedModel(model, outcome, free_text, embedder),
+        AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
     wanted = _OutputOptions(
@@ -134,7 +137,7 @@ def _of_rows(
     names = list(dict.fromkeys(ids + wanted.keep))
     chance = wanted.probability and probability_of(applied, wanted.unlabeled_prior)
     if chance and not all(map(table.has, applied.rules)):
-        warn(LACKS_VOTES)
+        raise ValueError(LACKS_VOTES)
     of_classes = [f"score_{name}" for name in applied.classes]
     added = (
         ["row"] * (wanted.top is not None and not ids)
@@ -148,7 +151,7 @@ def _of_rows(
         if of_classes:
             new |= zip(of_classes, scores.reshape(-1, len(of_classes)).T, strict=True)
         if chance:
-            new["probability"] = chance(X, scores, None) if len(scores) else scores
+            new["probability"] = chance(scores) if len(scores) else scores
         output = pa.table(output | {name: new[name] for name in added})
         if not wanted.reasons:
             return output, output.select([]), output.select([])
@@ -173,10 +176,13 @@ def _of_bags(
     rows = table.whole()  # a bag's rows may lie anywhere in the file
     bags = read_bag_numbers(table, rows, wanted.bag)
     X, row_scores = applied.scored_whole(table, rows, options)
-    deciding, scores = top_rows(row_scores, bags), applied.bag_scores(X, bags)
+    deciding, scores = (
+        top_rows(row_scores, bags),
+        applied.bag_scores(X, bags, row_scores),
+    )
     new = {"rows": np.bincount(bags), "deciding_row": deciding + 1, "score": scores}
     if chance:
-        new["probability"] = chance(X, scores, bags)
+        new["probability"] = chance(scores)
     asked = [wanted.bag, *applied.ids_in(table.names, wanted.id), *wanted.keep]
     names = list(dict(zip(table.find(asked), asked, strict=True)).values())
     chosen = rows.take(deciding)

@@ -36,6 +36,7 @@ from .._tables import (
     TableEncoder,
     has_pattern,
 )
+from .._utils.findings import Finding
 from ._label_columns import (
     LabelColumns,
     listed,
@@ -95,6 +96,8 @@ class ColumnRoles:
         The votes of rules of thumb: 1, -1, and 0 or blank.
     group, time, flagged, reviewed : str, default=None
         The columns for the arguments of :meth:`AutoAUC.fit <sklearn_wauc.AutoAUC.fit>`.
+    no_group, no_time : bool, default=False
+        Whether to seek no groups in the table, and no date to forecast along.
     """
 
     id: Sequence[str] = ()
@@ -109,6 +112,8 @@ class ColumnRoles:
     time: str | None = None
     flagged: str | None = None
     reviewed: str | None = None
+    no_group: bool = False
+    no_time: bool = False
 
     def __post_init__(self) -> None:
         for name in *_FLAGS.values(), "date_format":
@@ -122,7 +127,7 @@ class TrainingData:
     X: Any
     y: Array
     #: ``groups``, ``reviewed``, ``flagged`` and ``time``, where they were given.
-    marks: dict[str, Array]
+    marks: dict[str, Any]
     rounds: list[Round]
     #: The names of each kind of column, and how the file spells each feature.
     columns: dict[str, list[str]]
@@ -130,6 +135,9 @@ class TrainingData:
     parts: list[FileRows]
     #: The cells of each --rule.
     votes: dict[str, Any]
+    #: From the checks of the table: the groups, given or found, and what was done.
+    groups: Array | None = None
+    findings: Sequence[Finding] = ()
 
     @property
     def with_votes(self) -> Any:
@@ -144,7 +152,10 @@ class TrainingData:
             "dates": DATE,
             "texts": TEXT,
         }
-        return TableEncoder().set_params(
+        ids = [
+            n for n in self.ids + self.columns[IDENTIFIER] if n in self.X.column_names
+        ]
+        return TableEncoder(drop=ids or None).set_params(
             **{k: self.columns[v] for k, v in kinds.items()}
         )
 
@@ -191,6 +202,15 @@ def read_training_data(
         _check_appended(parts, target, columns[_ID] or lasting, roles)
     X, schema = _read_columns(parts, kinds, patterns, options)
     y, marks, rounds = _labels(target, parts, schema, roles, options, verdicts)
+    for name, is_off, column in (
+        ("groups", roles.no_group, roles.group),
+        ("time", roles.no_time, roles.time),
+    ):
+        if is_off and column:
+            raise ValueError(
+                f"--no-{name.rstrip('s')} contradicts --{name.rstrip('s')}. Give one."
+            )
+        marks |= {name: False} if is_off else {}
     if roles.group:
         keys = [read_keys(*part, roles.group) for part in parts]
         marks["groups"] = np.concatenate(keys)
@@ -259,7 +279,7 @@ def _labels(
     roles: ColumnRoles,
     options: FileOptions,
     verdicts: Sequence[Any],
-) -> tuple[Array, dict[str, Array], list[Round]]:
+) -> tuple[Array, dict[str, Any], list[Round]]:
     """y with any verdicts, which rows were reviewed, and the rounds."""
 
     def read(table: Table, rows: Chunk, _: str) -> Array:

@@ -44,7 +44,7 @@ def with_verdicts_of(
         if not verdicts:
             warn(f"{path} has no verdict yet.")
             continue
-        _warn_of_other_positives(path, list(verdicts), positives)
+        _refuse_other_positives(path, list(verdicts), positives)
         chance_of = _chances(path, list(verdicts))
         for ticket, place in finder.find(worklist, path).items():
             row, verdict = finder.number(place), verdicts[ticket]
@@ -59,15 +59,15 @@ def with_verdicts_of(
     return y, chances, rounds
 
 
-def _warn_of_other_positives(
+def _refuse_other_positives(
     path: str, tickets: list[Ticket], positives: Sequence[str]
 ) -> None:
     sought = {ticket.positive for ticket in tickets} - {""}
     keys = list(map(value_key, positives))
     if keys and not all(any(holds(words, key) for key in keys) for words in sought):
-        warn(
+        raise ValueError(
             f"{path} was made to find another label than --positive {positives[0]!r}. "
-            "Unless the two mean the same, its verdicts are wrong here: leave it out.",
+            "Leave it out; or if the two mean the same, give both to --positive."
         )
 
 

@@ -15,6 +15,8 @@ from ._tickets import Ticket, holds
 _COLUMNS = ["ticket", "verdict"]
 _CROSS = "x"
 _TICKET = re.compile(rb"(?i)(find|learn|measure)/\d+(-\d+)+/n\d+/k\d+/r\d+/")
+_PLAIN_WORDS = "positive", "negative"
+_SHORT_ANSWERS = "yes", "no", "true", "false", "y", "n", "1", "0", "-1"
 _HEAD = 1 << 20
 _WORDS = (
     dict.fromkeys(["positive", "pos", "p", "y", _CROSS, "1", "+"], 1)
@@ -69,6 +71,12 @@ def read_worklist(data: Any, options: FileOptions, is_alone: bool = False) -> Wo
                 f"{table.cell(rows, positions[0], row)}, which is not a ticket that "
                 "'review' wrote. Restore it from the original worklist."
             )
+        if _clashes(word, ticket):
+            raise ValueError(
+                f"{table.cell(rows, positions[1], row)}, which could mean either "
+                "verdict, since the table's own labels use such words the other way "
+                "round. Write positive or negative."
+            )
         if (verdict := _verdict(word, ticket)) is None:
             raise ValueError(
                 f"{table.cell(rows, positions[1], row)}. Write positive or negative "
@@ -99,9 +107,19 @@ def _doubt_a_cross(cell: str, words: list[str], marks: dict[bool, int]) -> None:
     warn(f"{cell}, which is taken as positive. If it means no, write no.")
 
 
+def _clashes(word: str, ticket: Ticket) -> bool:
+    """Whether it is a word such as yes or 0, and such a word is a label's opposite."""
+    if not _WORDS.get(loose_key(value_key(word))) or value_key(word) in _PLAIN_WORDS:
+        return False
+    return any(
+        holds(ticket.negative if _WORDS[loose_key(key)] > 0 else ticket.positive, key)
+        for key in _SHORT_ANSWERS
+    )
+
+
 def _verdict(word: str, ticket: Ticket) -> int | None:
     key = value_key(word)
-    if key not in ("positive", "negative", ""):
+    if key not in (*_PLAIN_WORDS, ""):
         for code, table_words in (1, ticket.positive), (-1, ticket.negative):
             if holds(table_words, key):
                 return code

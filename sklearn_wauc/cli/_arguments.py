@@ -95,9 +95,18 @@ def _add_report(group: Any) -> None:
     group.add_argument("--report", metavar="FILE.html", help="write a one-page report")
 
 
-def _add_prior(group: Any, purpose: str) -> None:
+def _share_or_auto(text: str) -> float | str:
+    return text if text == "auto" else float(text)
+
+
+def _add_prior(group: Any, purpose: str, kind: Any = float) -> None:
     text = f"the share of positives among unlabeled rows, {purpose}"
-    group.add_argument("--unlabeled-prior", type=float, metavar="SHARE", help=text)
+    group.add_argument("--unlabeled-prior", type=kind, metavar="SHARE", help=text)
+
+
+def _add_in_sample(group: Any) -> None:
+    text = "on the table of training, use the model's own scores and not held-out ones"
+    group.add_argument("--in-sample", action="store_true", help=text)
 
 
 def _add_labels(group: Any) -> None:
@@ -159,6 +168,12 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
     )
     group.add_argument(
         "--group", metavar="COLUMN", help="rows with one value stay in one fold"
+    )
+    group.add_argument(
+        "--no-group", action="store_true", help="do not look for such a column"
+    )
+    group.add_argument(
+        "--no-time", action="store_true", help="do not forecast along any date"
     )
     _repeated(group, "--verdicts", "FILE", "a worklist from 'review', filled in")
     _repeated(group, "--append", "FILE", "more rows, which need no label column")
@@ -241,7 +256,8 @@ def _add_score(command: argparse.ArgumentParser, first: Any) -> None:
     group.add_argument(
         "--probability", action="store_true", help="write each row's probability too"
     )
-    _add_prior(group, "for --probability")
+    _add_prior(group, "for --probability; or auto", _share_or_auto)
+    _add_in_sample(group)
     _add_model(command)
 
 
@@ -254,7 +270,10 @@ def _add_evaluate(command: argparse.ArgumentParser, first: Any) -> None:
     usual = "By default, as they were given to 'fit'."
     _add_labels(group := command.add_argument_group("labels", usual))
     _add_prior(group, "to estimate the true AUC")
-    _add_origins(command)
+    _add_in_sample(first)
+    _add_origins(command).add_argument(
+        "--group", metavar="COLUMN", help="rows with one value count as one"
+    )
     _add_other_labels(command)
     _add_model(command)
 

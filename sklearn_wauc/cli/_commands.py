@@ -42,7 +42,8 @@ def score(flags: Namespace) -> None:
         flags.out, flags.data, flags.model, *filter(None, [flags.background])
     )
     wanted = _some(
-        flags, "top reasons bag probability unlabeled_prior id keep background"
+        flags,
+        "top reasons bag probability unlabeled_prior id keep background in_sample",
     )
     tables = batch.score(flags.model, flags.data, **wanted, **_of_model(flags))
     batch.write(tables, flags.out, verbatim=flags.verbatim)
@@ -55,7 +56,7 @@ def evaluate(flags: Namespace) -> None:
         flags.model,
         flags.data,
         _record(batch.LabelColumns, flags),
-        **_some(flags, "unlabeled_prior flagged reviewed"),
+        **_some(flags, "unlabeled_prior flagged reviewed group in_sample"),
         **_of_model(flags),
     )
     if flags.plot:

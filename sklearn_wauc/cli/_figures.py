@@ -21,6 +21,8 @@ def fit_lines(result: Result, ranker: Any, shows_auc: bool) -> list[str]:
         for line in result.description
         for part in textwrap.wrap(line, 88, subsequent_indent="  ")
     ]
+    for each in result.findings:
+        lines += textwrap.wrap(f"Found: {each['message']}", 88, subsequent_indent="  ")
     if result.classes:
         return lines + _held_out_class_lines(result)
     if getattr(ranker, "rules_", None):

@@ -145,9 +145,13 @@ def test_worklists_that_cannot_be_used(cli, desk):
 def test_report_keeps_text_as_text_and_tells_of_a_leak(cli):
     TABLE.assign(**{"<script>": Y * 5}).to_csv("data.csv", index=False)
     flags = "--method", "WSAUC", "--out", "m", "--report", "fit.html"
+    said = " ".join(cli("fit", "data.csv", *LABELS, *flags).out.split())
+    assert "'<script>' alone gives the label away" in said
+    assert "Dropped: <script>" in said
+    assert "&lt;script&gt;&#39; alone gives" in Path("fit.html").read_text()
     assert (
-        "'<script>' alone gives the label away"
-        in cli("fit", "data.csv", *LABELS, *flags).err
+        "Found"
+        not in cli("fit", "data.csv", *LABELS, *flags, "--number", "<script>").out
     )
     assert cli("evaluate", "m", "data.csv", "--report", "test.html").status == 0
     for page in Path("fit.html").read_text(), Path("test.html").read_text():
@@ -233,7 +237,8 @@ def test_pipelines_from_python_with_text_and_digit_categories(cli):
     ]:
         save_model(model.fit(X, y), "own")
         assert_allclose(
-            cli("score", "own", "data.csv", *flags).scores, model.decision_function(X)
+            cli("score", "own", "data.csv", *flags, "--in-sample").scores,
+            model.decision_function(X),
         )
 
 

@@ -16,6 +16,7 @@ import sklearn_wauc
 from sklearn_wauc import AutoSetAUC
 from sklearn_wauc.cli._arguments import METHODS
 from sklearn_wauc.persistence import load_model, save_model
+from sklearn_wauc.preprocessing import TableEncoder
 
 
 def test_report(fit, claims):
@@ -59,7 +60,12 @@ def test_pipeline_equals_one_of_scikit_learns_parts(cli, fit, claims, n_towns):
 @pytest.mark.parametrize("method", METHODS[:-4])
 def test_every_method(cli, fit, method):
     assert f"Saved {method}" in fit("--method", method.lower()).out
-    assert json.loads(cli("evaluate", "new", "claims.csv", "--json").out)["auc"] > 0.75
+    assert (
+        json.loads(cli("evaluate", "new", "claims.csv", "--json", "--in-sample").out)[
+            "auc"
+        ]
+        > 0.75
+    )
 
 
 def test_kinds_of_column(fit, claims):
@@ -103,7 +109,9 @@ def test_bags_with_the_papers_method(cli, fit, cases):
     assert "MultiInstanceAUC " in report
     scored = cli("score", "new", "claims.csv").table.astype({"score": float})
     best = scored.groupby("case")["score"].max()
-    found = json.loads(cli("evaluate", "new", "claims.csv", "--json").out)
+    found = json.loads(
+        cli("evaluate", "new", "claims.csv", "--json", "--in-sample").out
+    )
     assert found["auc"] == pytest.approx(roc_auc_score(best.index < "g", best))
     assert "a bag that is" in fit("--bag", "age").error
 
@@ -135,13 +143,14 @@ def test_bags_whose_size_tells_the_label_are_remarked(fit, claims):
     known.assign(case=bags).to_csv("claims.csv", index=False)
     assert (
         "number of rows alone"
-        in fit("--bag", "case", "--method", "MultiInstanceAUC").err
+        in fit("--bag", "case", "--method", "MultiInstanceAUC").out
     )
 
 
 def test_evaluate_keeps_the_order_of_sets_given_in_python(cli, claims):
     tiers = claims["outcome"].map({"fraud": 1, "": 2, "ok": 3})
-    model = AutoSetAUC(order=[3, 2, 1], members=["linear"])
+    encoder = TableEncoder(numbers=["a"])  # or it is taken for a leak
+    model = AutoSetAUC(order=[3, 2, 1], members=["linear"], encoder=encoder)
     save_model(model.fit(claims[["age"]].assign(a=-tiers), tiers), "python")
     claims.assign(tier=tiers, a=-tiers).to_csv("claims.csv", index=False)
     found = cli("evaluate", "python", "claims.csv", "--set", "tier", "--json").out

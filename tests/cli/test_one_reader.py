@@ -127,7 +127,7 @@ def test_numbered_columns_are_matched_by_their_numbers(model):
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)))
     scores = model.fit(X, X[0] > 0).decision_function(X)
     assert_allclose(model.decision_function(X[[2, 0, 1]]), scores)
-    with pytest.warns(UserWarning, match="same index in another order"):
+    with pytest.raises(ValueError, match="same index in different orders"):
         model.fit(X, (X[0] > 0)[::-1])
 
 

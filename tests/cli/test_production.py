@@ -48,9 +48,9 @@ def test_evaluating_the_training_file_is_doubted(fit, cli, claims):
         "claims.csv", index=False
     )
     assert fit("--method", "AutoAUC", "--param", "members=['forest']").status == 0
-    assert (
-        "rows that the model was fitted on" in cli("evaluate", "new", "claims.csv").err
-    )
+    assert "each row has its held-out score" in cli("evaluate", "new", "claims.csv").err
+    pd.read_csv("claims.csv")[1:].to_csv("most.csv", index=False)
+    assert "rows that the model was fitted on" in cli("evaluate", "new", "most.csv").err
 
 
 def test_a_table_may_have_a_ticket_of_its_own(fit, cli, claims):

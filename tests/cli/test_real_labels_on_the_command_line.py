@@ -33,7 +33,8 @@ def test_a_plain_fit_says_what_its_figure_leaves_out(cli):
     said = words(cli("fit", "data.csv", *LABELS, *QUICK))
     assert "too high if they were found by a rule" in said
     assert "an audit" in said
-    assert "--time 'insured_on'" in said
+    linear = words(cli("fit", "data.csv", *LABELS, "--method", "WSAUC", "--out", "m"))
+    assert "along column 'insured_on'" in linear
 
 
 def test_flags_and_times_are_as_in_python(cli):
@@ -65,12 +66,12 @@ def test_flags_and_times_are_as_in_python(cli):
     assert "--time" not in said
     assert (
         f"{model.score(TABLE, Y, flagged=FLAGGED):.4f}"
-        in cli("evaluate", "model", "data.csv").out
+        in cli("evaluate", "model", "data.csv", "--in-sample").out
     )
     TABLE.to_csv("new.csv", index=False)
-    scored = cli("score", "model", "new.csv", "--probability")
+    scored = cli("score", "model", "new.csv", "--in-sample")
     assert_allclose(scored.scores, model.decision_function(TABLE), atol=1e-6)
-    assert "cannot support probabilities" in scored.err
+    assert "cannot support" in cli("score", "model", "new.csv", "--probability").error
     refused = cli(
         "fit", "data.csv", *LABELS, "--time", "age", "--method", "WSAUC", "--out", "m"
     )

@@ -39,7 +39,7 @@ def test_rules_alone_start_the_review_loop(cli, voted):
     assert "coverage" in run.out
     assert "review" in run.out
     assert "local" in Path("r.html").read_text()
-    scores = cli("score", "m", "voted.csv").scores
+    scores = cli("score", "m", "voted.csv", "--in-sample").scores
     assert_allclose(scores, load_model("m").decision_function(voted), atol=1e-6)
     without = cli("score", "m", "claims.csv")
     assert "no votes are counted" in without.err
@@ -82,13 +82,13 @@ def test_each_class_is_ranked_scored_and_evaluated(cli, kinds):
     model, table = load_model("m"), cli("score", "m", "kinds.csv").table
     assert list(table) == ["claim id", "score_Big fraud", "score_fraud", "score_ok"]
     scores = table.filter(like="score").astype(float)
-    assert_allclose(scores, model.decision_function(kinds), atol=1e-6)
+    assert_allclose(scores, model.held_out_scores_, atol=1e-6)
     assert "--class" in cli("score", "m", "kinds.csv", "--top", 3).error
     top = cli("score", "m", "kinds.csv", "--class", "big fraud", "--top", 3).scores
     assert_allclose(top, scores["score_Big fraud"].nlargest(3))
 
     found = json.loads(cli("evaluate", "m", "kinds.csv", "--json").out)
-    assert found["auc"] == pytest.approx(model.score(kinds, kinds["outcome"]))
+    assert found["auc"] == pytest.approx(model.held_out_auc_)
     one = json.loads(cli("evaluate", "m", "kinds.csv", "--class", "ok", "--json").out)
     assert one["auc"] == pytest.approx(found["classes"]["ok"]["auc"])
     worklist = cli("review", "m", "kinds.csv", "--class", "ok", "--count", 5).table

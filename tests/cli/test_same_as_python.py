@@ -52,12 +52,12 @@ def rounded(*figures):
     return tuple(f"{figure:.3f}" for figure in figures)
 
 
-@pytest.mark.parametrize("prior", [None, 0.07])
+@pytest.mark.parametrize("prior", ["auto", 0.07])
 def test_probabilities_are_those_of_python(cli, prior):
     model = AutoAUC(**QUICK).fit(TABLE, Y)
     save_model(model, "python")
     assert cli(*FIT, *LABELS).status == 0
-    flags = ["--probability", *["--unlabeled-prior", prior] * bool(prior)]
+    flags = ["--probability", "--in-sample", "--unlabeled-prior", prior]
     expected = model.probability(TABLE, unlabeled_prior=prior)
     for name in "cli", "python":
         assert_allclose(
@@ -73,7 +73,9 @@ def test_probabilities_of_classes_and_of_bags_are_those_of_python(cli):
     kinds = np.where(TRUTH > 0, "fraud", np.where(TABLE["age"] > 45, "old", "young"))
     model = OneVsRestAUC(AutoAUC(**QUICK)).fit(TABLE, kinds)
     save_model(model, "python")
-    found = cli("score", "python", "data.csv", "--class", "old", "--probability")
+    found = cli(
+        "score", "python", "data.csv", "--class", "old", "--probability", "--in-sample"
+    )
     assert_allclose(chances(found), model.probability(TABLE)[:, 1], atol=1e-6)
     assert chances(found).mean() == pytest.approx(np.mean(kinds == "old"), abs=0.02)
 
@@ -82,7 +84,9 @@ def test_probabilities_of_classes_and_of_bags_are_those_of_python(cli):
     model = AutoBagAUC(**QUICK).fit(TABLE, y)
     save_model(model, "python")
     TABLE.assign(bag=bags).to_csv("data.csv", index=False)
-    found = cli("score", "python", "data.csv", "--bag", "bag", "--probability")
+    found = cli(
+        "score", "python", "data.csv", "--bag", "bag", "--probability", "--in-sample"
+    )
     assert_allclose(chances(found), model.bag_probability(TABLE, bags), atol=1e-6)
 
 
@@ -107,7 +111,7 @@ def test_the_baseline_and_the_figure_of_sets_are_those_of_python(cli):
         model.held_out_auc_, *model.held_out_interval_
     )
     assert printed(run, "tuned") == rounded(*evaluate_fit(model, TABLE, rates).baseline)
-    found = json.loads(cli("evaluate", "cli", "data.csv", "--json").out)
+    found = json.loads(cli("evaluate", "cli", "data.csv", "--json", "--in-sample").out)
     assert found["auc"] == pytest.approx(model.score(TABLE, rates))
 
 

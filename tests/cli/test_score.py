@@ -131,12 +131,14 @@ def test_help_does_not_import_scikit_learn():
 def test_evaluate(cli, claims, model):
     scores, known = cli("score", model, "claims.csv").scores, claims["outcome"] != ""
     auc = roc_auc_score(claims["outcome"][known] == "fraud", scores[known])
-    found = cli("evaluate", model, "claims.csv", "--json", "--plot", "roc.png")
+    found = cli(
+        "evaluate", model, "claims.csv", "--in-sample", "--json", "--plot", "roc.png"
+    )
     found = json.loads(found.out)
     assert found["low"] < found["auc"] == pytest.approx(auc)
     assert found["sets"]["unlabeled"] == (~known).sum()
     assert Path("roc.png").read_bytes().startswith(b"\x89PNG")
-    swapped = ["--positive", "ok", "--negative", "fraud"]
+    swapped = ["--in-sample", "--positive", "ok", "--negative", "fraud"]
     assert f"{1 - auc:.4f} (95%" in cli("evaluate", model, "claims.csv", *swapped).out
 
 

@@ -1,0 +1,95 @@
+"""Checking a training file for entities and leaks, before any method is fitted.
+
+Only here are the id columns at hand, and is it known which columns the user named.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from .._auto import labels_of_all, leaks_to_leave_out
+from .._folds import find_entities
+from .._labels import (
+    Labels,
+    number_groups,
+    read_labels,
+    read_labels_on_bags,
+    read_labels_on_sets,
+    read_marked_labels,
+    read_outcomes,
+    refuse_unlike_classes,
+)
+from .._tables import DROPPED, IDENTIFIER, name_key, telling_sizes
+from ._label_columns import LabelColumns, read_keys
+from ._training_data import ColumnRoles, TrainingData
+
+
+def screened(
+    read: TrainingData,
+    target: LabelColumns,
+    roles: ColumnRoles,
+    directed: Sequence[str],
+) -> TrainingData:
+    """With the groups that were found, and without the columns that leak."""
+    if (labels := _labels_of(read, target)) is None:
+        return read
+    X, with_ids, findings = read.X, _with_ids(read, target), telling_sizes(labels)
+    groups = number_groups(read.marks.get("groups"), labels.n_rows)
+    if "groups" not in read.marks and (found := find_entities(with_ids, labels)):
+        groups, findings = found.groups, findings + found.findings
+        # The id column joins the table unused, so that the estimator finds the same.
+        for name in {f["column"] for f in found.findings} - {*X.column_names}:
+            X = X.append_column(name, with_ids[name])
+    given = [
+        *roles.number,
+        *roles.text,
+        *roles.date,
+        *roles.free_text,
+        roles.time,
+        *directed,
+    ]
+    keys = {name_key(name) for name in given if name}
+    named = [name for name in read.X.column_names if name_key(name) in keys]
+    leaks = leaks_to_leave_out(read.X, labels, groups, (), named)
+    names = [str(leak["column"]) for leak in leaks]
+    columns = {
+        kind: [n for n in of if n not in names] for kind, of in read.columns.items()
+    }
+    columns[DROPPED] += names
+    return replace(
+        read,
+        X=X.drop_columns(names),
+        groups=groups,
+        columns=columns,
+        findings=findings + leaks,
+    )
+
+
+def _labels_of(read: TrainingData, target: LabelColumns) -> Labels | None:
+    """``None`` if there are too few to check anything by."""
+    if target.each:
+        refuse_unlike_classes(read.y)
+        each = [read_labels(codes) for codes in read_outcomes(read.y).codes.T]
+        each = [labels for labels in each if len(labels.sets) > 1]
+        return labels_of_all(each, np.zeros(len(read.y), int)) if each else None
+    if target.set:
+        return read_labels_on_sets(read.y, None, None)
+    labels = read_labels_on_bags(read.y)
+    if len(labels.sets) < 2:
+        return None
+    return (
+        labels
+        if target.bag
+        else read_marked_labels(read.y, None, read.marks.get("reviewed"))
+    )
+
+
+def _with_ids(read: TrainingData, target: LabelColumns) -> pa.Table:
+    table = read.X
+    for name in [*read.ids, *read.columns[IDENTIFIER]]:
+        if name != target.bag and all(part.has(name) for part, _ in read.parts):
+            keys = np.concatenate([read_keys(*part, name) for part in read.parts])
+            table = table.append_column(name, pa.array(keys, pa.string()))
+    return table
