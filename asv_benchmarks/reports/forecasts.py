@@ -11,7 +11,7 @@ from sklearn_wauc import AutoAUC
 from . import common
 
 CUTS = 0.4, 0.55, 0.7, 0.8
-SET_ASIDE = ["hotel_bookings"]
+SET_ASIDE = ["hotel_bookings", "apache_commits", "flight_delays", "sba_loans"]
 
 
 def trial(path, cut, seed):
@@ -30,7 +30,7 @@ def trial(path, cut, seed):
     low, high = models[1].held_out_interval_
     yield {
         "Table": path.name.split(".")[0],
-        "shuffled less true": models[0].held_out_auc_ - plain,
+        "default less true": models[0].held_out_auc_ - plain,
         "forecast less true": models[1].held_out_auc_ - timed,
         "its size": abs(models[1].held_out_auc_ - timed),
         "coverage": low <= timed <= high,
@@ -41,7 +41,7 @@ def trial(path, cut, seed):
 
 if __name__ == "__main__":
     args = common.command_line(__doc__, splits=3).parse_args()
-    paths = sorted(Path(args.data, "timed").glob("*.csv*"))
+    paths = sorted(Path(args.data).glob("**/timed/*.csv*"))
     cases = [
         (p, cut, seed) for p in paths for cut in CUTS for seed in range(args.splits)
     ]

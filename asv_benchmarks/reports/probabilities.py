@@ -17,19 +17,24 @@ def trial(folder, name, seed, count):
     )
     known = np.random.default_rng(seed).permutation(np.flatnonzero(truth > 0))[:count]
     y = 1 * np.isin(np.arange(len(truth)), known)
-    with warnings.catch_warnings(record=True, action="always") as said:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
         model = AutoAUC(n_jobs=1, random_state=seed).fit(train, y)
-        chances = model.probability(test[:2000])
+    try:
+        chances = model.probability(test[:2000], unlabeled_prior="auto")
+    except ValueError:
+        chances = np.zeros(0)
     yield {
         "Table": name,
         "Positives": count,
-        "warned": any("cannot support" in str(w.message) for w in said),
+        "refused": not len(chances),
         "probability": chances,
-        "truth": test_truth[:2000] > 0,
+        "truth": test_truth[: len(chances)] > 0,
     }
 
 
 def errors(records):
+    if records["refused"].all():
+        return {"refused": 1.0}
     rows = pd.DataFrame(
         {k: np.concatenate([*records[k]]) for k in ("probability", "truth")}
     )
@@ -45,7 +50,7 @@ def errors(records):
         .max(),
         "worst step of 0.1": by_value["mean"].abs().max(),
         "highest": rows["probability"].max(),
-        "warned": records["warned"].mean(),
+        "refused": records["refused"].mean(),
     }
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
-from sklearn_wauc import WSAUC, AutoAUC, BiasedLabelsWarning
+from sklearn_wauc import WSAUC, AutoAUC
 from sklearn_wauc._core.data import Features
 from sklearn_wauc._labels import looks_picked, read_labels
 from sklearn_wauc.review import audit, plan_review
@@ -84,8 +84,7 @@ def checks(case):
         y = raw_tables.weaken(case.truth, "semi", 100 * case.seed + seed)
         alarms.append(looks_picked(Features(case.X), read_labels(y)) is not None)
     start = process_time()
-    with warnings.catch_warnings(action="ignore", category=BiasedLabelsWarning):
-        WSAUC().fit(case.X, y)
+    WSAUC().fit(case.X, y)
     middle = process_time()
     looks_picked(Features(case.X), read_labels(y))
     cost = (process_time() - middle) / (middle - start)
