@@ -24,8 +24,12 @@ def prior_interval_of(
         return _share_by_verdicts(labeled, drawn, confidence)
     found = share_interval(held_out, sets, labeled.known_shares, confidence)
     estimate, low, high = prior_after_review(labeled, found).tolist()
-    if labeled.channels is not None or labeled.pooled_share:
-        low, high = 0.0, 1.0  # nothing shows what a rule missed
+    if (
+        labeled.channels is not None
+        or labeled.pooled_share
+        or labeled.has_unmarked_finds
+    ):
+        low, high = 0.0, 1.0  # nothing shows what a rule or a review missed
     return Interval(estimate, low, high)
 
 

@@ -60,7 +60,7 @@ class ScoreSummary(HasCaches):
     #: From random verdicts: the prior with its interval, and the share of positives in
     #: all rows if none, or all, of the unreviewed are. The sets are then pure.
     audited: Sequence[float] = ()
-    #: Whether an earlier rule found the positives.
+    #: Whether an earlier rule, or an unmarked review, found the positives.
     is_flagged: bool = False
     #: The shares of positives of ordered sets, which overrule the codes.
     rates: Sequence[float] = ()
@@ -153,7 +153,7 @@ def summarise_scores(labels: Labels, held_out: Array) -> ScoreSummary | None:
         found,
         before_review=[prior_before_review(labels, end) for end in (0, 1)],
         verdicts=[np.sort(held_out[rows]) for rows in checked_rows],
-        is_flagged=labels.channels is not None,
+        is_flagged=labels.channels is not None or labels.has_unmarked_finds,
         is_plain=labels.classes.tolist() == [0, 1] and not labels.is_marked,
         looks_swapped=looks_swapped(labels, np.where(is_tested, held_out, np.nan)),
     )
@@ -285,8 +285,8 @@ def _refusal(
         )
     if summary.is_flagged and lacks_prior:
         return (
-            f"{cannot}: a rule found the positives, and nothing shows what it missed. "
-            f"{fix}"
+            f"{cannot}: a rule found the positives, or an unmarked review did, and "
+            f"nothing shows what it missed. {fix}"
         )
     scores = np.concatenate(summary.scores)
     mass = np.concatenate([rows.mass for rows in sets])

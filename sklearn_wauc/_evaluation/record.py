@@ -150,11 +150,34 @@ def figure_of(
     """The AUC that is reported, and for a forecast that of each period."""
     if not is_forecast:
         compared = replace(labels.compared(), is_cross_fitted=True)
-        return interval_or_nan(compared, scores), None
+        found = interval_or_nan(compared, scores)
+        if labels.has_unmarked_finds:
+            found = _without_flattery(found, labels, compared, scores)
+        return found, None
     assert labels.periods is not None
     assert labels.times is not None
     periods = by_period(labels.compared(), scores, labels.periods, labels.times)
     return forecast_of(periods), periods
+
+
+def _without_flattery(
+    found: Interval, labels: Labels, compared: ComparedRows, scores: Array
+) -> Interval:
+    """An unmarked review found positives at the top, which raise the AUC.
+
+    Below the part that it reached the AUC is too low, so the truth lies between.
+    """
+    assert labels.verdicts is not None
+    reached = scores[labels.verdicts[0].rows]
+    if np.isnan(reached).all():
+        return found
+    below = interval_or_nan(
+        compared.part(scores < np.nanquantile(reached, 0.1)), scores
+    )
+    if not below.estimate < found.estimate:
+        return found
+    estimate = (found.estimate + below.estimate) / 2
+    return Interval(estimate, float(np.fmin(below.low, found.low)), found.high)
 
 
 def evaluate_new_rows(

@@ -40,7 +40,7 @@ _WITH_ATTRIBUTES, _ANY_COLUMN = Bar(8, 0.72), Bar(20, 0.88)
 _TEXTS, _TWINS = Bar(8, 0.55), Bar(8, 0.85)  # among all rows, and those with a twin
 _LEAST_Z = 4.0
 _OVER_NEIGHBOURS = 0.15  # in AUC: what equal numbers tell beyond the next ones
-_MOST_PAIRED, _MOST_JUDGED, _OVER_CHANCE = 5, 3000, 3.0
+_MOST_PAIRED, _MOST_JUDGED, _OVER_CHANCE = 5, 3000, 1.5
 
 _ACTION = (
     "So they stay in one fold, and the AUC is for rows unlike those seen. To choose "

@@ -38,6 +38,10 @@ _BASES = {
     f"{_AUDIT}",
 }
 _AFTER_A_REVIEW = " Finds that were picked for resembling the positives raise it too."
+_UNMARKED_FINDS = (
+    " An unmarked review found some of the positives. So the figure of fitting is "
+    "midway between that AUC and the one below the top of the list."
+)
 
 
 @dataclass(frozen=True)
@@ -131,4 +135,6 @@ def compared_rows(labeled: Labels) -> ComparedRows:
     basis = _BASES["picked" if labeled.pooled_share else codes]
     if labeled.verdicts and labeled.verdicts[1] and UNLABELED in codes:
         basis += _AFTER_A_REVIEW
+    if labeled.has_unmarked_finds:
+        basis += _UNMARKED_FINDS
     return ComparedRows(low, high, what, basis)

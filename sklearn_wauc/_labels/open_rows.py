@@ -66,7 +66,8 @@ def _fall(when: Array, is_labelled: Array, mass: Array) -> int:
     n_after, share = n[-1] - n[cuts], hits[-1] / n[-1]
     before, after = hits[cuts] / n[cuts], (hits[-1] - hits[cuts]) / n_after
     z = (before - after) / np.sqrt(share * (1 - share) * (1 / n[cuts] + 1 / n_after))
-    z[(after > _FALL * before) | (hits[cuts] < hits[-1] / 2)] = 0
+    # Where few rows ever get a label, a fall shows only who was picked.
+    z[(after > _FALL * before) | (before < 0.5) | (hits[cuts] < hits[-1] / 2)] = 0
     return int(cuts[z.argmax()]) + 1 if z.max() > _CLEAR_Z else 0
 
 

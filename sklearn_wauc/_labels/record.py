@@ -16,6 +16,8 @@ from .origins import HeldOutRanker
 from .periods import Times, periods_of
 from .values import show_values
 
+_A_REVIEW = 10  # picked negatives; set by hand
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -118,6 +120,12 @@ class Labels:
     def given_times(self) -> Times | None:
         """The times that the user gave. Only these change what is learnt."""
         return None if self.are_times_found else self.times
+
+    @property
+    def has_unmarked_finds(self) -> bool:
+        """Whether a review that left many negatives must have found positives too."""
+        is_large = self.verdicts is not None and len(self.verdicts[0]) >= _A_REVIEW
+        return self.looks_picked and is_large
 
     def contrasts(self) -> list[list[RowSet]]:
         """The (low, high) cases by which to check the table for leaks and entities."""

@@ -18,10 +18,10 @@ from .frames import column_of, names_of, rows_of
 from .numbers import POINT
 
 # All set by hand. A copy alone reaches this AUC, with under half the others' errors.
-_LEAST_AUC, _ERROR_RATIO = 0.85, 2.0
-# Or it is filled in for so many of the positives, and for hardly any other row.
+_LEAST_AUC, _SURE_AUC, _ERROR_RATIO = 0.85, 0.95, 2.0
+# Or it is filled in for so many of one class, and for hardly any other row.
 # That must be more than the others find with twice as many mistakes.
-_LEAST_FILLED, _MOST_STRAY, _MORE_FOUND = 0.6, 0.005, 0.15
+_LEAST_FILLED, _MOST_STRAY, _MORE_FOUND = 0.45, 0.005, 0.15
 _APART = 1.8  # each class's distance from the cut, in its own spreads
 _FEWEST_CASES, _MOST_CASES, _MOST_COLUMNS = 10, 1500, 1000
 _FEW_VALUES, _MOST_LEAKS, _LEAST_OTHERS = 10, 5, 3
@@ -49,8 +49,8 @@ class _Cases(NamedTuple):
 class _Suspect(NamedTuple):
     auc: float
     name: str
-    #: Whether its gaps, or one value, do that; and if hardly a low row is filled in,
-    #: the share of the high ones that are.
+    #: Whether its gaps, or one value, do that; and if one class is hardly filled
+    #: in, the share of the other that is.
     is_plain: bool
     filled: float
 
@@ -122,28 +122,39 @@ def _suspect(
     is_gap, is_high = np.isnan(values), cases.is_high
     distinct, cells, counts = np.unique(values, return_inverse=True, return_counts=True)
     is_usual = cells == np.argmax(counts * ~np.isnan(distinct))
-    marks = [
-        m
-        for each in (is_gap, is_usual, is_gap | is_usual)
-        for m in cases.pooled(1.0 * each)
-    ]
-    rates = np.array([[m[is_high].mean(), m[~is_high].mean()] for m in marks])
-    rates = np.r_[rates, 1 - rates]
-    plain = 0.5 + np.max(rates[:, 0] - rates[:, 1]) / 2
-    filled = rates[rates[:, 1] <= _MOST_STRAY, 0].max(initial=0)
-    best = 0.5
+    plain = [is_gap, is_usual, is_gap | is_usual]
+    by_value = []
     if not are_numbers or len(distinct) <= _FEW_VALUES:
-        best = max(auc(s, *cases.sides) for s in cases.pooled(_rates(cells, cases)))
-    elif not is_gap.all():
-        for each in cases.pooled(np.nan_to_num(values, nan=np.nanmedian(values))):
-            lead = auc(each, *cases.sides) - 0.5
-            if 0.5 + abs(lead) > _LEAST_AUC and _lie_apart(
-                np.sign(lead) * each, is_high
-            ):
-                best = max(best, 0.5 + abs(lead))
-    if max(plain, best) < _LEAST_AUC and filled < _LEAST_FILLED:
+        by_value = [_rates(cells, cases) > is_high[cases.of_row].mean()]
+    by_plain, best = (_as_copy(marks, cases) for marks in (plain, by_value))
+    for each in cases.pooled(np.nan_to_num(values)) if not by_value else ():
+        lead = auc(each, *cases.sides) - 0.5
+        if 0.5 + abs(lead) > _LEAST_AUC and _lie_apart(np.sign(lead) * each, is_high):
+            best = max(best, 0.5 + abs(lead))
+    # A value that only low rows have is often an honest cause. A filled gap seldom is.
+    rates = np.r_[
+        _shares_marked(plain, cases), _shares_marked([is_gap], cases)[:, ::-1]
+    ]
+    filled = rates[rates[:, 1] <= _MOST_STRAY, 0].max(initial=0)
+    if max(by_plain, best) < _LEAST_AUC and filled < _LEAST_FILLED:
         return None
-    return _Suspect(max(plain, best), name, plain > best - 0.02, filled)
+    strength = max(by_plain, best, 0.5 + filled / 2)
+    return _Suspect(strength, name, by_plain > best - 0.02, filled)
+
+
+def _shares_marked(marks: list[Array], cases: _Cases) -> Array:
+    """For each mark and its opposite, its shares of the high and of the low cases."""
+    pooled = [each for mark in marks for each in cases.pooled(1.0 * mark)]
+    shares = [[m[cases.is_high].mean(), m[~cases.is_high].mean()] for m in pooled]
+    return np.r_[shares, 1 - np.array(shares)].reshape(-1, 2)
+
+
+def _as_copy(marks: list[Array], cases: _Cases) -> float:
+    """The best AUC of a mark that seldom errs, or only one way, unlike a test."""
+    hits, strays = _shares_marked(marks, cases).T
+    aucs = 0.5 + (hits - strays) / 2
+    is_copy = (aucs >= _SURE_AUC) | (np.minimum(1 - hits, strays) <= 2 * _MOST_STRAY)
+    return float(aucs[is_copy].max(initial=0.5))
 
 
 def _rates(cells: Array, cases: _Cases) -> Array:
@@ -186,6 +197,8 @@ def _beyond_the_others(
         is_telling = error + 2 * noise < 0.5 and len(others) >= _LEAST_OTHERS
         fpr, tpr, _ = roc_curve(cases.is_high, scores)
         found = np.interp(2 * _MOST_STRAY, fpr, tpr) + 1 / np.sqrt(fewest)
+        cleared = np.interp(2 * _MOST_STRAY, 1 - tpr[::-1], 1 - fpr[::-1])
+        found = max(found, cleared)
         kept = [
             each
             for each in suspects

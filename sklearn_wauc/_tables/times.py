@@ -23,8 +23,8 @@ from .reader import read_dates, read_table
 from .schema import DATE
 
 _PERIODS = 4  # to forecast, unless cv is a number
-_BIRTH = re.compile(
-    r"(?i)birth|born|geburt|naissance|nacimiento|(^|[^a-z])dob($|[^a-z])"
+_NO_EVENT = re.compile(
+    r"(?i)birth|born|geburt|naissance|nacimiento|(^|[^a-z])dob($|[^a-z])|expir|since"
 )
 _LONGEST_SPAN = 25 * 365.25 * 86_400  # of nine tenths of the rows; births span more
 
@@ -56,7 +56,7 @@ def event_dates(encoder: Any, table: Any) -> dict[str, Times]:
     """The date columns that could say when each row arose, as a birth does not."""
     found, spans = {}, {}
     for name, kind in getattr(encoder, "kinds_", {}).items():
-        if kind == DATE and not _BIRTH.search(name):
+        if kind == DATE and not _NO_EVENT.search(name):
             values = dates_in(encoder, table, name).values
             early, middle, late = np.quantile(values, [0.05, 0.5, 0.95])
             if values.min() < middle and late - early < _LONGEST_SPAN:

@@ -326,3 +326,26 @@ def test_sola_takes_plain_short_steps_only_where_labels_come_in_runs():
         wauc.SOLA().fit(X[k], y[k])._feed_.learner for k in (slice(None), in_runs)
     )
     assert drifting.block_length() < shuffled.block_length() / 3
+
+
+def test_an_honest_grade_or_test_is_no_leak():
+    rng = np.random.default_rng(0)
+    grade = np.round(rng.normal(2, 0.8, 800) + 2 * (TRUTH > 0)).clip(1, 5)
+    for column in grade, np.where((TRUTH > 0) ^ (DRAWS < 0.09), "pos", "neg"):
+        assert not AutoAUC(**LINE).fit(CLAIMS.assign(test=column), TRUTH).findings_
+
+
+def test_an_unmarked_review_supports_no_probabilities_and_flatters_less():
+    X, truth = datasets.make_gaussian_ranking(
+        2000, auc=0.75, positive_share=0.25, random_state=0
+    )
+    y = datasets.hide_labels(truth, keep=(0.3, 0), random_state=0)
+    top = np.argsort(-np.where(y, -np.inf, WSAUC().fit(X, y).decision_function(X)))[
+        :200
+    ]
+    y[top] = truth[top]
+    model = AutoAUC(**LINE).fit(X, y)
+    assert model.held_out_auc_ < roc_auc_score(y > 0, model.held_out_scores_) - 0.03
+    assert model.held_out_interval_[0] < 0.75 < model.held_out_interval_[1]
+    with pytest.raises(ValueError, match="unmarked review"):
+        model.probability(X)
