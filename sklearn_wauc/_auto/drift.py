@@ -17,8 +17,8 @@ from .dataset import Dataset
 from .settings import BlendSettings
 
 # Set by hand. A forecast is clearly lower by so much, and by so many standard errors.
-_LEAST_FALL, _CLEAR_Z, _WORTH_A_FORECAST_Z = 0.01, 2.0, 1.5
-_RUNS_PER_Z = 2.0  # labels in runs must be twice as clear
+_LEAST_FALL, _CLEAR_Z, _WORTH_A_FORECAST_Z = 0.01, 2.5, 2.0
+_RUNS_Z = 3.0
 _SLICES = 12  # of the later half of time
 
 
@@ -46,16 +46,16 @@ def find_drift(
         folds, findings = dataset.forward_folds(timed)
         timed = timed.noting(*findings)
         rough = _rough_forecast(dataset, timed, scores, folds)
-        sign = np.fmax((shuffled.estimate - rough) / noise, _runs(timed) / _RUNS_PER_Z)
-        tried.append((sign, name, timed, folds))
-    sign, name, timed, folds = max(tried, key=lambda each: np.nan_to_num(each[0]))
-    if not sign > _WORTH_A_FORECAST_Z:
+        fall = np.nan_to_num(shuffled.estimate - rough)
+        tried.append((_runs(timed) > _RUNS_Z, fall, name, timed, folds))
+    has_runs, fall, name, timed, folds = max(tried, key=lambda each: each[:2])
+    if not (has_runs or fall > _WORTH_A_FORECAST_Z * noise):
         return None
     forward = forecast(folds)
     figure = figure_of(timed, timed.case_scores(forward.scores), True)[0].estimate
     fall = shuffled.estimate - figure
-    # The clearer it is already that the table drifts, the less the fall must prove.
-    if not fall > max((_CLEAR_Z + _WORTH_A_FORECAST_Z - sign) * noise, _LEAST_FALL):
+    # Labels in runs prove a drift already, so the fall need not.
+    if not fall > max(0 if has_runs else _CLEAR_Z * noise, _LEAST_FALL):
         return None
     message = (
         f"Forward along column {name!r} the AUC is {fall:.3f} lower than in shuffled "

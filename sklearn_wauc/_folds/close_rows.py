@@ -6,7 +6,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.neighbors import NearestNeighbors
 
 from .._core.curves import auc
-from .._core.data import Fold, RowSet, Views, thin
+from .._core.data import Fold, RowSet, Views, openmp_threads, thin
 from .._core.types import Array
 from .entities import Entities, grouping_finding
 
@@ -57,6 +57,7 @@ def find_close_rows(views: Views, sides: Array, fold: Fold) -> Entities | None:
 def _neighbours(known: Array, new: Array | None) -> tuple[Array, Array]:
     """The nearest rows, and how many lie before the last jump in their distances."""
     search = NearestNeighbors(n_neighbors=_MOST_TWINS + _BEYOND, algorithm="brute")
-    distances, nearest = search.fit(known).kneighbors(new)
+    with openmp_threads(None):  # which is safe in a forked child
+        distances, nearest = search.fit(known).kneighbors(new)
     is_jump = distances[:, :_MOST_TWINS] < _JUMP * distances[:, 1 : _MOST_TWINS + 1]
     return nearest, (is_jump * np.arange(1, _MOST_TWINS + 1)).max(axis=1)

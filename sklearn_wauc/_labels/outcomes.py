@@ -114,13 +114,15 @@ def refuse_gaps_as_classes(outcomes: Outcomes, held_out: Array) -> None:
         """How far class k's AUC is above one half."""
         among = among & ~np.isnan(held_out[:, k])
         sides = [RowSet(np.flatnonzero(among & (codes[:, k] == s))) for s in (1, -1)]
-        return auc(np.nan_to_num(held_out[:, k]), *sides) - 0.5 if all(sides) else 0.0
+        return (
+            auc(np.nan_to_num(held_out[:, k]), *sides) - 0.5 if all(sides) else np.nan
+        )
 
     own = lead(0, codes[:, 0] != UNLABELED)
     others = np.mean([lead(k, codes[:, 0] == NEGATIVE) for k in range(1, len(names))])
     sizes = [max(np.sum(codes[:, 0] == code), 1) for code in (NEGATIVE, POSITIVE)]
-    noise = np.sqrt(np.sum(np.divide(1, sizes)) / 12)
-    if others > max(_MIXTURE_FACTOR * own, max(own, 0) + _CLEAR_Z * noise):
+    noise = np.sqrt(np.sum(np.divide([5, 1], sizes)) / 12)  # of the two leads' gap
+    if others > _MIXTURE_FACTOR * own and others > max(own, 0) + _CLEAR_Z * noise:
         raise ValueError(
             "The class -1 looks like a mixture of the others, as the unlabeled rows of "
             "sklearn.semi_supervised do. Replace it with NaN or None (--unlabeled -1); "

@@ -106,9 +106,10 @@ def fit(
         if labeled.verdicts is None:
             return features, labeled
         negatives = (y if is_lazy(y) else as_array(y)) < 0
-        return survey(
+        features, pooled, _ = survey(
             Chunks(X, ChunkLabels(y, sample_weight, negatives)), reader, diagonal
-        )[:2]
+        )
+        return features, pooled.noting(*labeled.findings)
 
     fit_from(estimator, read)
     if isinstance(estimator, WSAUC):

@@ -13,7 +13,6 @@ from sklearn_wauc import (
     AutoAUC,
     AutoBagAUC,
     AutoSetAUC,
-    BiasedLabelsWarning,
     OneVsRestAUC,
     UmAUC,
     distributed,
@@ -51,10 +50,9 @@ def test_default_wsauc_agrees_with_memory(case):
 
 @pytest.mark.slow
 def test_unmarked_verdicts_do_not_invert_the_model():
-    with pytest.warns(BiasedLabelsWarning):
-        assert (
-            distributed.fit(WSAUC(), LAZY, CASES["reviewed"][0]).score(X, TRUTH) > 0.85
-        )
+    for model in WSAUC(), SAMULT():
+        assert distributed.fit(model, LAZY, CASES["reviewed"][0]).score(X, TRUTH) > 0.85
+        assert [each["kind"] for each in model.findings_] == ["picked negatives"]
 
 
 def test_autoauc_on_a_raw_frame_and_its_top_rows():

@@ -13,19 +13,14 @@ X, TRUTH = make_gaussian_ranking(3000, 4, auc=0.8, positive_share=0.15, random_s
 
 
 @pytest.mark.slow
-def test_five_positives_give_no_certainty_and_say_so():
-    errors = []
+def test_five_positives_support_no_probabilities_without_a_prior():
     for seed in range(8):
         known = np.random.default_rng(seed).choice(np.flatnonzero(TRUTH > 0), 5, False)
-        with pytest.warns(UserWarning, match="cannot support probabilities"):
-            model = CalibratedRanker(unlabeled_prior="auto").fit(
-                X, 1 * np.isin(range(3000), known)
-            )
-        chances = model.predict_proba(X)[:, 1]
-        assert chances.max() < 0.9
-        top = chances.argsort()[-300:]
-        errors.append(chances[top].mean() - np.mean(TRUTH[top] > 0))
-    assert abs(np.mean(errors)) < 0.15
+        y = 1 * np.isin(range(3000), known)
+        with pytest.raises(ValueError, match="cannot support probabilities"):
+            CalibratedRanker(unlabeled_prior="auto").fit(X, y)
+    chances = CalibratedRanker(unlabeled_prior=0.15).fit(X, y).predict_proba(X)[:, 1]
+    assert chances.mean() == pytest.approx(0.15, abs=0.03)
 
 
 def test_many_clean_labels_give_platts_curve():

@@ -91,18 +91,19 @@ def test_rows_of_one_kind_are_no_near_copies():
 
 
 @pytest.mark.slow
-def test_a_memorised_column_is_named_and_groups_end_the_warning():
+def test_a_memorised_column_makes_the_folds():
     table, y = noise(0, n=150)
     rng, who = np.random.default_rng(1), np.arange(150).repeat(8)
     table = table.iloc[who].assign(x1=rng.normal(size=1200), x2=rng.normal(size=1200))
-    with pytest.warns(UserWarning, match="same value of column 'x0'.*groups="):
-        assert AutoAUC(members=TREES).fit(table, y[who]).held_out_auc_ > 0.7
-    assert AutoAUC(members=TREES).fit(table, y[who], groups=who).held_out_auc_ < 0.62
+    model = AutoAUC(members=TREES)
+    assert model.fit(table, y[who], groups=False).held_out_auc_ > 0.7
+    assert model.fit(table, y[who]).held_out_auc_ < 0.62
+    assert model.findings_[0]["column"] == "x0"
 
 
 @pytest.mark.slow
-def test_copies_with_jitter_are_remarked():
+def test_copies_with_jitter_stay_in_one_fold():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(400, 5)).repeat(2, 0) + 1e-3 * rng.normal(size=(800, 5))
-    with pytest.warns(UserWarning, match="near copy.*groups="):
-        AutoAUC(members=TREES).fit(X, rng.integers(2, size=400).repeat(2))
+    model = AutoAUC(members=TREES).fit(X, rng.integers(2, size=400).repeat(2))
+    assert model.held_out_auc_ < 0.6

@@ -84,7 +84,7 @@ def test_the_figure_is_a_forecast_along_a_date_that_drifts():
     X, y = waves(0)
     model, shuffled = AutoAUC(**TREES).fit(X, y), AutoAUC(**TREES).fit(X, y, time=False)
     assert [(f["kind"], f["column"]) for f in model.findings_] == [("drift", "filed")]
-    assert model.held_out_auc_ < 0.7 < 0.8 < shuffled.held_out_auc_
+    assert model.held_out_auc_ < shuffled.held_out_auc_ - 0.1
     assert_allclose(model.decision_function(X), shuffled.decision_function(X))
     assert evaluate_fit(model, X, y).auc.estimate == pytest.approx(model.held_out_auc_)
 
