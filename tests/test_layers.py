@@ -52,7 +52,14 @@ EXTRAS = {
     "_members": {"lightgbm"},
     "datasets": {"pandas"},
     # Arrow only once it is given Arrow's arrays.
-    "_tables": {"pyarrow", "sentence_transformers", "tqdm", "transformers"},
+    "_tables": {
+        "pyarrow",
+        "diskcache",
+        "huggingface_hub",
+        "sentence_transformers",
+        "tqdm",
+        "transformers",
+    },
     "_reports": {"jinja2", "matplotlib"},
     "persistence": {"skops"},
     "plotting": {"matplotlib"},

@@ -1,6 +1,7 @@
 """Texts as vectors, from a sentence-transformers model or any transformer of texts."""
 
 import os
+import shlex
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
@@ -19,8 +20,8 @@ from .columns import Column
 from .text import ONLY_NGRAMS
 from .vector_cache import recall, remember
 
-#: A fitted embedder: the "name" and the "probes" of a model, or else a "transformer"
-#: and a "key" for its vectors. Model files store it.
+#: A fitted embedder: the "name", "revision" and "probes" of a model, or else a
+#: "transformer" and a "key" for its vectors. Model files store it.
 Embedder = dict[str, Any]
 
 # A model's vectors of these are its fingerprint. The last shows where it cuts a text.
@@ -43,14 +44,40 @@ def fit_embedder(given: Any, texts: list[str]) -> Embedder:
             )
         return {"transformer": clone(given).fit(texts), "key": uuid4().hex}
     name = _name_of(given)
-    return {"given": os.fspath(given), "name": name, "probes": _model(name)[1]}
+    probes = _model(name, None, may_download=True)[1]
+    return {
+        "given": os.fspath(given),
+        "name": name,
+        "revision": _revision_of(name),
+        "probes": probes,
+    }
+
+
+def _repository_of(name: str) -> str:
+    return name if "/" in name else f"sentence-transformers/{name}"
+
+
+def _revision_of(name: str) -> str | None:
+    """The commit of a model that was just opened by its name; ``None`` for a folder."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if os.path.isabs(name):
+        return None
+    cache = os.environ.get("SENTENCE_TRANSFORMERS_HOME")
+    paths = (
+        try_to_load_from_cache(n, "config.json", cache)
+        for n in (_repository_of(name), name)
+    )
+    return next(
+        (Path(path).parent.name for path in paths if isinstance(path, str)), None
+    )
 
 
 def _name_of(given: Any) -> str:
     return os.path.abspath(given) if os.path.isdir(given) else os.fspath(given)
 
 
-def _model(name: str) -> tuple[Any, Array]:
+def _model(name: str, revision: str | None, may_download: bool) -> tuple[Any, Array]:
     """A model and its fingerprint. A folder is opened again if its files change."""
     if os.path.isabs(name) and not os.path.isdir(name):
         raise ValueError(
@@ -59,11 +86,13 @@ def _model(name: str) -> tuple[Any, Array]:
         )
     files = [path for path in Path(name).rglob("*") if path.is_file()]
     stamps = [(path, path.stat().st_mtime_ns, path.stat().st_size) for path in files]
-    return _opened(name, frozenset(stamps))
+    return _opened(name, revision, may_download, frozenset(stamps))
 
 
 @lru_cache(maxsize=2)
-def _opened(name: str, stamps: frozenset[Any]) -> tuple[Any, Array]:
+def _opened(
+    name: str, revision: str | None, may_download: bool, stamps: frozenset[Any]
+) -> tuple[Any, Array]:
     with needs_extra("text", "embedder="):
         from sentence_transformers import SentenceTransformer
         from transformers.utils import logging
@@ -71,9 +100,21 @@ def _opened(name: str, stamps: frozenset[Any]) -> tuple[Any, Array]:
     had_bars = logging.is_progress_bar_enabled()
     logging.disable_progress_bar()
     try:
-        model = SentenceTransformer(name, trust_remote_code=False)
+        model = SentenceTransformer(
+            name,
+            revision=revision,
+            local_files_only=not may_download,
+            trust_remote_code=False,
+        )
         return model, _encode(model, _PROBES)
     except Exception as error:  # the library and the hub have many kinds of their own
+        if not (may_download or os.path.isabs(name)) and isinstance(error, OSError):
+            pinned = f" --revision {shlex.quote(revision)}" if revision else ""
+            raise ValueError(
+                f"The embedder {name!r} is not on this machine, and scoring downloads "
+                "nothing. If you trust it, fetch it with: hf download "
+                f"{shlex.quote(_repository_of(name))}{pinned}"
+            ) from error
         cause = "it needs code of its own, which is never run"
         cause = (
             cause if "trust_remote_code" in str(error) else str(error).split("\n")[0]
@@ -119,7 +160,8 @@ def _by_model(texts: list[str], embedder: Embedder, given: Any) -> dict[str, Arr
     if isinstance(given, str | os.PathLike):
         is_beside = os.path.isdir(given) and not os.path.isdir(name)
         name = _name_of(given) if is_beside or str(given) != embedder["given"] else name
-    model, probes = _model(name)
+    revision = embedder.get("revision") if name == embedder["name"] else None
+    model, probes = _model(name, revision, may_download=False)
     fitted = embedder["probes"]
     if probes.shape != fitted.shape or np.abs(probes - fitted).max() > _TOLERANCE:
         raise ValueError(

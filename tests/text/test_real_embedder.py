@@ -81,3 +81,25 @@ def test_a_models_own_code_is_not_run(library, tmp_path):
     with pytest.raises(ValueError, match="code of its own"):
         AutoAUC(embedder="folder").fit(TABLE, Y)
     assert not (tmp_path / "was_run").exists()
+
+
+def test_no_vector_goes_to_disk_unasked(tmp_path, monkeypatch):
+    monkeypatch.delenv("SKLEARN_WAUC_CACHE")
+    monkeypatch.setattr("diskcache.Cache", None)
+    AutoAUC(embedder=NAME).fit(TABLE, Y).decision_function(NEW)
+    assert not list(tmp_path.iterdir())
+
+
+def test_scoring_keeps_to_the_revision_and_downloads_nothing(library, monkeypatch):
+    model, asked = AutoAUC(embedder=NAME).fit(TABLE, Y), []
+    revision, real = model.encoder_._embedder_["revision"], library.SentenceTransformer
+    assert len(revision) == 40
+    embedding._opened.cache_clear()
+    monkeypatch.setattr(
+        library, "SentenceTransformer", lambda *a, **k: asked.append(k) or real(*a, **k)
+    )
+    model.decision_function(NEW)
+    assert (asked[0]["revision"], asked[0]["local_files_only"]) == (revision, True)
+    model.encoder_._embedder_["revision"] = "0" * 40
+    with pytest.raises(ValueError, match=f"hf download {NAME} --revision 0000"):
+        model.decision_function(NEW)
