@@ -7,9 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from .._base import ranking_scores
-from .._core.data import hash_rows
+from .._core.data import hash_rows, slices
 from .._core.types import Array
 from .._tables import column_of
+
+_BYTES_AT_ONCE = 2**23
 
 
 class CellMixer:
@@ -18,6 +20,8 @@ class CellMixer:
     def __init__(self, estimator: Any, *tables: Any) -> None:
         self._estimator, self._rows = estimator, _stacked(tables)
         self.width: int = self._rows.shape[1]
+        row_bytes = _size_of(self._rows) / max(self._rows.shape[0], 1)
+        self._rows_at_once = max(int(_BYTES_AT_ONCE / (row_bytes + 1)), 1)
         self._leaders = np.transpose([self._equals(k) for k in range(self.width)])
 
     def scores(self, sources: Array) -> Array:
@@ -28,9 +32,12 @@ class CellMixer:
         sources = np.take_along_axis(self._leaders, sources, axis=0)
         hashes = hash_rows(sources.astype(float))
         _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
-        return ranking_scores(self._estimator, _mixed(self._rows, sources[first]))[
-            places
-        ]
+        # In their first order, a block of rows has few different texts.
+        order, scores = np.argsort(first), np.empty(len(first))
+        for block in slices(len(first), self._rows_at_once):
+            mixed = _mixed(self._rows, sources[first[order[block]]])
+            scores[order[block]] = ranking_scores(self._estimator, mixed)
+        return scores[places]
 
     def _equals(self, position: int) -> Array:
         """For each row, the first that has the same cell in a column."""
@@ -51,6 +58,13 @@ def as_rows(X: Any) -> Any:
 
 def as_dense(X: Any) -> Any:
     return X.toarray() if sparse.issparse(X) else X
+
+
+def _size_of(X: Any) -> float:
+    """In bytes, for an array or any kind of frame."""
+    if hasattr(X, "memory_usage"):
+        return X.memory_usage(deep=True).sum()
+    return X.estimated_size() if hasattr(X, "estimated_size") else X.nbytes
 
 
 def _library(frame: Any) -> Any:

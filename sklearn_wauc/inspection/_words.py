@@ -1,12 +1,13 @@
 """The words of a text that moved a row's score."""
 
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._base import ranking_scores
-from .._core.data import slices
 from .._tables import (
     as_table,
     column_of,
@@ -19,7 +20,8 @@ from .._tables import (
 )
 
 _MOST_WORDS = 200  # of a text
-_ROWS_AT_ONCE = 40
+# Texts share the work on their words, but each holds a whole copy of itself.
+_CHARACTERS_AT_ONCE, _FEWEST_AT_ONCE = 500_000, 20
 
 
 def word_contributions(estimator: Any, X: Any, column: str) -> list[dict[str, float]]:
@@ -62,33 +64,38 @@ def word_contributions(estimator: Any, X: Any, column: str) -> list[dict[str, fl
     X = as_table(X)
     (position,) = find_columns([column], names_of(X) or [], "X")
     texts = column_of(X, position, column).texts_of(np.arange(X.shape[0]))
-    found: list[dict[str, float]] = []
-    for block in slices(len(texts), _ROWS_AT_ONCE):
-        shorter = [_without_each_word(text) for text in texts[block]]
-        sizes = [1 + len(variants) for variants in shorter]
-        cells = [
-            cell
-            for text, variants in zip(texts[block], shorter, strict=True)
-            for cell in (text, *variants.values())
-        ]
-        rows = rows_of(X, np.arange(len(texts))[block].repeat(sizes))
+    scores: list[dict[str | None, float]] = [{} for _ in texts]
+    for batch in _batches(texts):
+        rows, words, cells = zip(*batch, strict=True)
+        changed = with_text(rows_of(X, np.array(rows)), position, list(cells))
         with only_ngrams():
-            scores = ranking_scores(estimator, with_text(rows, position, cells))
-        for variants, of_row in zip(
-            shorter, np.split(scores, np.cumsum(sizes)[:-1]), strict=True
-        ):
-            effects = zip(variants, (of_row[0] - of_row[1:]).tolist(), strict=True)
-            found.append(dict(sorted(effects, key=lambda effect: -effect[1])))
-    return found
+            found = ranking_scores(estimator, changed).tolist()
+        for row, word, score in zip(rows, words, found, strict=True):
+            scores[row][word] = score
+    effects = ({w: s[None] - s[w] for w in s if w is not None} for s in scores)
+    return [dict(sorted(each.items(), key=lambda pair: -pair[1])) for each in effects]
 
 
-def _without_each_word(text: str) -> dict[str, str]:
+def _batches(texts: list[str]) -> Iterator[list[tuple[int, str | None, str]]]:
+    """Triples of a row, a word or None, and its text without that word."""
+    batch, size = list[tuple[int, str | None, str]](), 0
+    for row, text in enumerate(texts):
+        for word, shorter in chain([(None, text)], _without_each_word(text)):
+            batch.append((row, word, shorter))
+            if (size := size + len(shorter) + 1) > _CHARACTERS_AT_ONCE and len(
+                batch
+            ) >= _FEWEST_AT_ONCE:
+                yield batch
+                batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _without_each_word(text: str) -> Iterator[tuple[str, str]]:
     spans: dict[str, list[tuple[int, int]]] = {}
     for word in words_in(text):
         spans.setdefault(word[0].casefold(), []).append(word.span())
-    found = {}
     for places in list(spans.values())[:_MOST_WORDS]:
         edges = [0, *np.ravel(places), len(text)]
         kept = (text[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
-        found[text[slice(*places[0])]] = " ".join(kept)
-    return found
+        yield text[slice(*places[0])], " ".join(kept)
