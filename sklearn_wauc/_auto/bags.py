@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._base import bag_fingerprints, midpoint_intercept
+from .._base import bag_sketch, midpoint_intercept
 from .._core.data import Fold, RowSet, Views, typical_means, with_importance
 from .._core.types import Array
 from .._core.weak import POOLINGS, TrustedLabels, WitnessedBags
@@ -166,7 +166,7 @@ def bag_attributes(
         ),
         "_bag_blend_": bags.blend,
         "_bag_intercept_": bags.intercept,
-        "_seen_": bag_fingerprints(labels.bags, bags.rows.held_out.final),
+        "_seen_": bag_sketch(labels.bags, bags.rows.held_out.final),
     }
 
 

@@ -14,7 +14,9 @@ from .._engine import Sample
 from .._folds import find_entities
 from .._labels import Labels, number_groups
 from .._tables import (
+    CATEGORY,
     TableEncoder,
+    column_of,
     columns_named_in,
     find_leaks,
     names_of,
@@ -57,12 +59,37 @@ def screen_table(
     elif settings.monotonic_cst is not None:
         names = names_of(table) or [f"x{k}" for k in range(table.shape[1])]
         named += list(compress(names, np.ravel(settings.monotonic_cst)))
-    if leaks := leaks_to_leave_out(table, labels, numbers, unused, named):
+    leaks = leaks_to_leave_out(table, labels, numbers, unused, named)
+    owners = numbers if numbers is not None else labels.units(np.arange(labels.n_rows))
+    ids = [n for n in _ids_of(owners, table, encoder) if n not in named]
+    if names := [*(str(leak["column"]) for leak in leaks), *ids]:
         without = TableEncoder() if encoder is None else clone(encoder)
-        dropped = [] if without.drop is None else list(without.drop)
-        without.set_params(drop=dropped + [leak["column"] for leak in leaks])
+        without.set_params(
+            drop=[*(() if without.drop is None else without.drop), *names]
+        )
         encoder = fit_encoder(table, sample, replace(settings, encoder=without))
     return Screened(encoder, numbers, findings + leaks)
+
+
+def _ids_of(groups: Array, table: Any, encoder: Any) -> list[str]:
+    """The categories that only name the groups or the bags, and so must not be kept."""
+    kinds, found = getattr(encoder, "kinds_", {}), list[str]()
+    n_groups = len(np.unique(groups))
+    if n_groups == len(groups) or len(schema_of(encoder) if kinds else ()) < 2:
+        return found
+    for position, (name, kind) in enumerate(kinds.items()):
+        if kind == CATEGORY:
+            column = column_of(table, position, name)
+            is_known = ~column.is_missing
+            cells = np.c_[column.codes, groups][is_known]
+            n_values, n_owners = (len(np.unique(each)) for each in cells.T)
+            # Values may be spelt in several ways, but none is shared by two groups.
+            if (
+                2 * n_owners > n_values >= max(n_owners, 3)
+                and len(np.unique(cells, axis=0)) == n_values
+            ):
+                found.append(name)
+    return found if len(found) < len(schema_of(encoder)) else found[:1]
 
 
 def leaks_to_leave_out(

@@ -1,6 +1,6 @@
 """The estimators' base classes, and the checks on X and on parameters."""
 
-from .bags import BagRanker, bag_fingerprints
+from .bags import BagRanker, bag_sketch, sketch_of
 from .docstrings import shared_docs
 from .estimator import BaseRanker, BinaryRanker, Estimator, TABLE_NOTES
 from .estimator import check_parameters, fit_from, midpoint_intercept

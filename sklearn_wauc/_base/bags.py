@@ -1,5 +1,6 @@
 """The base of the estimators whose y may hold bags."""
 
+from hashlib import blake2b
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ from .._labels import (
 )
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
+
+_SKETCH_WIDTH, _CLEAR_Z = 64, 3.3  # set by hand
 
 
 class BagRanker(BinaryRanker):
@@ -114,7 +117,7 @@ class BagRanker(BinaryRanker):
         weights = check_weights(sample_weight, len(scores))
         low, high = by_bag(bags, [], "max", weights)[0].outer
         found = auc(self._bag_scores(X, scores, bags.bag_of_row, weights), high, low)
-        self._refuse_split(bag_fingerprints(bags, scores))
+        self._refuse_split(bag_sketch(bags, scores, is_kept=False))
         return found
 
     def _bag_scores(
@@ -142,36 +145,50 @@ class BagRanker(BinaryRanker):
             by_label, (pooled,) = by_bag(bags, [scores], self.pooling, weights)
             shift = midpoint_intercept(typical_means(pooled, by_label.outer))
             self.intercept_, scores = self.intercept_ + shift, scores + shift
-        self._seen_ = bag_fingerprints(bags, scores)
+        self._seen_ = bag_sketch(bags, scores)
 
-    def _refuse_split(self, tested: list[Array] | None) -> None:
+    def _refuse_split(self, tested: Array | None) -> None:
         if tested is None or self._seen_ is None:
             return
-        ids, *trained = self._seen_
-        if (ids.dtype.kind in "biuf") != (tested[0].dtype.kind in "biuf"):
-            return
-        _, here, there = np.intersect1d(tested[0], ids, return_indices=True)
-        labels, sizes, sums = (
-            np.isclose(now[here], then[there])
-            for now, then in zip(tested[1:], trained, strict=True)
-        )
-        # An id with another label means that the test bags were numbered afresh.
-        if labels.all() and (n_split := np.sum(~(sizes & sums))):
+        width = self._seen_.shape[1]
+        ours, theirs = self._seen_, tested[:, :width]
+        norms = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
+        shared, whole = (ours * theirs).sum(axis=1) / np.maximum(norms, 1e-9)
+        if shared * np.sqrt(width) > _CLEAR_Z and whole < shared / 2:
             raise ValueError(
-                f"{n_split} of these bags had other rows in the training data, which "
+                "Many of these bags had other rows in the training data, which "
                 "inflates the score. Keep bags whole, with "
                 "cv=sklearn_wauc.model_selection.BagKFold(), and give different bags "
                 "different ids."
             )
 
 
-def bag_fingerprints(bags: Bags, scores: Any) -> list[Array] | None:
-    """Each bag's id, label, size and summed score, to recognise it in test data."""
+def bag_sketch(bags: Bags, scores: Any, is_kept: bool = True) -> Array | None:
+    """Two rows of sums over the bags, which recognise many but no single one."""
     if bags.ids is None:
         return None
-    return [
-        bags.ids,
-        np.take(codes_of(bags.labels), bags.label_of_bag),
-        np.bincount(bags.bag_of_row),
-        np.bincount(bags.bag_of_row, scores),
-    ]
+    codes = np.take(codes_of(bags.labels), bags.label_of_bag)
+    return sketch_of(bags.ids, codes, np.bincount(bags.bag_of_row, scores), is_kept)
+
+
+def sketch_of(ids: Array, codes: Array, sums: Array, is_kept: bool = True) -> Array:
+    """Each bag adds random signs, times its centred label.
+
+    The first row's signs come from its id, and the second's from its summed score too.
+    Bags that were only numbered alike have other labels, and so cancel out. A model
+    keeps no more sums than it had bags.
+    """
+    names = [str(name).removesuffix(".0") for name in ids.tolist()]
+    sketch, weights = np.zeros((2, _SKETCH_WIDTH)), codes - codes.mean()
+    with_sums = [f"{name}/{total:.3f}" for name, total in zip(names, sums, strict=True)]
+    for row, keys in zip(sketch, (names, with_sums), strict=True):
+        digests = [
+            blake2b(
+                key.encode(errors="replace"), digest_size=_SKETCH_WIDTH // 8
+            ).digest()
+            for key in keys
+        ]
+        bits = np.unpackbits(np.frombuffer(b"".join(digests), np.uint8))
+        row[:] = weights @ (2.0 * bits.reshape(len(keys), -1) - 1)
+    # Only their signs are kept, from which no label can be solved for.
+    return np.sign(sketch[:, : len(ids)]) if is_kept else sketch

@@ -248,7 +248,8 @@ _TEXT = {
         dual_coef_ : ndarray of shape (1, n_landmarks)
             For a kernel model, in place of `coef_`: the weights of the landmarks.
         landmark_indices_ : ndarray of shape (n_landmarks,)
-            For a kernel model: the training rows that are its landmarks.
+            For a kernel model: the training rows that are its landmarks. A saved model
+            holds those rows as they are.
         n_components_ : int
             For a kernel model: their number.
         gamma_ : float
@@ -353,6 +354,9 @@ _TEXT["batch_model"] = """
     data : str, path-like or data frame
         The table."""
 _TEXT["batch_options"] = """
+    in_sample : bool, default=False
+        On the very table of training, whether to use the model's own scores, which
+        flatter it, in place of the held-out ones.
     outcome : str, default=None
         For a model of several classes, the one to rank (``--class``).
     free_text : str, default=()

@@ -80,6 +80,13 @@ class StreamRanker(BinaryRanker):
         check_is_fitted(self)
         return self._feed_.current(self._order_).alpha
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The rows that wait for a block are learnt first, so that none is saved."""
+        state = super().__getstate__()
+        if "_feed_" in state:
+            state["_feed_"] = Feed(self._feed_.current(self._order_))
+        return state
+
     def _start(self, width: int) -> OnlineLearner:
         raise NotImplementedError
 

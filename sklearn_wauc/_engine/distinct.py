@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from .._core.data import Features, RowSet, Views, as_counts, hash_rows
 from .._core.types import Array
 from .sample import Sample, without_scale
+
+_COLUMNS_TO_ORDER = 64
 
 
 @dataclass(frozen=True)
@@ -76,11 +79,26 @@ def find_distinct(
     views.prepare(["bins"])
     by_bins = hash_of_rows(views.bins.T) * np.uint64(2 * salt + 1)
     keys = np.array([hashes, strata.astype(np.uint64), by_bins])
-    order = np.lexsort(keys)
+    order = np.lexsort([hashes, _ranks_within_bins(views, keys), *keys[1:]])
     is_first = np.r_[True, (np.diff(keys[:, order]) != 0).any(axis=0)]
     places = np.empty(len(order), dtype=int)
     places[order] = is_first.cumsum() - 1
     return DistinctRows(sample, order[is_first], places)
+
+
+def _ranks_within_bins(views: Views, keys: Array) -> Array:
+    """Orders the different rows that share their bins by their values, in any unit."""
+    order, ranks = np.lexsort(keys), np.zeros(keys.shape[1], np.uint64)
+    is_new = np.diff(keys[:, order]) != 0
+    cells = np.r_[0, is_new[1:].any(axis=0).cumsum()]
+    is_tied = np.isin(cells, cells[1:][is_new[0] & (np.diff(cells) == 0)])
+    if len(rows := order[is_tied]):
+        values = views.encoded[rows][:, views.quantiles["columns"][:_COLUMNS_TO_ORDER]]
+        values = values.toarray() if sparse.issparse(values) else values
+        ranks[rows] = np.unique(np.nan_to_num(values), axis=0, return_inverse=True)[
+            1
+        ].ravel()
+    return ranks
 
 
 def hash_of_rows(X: Array) -> Array:

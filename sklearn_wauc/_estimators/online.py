@@ -73,7 +73,7 @@ class OAM(StreamRanker):
     Parameters
     ----------
     buffer_size : int, default=200
-        The rows kept of each set.
+        The rows kept of each set. A saved model holds them as they are.
     $stream
     $random_state
     $verbose

@@ -10,7 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from .._core.data import Features, RowSet, Terms, Views, slices
+from .._core.data import (
+    ROWS_IN_A_CENTRE,
+    Features,
+    RowSet,
+    Terms,
+    Views,
+    centres_of,
+    slices,
+)
 from .._core.protocols import Comparison, Fit
 from .._core.types import Array
 from .._core.weak import POOLINGS
@@ -39,7 +47,8 @@ class BagSummariser:
 
     @classmethod
     def of(cls, views: Views, random: np.random.Generator) -> "BagSummariser":
-        landmarks = views.normal[random.permutation(len(views.normal))[:_LANDMARKS]]
+        chosen = random.permutation(len(views.normal))[: _LANDMARKS * ROWS_IN_A_CENTRE]
+        landmarks = centres_of(views.normal[chosen]).astype(np.float32)
         squares = pdist(landmarks, "sqeuclidean")
         gamma = 2 / np.median(squares[squares > 0]) if squares.any() else 1.0
         return cls(landmarks, float(gamma))

@@ -11,12 +11,14 @@ from sklearn.isotonic import isotonic_regression
 
 from .._core.data import (
     BIN_CENTRES,
+    ROWS_IN_A_CENTRE,
     Features,
     KernelRows,
     Moments,
     RowSet,
     Terms,
     Views,
+    centres_of,
     choose_landmarks,
     mean_noise,
     pool_moments,
@@ -245,16 +247,18 @@ class Kernel(Member):
         stretch = self._stretch(part)
         count = _LANDMARKS if self.is_final else _LANDMARKS_IN_FOLDS
         random = np.random.RandomState(self.seed)
-        chosen = choose_landmarks(_disjoint(part), count, random)
-        landmarks = np.rint(normal[chosen] * stretch)
+        chosen = choose_landmarks(_disjoint(part), count * ROWS_IN_A_CENTRE, random)
+        landmarks = np.rint(centres_of(normal[chosen] * stretch)).astype(np.float32)
         apart = _distances(landmarks, landmarks)
         width = 2 * float(np.median(apart[apart > 0])) if apart.any() else 1.0
         fit = KernelFit(stretch, landmarks.astype(np.int16), width, np.zeros(0))
-        gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(chosen))
-        whitener = linalg.solve_triangular(linalg.cholesky(gram), np.eye(len(chosen)))
+        gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(landmarks))
+        whitener = linalg.solve_triangular(
+            linalg.cholesky(gram), np.eye(len(landmarks))
+        )
         if self.problem.view_directions.any():
             return self._with_line(fit, whitener, part)
-        source = KernelRows(normal, fit.kernel(), len(chosen), stretch.dtype)
+        source = KernelRows(normal, fit.kernel(), len(landmarks), stretch.dtype)
         return replace(fit, coef=solve(Features(source, 1, whitener, True), part))
 
     def _with_line(

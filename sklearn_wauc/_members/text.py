@@ -12,13 +12,16 @@ from scipy import linalg, sparse
 from sklearn.utils.extmath import randomized_svd
 
 from .._core.data import (
+    ROWS_IN_A_CENTRE,
     Features,
     Layout,
     RowSet,
     Runner,
     Terms,
     Views,
+    groups_of_near_rows,
     mean_noise,
+    means_of_groups,
     slices,
     thin,
 )
@@ -200,17 +203,23 @@ class Vectors(_Prepared):
     _blank: VectorsFit
     _whitener: Array
     _features: Array
-    #: The landmarks' rows, and every row's weights on the nearest of them.
-    _chosen: Array
+    #: The rows behind the landmarks, each one's landmark, and every row's weights on
+    #: the nearest landmarks.
+    _members: tuple[Array, Array]
     _neighbours: Matrix
 
     def _prepare(self) -> None:
         X, columns = self.views.encoded, self._layout.vectors
         columns = columns if len(columns) else np.arange(X.shape[1])
-        self._chosen = thin(np.arange(X.shape[0]), at_most=_LANDMARKS)
-        landmarks = _dense(X[self._chosen][:, columns]).astype(np.float16)
-        blank = VectorsFit(columns, landmarks, 1.0, np.zeros(0), np.zeros(0))
-        apart = blank.distances(X[self._chosen])
+        chosen = thin(np.arange(X.shape[0]), at_most=_LANDMARKS * ROWS_IN_A_CENTRE)
+        rows = _dense(X[chosen][:, columns])
+        self._members = chosen, groups_of_near_rows(rows)
+        landmarks = means_of_groups(rows, self._members[1]).astype(np.float16)
+        blank = VectorsFit(
+            np.arange(len(columns)), landmarks, 1.0, np.zeros(0), np.zeros(0)
+        )
+        apart = blank.distances(landmarks)
+        blank = replace(blank, columns=columns)
         width = float(np.median(apart) or apart.mean() or 1) / _SHARPNESS
         self._blank = replace(blank, width=width)
         gram = np.exp(-(apart + apart.T) / 2 / width) + _JITTER * np.eye(len(apart))
@@ -230,8 +239,9 @@ class Vectors(_Prepared):
         coef = _ridge(self._features, part, _VECTOR_PENALTY).astype(np.float32)
         own = self._features @ coef
         smoothing, scores = _SMOOTHING * _scarcity(self.problem.whole), own
+        chosen, groups = self._members
         for _ in range(_SMOOTHING_ROUNDS):
-            lent = smoothing * scores[self._chosen]
+            lent = smoothing * means_of_groups(scores[chosen, None], groups)[:, 0]
             scores = (1 - smoothing) * own + self._neighbours @ lent
         coef = (1 - smoothing) * (self._whitener @ coef).astype(float)
         return replace(self._blank, coef=coef, lent=lent.astype(float)), scores

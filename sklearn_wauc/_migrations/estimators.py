@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from .._base import sketch_of
 from .._core.curves import ProbabilityCurve
 from .._core.data import Features
 from .._core.types import Array
@@ -54,6 +55,9 @@ def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
         size = vars(moments.size)
         if size.pop("whole"):  # its squares were those of rows, and not of copies
             size["squared_weight"] = size["weight"]
+    if state.get("_seen_") is not None:  # each bag's id, label, size and summed score
+        ids, codes, _, sums = state["_seen_"]
+        state["_seen_"] = sketch_of(np.asarray(ids), codes, sums)
     if "classes_" in state:
         state["findings_"] = []
     if "_rivalry_" in state:  # OneVsRestAUC

@@ -7,7 +7,7 @@ from .encoder import read_for, schema_of
 from .faults import Faults
 from .frames import as_table, column_of, from_series, names_of, rows_of, with_columns
 from .frames import with_text
-from .identifiers import is_id_name, names_an_owner
+from .identifiers import id_to_show, is_id_name, names_an_owner
 from .kinds import guess_kind, has_pattern
 from .leaks import find_leaks, telling_sizes
 from .matching import column_attributes, matched

@@ -72,8 +72,8 @@ class TableEncoder(TransformerMixin, Estimator):
 
     - Numbers are standardised. A gap gets the median, and a column that marks it.
       Booleans, percentages, durations, "$1,200" and "22.5kg" are numbers.
-    - Each category gets a column of 0 and 1. Past 30 categories, only the 5,000
-      commonest that repeat get one, and a further column gives their frequency.
+    - Each category that five rows have, or fewer in a table of under 100, gets a column
+      of 0 and 1, up to 5,000. Past 30 categories a further column gives the frequency.
     - A date gives its time, month, day, weekday and hour, and the days since the
       table's other dates.
     - Free text gives its length, and TF-IDF weights of word and character n-grams.

@@ -1,6 +1,7 @@
 """Whether a column only tells the rows apart, so that a model must not see it."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,10 @@ _PEOPLE = (
 _OWNER_NAME = re.compile(
     rf"(?i)({_PEOPLE})$|({_PEOPLE}|{_OWNERS}|card|session)[ _.-]?({_NUMBERED}|id|code|"
     r"key|name|ref)$"
+)
+_SECRET_NAME = re.compile(
+    r"(?i)social|ssn|iban|passport|national|licen[cs]e|phone|mobile|mail|secret|token|"
+    r"password|(^|[^a-z])(api|bank|card|nhs|sin|tax)($|[^a-z])"
 )
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|__index_level_\d+__|level_0")
 _MEASURE_NAME = re.compile(
@@ -127,3 +132,29 @@ def identity_of_codes(
 def names_an_owner(name: str) -> bool:
     """Whether it is that of a person or account, whom new rows will mostly not have."""
     return _OWNER_NAME.search(_stem(name)) is not None
+
+
+def id_to_show(names: Sequence[str]) -> list[str]:
+    """Of the columns left out as identifiers, at most one that a reviewer can go by.
+
+    It must be named as an id or be a frame's index. Any other may be a secret.
+    """
+
+    def fitness(name: str) -> int:
+        if _SECRET_NAME.search(name):
+            return 0
+        is_named = is_id_name(name) or names_an_owner(name)
+        return (
+            3
+            if is_named
+            else 2
+            if _MAYBE_ID_NAME.search(name)
+            else int(_is_index(name))
+        )
+
+    best = max(names, key=fitness, default=None)
+    return [best] if best is not None and fitness(best) else []
+
+
+def _is_index(name: str) -> bool:
+    return bool(_INDEX_NAME.fullmatch(name) or re.fullmatch(r"column \d+", name))

@@ -16,6 +16,7 @@ from .._core.types import Array, Matrix
 from .columns import Column
 from .reader import ReadTable
 from .schema import CATEGORY, DATE, MIXED, NUMBER, TEXT, VECTOR
+from .sharing import fewest_sharing
 from .spelling import loose_key
 from .text import ANALYSERS, ONLY_NGRAMS, fit_ngrams, ngram_weights
 from .vectors import SHORTEST_EMBEDDING
@@ -76,13 +77,13 @@ def _parts_of(kind: str, name: str, table: ReadTable, weights: Array) -> Iterato
             if state := fit_ngrams(unit, keys, counts):
                 yield part(unit, **state)
         return
-    if len(keys) > _FEW_CATEGORIES:
-        # A value that only one row has cannot teach anything but that it is rare.
-        kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
-        kept = kept[counts[kept] > 1.5]
-        keys, counts = [keys[k] for k in kept], counts[kept]
-        if kind == CATEGORY:
-            yield part("frequency", keys=np.array(keys, dtype=str), counts=counts)
+    are_many, fewest = len(keys) > _FEW_CATEGORIES, fewest_sharing(counts.sum())
+    # A rare value teaches little but that it is rare, and may be somebody's own.
+    kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
+    kept = kept[counts[kept] > (max(fewest, 1.5) if are_many else fewest)]
+    keys, counts = [keys[k] for k in kept], counts[kept]
+    if are_many and kind == CATEGORY:
+        yield part("frequency", keys=np.array(keys, dtype=str), counts=counts)
     yield part("category", keys=np.array(keys, dtype=str))
 
 

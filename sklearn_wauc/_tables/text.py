@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 
 from .._core.data import thin
 from .._core.types import Array, Matrix
+from .sharing import fewest_sharing
 
 ANALYSERS = "word", "characters"
 ONLY_NGRAMS = ContextVar("only_ngrams", default=False)
@@ -91,7 +92,7 @@ def _counts(
 
 
 def fit_ngrams(unit: str, texts: list[str], counts: Array) -> dict[str, Any] | None:
-    """The commonest n-grams that several rows have; ``None`` if there are none.
+    """The commonest n-grams that many rows have; ``None`` if there are none.
 
     ``texts`` are sorted and `folded`, so the n-grams can be stored a line each.
     """
@@ -102,7 +103,7 @@ def fit_ngrams(unit: str, texts: list[str], counts: Array) -> dict[str, Any] | N
     found.data[:] = 1
     rows_with = found.T @ counts
     kept = np.sort(np.argsort(-rows_with, kind="stable")[:_MOST_NGRAMS])
-    kept = kept[rows_with[kept] > 1.5]
+    kept = kept[rows_with[kept] > max(fewest_sharing(counts.sum()), 1.5)]
     if not len(kept):
         return None
     return {

@@ -23,3 +23,7 @@ from .thinning import thin
 from .threads import openmp_count, openmp_threads, run_tasks, serial_blas, thread_count
 from .trimming import keep_bottom, keep_top, top_fractions, weighted_quantiles
 from .moments import as_counts_together
+from .centres import ROWS_IN_A_CENTRE
+from .centres import centres_of
+from .centres import groups_of_near_rows
+from .centres import means_of_groups

@@ -39,19 +39,14 @@ def groups_of_near_rows(rows: Array) -> Array:
 
 
 def shared_values(values: Array, counts: Array) -> tuple[Array, Array]:
-    """Rising values with their counts, where runs of rare ones become their means."""
+    """Rising values with their counts, where runs of rare ones become their means.
+
+    A count below `ROWS_IN_A_CENTRE` marks what is still too rare to keep.
+    """
     is_rare = counts < ROWS_IN_A_CENTRE - 1e-6
-    if not is_rare.any():
-        return values, counts
-    before = np.cumsum(counts) - counts
-    # A rare value goes with those in the same stretch of so many rows.
-    stretch = (before + 1e-6) // ROWS_IN_A_CENTRE
+    # A rare value goes with the others in its stretch of so many rows.
+    stretch = (np.cumsum(counts) - counts + 1e-6) // ROWS_IN_A_CENTRE
     is_first = np.r_[True, (np.diff(stretch) > 0) | ~is_rare[1:] | ~is_rare[:-1]]
-    groups = np.cumsum(is_first) - 1
-    # One that is still alone joins the group before it, or the first group the next.
-    is_alone = (np.bincount(groups)[groups] == 1) & is_rare
-    is_first &= ~is_alone
-    is_first[:2] = True, is_first[1] and not is_alone[0]
     groups = np.cumsum(is_first) - 1
     totals, lowest = np.bincount(groups, counts), values[is_first]
     offsets = np.bincount(groups, (values - lowest[groups]) * counts / totals[groups])

@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import ndtr, ndtri
 
 from ..types import Array, Matrix
+from .centres import ROWS_IN_A_CENTRE, shared_values
 from .layout import NO_COLUMNS
 from .memory import slices
 
@@ -223,7 +224,16 @@ def _knots(values: Array, weights: Array) -> tuple[Array, Array, float]:
         )
     distinct, places = np.unique(values, return_inverse=True)
     counts = np.bincount(places, weights)
+    n_varied = counts.sum() - counts.max()
+    distinct, counts = shared_values(distinct, counts / min(weights.min(), 1))
     running = counts.cumsum()
+    scores = ndtri((running - counts / 2) / running[-1]).clip(-4, 4)
+    # With only two knots the column would be read as a flag.
+    if (is_shared := counts > ROWS_IN_A_CENTRE - 1e-6).sum() > 2:
+        distinct, counts, scores = (v[is_shared] for v in (distinct, counts, scores))
+        running = counts.cumsum()
+    elif len(distinct) < 3:
+        return np.array([low, low / 2 + high / 2, high]), np.arange(-1.0, 2), n_varied
     picked = np.arange(len(distinct))
     if len(distinct) > len(_KNOTS):
         picked = running[:-1].searchsorted((_KNOTS + 1e-11) * running[-1])
@@ -231,5 +241,4 @@ def _knots(values: Array, weights: Array) -> tuple[Array, Array, float]:
         steps = np.flatnonzero(counts > _STEP_SHARE * running[-1])
         picked = np.r_[picked, steps - 1, steps + 1].clip(0, len(distinct) - 1)
         picked = np.unique(picked)
-    scores = ndtri((running - counts / 2)[picked] / running[-1]).clip(-4, 4)
-    return distinct[picked], scores, running[-1] - counts.max()
+    return distinct[picked], scores[picked], n_varied
