@@ -3,7 +3,7 @@
 from .columns import FeatureReader, column_at, kind_of
 from .fingerprints import counts_rows, digest, fingerprints, identifying
 from .fingerprints import is_frame_index, is_position
-from .messages import note, silence
+from .messages import note
 from .non_rows import without_totals
 from .options import FileOptions
 from .reading import open_table

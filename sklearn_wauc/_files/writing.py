@@ -22,6 +22,8 @@ from .table import as_text, is_numeric, is_text
 _SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
 # After @ only a call or a link can act, so @name stays as it is, as does a number.
 _FORMULA = r"^([=\t\r]|[-+].|@.*[(!|])"
+# A spreadsheet may split a line at another mark than ours, and then ignores our quotes.
+_INNER_FORMULA = r'([;,\t\r\n|] *"*)(=|[-+@][^;\t\r\n]*?[(!|])'
 _NUMBER = r"^[-+](\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?$"
 _COMPUTED = "score", "probability", "row", "rows", "deciding_row"
 VERDICTS = "positive", "negative"
@@ -44,7 +46,9 @@ def _file_behind(name: str, standard: Any) -> os.stat_result | None:
     return None
 
 
-def writer_for(path: str, verbatim: bool) -> Callable[[Iterable[Any]], None]:
+def writer_for(
+    path: str, verbatim: bool, check: Callable[[], None]
+) -> Callable[[Iterable[Any]], None]:
     """A function that writes Arrow tables, of which there is at least one."""
     zipped = path.lower().endswith(".gz")
     suffix = Path(path.lower().removesuffix(".gz")).suffix
@@ -62,7 +66,7 @@ def writer_for(path: str, verbatim: bool) -> Callable[[Iterable[Any]], None]:
             stream: Any = (
                 sys.stdout.buffer
                 if path == "-"
-                else stack.enter_context(replacing(path))
+                else stack.enter_context(replacing(path, check))
             )
             if zipped:
                 stream = stack.enter_context(gzip.GzipFile("", "wb", 1, stream, 0))
@@ -89,6 +93,13 @@ def _text(batches: Iterable[Any], stream: Any, separator: str, verbatim: bool) -
                     if risky.true_count and not verbatim:
                         guarded += risky.true_count
                         text = pc.if_else(risky, _joined("'", text), text)
+                    hidden = pc.match_substring_regex(text, _INNER_FORMULA)
+                    if hidden.true_count and not verbatim:
+                        guarded += pc.and_not(hidden, risky).true_count
+                        for _ in range(2):  # matches cannot overlap
+                            text = pc.replace_substring_regex(
+                                text, _INNER_FORMULA, r"\1'\2"
+                            )
                     text = _in_quotes(text, separator)
                 cells += [text, separator]
             if len(part):
@@ -97,7 +108,7 @@ def _text(batches: Iterable[Any], stream: Any, separator: str, verbatim: bool) -
                 stream.write(lines.buffers()[2][:size])
     if guarded:
         note(
-            f"an apostrophe was put before {guarded:,} cells that a spreadsheet would "
+            f"an apostrophe was put into {guarded:,} cells that a spreadsheet would "
             "run as formulas. --verbatim, .xlsx and .parquet leave them as they are.",
         )
 

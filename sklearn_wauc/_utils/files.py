@@ -3,7 +3,7 @@
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
@@ -22,14 +22,33 @@ def _is_open_stream(path: str | os.PathLike[str]) -> bool:
     return False
 
 
+def is_stored_file(path: str | os.PathLike[str]) -> bool:
+    """Whether writing to it would replace what it holds."""
+    return os.path.isfile(path) and not _is_open_stream(path)
+
+
+def refuse_read_only(path: str | os.PathLike[str]) -> None:
+    """Renaming another file over it would ignore that it is."""
+    if os.path.isfile(path) and not (
+        os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)
+    ):
+        raise ValueError(f"{os.fspath(path)} is read-only. Write to another file.")
+
+
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of ``path`` only if the block succeeds."""
+def replacing(
+    path: str | os.PathLike[str], check: Callable[[], None] = lambda: None
+) -> Iterator[BinaryIO]:
+    """A file that takes the place of ``path`` only if the block succeeds.
+
+    ``check`` may still refuse that at the last moment.
+    """
     if _is_open_stream(path) or (Path(path).exists() and not Path(path).is_file()):
         with open(path, "ab") as stream:  # a pipe, a device, or a redirected log
             yield stream
         return
     target = Path(path).resolve()
+    refuse_read_only(path)
     draft = target.with_name(f".{target.name[:40]}.{token_hex(4)}.part")
     try:
         with open(draft, "xb") as stream:
@@ -38,6 +57,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        check()
         os.replace(draft, target)
     except OSError as error:
         if error.errno and error.filename in (None, str(draft)):

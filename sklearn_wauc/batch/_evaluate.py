@@ -72,9 +72,6 @@ def evaluate(
     group : str, default=None
         The column whose rows the interval counts as one; by default that of
         :func:`fit`, whether it was given or found.
-    in_sample : bool, default=False
-        On the very table of training, whether to use the model's own scores, which
-        flatter it, in place of the held-out ones.
     $batch_options
 
     Returns

@@ -27,6 +27,7 @@ from .._tables import (
     Schema,
     TableEncoder,
     held_out_scores_of,
+    id_to_show,
     name_key,
     schema_of,
     value_key,
@@ -102,7 +103,9 @@ class AppliedModel:
         self._has_classes = isinstance(self.model, OneVsRestAUC)
         self.outcome: int | None = None
         guessed = [name for name, kind in kinds.items() if kind == IDENTIFIER]
-        self._likely_ids: list[str] = self.notes.get("likely_ids") or guessed
+        guessed = self.notes.get("likely_ids") or guessed
+        bags = [name for name in guessed if name == self.target.bag]
+        self._likely_ids = bags + id_to_show([n for n in guessed if n not in bags])
         if outcome is not None:
             self._choose_class(outcome)
         if embedder is not None:

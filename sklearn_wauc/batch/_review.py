@@ -53,6 +53,7 @@ def review(
     id: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     background: Any = None,
+    in_sample: bool = False,
     outcome: str | None = None,
     free_text: str | Sequence[str] = (),
     embedder: Any = None,
@@ -90,7 +91,7 @@ def review(
     """
     check_counts(reasons=reasons)
     applied, options = (
-        AppliedModel(model, outcome, free_text, embedder),
+        AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
     applied.require_one_score("A worklist")

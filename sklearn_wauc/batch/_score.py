@@ -74,9 +74,6 @@ def score(
     unlabeled_prior : float or "auto", default=None
         For that, as in :meth:`AutoAUC.probability <sklearn_wauc.AutoAUC.probability>`.
     $batch_output
-    in_sample : bool, default=False
-        On the very table of training, whether to use the model's own scores, which
-        flatter it, in place of the held-out ones.
     $batch_options
 
     Returns

@@ -35,6 +35,7 @@ from .._tables import (
     Schema,
     TableEncoder,
     has_pattern,
+    id_to_show,
 )
 from .._utils.findings import Finding
 from ._label_columns import (
@@ -165,9 +166,8 @@ class TrainingData:
 
     @property
     def likely_ids(self) -> list[str]:
-        """A frame's index is written out only if nothing else identifies the rows."""
-        found = [] if self.ids else self.columns[IDENTIFIER]
-        return [name for name in found if not is_frame_index(name)] or found
+        """The one guessed id to write out, unless the user named some."""
+        return [] if self.ids else id_to_show(self.columns[IDENTIFIER])
 
 
 def read_training_data(

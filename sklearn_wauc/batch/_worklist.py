@@ -1,23 +1,16 @@
-"""Reading a worklist back, and guarding one that holds verdicts."""
+"""Reading a worklist back."""
 
-import os
-import re
-import warnings
-from contextvars import copy_context
 from typing import Any, NamedTuple
-from zipfile import ZipFile, is_zipfile
 
-from .._files import Chunk, FileOptions, Table, as_text, open_table, silence
+from .._files import Chunk, FileOptions, Table, as_text, open_table
 from .._tables import MISSING, loose_key, name_key, value_key
 from .._utils.warn import warn
 from ._tickets import Ticket, holds
 
 _COLUMNS = ["ticket", "verdict"]
 _CROSS = "x"
-_TICKET = re.compile(rb"(?i)(find|learn|measure)/\d+(-\d+)+/n\d+/k\d+/r\d+/")
 _PLAIN_WORDS = "positive", "negative"
 _SHORT_ANSWERS = "yes", "no", "true", "false", "y", "n", "1", "0", "-1"
-_HEAD = 1 << 20
 _WORDS = (
     dict.fromkeys(["positive", "pos", "p", "y", _CROSS, "1", "+"], 1)
     | dict.fromkeys(["negative", "neg", "n", "0", "-1"], -1)
@@ -124,33 +117,3 @@ def _verdict(word: str, ticket: Ticket) -> int | None:
             if holds(table_words, key):
                 return code
     return _WORDS.get(loose_key(key))
-
-
-def refuse_losing_verdicts(path: str | None) -> None:
-    """Refuse to write over a worklist that somebody has begun to fill in."""
-    if path is None or not os.path.isfile(path):
-        return
-    if copy_context().run(_may_hold_verdicts, path):
-        raise ValueError(
-            f"{path} is a worklist that somebody has worked on, which would be lost. "
-            "Write to another file, or delete it first."
-        )
-
-
-def _may_hold_verdicts(path: str) -> bool:
-    """One that has tickets but cannot be read has been edited too."""
-    silence()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            table, rows = _opened(path, None, None)
-        return any(_texts(table, rows, table.find(_COLUMNS)[1]))
-    except ValueError:
-        return any(_TICKET.search(head.replace(b"\0", b"")) for head in _heads(path))
-
-
-def _heads(path: str) -> list[bytes]:
-    if is_zipfile(path):
-        with ZipFile(path) as archive:
-            return [archive.open(name).read(_HEAD) for name in archive.namelist()]
-    with open(path, "rb") as stream:
-        return [stream.read(_HEAD)]

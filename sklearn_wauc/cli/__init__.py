@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _unwinding_on_sigterm(), printing_messages():
+        with _unwinding_on_signals(), printing_messages():
             # Imported late, so that help is instant and the demo needs no extra.
             module = "._demo" if options.command == "demo" else "._commands"
             getattr(import_module(module, __name__), options.command)(options)
@@ -48,16 +48,21 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 @contextmanager
-def _unwinding_on_sigterm() -> Iterator[None]:
-    """Schedulers stop a job this way; unwinding removes its half-written file."""
+def _unwinding_on_signals() -> Iterator[None]:
+    """A scheduler or a hang-up stops a job so. Unwinding removes its draft."""
     if threading.current_thread() is not threading.main_thread():
         yield  # only the main thread may handle signals
         return
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    numbers = [getattr(signal, n) for n in ("SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    before = {number: signal.getsignal(number) for number in numbers}
     try:
+        for number, handler in before.items():
+            if handler != signal.SIG_IGN:  # as nohup has it
+                signal.signal(number, lambda number, _: sys.exit(128 + number))
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _drop_output() -> None:

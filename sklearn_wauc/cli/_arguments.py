@@ -312,6 +312,7 @@ def _add_review(command: argparse.ArgumentParser, first: Any) -> None:
     group.add_argument(
         "--no-label", action="store_true", help="the table has no labels"
     )
+    _add_in_sample(first)
     _add_model(command)
 
 

@@ -29,6 +29,7 @@ def fit(flags: Namespace) -> None:
         options=_record(batch.FileOptions, flags),
         **_some(flags, "verdicts append embedder folds"),
     )
+    batch.check_output(flags.out)  # again, since fitting takes a while
     save_model(result.model, flags.out)
     if flags.report:
         result.report(SAID.get()).save(flags.report)
@@ -94,7 +95,7 @@ def _as_json(result: batch.Result) -> dict[str, Any]:
 
 def review(flags: Namespace) -> None:
     inputs = flags.data, flags.model, *flags.verdicts, *filter(None, [flags.background])
-    batch.check_output(flags.out, *inputs)
+    batch.check_output(flags.out, *inputs, is_worklist=True)
     worklist = batch.review(
         flags.model,
         flags.data,
@@ -102,6 +103,7 @@ def review(flags: Namespace) -> None:
         labels=_record(batch.LabelColumns, flags),
         random_state=flags.seed,
         **_some(flags, "goal verdicts no_label reasons show_score id keep background"),
+        in_sample=flags.in_sample,
         **_of_model(flags),
     )
     batch.write(worklist, flags.out, verbatim=flags.verbatim)

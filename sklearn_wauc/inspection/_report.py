@@ -28,7 +28,7 @@ from .._labels import (
     with_flags,
 )
 from .._reports import Report, ReportContents, figures_of, page_of, rendered
-from .._tables import IDENTIFIER, column_of, names_of
+from .._tables import IDENTIFIER, column_of, id_to_show, names_of
 from .._utils.alignment import pairs_rows
 from ._effects import MOST_COLUMNS, column_effects
 
@@ -129,12 +129,13 @@ def _of_groups(contents: ReportContents, estimator: Any, X: Any, y: Any) -> Eval
 
 
 def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
-    """For `ReportContents`: a row's index or position, and its identifiers."""
+    """For `ReportContents`: a row's index or position, and one identifier."""
     kinds = getattr(encoder_of(estimator), "kinds_", {})
+    shown = id_to_show([name for name in kinds if kinds[name] == IDENTIFIER])
     ids = {
         name: column_of(X, position, name)
         for position, name in enumerate(names_of(X) or ())
-        if kinds.get(name) == IDENTIFIER
+        if name in shown
     }
     index = X.index if hasattr(X, "iloc") else None
 

@@ -51,7 +51,8 @@ def folder(tmp_path, monkeypatch):
 def test_default_is_autoauc_as_in_python(cli, desk):
     features = TABLE.drop(columns="outcome")
     expected = AutoAUC().fit(features, Y).decision_function(features)
-    assert_allclose(cli("score", desk, "data.csv").scores, expected, atol=1e-6)
+    found = cli("score", desk, "data.csv", "--in-sample").scores
+    assert_allclose(found, expected, atol=1e-6)
 
 
 def test_probability_reasons_and_kept_columns(cli, desk):
@@ -172,15 +173,15 @@ def test_groups_keep_a_customers_rows_together(cli):
 
     def figure(*flags):
         run = cli("fit", "data.csv", *LABELS, "--out", "m", *flags)
-        return float(run.out.split("AutoAUC")[1].split()[0]), run.err
+        return float(run.out.split("  AutoAUC")[1].split()[0]), "Found" in run.out
 
     auc, said = figure("--group", "who")
     assert auc < 0.65
     assert not said
     auc, said = figure("--drop", "who")
-    assert auc > 0.85
-    assert "same value of column '0'" in said
-    assert "--group" in said
+    assert auc < 0.65
+    assert said
+    assert figure("--drop", "who", "--no-group")[0] > 0.85
     auc, said = figure("--drop", "who", "--drop", "fee")  # now they are near copies
     assert auc < 0.65
     assert not said
@@ -200,13 +201,13 @@ def test_index_is_no_feature_but_a_sorted_feature_is(cli, save):
 
 def test_format_and_spelling_change_no_score(cli):
     table, y = make_table(200)
-    table["zone"] = pd.Categorical((y > 0) * 5 + np.arange(200) % 7).rename_categories(
+    table["zone"] = pd.Categorical((y > 0) * 2 + np.arange(200) % 3).rename_categories(
         str
     )
     table.assign(outcome=y > 0).to_parquet("data")
     flags = "--label", "outcome", "--positive", "true", "--negative", "false"
     assert (
-        "zone (12 values)"
+        "zone (5 values)"
         in cli("fit", "data", *flags, "--out", "m", "--method", "WSAUC").out
     )
     expected = cli("score", "m", "data").scores
@@ -275,7 +276,7 @@ def test_ids_of_any_type_and_formulas(cli, desk):
 def test_redirections_lose_nothing_and_end_in_one_line(desk):
     before, score = (
         Path("data.csv").read_text(),
-        f'"{sys.executable}" -m sklearn_wauc score "{desk}"',
+        f'"{sys.executable}" -m sklearn_wauc score "{desk}" --in-sample',
     )
     script = f"""
         {score} - --out data.csv < data.csv

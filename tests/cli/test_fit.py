@@ -40,7 +40,9 @@ def test_noise_is_not_flattered(fit):
 
 @pytest.mark.parametrize("n_towns", [3, 300])
 def test_pipeline_equals_one_of_scikit_learns_parts(cli, fit, claims, n_towns):
-    table = pd.concat([claims] * 5).assign(town=[f"t{k % n_towns}" for k in range(600)])
+    table = pd.concat([claims] * 15).assign(
+        town=[f"t{k % n_towns}" for k in range(1800)]
+    )
     table.to_csv("claims.csv", index=False)
     fit("--drop", "claim id", "--method", "samult", "--param", "alpha=0.5")
     parts = make_column_transformer(
@@ -218,6 +220,6 @@ def test_mistake_is_one_line_and_keeps_the_earlier_model(fit, words, message):
 
 
 def test_many_categories(cli, fit, claims):
-    table = pd.concat([claims] * 20).assign(town=[f"t{k // 2}" for k in range(2400)])
+    table = pd.concat([claims] * 50).assign(town=[f"t{k // 5}" for k in range(6000)])
     table.to_csv("claims.csv", index=False)
     assert "town (1200 values)" in fit("--method", "samult").out

@@ -34,9 +34,9 @@ def test_an_id_that_repeats_makes_the_folds(cli, method):
     cli("fit", "t.csv", *LABELS, *method, "--no-group")
     ungrouped = evaluated(cli, "t.csv")
     assert ungrouped["low"] > 0.5
-    assert grouped["high"] - grouped["low"] > 1.2 * (
-        ungrouped["high"] - ungrouped["low"]
-    )
+    counted = evaluated(cli, "t.csv", "--group", "customer_id")
+    assert counted["auc"] == ungrouped["auc"]
+    assert counted["low"] < ungrouped["low"]
 
 
 def test_the_table_of_training_gets_its_held_out_scores_in_any_order_and_format(cli):

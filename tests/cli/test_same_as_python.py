@@ -188,7 +188,10 @@ def test_a_model_is_not_used_to_find_the_class_that_it_ranks_lowest(cli):
     TABLE.assign(outcome=words).to_csv("data.csv", index=False)
     flags = "--label", "outcome", "--positive", "fraud", "--negative", "ok"
     for command in "evaluate", "review":
-        assert "y == 'fraud'" in cli(command, "python", "data.csv", *flags).error
+        assert (
+            "y == 'fraud'"
+            in cli(command, "python", "data.csv", *flags, "--in-sample").error
+        )
     assert "high scores mean 'ok'" in cli("score", "python", "data.csv").err
 
 
@@ -200,7 +203,7 @@ def test_review_asks_where_the_labels_are_if_it_could_list_labelled_rows(cli):
     save_model(AutoAUC(**QUICK).fit(TABLE, 1 * (TRUTH > 0)), "python")
     for words in np.where(TRUTH > 0, "fraud", "ok"), np.arange(len(TRUTH)) % 30:
         TABLE.assign(status=words).to_csv("other.csv", index=False)
-        assert "--no-label" in cli("review", "python", "other.csv").error
+        assert "--no-label" in cli("review", "python", "other.csv", "--in-sample").error
 
 
 def test_every_class_is_evaluated_with_its_marks(cli):

@@ -84,7 +84,7 @@ def test_formulas_stay_text_in_csv(cli, odd_ids, model):
     found = cli("score", model, "claims.csv")
     expected = ["'" * (k in (1, 6)) + text for k, text in enumerate(IDS)]
     assert found.table["claim id"].tolist() == expected
-    assert "before 2 cells" in found.err
+    assert "into 2 cells" in found.err
 
 
 @pytest.mark.parametrize("name", ["o.csv", "o.csv.gz", "o.parquet", "o.xlsx"])
@@ -101,7 +101,7 @@ def test_failure_keeps_the_earlier_file(cli, claims, model, name, trouble, monke
             file.write("999,oops,40,Bern,ok\n")
     else:
         monkeypatch.setattr(os, "fsync", fail)
-    error = cli("score", model, "claims.csv", "--out", name).error
+    error = cli("score", model, "claims.csv", "--in-sample", "--out", name).error
     assert any(text in error for text in ("line 122", "interrupt", f"{name}: No space"))
     assert Path(name).read_text() == "earlier"
     assert sorted(os.listdir()) == ["claims.csv", name]
@@ -110,7 +110,7 @@ def test_failure_keeps_the_earlier_file(cli, claims, model, name, trouble, monke
 @pytest.mark.slow
 def test_closed_pipe_ends_quietly(claims, model):
     command = [sys.executable, "-m", "sklearn_wauc", "score", model, "claims.csv"]
-    with subprocess.Popen(command, stdout=-1, stderr=-1) as process:
+    with subprocess.Popen([*command, "--in-sample"], stdout=-1, stderr=-1) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 

@@ -40,8 +40,7 @@ def review(cli, fit):
 
 @pytest.mark.parametrize("name", ["list.csv", "list.xlsx"])
 def test_verdicts_are_not_overwritten(cli, fit, claims, model, name):
-    for _ in range(2):
-        assert cli("review", model, "claims.csv", "--out", name).status == 0
+    assert cli("review", model, "claims.csv", "--out", name).status == 0
     is_text = name.endswith("csv")
     listed = (pd.read_csv if is_text else pd.read_excel)(name).assign(verdict="да")
     save = listed.to_csv if is_text else listed.to_excel
