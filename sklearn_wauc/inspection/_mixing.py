@@ -11,7 +11,7 @@ from .._core.data import hash_rows, slices
 from .._core.types import Array
 from .._tables import column_of
 
-_BYTES_AT_ONCE = 2**23
+_BYTES_AT_ONCE = 2**20  # of cells; the n-grams of a text take forty times its size
 
 
 class CellMixer:
