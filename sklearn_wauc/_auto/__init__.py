@@ -15,5 +15,5 @@ from .rivalry import as_rivals, fit_rivalry
 from .row_labels import read_row_labels
 from .rule_columns import LACKS_VOTES
 from .rules import read_rule_votes
-from .screening import leaks_to_leave_out
+from .screening import ids_of_groups, leaks_to_leave_out
 from .settings import BLEND_CONSTRAINTS, BlendSettings, set_blend_params

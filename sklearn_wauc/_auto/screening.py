@@ -27,6 +27,7 @@ from .._utils.findings import Finding, finding
 from .encoding import fit_encoder, is_ours, reads_raw
 from .settings import BlendSettings
 
+_FEWEST_IDS, _OWN_SHARE = 4, 0.8  # set by hand
 _LEFT_OUT = (
     " So it is left out. If it is known in time, name it in TableEncoder's numbers=, "
     "categories= or dates= (--number, --text or --date)."
@@ -60,8 +61,10 @@ def screen_table(
         names = names_of(table) or [f"x{k}" for k in range(table.shape[1])]
         named += list(compress(names, np.ravel(settings.monotonic_cst)))
     leaks = leaks_to_leave_out(table, labels, numbers, unused, named)
-    owners = numbers if numbers is not None else labels.units(np.arange(labels.n_rows))
-    ids = [n for n in _ids_of(owners, table, encoder) if n not in named]
+    kinds = (
+        {} if encoder is None else {n: encoder.kinds_[n] for n in schema_of(encoder)}
+    )
+    ids = [n for n in ids_of_groups(table, kinds, labels, numbers) if n not in named]
     if names := [*(str(leak["column"]) for leak in leaks), *ids]:
         without = TableEncoder() if encoder is None else clone(encoder)
         without.set_params(
@@ -71,25 +74,26 @@ def screen_table(
     return Screened(encoder, numbers, findings + leaks)
 
 
-def _ids_of(groups: Array, table: Any, encoder: Any) -> list[str]:
+def ids_of_groups(
+    table: Any, kinds: Mapping[str, str], labels: Labels, groups: Array | None
+) -> list[str]:
     """The categories that only name the groups or the bags, and so must not be kept."""
-    kinds, found = getattr(encoder, "kinds_", {}), list[str]()
-    n_groups = len(np.unique(groups))
-    if n_groups == len(groups) or len(schema_of(encoder) if kinds else ()) < 2:
+    groups = labels.units(np.arange(labels.n_rows)) if groups is None else groups
+    found: list[str] = []
+    if len(np.unique(groups)) == len(groups):
         return found
-    for position, (name, kind) in enumerate(kinds.items()):
-        if kind == CATEGORY:
+    for position, name in enumerate(names_of(table) or ()):
+        if kinds.get(name) == CATEGORY:
             column = column_of(table, position, name)
-            is_known = ~column.is_missing
-            cells = np.c_[column.codes, groups][is_known]
+            cells = np.c_[column.codes, groups][~column.is_missing]
             n_values, n_owners = (len(np.unique(each)) for each in cells.T)
-            # Values may be spelt in several ways, but none is shared by two groups.
-            if (
-                2 * n_owners > n_values >= max(n_owners, 3)
-                and len(np.unique(cells, axis=0)) == n_values
+            # A few groups may share a name, or spell theirs in several ways.
+            n_pairs = len(np.unique(cells, axis=0))
+            if n_owners >= _FEWEST_IDS and n_pairs * _OWN_SHARE <= min(
+                n_values, n_owners
             ):
                 found.append(name)
-    return found if len(found) < len(schema_of(encoder)) else found[:1]
+    return found[: len(kinds) - 1]
 
 
 def leaks_to_leave_out(

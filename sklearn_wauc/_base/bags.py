@@ -28,7 +28,7 @@ from .._labels import (
 from .docstrings import shared_docs
 from .estimator import BinaryRanker, midpoint_intercept
 
-_SKETCH_WIDTH, _CLEAR_Z = 64, 3.3  # set by hand
+_SKETCH_WIDTH, _CLEAR_Z, _PART = 64, 3.3, 0.7  # set by hand
 
 
 class BagRanker(BinaryRanker):
@@ -147,14 +147,18 @@ class BagRanker(BinaryRanker):
             self.intercept_, scores = self.intercept_ + shift, scores + shift
         self._seen_ = bag_sketch(bags, scores)
 
-    def _refuse_split(self, tested: Array | None) -> None:
+    def _refuse_split(self, tested: dict[str, Any] | None) -> None:
         if tested is None or self._seen_ is None:
             return
-        width = self._seen_.shape[1]
-        ours, theirs = self._seen_, tested[:, :width]
+        ours = self._seen_["sums"]
+        theirs = tested["sums"][:, : ours.shape[1]]
         norms = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
-        shared, whole = (ours * theirs).sum(axis=1) / np.maximum(norms, 1e-9)
-        if shared * np.sqrt(width) > _CLEAR_Z and whole < shared / 2:
+        products = (ours * theirs).sum(axis=1) / np.maximum(norms, 1e-9)
+        shared, whole, alike = products * np.sqrt(ours.shape[1])
+        # New bags may be numbered and labelled alike, but are neither smaller nor
+        # alike.
+        are_parts = tested["size"] < _PART * self._seen_["size"] or alike > _CLEAR_Z
+        if shared > _CLEAR_Z and whole < shared / 2 and are_parts:
             raise ValueError(
                 "Many of these bags had other rows in the training data, which "
                 "inflates the score. Keep bags whole, with "
@@ -163,32 +167,42 @@ class BagRanker(BinaryRanker):
             )
 
 
-def bag_sketch(bags: Bags, scores: Any, is_kept: bool = True) -> Array | None:
-    """Two rows of sums over the bags, which recognise many but no single one."""
+def bag_sketch(bags: Bags, scores: Any, is_kept: bool = True) -> dict[str, Any] | None:
+    """The bags' mean size, and sums that recognise many of them but no single one."""
     if bags.ids is None:
         return None
     codes = np.take(codes_of(bags.labels), bags.label_of_bag)
-    return sketch_of(bags.ids, codes, np.bincount(bags.bag_of_row, scores), is_kept)
+    sizes, sums = (np.bincount(bags.bag_of_row, v) for v in (None, scores))
+    return sketch_of(bags.ids, codes, sizes, sums, is_kept)
 
 
-def sketch_of(ids: Array, codes: Array, sums: Array, is_kept: bool = True) -> Array:
-    """Each bag adds random signs, times its centred label.
+def sketch_of(
+    ids: Array, codes: Array, sizes: Array, sums: Array, is_kept: bool = True
+) -> dict[str, Any]:
+    """Each bag adds random signs that come from its id, to three rows of sums.
 
-    The first row's signs come from its id, and the second's from its summed score too.
-    Bags that were only numbered alike have other labels, and so cancel out. A model
-    keeps no more sums than it had bags.
+    In the first they are times its centred label, and in the third times whether it
+    scores high for its label. The second is as the first, with signs that come from its
+    summed score too. A model keeps no more sums than it had bags.
     """
     names = [str(name).removesuffix(".0") for name in ids.tolist()]
-    sketch, weights = np.zeros((2, _SKETCH_WIDTH)), codes - codes.mean()
     with_sums = [f"{name}/{total:.3f}" for name, total in zip(names, sums, strict=True)]
-    for row, keys in zip(sketch, (names, with_sums), strict=True):
-        digests = [
-            blake2b(
-                key.encode(errors="replace"), digest_size=_SKETCH_WIDTH // 8
-            ).digest()
-            for key in keys
+    means, sides = sums / sizes, np.zeros(len(ids))
+    for code in np.unique(codes):
+        sides[codes == code] = np.sign(means - np.median(means[codes == code]))[
+            codes == code
         ]
-        bits = np.unpackbits(np.frombuffer(b"".join(digests), np.uint8))
-        row[:] = weights @ (2.0 * bits.reshape(len(keys), -1) - 1)
+    by_id, centred = _signs(names), codes - codes.mean()
+    found = np.array([centred @ by_id, centred @ _signs(with_sums), sides @ by_id])
     # Only their signs are kept, from which no label can be solved for.
-    return np.sign(sketch[:, : len(ids)]) if is_kept else sketch
+    kept = np.sign(found[:, : len(ids)]) if is_kept else found
+    return {"sums": kept, "size": float(sizes.mean())}
+
+
+def _signs(keys: list[str]) -> Array:
+    size = _SKETCH_WIDTH // 8
+    digests = (
+        blake2b(key.encode(errors="replace"), digest_size=size).digest() for key in keys
+    )
+    bits = np.unpackbits(np.frombuffer(b"".join(digests), np.uint8))
+    return 2.0 * bits.reshape(len(keys), -1) - 1

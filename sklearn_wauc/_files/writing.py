@@ -23,7 +23,10 @@ _SHEET_ROWS, _SHEET_CELL = 1_048_576, 32_767
 # After @ only a call or a link can act, so @name stays as it is, as does a number.
 _FORMULA = r"^([=\t\r]|[-+].|@.*[(!|])"
 # A spreadsheet may split a line at another mark than ours, and then ignores our quotes.
-_INNER_FORMULA = r'([;,\t\r\n|] *"*)(=|[-+@][^;\t\r\n]*?[(!|])'
+_INNER_FORMULA = (
+    r'([;,\t\r\n|] *"*)'
+    r"(=|[-+@][^;\t\r\n]*?[(!|]|[-+](?:\$?[A-Z]{1,3}\$?\d|[\d.]+[-+*/^]))"
+)
 _NUMBER = r"^[-+](\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?$"
 _COMPUTED = "score", "probability", "row", "rows", "deciding_row"
 VERDICTS = "positive", "negative"

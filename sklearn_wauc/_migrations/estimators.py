@@ -56,8 +56,8 @@ def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
         if size.pop("whole"):  # its squares were those of rows, and not of copies
             size["squared_weight"] = size["weight"]
     if state.get("_seen_") is not None:  # each bag's id, label, size and summed score
-        ids, codes, _, sums = state["_seen_"]
-        state["_seen_"] = sketch_of(np.asarray(ids), codes, sums)
+        ids, codes, sizes, sums = state["_seen_"]
+        state["_seen_"] = sketch_of(np.asarray(ids), codes, sizes, sums)
     if "classes_" in state:
         state["findings_"] = []
     if "_rivalry_" in state:  # OneVsRestAUC

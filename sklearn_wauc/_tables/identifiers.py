@@ -31,8 +31,9 @@ _OWNER_NAME = re.compile(
     rf"(?i)({_PEOPLE})$|({_PEOPLE}|{_OWNERS}|card|session)[ _.-]?({_NUMBERED}|id|code|"
     r"key|name|ref)$"
 )
+_PERSONS_NAME = re.compile(rf"(?i)({_PEOPLE}|first|last|full|given|sur)[ _.-]?name$")
 _SECRET_NAME = re.compile(
-    r"(?i)social|ssn|iban|passport|national|licen[cs]e|phone|mobile|mail|secret|token|"
+    r"(?i)social|ssn|medicare|insurance|iban|passport|national|licen[cs]e|phone|mobile|mail|secret|token|"
     r"password|(^|[^a-z])(api|bank|card|nhs|sin|tax)($|[^a-z])"
 )
 _INDEX_NAME = re.compile(r"(?i)|unnamed: \d+(\.\d+)?|__index_level_\d+__|level_0")
@@ -113,7 +114,7 @@ def identity_of_codes(
     """The same for distinct ``texts``, which have so many ``words`` on average."""
     if is_unique and _INDEX_NAME.fullmatch(name):
         return _INDEX
-    if (is_unique or is_varied) and is_id_name(name):
+    if (is_unique or is_varied) and (is_id_name(name) or _PERSONS_NAME.search(name)):
         return _NAMED
     if not is_unique or len(texts) < _FEW_ROWS:
         return None
@@ -141,7 +142,7 @@ def id_to_show(names: Sequence[str]) -> list[str]:
     """
 
     def fitness(name: str) -> int:
-        if _SECRET_NAME.search(name):
+        if _SECRET_NAME.search(name) or _PERSONS_NAME.search(name):
             return 0
         is_named = is_id_name(name) or names_an_owner(name)
         return (

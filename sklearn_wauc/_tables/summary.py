@@ -74,7 +74,7 @@ def profile_of(table: ReadTable, encoder: Any) -> dict[str, Any]:
                 float(np.mean(numbers == 0)),
                 numbers[numbers != 0],
             )
-            if len(numbers):
+            if len(numbers) >= _SHARED_BY:
                 summary["quantiles"] = _smooth_quantiles(numbers, _LEVELS)
         profile[name] = summary | {"rows": table.shape[0], "numbers": len(numbers)}
     return dict(sorted(profile.items()))
@@ -106,6 +106,8 @@ def _typical_rows(table: ReadTable, encoder: Any) -> dict[str, list[str]]:
 def _typical_numbers(values: Array, levels: Array) -> list[str]:
     """The highest levels stand for the gaps."""
     numbers = values[~np.isnan(values)]
+    if len(numbers) < min(_SHARED_BY, len(values)):
+        return [""] * len(levels)
     levels = levels * len(values) / max(len(numbers), 1)
     typical = iter(
         _smooth_quantiles(numbers, levels[levels < 1]) if len(numbers) else []

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from .._auto import labels_of_all, leaks_to_leave_out
+from .._auto import ids_of_groups, labels_of_all, leaks_to_leave_out
 from .._folds import find_entities
 from .._labels import (
     Labels,
@@ -53,14 +53,23 @@ def screened(
     keys = {name_key(name) for name in given if name}
     named = [name for name in read.X.column_names if name_key(name) in keys]
     leaks = leaks_to_leave_out(read.X, labels, groups, (), named)
-    names = [str(leak["column"]) for leak in leaks]
+    kinds = {
+        n: kind
+        for kind, of in read.columns.items()
+        for n in of
+        if n in read.X.column_names
+    }
+    ids = [n for n in ids_of_groups(read.X, kinds, labels, groups) if n not in named]
+    names = list(dict.fromkeys([*(str(leak["column"]) for leak in leaks), *ids]))
+    shown = {each["column"] for each in findings}  # the estimator finds groups by these
     columns = {
         kind: [n for n in of if n not in names] for kind, of in read.columns.items()
     }
-    columns[DROPPED] += names
+    columns[IDENTIFIER] += ids
+    columns[DROPPED] += [name for name in names if name not in ids]
     return replace(
         read,
-        X=X.drop_columns(names),
+        X=X.drop_columns([n for n in names if n not in shown]),
         groups=groups,
         columns=columns,
         findings=findings + leaks,

@@ -167,7 +167,11 @@ class TrainingData:
     @property
     def likely_ids(self) -> list[str]:
         """The one guessed id to write out, unless the user named some."""
-        return [] if self.ids else id_to_show(self.columns[IDENTIFIER])
+        return (
+            []
+            if self.ids
+            else id_to_show(self.columns[IDENTIFIER] + self.columns[_GROUP])
+        )
 
 
 def read_training_data(

@@ -7,10 +7,12 @@ import signal
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 from sklearn_wauc import batch
+from sklearn_wauc.persistence import load_model
 
 
 @pytest.mark.parametrize("name", ["w.csv", "w.csv.gz", "w.xlsx", "w.parquet"])
@@ -87,3 +89,25 @@ def test_only_the_one_id_that_a_reviewer_needs_is_shown(cli, fit, claims):
         assert "078-05" not in text
         assert "claim id" in text
     assert "078-05" in cli("score", "new", "claims.csv", "--id", "ssn").out
+
+
+@pytest.mark.parametrize("flags", [("--group", "mrn"), ()])
+def test_what_only_names_a_repeated_patient_is_neither_saved_nor_shown(cli, fit, flags):
+    rng, who = np.random.default_rng(0), np.arange(50).repeat(6)
+    is_ill = (np.arange(50) % 3 == 0)[who]
+    pd.DataFrame(
+        {
+            "mrn": [f"M{k}" for k in who],
+            "ssn": [f"078-05-{k}" for k in who],
+            "x": rng.normal(size=300) + is_ill,
+            "z": rng.normal(size=300),
+            "outcome": np.where(is_ill, "fraud", np.where(who % 2, "ok", "")),
+        }
+    ).to_csv("claims.csv", index=False)
+    assert (
+        fit(*flags, "--method", "AutoAUC", "--param", "members=['linear']").status == 0
+    )
+    assert load_model("new").encoder_.get_feature_names_out().tolist() == ["x", "z"]
+    worklist = cli("review", "new", "claims.csv").out
+    assert worklist.startswith("mrn,")
+    assert "078-05" not in worklist

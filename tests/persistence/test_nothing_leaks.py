@@ -97,3 +97,25 @@ def test_shared_values_keep_the_total_and_the_order_and_no_rare_value(seed):
     assert merged @ totals == pytest.approx(values @ counts)
     assert (np.diff(merged) > 0).all()
     assert not np.isin(values[counts < 3], merged[totals >= 3]).any()
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("n_folds", [2, 5])
+def test_split_bags_are_refused_without_their_ids_and_renumbered_ones_are_not(
+    seed, n_folds
+):
+    rng = np.random.default_rng(seed)
+
+    def bags():
+        rows = [
+            rng.normal(size=(10, 3)) + 2 * rng.normal(size=3) + (k < 30)
+            for k in range(60)
+        ]
+        return wauc.stack_bags(rows, [1] * 30 + [-1] * 30)
+
+    (X, y), is_tested = bags(), rng.random(600) < 1 / n_folds
+    model = wauc.MultiInstanceAUC().fit(X[~is_tested], y[~is_tested])
+    with pytest.raises(ValueError, match="BagKFold"):
+        model.score(X[is_tested], y[is_tested])
+    assert model.fit(X, y).score(*bags()) > 0.5
+    assert model.score(X, y) > 0.5
