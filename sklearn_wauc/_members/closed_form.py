@@ -250,7 +250,7 @@ class Kernel(Member):
         chosen = choose_landmarks(_disjoint(part), count * ROWS_IN_A_CENTRE, random)
         landmarks = np.rint(centres_of(normal[chosen] * stretch)).astype(np.float32)
         apart = _distances(landmarks, landmarks)
-        width = 2 * float(np.median(apart[apart > 0])) if apart.any() else 1.0
+        width = 2 * float(np.median(apart[apart > 0])) if apart.any() else _LONGEST_ROW
         fit = KernelFit(stretch, landmarks.astype(np.int16), width, np.zeros(0))
         gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(landmarks))
         whitener = linalg.solve_triangular(

@@ -202,3 +202,9 @@ def test_max_fpr_favours_the_member_that_ranks_the_top():
         for max_fpr in (1.0, 0.05)
     )
     assert top > whole + 0.05
+
+
+def test_a_kernel_with_a_single_landmark_gives_numbers():
+    X = np.random.default_rng(0).random((5, 1))
+    model = AutoAUC(members=["kernel"], cv=2).fit(X, [0, 1, 0, 1, 0])
+    assert np.isfinite(model.decision_function(X)).all()

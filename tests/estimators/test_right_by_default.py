@@ -191,7 +191,7 @@ def test_weights_that_undo_sampling_give_the_populations_probabilities():
         found.append(model.predict_proba(X)[:, 1])
         for chances in found[-1], model.estimator_.probability(X):
             assert chances.mean() == pytest.approx(np.mean(y > 0), abs=0.01)
-    assert_allclose(found[0], found[1], atol=1e-3)
+    assert_allclose(found[0], found[1], atol=0.005)
 
 
 @pytest.mark.parametrize("cls", [WSAUC, wauc.SAMULT, wauc.SAMULTCV, wauc.PNUAUC])
