@@ -236,6 +236,7 @@ def calibrate(
     is_mixed = at is not None and known[at] not in (0, 1)
     verdicts = [np.array(v) for v in summary.verdicts if is_mixed]
     found = ratio_curves(np.concatenate(summary.scores), sets, known, verdicts, at or 0)
+    every = found  # all that the labels allow, before the prior's estimate narrows it
     if None in known and summary.prior:
         found = found.with_mean_share(float(np.interp(summary.prior[0], [0, 1], ends)))
     by_set = np.array(
@@ -254,13 +255,13 @@ def calibrate(
         if known[at] is None and summary.prior:
             estimate = Interval(*summary.prior)
     rates = rates if isinstance(base_rate, str) else base_rate
-    curve = found.at_rates(np.clip(rates, 1e-9, 1 - 1e-9))
+    curve, widest = (c.at_rates(np.clip(rates, 1e-9, 1 - 1e-9)) for c in (found, every))
     return Calibration(
         curve,
         float(np.sum(found.weights * found.ceilings * rates)),
         estimate,
         bool(summary.audited),
-        _refusal(summary, curve, sets, prior is None, None in known),
+        _refusal(summary, widest, sets, prior is None, None in known),
     )
 
 

@@ -14,7 +14,9 @@ from .mixture import GRID, histograms
 _SHARES = expit(np.linspace(-6, 6, 31))
 _CUTS = np.array([0.15, 0.3, 0.5, 0.7, 0.9, 0.99])  # shares of the labelled class
 _STEPS = 10
-_SLOPE_VARIANCE = 100.0
+# Of the line's slope and offset before any label. With a looser slope, a few positives
+# at the very top pass for a large share. It was chosen on the 18 raw tables.
+_LINE_VARIANCES = np.array([2.5, 100.0])
 
 
 def share_interval(
@@ -92,14 +94,16 @@ def _likeliest(counts: Array, known: Sequence[float | None]) -> float:
         fitted = sizes[:, None, None] * density
         fitted /= fitted.sum(axis=0)
         found = np.einsum("sg,skg->k", counts, np.log(fitted))
-        best = np.maximum(best, found - (lines**2).sum(axis=1) / (2 * _SLOPE_VARIANCE))
+        best = np.maximum(best, found - (lines**2 / _LINE_VARIANCES).sum(axis=1) / 2)
         rise = shares * chance / density
         rise -= (fitted * rise).sum(axis=0)
         gradient = (counts[:, None] * rise).sum(
             axis=0
-        ) @ design - lines / _SLOPE_VARIANCE
+        ) @ design - lines / _LINE_VARIANCES
         information = totals * (fitted * rise**2).sum(axis=0)
-        hessian = information[:, None] * design.T @ design + np.eye(2) / _SLOPE_VARIANCE
+        hessian = information[:, None] * design.T @ design + np.diag(
+            1 / _LINE_VARIANCES
+        )
         step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
         lines += step / np.maximum(np.abs(step).max(axis=1, keepdims=True) / 1.5, 1)
         lines[:, 0] = np.maximum(lines[:, 0], 0)
