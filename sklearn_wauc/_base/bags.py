@@ -155,10 +155,11 @@ class BagRanker(BinaryRanker):
         norms = np.linalg.norm(ours, axis=1) * np.linalg.norm(theirs, axis=1)
         products = (ours * theirs).sum(axis=1) / np.maximum(norms, 1e-9)
         shared, whole, alike = products * np.sqrt(ours.shape[1])
-        # New bags may be numbered and labelled alike, but are neither smaller nor
-        # alike.
+        # Where labels follow the ids, new bags may be numbered and labelled alike. But
+        # they are no smaller, and their scores are not alike.
         are_parts = tested["size"] < _PART * self._seen_["size"] or alike > _CLEAR_Z
-        if shared > _CLEAR_Z and whole < shared / 2 and are_parts:
+        is_telling = are_parts or not tested["are_in_order"]
+        if shared > _CLEAR_Z and whole < shared / 2 and is_telling:
             raise ValueError(
                 "Many of these bags had other rows in the training data, which "
                 "inflates the score. Keep bags whole, with "
@@ -196,7 +197,12 @@ def sketch_of(
     found = np.array([centred @ by_id, centred @ _signs(with_sums), sides @ by_id])
     # Only their signs are kept, from which no label can be solved for.
     kept = np.sign(found[:, : len(ids)]) if is_kept else found
-    return {"sums": kept, "size": float(sizes.mean())}
+    are_in_order = abs(centred[1:] @ centred[:-1]) > centred @ centred / 2
+    return {
+        "sums": kept,
+        "size": float(sizes.mean()),
+        "are_in_order": bool(are_in_order),
+    }
 
 
 def _signs(keys: list[str]) -> Array:

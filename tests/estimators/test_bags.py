@@ -116,12 +116,12 @@ def test_folds_hold_whole_bags_of_both_labels():
 
 
 @pytest.mark.parametrize("cv", [None, KFold(2)])
-def test_split_bags_warn(cv):
-    with pytest.warns(UserWarning, match="BagKFold"):
-        cross_val_score(MultiInstanceAUC(), X, y, cv=cv)
+def test_split_bags_are_refused(cv):
+    with pytest.raises(ValueError, match="BagKFold"):
+        cross_val_score(MultiInstanceAUC(), X, y, cv=cv, error_score="raise")
 
 
-def test_training_bags_and_renumbered_bags_do_not_warn():
+def test_training_bags_and_renumbered_bags_are_scored():
     model = MultiInstanceAUC().fit(X, y)
     assert model.score(X[::-1], y[::-1]) > 0.95
     assert model.score(*make_bags(*SOURCE, random_state=5)[:2]) > 0.95
