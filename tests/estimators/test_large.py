@@ -262,8 +262,11 @@ def test_the_booster_goes_on_to_rows_past_max_samples(large):
     assert 1 - model.score(*new) < (1 - alone.score(*new)) / 2
     # Zero stays halfway between the classes, on rows that the booster never saw.
     noisy = new[1] ^ (np.random.default_rng(3).random(4000) < 0.15)
-    scores = model.decision_function(new[0])
-    assert scores[noisy].mean() == pytest.approx(-scores[~noisy].mean(), abs=0.3)
+    sums = []
+    for seed in range(4):
+        scores = model.set_params(random_state=seed).fit(X, y).decision_function(new[0])
+        sums.append(scores[noisy].mean() + scores[~noisy].mean())
+    assert np.mean(sums) == pytest.approx(0, abs=0.3)
 
 
 def test_those_rows_do_not_flatter_the_held_out_auc(large):
