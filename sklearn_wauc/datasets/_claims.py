@@ -47,7 +47,7 @@ def make_claims(
     random, n = random_generator(random_state), n_samples
     size, age = random.normal(size=n), random.randint(18, 85, n)
     item, cause = random.choice(list(_ITEMS), n), random.choice(list(_CAUSES), n)
-    claimed = np.datetime64("2024-01-01") + random.randint(366, size=n)
+    claimed = np.datetime64("2024-01-01") + random.randint(366, size=n).astype("m8[D]")
     days = random.exponential(400, n).astype(int)
     odds = (
         -2.7
@@ -62,7 +62,7 @@ def make_claims(
         np.where(random.rand(n) < 0.1, np.nan, age),
         item,
         cause,
-        (claimed - days).astype(str),
+        (claimed - days.astype("m8[D]")).astype(str),
         claimed.astype(str),
     ]
     y = np.where(random.rand(n) < expit(odds), 1, -1)

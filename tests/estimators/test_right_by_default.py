@@ -77,7 +77,9 @@ def waves(seed, n=1500):
     rng = np.random.default_rng(seed)
     day, x = rng.integers(0, 720, n), rng.normal(size=n)
     y = 0.7 * x + rng.normal(0, 1.8, 24)[day // 30] + rng.logistic(size=n) > 1
-    return pd.DataFrame({"filed": np.datetime64("2023-01-01") + day, "x": x}), y
+    return pd.DataFrame(
+        {"filed": np.datetime64("2023-01-01") + day.astype("m8[D]"), "x": x}
+    ), y
 
 
 def test_the_figure_is_a_forecast_along_a_date_that_drifts():
@@ -93,7 +95,12 @@ def test_the_figure_is_a_forecast_along_a_date_that_drifts():
 def test_a_birth_date_changes_nothing(name):
     rng = np.random.default_rng(0)
     days = rng.integers(0, 22_000, 1000)
-    X = pd.DataFrame({name: np.datetime64("1940-01-01") + days, "x": rng.random(1000)})
+    X = pd.DataFrame(
+        {
+            name: np.datetime64("1940-01-01") + days.astype("m8[D]"),
+            "x": rng.random(1000),
+        }
+    )
     model = AutoAUC(**LINE).fit(X, days / 4000 + rng.logistic(size=1000) < 2)
     assert not model.findings_
     assert model.periods_ is None
@@ -145,11 +152,11 @@ def test_rows_whose_outcomes_are_not_in_are_open(is_given, delay):
     truth = x - 3 + rng.logistic(size=4000) > 0
     waits = 90 if delay == "sudden" else rng.uniform(30, 150, 4000)
     is_in = day + np.where(truth & (rng.random(4000) < 0.6), 0, waits) < 600
-    X = pd.DataFrame({"x": x, "day": np.datetime64("2023-01-01") + day})
+    X = pd.DataFrame({"x": x, "day": np.datetime64("2023-01-01") + day.astype("m8[D]")})
     y, marks = is_in * (2 * truth - 1), {"time": X["day"]} if is_given else {}
     model = AutoAUC(members=["linear", "additive"]).fit(X, y, **marks)
     assert "open rows" in kinds_found(model)
-    new = X.assign(day=np.datetime64("2023-01-01") + 610)
+    new = X.assign(day=np.datetime64("2024-09-02", "s"))
     assert model.probability(new).sum() == pytest.approx(truth.sum(), rel=1 / 3)
     chances = CalibratedRanker(model).fit(X, y, **marks).predict_proba(new)[:, 1]
     assert chances.sum() == pytest.approx(truth.sum(), rel=1 / 3)

@@ -40,7 +40,7 @@ def test_the_figure_is_a_forecast():
 
 def test_each_period_is_scored_by_earlier_rows_alone(tmp_path):
     X, y = drifting(0, 800)
-    days = np.datetime64("2024-01-01") + np.arange(800)
+    days = np.datetime64("2024-01-01") + np.arange(800).astype("m8[D]")
     model = AutoAUC(members=["linear"]).fit(X, y, time=days)
     assert_array_equal(np.isnan(model.forecast_scores_), np.arange(800) < 400)
     assert not np.isnan(model.held_out_scores_).any()
