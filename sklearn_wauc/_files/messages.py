@@ -1,21 +1,12 @@
 """Notes and progress, which tell how a file was read."""
 
 import logging
-from contextvars import ContextVar
 from typing import Any
-
-_IS_SILENT = ContextVar("is_silent", default=False)
-
-
-def silence() -> None:
-    """Give no more notes in this context."""
-    _IS_SILENT.set(True)
 
 
 def note(message: str) -> None:
     """Log a sentence, at the level that Python shows when logging is not set up."""
-    if not _IS_SILENT.get():
-        logging.getLogger("sklearn_wauc").warning(message)
+    logging.getLogger("sklearn_wauc").warning(message)
 
 
 def quoted(value: object) -> str:
