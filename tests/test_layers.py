@@ -43,7 +43,7 @@ EXTRAS = {
     "batch": {"matplotlib", "pyarrow"},
     "_migrations": {"pyarrow"},
     "_files": {
-        "charset_normalizer",
+        "chardet",
         "openpyxl",
         "pyarrow",
         "tqdm",
@@ -71,6 +71,7 @@ REQUIRED = {
     "scipy",
     "joblib",
     "narwhals",
+    "dateutil",
     "threadpoolctl",
     *sys.stdlib_module_names,
 }

@@ -1,4 +1,4 @@
-"""Rows of a file that are no data: empty ones, and a last row of totals."""
+"""Closing rows of a file that hold totals, and no data."""
 
 import re
 
@@ -10,22 +10,12 @@ from .._core.types import Array
 from .._tables import IDENTIFIER, folded, guess_kind, parse_number
 from .columns import column_at
 from .messages import note
-from .table import Chunk, Table, as_text
+from .table import Chunk, Table, as_text, empty_rows
 
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|totale?)( .{1,30})?:?")
 _STATISTIC = re.compile(r"(average|avg|mean|median|min|max|count|mittelwert)\b.{0,30}")
 _FEWEST_ROWS = 8
 _LONGEST_FOOT = 5  # rows
-
-
-def empty_rows(chunk: Chunk) -> Array:
-    """The mask of rows in which every cell of text is blank."""
-    empty = np.ones(len(chunk.lines), dtype=bool)
-    for column in chunk.columns:
-        empty &= np.asarray(pc.equal(as_text(column, ""), ""))
-        if not empty.any():
-            break
-    return empty
 
 
 def without_totals(table: Table, chunk: Chunk) -> Chunk:

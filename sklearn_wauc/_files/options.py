@@ -1,5 +1,6 @@
 """How to read a file, where its own contents do not tell."""
 
+import codecs
 from dataclasses import dataclass
 
 
@@ -28,6 +29,13 @@ class FileOptions:
     day_first: bool | None = None
 
     def __post_init__(self) -> None:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(
+                f"--encoding {self.encoding} is unknown. Use a name such as utf-8 or "
+                "cp1252."
+            ) from None
         if self.decimal not in (None, "point", "comma"):
             raise ValueError(
                 f"decimal must be 'point' or 'comma'; got {self.decimal!r}."

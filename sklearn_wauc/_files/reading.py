@@ -23,23 +23,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .delimited import encoding_of, read_delimited, unicode_encoding_of
+from .decoding import stretches
+from .delimited import read_delimited
 from .messages import note, progress
-from .non_rows import empty_rows, without_totals
+from .non_rows import without_totals
 from .options import FileOptions
 from .table import (
     CHUNK_CELLS,
     FORMATS,
     LONGEST_CELL,
+    TEXT_TYPES,
     Chunk,
     Table,
     column_names,
+    empty_rows,
     first_true,
     is_text,
 )
 from .workbook import read_workbook
 
-_HEAD = 1 << 20
+_HEAD = 32  # bytes
 #: How each begins.
 _OTHER_FORMATS = {
     rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
@@ -62,11 +65,6 @@ class _Rewound(io.RawIOBase):
     def __init__(self, stream: Any) -> None:
         self.head = stream.read(_HEAD)
         self._first, self._rest = io.BytesIO(self.head), stream
-
-    def whole_characters(self) -> bytes:
-        """The head, cut where no character of any encoding is split."""
-        ends = range(len(self.head), 0, -4) if len(self.head) == _HEAD else ()
-        return self.head[: next((k for k in ends if self.head[k - 1] < 128), None)]
 
     def readable(self) -> bool:
         return True
@@ -100,7 +98,10 @@ def _explained(source: str) -> Iterator[None]:
 def _read_parquet(stream: Any, source: str) -> Table:
     from pyarrow.parquet import ParquetFile
 
-    file = ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+    # In nanoseconds, Spark's 9999-12-31 would wrap around.
+    file = ParquetFile(
+        stream, buffer_size=1 << 16, pre_buffer=False, coerce_int96_timestamp_unit="us"
+    )
     read = partial(file.iter_batches, use_threads=False)
     return _of_arrow(file.schema_arrow, read, source)
 
@@ -126,19 +127,32 @@ def _of_arrow(schema: Any, batches: Callable[[int], Any], source: str) -> Table:
         if entry["pandas_type"] == "categorical"
     }
     declared |= {field.name for field in schema if pa.types.is_dictionary(field.type)}
+    by_name = {entry["field_name"]: str(entry["numpy_type"]) for entry in from_pandas}
+    types = [by_name.get(name, "") for name in schema.names]
 
     def chunks() -> Iterator[Chunk]:
         start = 1
         for batch in batches(CHUNK_CELLS // len(names)):
-            yield Chunk(list(map(_plain, batch.columns)), start + np.arange(len(batch)))
+            columns = list(map(_plain, batch.columns, types))
+            yield Chunk(columns, start + np.arange(len(batch)))
             start += len(batch)
 
     categorical = [name.strip() for name in declared]
     return Table(source, names, chunks(), categorical=categorical, is_typed=True)
 
 
-def _plain(column: Any) -> Any:
-    """Dictionaries as their values, and UUIDs and views as ordinary text."""
+def _plain(column: Any, pandas_type: str = "") -> Any:
+    """Dictionaries as their values; UUIDs, views, periods and tags as ordinary text."""
+    if pandas_type.startswith("period"):
+        from pandas.arrays import PeriodArray
+
+        counts = getattr(column, "storage", column).fill_null(np.iinfo(np.int64).min)
+        periods = PeriodArray(np.asarray(counts), dtype=pandas_type)
+        return pa.array(list(map(str, periods)), mask=periods.isna())
+    if getattr(column.type, "value_type", None) in TEXT_TYPES and pa.types.is_nested(
+        column.type
+    ):
+        return pc.binary_join(column.cast(pa.large_list(pa.string())), ", ")
     if pa.types.is_dictionary(column.type):
         return _plain(column.dictionary_decode())
     if column.type == pa.string_view():
@@ -158,7 +172,6 @@ def _parse(
     options: FileOptions,
     stack: Any,
     is_one_of_several: bool,
-    other_encoding: str | None,
 ) -> Table:
     has_header = not options.no_header
     raw = _Rewound(stream)
@@ -179,18 +192,11 @@ def _parse(
     for start, kind in _OTHER_FORMATS.items():
         if re.match(start, raw.head, re.DOTALL):
             raise ValueError(f"{source} is {kind}. {FORMATS}")
-    head = raw.whole_characters()
-    encoding = options.encoding or encoding_of(head, source, other_encoding)
     # One flag cannot describe several files, so one that is Unicode ignores it.
-    if options.encoding and is_one_of_several:
-        encoding = unicode_encoding_of(head) or encoding
-    try:
-        text = io.TextIOWrapper(io.BufferedReader(raw, _HEAD), encoding)
-    except LookupError:
-        raise ValueError(
-            f"--encoding {encoding} is unknown. Use a name such as utf-8 or cp1252."
-        ) from None
-    return read_delimited(text, source, wanted, has_header)
+    texts = stretches(
+        io.BufferedReader(raw), source, options.encoding, is_one_of_several
+    )
+    return read_delimited(texts, source, wanted, has_header)
 
 
 def _checked(table: Table, keeps_empty: bool) -> Iterator[Chunk]:
@@ -242,7 +248,6 @@ def open_table(
     keeps_empty: Callable[[Sequence[str]], bool] = lambda names: False,
     headers: Sequence[Sequence[str]] = (),
     is_one_of_several: bool = False,
-    other_encoding: str | None = None,
 ) -> Iterator[Table]:
     """A file or a data frame as a table. The wanted names show where its header is.
 
@@ -263,13 +268,7 @@ def open_table(
             )
             with _explained(source):
                 table = _parse(
-                    stream,
-                    source,
-                    wanted,
-                    options,
-                    stack,
-                    is_one_of_several,
-                    other_encoding,
+                    stream, source, wanted, options, stack, is_one_of_several
                 )
         if headers and not table.has_header:
             table = _named(table, headers)

@@ -18,6 +18,7 @@ MOST_COLUMNS = 5_000
 LONGEST_CELL = 100_000
 CHUNK_CELLS = 500_000
 HEADER_WITHIN = 100  # rows
+TEXT_TYPES = pa.string(), pa.large_string()
 
 Row = tuple[int, Sequence[str]]  # its line in the file, and its cells
 
@@ -105,7 +106,7 @@ def widened(column: Any) -> Any:
 
 
 def is_text(column: Any) -> bool:
-    return column.type in (pa.string(), pa.large_string())
+    return column.type in TEXT_TYPES
 
 
 def is_numeric(column: Any) -> bool:
@@ -151,6 +152,16 @@ def as_text(column: Any, name: str) -> Any:
             "it, or leave it out with --drop."
         ) from None
     return pc.utf8_trim_whitespace(text).fill_null("")
+
+
+def empty_rows(chunk: Chunk) -> Array:
+    """The mask of rows in which every cell of text is blank."""
+    empty = np.ones(len(chunk.lines), dtype=bool)
+    for column in chunk.columns:
+        empty &= np.asarray(pc.equal(as_text(column, ""), ""))
+        if not empty.any():
+            break
+    return empty
 
 
 def first_true(mask: Any) -> int | None:

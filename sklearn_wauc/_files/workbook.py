@@ -23,19 +23,28 @@ from .table import (
 )
 
 _CONTROL = re.compile(r"_x(00[01][\dA-F])_")  # as a workbook spells such a character
-_CALCULATE_ON_OPENING = re.compile(rb'fullCalcOnLoad="(1|true)"')
+_CALCULATE = re.compile(rb'fullCalcOnLoad="(1|true)"')
+_MERGED = re.compile(rb"mergeCell ")
 _FORMULA = re.compile(rb"<(\w+:)?f[ >]")
 
 
-def _book(data: bytes, saved_values: bool) -> Any:
+def _book(data: bytes, saved_values: bool, read_only: bool = True) -> Any:
     from openpyxl import load_workbook
 
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about styles and other features unused here
-        book = load_workbook(BytesIO(data), read_only=True, data_only=saved_values)
-    for sheet in book.worksheets:
+        book = load_workbook(BytesIO(data), read_only=read_only, data_only=saved_values)
+    for sheet in book.worksheets if read_only else ():
         sheet.reset_dimensions()  # some programs write too small a size
     return book
+
+
+def _has(data: bytes, part: str, pattern: re.Pattern[bytes]) -> bool:
+    """A look at the raw XML, which saves a slow second reading of most workbooks."""
+    with ZipFile(BytesIO(data)) as archive:
+        return any(
+            pattern.search(archive.read(n)) for n in archive.namelist() if part in n
+        )
 
 
 def _text(cell: Any) -> str:
@@ -58,12 +67,8 @@ def _text(cell: Any) -> str:
 
 def _uncalculated(data: bytes, sheet: Any, source: str) -> dict[int, str]:
     """The columns of formulas whose writer saved 0 and left them to a spreadsheet."""
-    with ZipFile(BytesIO(data)) as archive:
-        parts = (archive.read(n) for n in archive.namelist() if "/worksheets/" in n)
-        if not _CALCULATE_ON_OPENING.search(archive.read("xl/workbook.xml")) or not any(
-            map(_FORMULA.search, parts)
-        ):
-            return {}
+    if not (_has(data, "workbook.xml", _CALCULATE) and _has(data, "sheets/", _FORMULA)):
+        return {}
     first, worked_out = dict[int, str](), set[int]()
     saved = _book(data, True)[sheet.title].iter_rows()
     for cells, results in zip(sheet.iter_rows(), saved, strict=True):
@@ -100,6 +105,26 @@ def _rows(data: bytes, sheet: Any, source: str) -> Iterator[Row]:
             last = number
 
 
+def _unmerged(rows: Iterator[Row], data: bytes, title: str) -> Iterator[Row]:
+    """A merged cell's value stands in each row that it covers."""
+    waiting, covering = dict[int, list[Any]](), list[Any]()
+    if _has(data, "sheets/", _MERGED):
+        for area in _book(data, True, read_only=False)[title].merged_cells.ranges:
+            waiting.setdefault(area.min_row, []).append(area)
+    for number, texts in rows:
+        begun = waiting.get(number, ())
+        covering = [each for each in covering if each[0].max_row >= number]
+        covering += [
+            (a, texts[a.min_col - 1]) for a in begun if a.min_col <= len(texts)
+        ]
+        is_remark = sum(map(bool, texts)) < 2
+        for area, text in covering:
+            end = area.min_col if is_remark else area.max_col
+            texts = [*texts, *[""] * (end - len(texts))]
+            texts[area.min_col - 1 : end] = [text] * (end - area.min_col + 1)
+        yield number, texts
+
+
 def read_workbook(
     data: bytes, source: str, wanted: Sequence[str], title: str | None, has_header: bool
 ) -> Table:
@@ -130,6 +155,8 @@ def read_workbook(
     body = islice(_rows(data, sheet, source), start * has_header, None)
     header = list(next(body)[1]) if has_header else []
     names = column_names(header + [""] * (width - len(header)), source)
-    chunks = gathered(body, len(names), 0, f"{source}, row")
+    chunks = gathered(
+        _unmerged(body, data, sheet.title), len(names), 0, f"{source}, row"
+    )
     spoilt = _uncalculated(data, sheet, source)
     return Table(source, names, chunks, has_header=has_header, spoilt=spoilt)

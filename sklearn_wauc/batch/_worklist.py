@@ -27,11 +27,9 @@ class Worklist(NamedTuple):
 
 
 def _opened(data: Any, encoding: str | None, sheet: str | None) -> tuple[Table, Chunk]:
-    options = FileOptions(encoding=encoding, sheet=sheet)
     # Tickets are ASCII, so any 8-bit encoding will do where none is given.
-    with open_table(
-        data, options, _COLUMNS, is_one_of_several=True, other_encoding="latin-1"
-    ) as table:
+    options = FileOptions(encoding=encoding or "latin-1", sheet=sheet)
+    with open_table(data, options, _COLUMNS, is_one_of_several=True) as table:
         table.find(_COLUMNS)
         return table, table.whole()
 

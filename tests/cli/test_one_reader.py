@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose
 from conftest import LABELS
 from sklearn_wauc import WSAUC, AutoAUC
 from sklearn_wauc._auto import encoding
-from sklearn_wauc._files import delimited
+from sklearn_wauc._files import decoding
 from sklearn_wauc.persistence import load_model, save_model
 
 QUICK = {"members": ["linear", "additive"]}
@@ -94,7 +94,7 @@ def test_a_rows_score_is_its_own(cli, monkeypatch, seed, fitted_in):
         same.iloc[rows].to_csv("some.csv", index=False)
         check(cli("score", "model", "some.csv").scores, rows)
     monkeypatch.setattr(encoding, "ROWS_AT_ONCE", 7)
-    monkeypatch.setattr(delimited, "_STRETCH", 150)
+    monkeypatch.setattr(decoding, "_STRETCH", 150)
     for mark in ".,":
         for day_first in False, True:
             # The doubtful dates come first, so that no early chunk can tell.

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from sklearn_wauc._files import delimited
+from sklearn_wauc._files import decoding, delimited
 
 
 def text(table, **options):
@@ -105,7 +105,7 @@ def test_standard_input(cli, claims, model, form, monkeypatch):
 @pytest.mark.parametrize("seed", range(10))
 def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
     rng = np.random.default_rng(seed)
-    monkeypatch.setattr(delimited, "_STRETCH", int(rng.integers(6, 90)))
+    monkeypatch.setattr(decoding, "_STRETCH", int(rng.integers(6, 90)))
     pieces = ["a", "é", "7", '"', ",", "\n", "x y"]
     chances = [0.4, 0.2, 0.25, 0.03, 0.04, 0.03, 0.05]
     rows = [
@@ -113,8 +113,8 @@ def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
     ]
     stream = io.StringIO()
     csv.writer(stream, lineterminator="\n").writerows([list("abc"), *rows])
-    stream.seek(0)
-    found = delimited.read_delimited(stream, "file", ["a"]).whole()
+    texts = decoding.stretches(io.BytesIO(stream.getvalue().encode()), "f", None, False)
+    found = delimited.read_delimited(texts, "file", ["a"]).whole()
     assert np.transpose([c.to_pylist() for c in found.columns]).tolist() == rows
     heights = [1 + "".join(row).count("\n") for row in rows]
     assert found.lines.tolist() == (2 + np.cumsum([0, *heights[:-1]])).tolist()
@@ -126,8 +126,16 @@ def test_any_cut_into_stretches_reads_as_the_csv_module(seed, monkeypatch):
 )
 def test_encoding_is_found(word, encoding):
     table = "a;b\n" + "".join(f"{k};{'x' if k % 7 else word}\n" for k in range(40))
-    data = table.encode(encoding)
-    assert data.decode(delimited.encoding_of(data, "f")).lstrip("\ufeff") == table
+    texts = decoding.stretches(io.BytesIO(table.encode(encoding)), "f", None, False)
+    assert "".join(texts).lstrip("\ufeff") == table
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding, monkeypatch):
+    monkeypatch.setattr(decoding, "_STRETCH", 50)
+    table = "a;b\n" * 100 + "1;Zürich\n"
+    texts = decoding.stretches(io.BytesIO(table.encode(encoding)), "f", None, False)
+    assert "".join(texts) == table
 
 
 def with_cell(table, column, value):

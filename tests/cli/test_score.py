@@ -17,7 +17,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from sklearn_wauc import WSAUC
-from sklearn_wauc._files import delimited
+from sklearn_wauc._files import decoding
 from sklearn_wauc.cli import _demo as demo
 from sklearn_wauc.persistence import save_model
 
@@ -26,7 +26,7 @@ IDS = ["007", "=1+1", "NA", 'a,"b"\nc', "-5", "@x", "+cmd|' /C'!A0", "1e5", "", 
 
 @pytest.fixture(autouse=True)
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(delimited, "_STRETCH", 500)
+    monkeypatch.setattr(decoding, "_STRETCH", 500)
 
 
 @pytest.fixture
