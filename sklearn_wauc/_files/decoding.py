@@ -18,20 +18,23 @@ _OTHER_SCRIPT = re.compile(rb"([\x80-\xff])(?!\1)[\x80-\xff]{3}")
 
 
 def stretches(
-    stream: Any, source: str, encoding: str | None, may_be_unicode: bool
+    raw: Any, source: str, encoding: str | None, may_be_unicode: bool
 ) -> Iterator[str]:
     """The text, a piece at a time. Until a byte is not ASCII, any encoding will do.
 
     With ``may_be_unicode``, the ``encoding`` is only for a file that is not.
     """
+    stream = io.BufferedReader(raw)
     decoder, lines = None, io.IncrementalNewlineDecoder(None, translate=True)
     while data := stream.read(_STRETCH) + stream.readline(_STRETCH):
         if decoder is None and encoding and not may_be_unicode:
             decoder = codecs.getincrementaldecoder(encoding)()
         if decoder is None and (not data.isascii() or b"\0" in data):
             decoder = codecs.getincrementaldecoder(_found(data, source, encoding))()
-        yield lines.decode(decoder.decode(data) if decoder else data.decode())
-    yield lines.decode(decoder.decode(b"", True) if decoder else "", True)
+        is_last = not stream.peek(1)
+        text = decoder.decode(data, is_last) if decoder else data.decode()
+        text = lines.decode(text, is_last)
+        yield text + "\n" * (is_last and not text.endswith("\n"))
 
 
 def _found(data: bytes, source: str, other: str | None) -> str:

@@ -53,7 +53,7 @@ def _records(text: str, separator: str) -> tuple[list[tuple[str, Sequence[str]]]
     lead = separator
     _parsed(lead + text.replace("\n", "\n" + lead) + "\n", separator, 1, keep)
     texts = [row.text[1:].replace("\n" + lead, "\n") for row in found[:-1]]
-    by_width, cells = defaultdict(list), {}
+    by_width, cells = defaultdict(list), dict[int, Any]()
     for number, row in enumerate(found[:-1]):
         by_width[row.actual_columns].append(number)
     for width, numbers in by_width.items():
@@ -113,20 +113,18 @@ def _chunks(
     texts: Iterator[str], separator: str, width: int, least: int, line: int, source: str
 ) -> Iterator[Chunk]:
     rest = ""
-    for piece in chain(texts, ["\n"]):
+    for piece in texts:
         whole, end, rest = (rest + piece).rpartition("\n")
-        if whole + end != "\n" and (text := _tight(whole + end, separator)):
-            if (chunk := _regular(text, separator, width, line)) is not None:
-                yield chunk
-                line += len(chunk.lines)
-                continue
+        text = _tight(whole + end, separator)
+        if (chunk := _regular(text, separator, width, line)) is not None:
+            yield chunk
+            line += len(chunk.lines)
+        elif text:
             records, unfinished = _records(text, separator)
             rows = _rows(records, separator, width, line, source)
             yield from gathered(rows, width, least, f"{source}, line")
             line += text.count("\n") - unfinished.count("\n")
             rest = unfinished + rest
-        else:
-            line += len(end)
         if len(rest) > _LONGEST_ROW:
             break
     if rest:
@@ -153,7 +151,7 @@ def read_delimited(
     texts: Iterator[str], source: str, wanted: Sequence[str], has_header: bool = True
 ) -> Table:
     """The table whose header is the line with the most of the wanted names."""
-    text = next(texts).lstrip("\ufeff")
+    text = next(texts, "").lstrip("\ufeff")
     if not text.strip():
         raise ValueError(f"{source} is empty. Export it again.")
     top = text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]
