@@ -143,6 +143,7 @@ class BinnedRows(NamedTuple):
         design = self.design(lookups)
         for column, bins in enumerate(held_out, len(native)):
             design[:, column] = bins
+        design[:, np.isnan(design).all(axis=0)] = 0  # which the booster cannot bin
         return lookups, design
 
 
