@@ -44,6 +44,7 @@ EXTRAS = {
     "_migrations": {"pyarrow"},
     "_files": {
         "chardet",
+        "pandas",
         "openpyxl",
         "pyarrow",
         "tqdm",

@@ -152,7 +152,9 @@ class AutoAUC(FlaggedRanker):
         with self._transaction(afresh=True):
             table, settings = table_of(X), BlendSettings.of(self)
             votes = read_rule_votes(table, self.rules, sample_weight)
-            labels = with_time(read_row_labels(y, **marks, votes=votes), time, self.cv)
+            labels = with_time(
+                read_row_labels(y, **marks, votes=votes), time, self.cv, self.encoder
+            )
 
             dataset = build_dataset(table, labels, groups, settings, votes)
             labels = dataset.screened(labels)

@@ -133,7 +133,7 @@ class AutoBagAUC(BagRanker):
         with self._transaction(afresh=True):
             table, settings = table_of(X), BlendSettings.of(self)
             labels = read_labels_on_bags(y, sample_weight).require_two()
-            labels = with_time(labels, time, self.cv)
+            labels = with_time(labels, time, self.cv, self.encoder)
 
             dataset = build_dataset(table, labels, groups, settings)
             labels = dataset.screened(labels)

@@ -134,7 +134,7 @@ class AutoSetAUC(SetRanker):
         with self._transaction(afresh=True):
             table, settings = table_of(X), BlendSettings.of(self)
             labels = read_labels_on_sets(y, self.order, self.rates, sample_weight)
-            labels = with_time(labels, time, self.cv)
+            labels = with_time(labels, time, self.cv, self.encoder)
 
             dataset = build_dataset(table, labels, groups, settings)
             labels = dataset.screened(labels)

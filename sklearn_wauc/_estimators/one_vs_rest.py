@@ -425,7 +425,7 @@ def _fit_blends(
         read = read_row_labels(
             outcomes.codes[:, k], weights, marks["reviewed"], marks["flagged"], votes[k]
         )
-        labels[k] = with_time(read, times, ranker.cv)
+        labels[k] = with_time(read, times, ranker.cv, ranker.encoder)
     every_vote = outcome_votes(table, ranker.rules, weights, outcomes, None)
     datasets = shared_datasets(
         table,

@@ -1,9 +1,10 @@
 """A file's columns, handed to the package's one reader a chunk at a time."""
 
 import pickle
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import filterfalse
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
@@ -13,29 +14,25 @@ import pyarrow as pa
 from .._tables import (
     CHOICES,
     DATE,
-    MIXED,
     NUMBER,
-    POINT,
     Column,
     ColumnFormat,
     Faults,
-    Reading,
+    Parsed,
     Schema,
     Spelling,
+    checked_cells,
     from_series,
     guess_kind,
     learn_schema,
-    read_cells,
     respelt,
     truth_of,
     unmarked,
     with_settings,
 )
-from .messages import note
 from .options import FileOptions
 from .table import Chunk, Table, as_text
 
-_STRAY_WORDS = 0.001  # a share of the rows; fewer are typing errors. Set by hand
 _HELD_IN_MEMORY = 1 << 25  # bytes
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -51,41 +48,33 @@ def column_at(chunk: Chunk, position: int, name: str) -> Column:
 
 
 def kind_of(column: Column, n_rows: int, is_declared_category: bool = False) -> str:
-    """The encoder's guess, but a stray word among numbers is left to be refused."""
     if is_declared_category and not column.is_date:
         column = Column(column.name, cells=column.spellings, is_declared_category=True)
-    guess = guess_kind(column, np.ones(n_rows))
-    is_typo = guess.n_words <= max(_STRAY_WORDS * n_rows, 1)
-    return NUMBER if guess.kind == MIXED and is_typo else guess.kind
+    return guess_kind(column, np.ones(n_rows)).kind
 
 
 class FeatureReader:
-    """Reads a table by a schema, into Arrow columns with no spelling left to settle.
-
-    Unlike the encoder it can name a cell's line, so it refuses a faulty number.
-    """
+    """Reads a table by a schema, into Arrow columns with no spelling left to settle."""
 
     def __init__(
-        self, table: Table, schema: Schema, options: FileOptions, advice: str = ""
+        self, table: Table, schema: Schema, options: FileOptions, faults: Faults
     ) -> None:
-        self._table, self._advice = table, advice
+        self._table, self._faults = table, faults
         self._positions = dict(zip(schema, table.find(list(schema)), strict=True))
-        self._schema = with_settings(schema, options.decimal, options.day_first)
-        self._faults = {name: Faults(name) for name in schema}
+        self._schema = with_settings(schema, options)
 
     def learn(self, rows: Chunk) -> tuple[Any, Schema]:
         """Read a whole training table, and return the schema that it settles too."""
-        columns = self._columns(rows)
-        schema = learn_schema(
-            columns, self._schema, lambda spelling: self._refuse_doubt(spelling, rows)
+        columns, faults = self._columns(rows), self._faults_in(rows)
+        self._schema = learn_schema(
+            columns, self._schema, faults, self._table.semicolons
         )
-        X = self._read(rows, schema)
-        self._tell()
-        for name, known in schema.items():
+        X = self._read(rows, self._schema)
+        for name, known in self._schema.items():
             # The flags describe this file, so a later one may prove another spelling.
             if known.pop("is_given", False) and columns[name].values is not None:
                 known[CHOICES[known["kind"]]] = None
-        return X, schema
+        return X, self._schema
 
     def read(self, rows: Chunk) -> Any:
         """Read a whole table."""
@@ -94,134 +83,53 @@ class FeatureReader:
 
     def chunks(self, chunks: Iterator[Chunk]) -> Iterator[tuple[Chunk, Any]]:
         """Each chunk with its features. Chunks wait while later ones may matter."""
-        spelling, orders = Spelling(self._schema), dict[str, Any]()
+        spelling = Spelling(self._schema, self._table.semicolons)
         with SpooledTemporaryFile(_HELD_IN_MEMORY) as waiting:
             n_waiting = 0
             for chunk in chunks:
-                spelling.notice(self._unsure(spelling, chunk))
+                # A cell in another spelling is refused, so a sure column needs no
+                # votes.
+                unsure = filterfalse(spelling.is_sure_of, spelling.votes)
+                spelling.notice(self._columns(chunk, unsure))
                 if n_waiting or spelling.may_change_a_cell:
                     pickle.dump(chunk, waiting)
                     n_waiting += 1
                 if spelling.may_change_a_cell:
                     continue
-                ready = _drained(waiting, n_waiting) if n_waiting else iter([chunk])
-                yield from self._settled(ready, spelling, orders)
+                for ready in _drained(waiting, n_waiting) if n_waiting else [chunk]:
+                    yield ready, self._read(ready, spelling.settled())
                 n_waiting = 0
-            yield from self._settled(_drained(waiting, n_waiting), spelling, orders)
-        self._tell()
-        self._tell_of_orders(spelling)
+            for ready in _drained(waiting, n_waiting):
+                yield ready, self._read(ready, spelling.settled())
 
-    def _settled(
-        self, chunks: Iterator[Chunk], spelling: Spelling, orders: dict[str, Any]
-    ) -> Iterator[tuple[Chunk, Any]]:
-        """``orders`` are those in which doubtful dates have been read so far."""
-        schema = None
-        for chunk in chunks:
-            self._refuse_doubt(spelling, chunk)
-            schema = schema or spelling.completed()
-            for name, votes in spelling.votes.items():
-                order = schema[name].get("day_first")
-                if votes.doubtful and orders.setdefault(name, order) != order:
-                    raise ValueError(
-                        f"{self._table.source}: the earlier dates of column {name!r} "
-                        "have day and month in another order than the later ones. "
-                        "Write them all one way, best as YYYY-MM-DD."
-                    )
-            yield chunk, self._read(chunk, schema)
-
-    def _columns(self, chunk: Chunk) -> dict[str, Column]:
+    def _columns(self, chunk: Chunk, names: Any = None) -> dict[str, Column]:
         return {
-            name: column_at(chunk, position, name)
-            for name, position in self._positions.items()
+            name: column_at(chunk, self._positions[name], name)
+            for name in (self._schema if names is None else names)
             if self._schema[name]["kind"] in CHOICES
         }
 
-    def _unsure(self, spelling: Spelling, chunk: Chunk) -> Mapping[str, Column]:
-        """A number in another spelling is refused, so a sure column needs no votes."""
-        return {
-            name: column_at(chunk, self._positions[name], name)
-            for name in spelling.votes
-            if self._schema[name]["kind"] != NUMBER or not spelling.is_sure_of(name)
-        }
+    def _faults_in(self, chunk: Chunk) -> Faults:
+        def cell(name: str, row: int) -> str:
+            return self._table.cell(chunk, self._positions[name], row)
 
-    def _refuse_doubt(self, spelling: Spelling, chunk: Chunk) -> None:
-        """1.234 is a fraction, except where semicolons hint at decimal commas."""
-        if any(votes.telling[POINT] for votes in spelling.votes.values()):
-            return
-        schema = spelling.settled()
-        for name, votes in spelling.votes.items():
-            text, known = votes.doubtful, schema[name]
-            if text is None or known["kind"] != NUMBER or known.get("mark"):
-                continue
-            position = self._positions[name]
-            row = chunk.columns[position].index(text).as_py()
-            if row >= 0 and ("," in text or self._table.semicolons):
-                raise ValueError(
-                    f"{self._table.cell(chunk, position, row)}, where the mark could "
-                    "be decimal or set off thousands. Pass --decimal point or "
-                    "--decimal comma."
-                )
+        return replace(self._faults, in_file=cell)
 
     def _read(self, chunk: Chunk, schema: Schema) -> Any:
         found = {name: chunk.columns[k] for name, k in self._positions.items()}
         for name, column in self._columns(chunk).items():
             known = schema[name]
-            reading = read_cells(column, known)
+            if known["kind"] == NUMBER and "is_truth" not in known:
+                known = known | truth_of(column, known)
+            reading = checked_cells(column, known, self._faults_in(chunk))
             if known["kind"] == NUMBER:
-                found[name] = self._numbers(chunk, column, known, reading)
-                continue
-            self._faults[name].add(column, known, reading)
-            if known["kind"] == DATE:
-                found[name] = _dates(reading, known.get("is_local", False))
+                found[name] = pa.array(np.asarray(reading.values, dtype=float))
+            elif known["kind"] == DATE:
+                found[name] = _dates(reading, known)
             else:
                 texts, places = respelt(column, reading.values, unmarked).spellings
                 found[name] = pa.array(texts, pa.large_string()).take(places)
         return pa.table(found)
-
-    def _numbers(
-        self, chunk: Chunk, column: Column, known: ColumnFormat, reading: Reading
-    ) -> Any:
-        if reading.unread.any() and "is_truth" not in known:
-            reading = read_cells(column, known | truth_of(column, known))
-        mark = "point" if (known.get("mark") or POINT) == POINT else "comma"
-        complaints = (
-            (
-                reading.strays,
-                f"but this file is read with a decimal {mark}. Use one decimal mark "
-                "throughout",
-            ),
-            (
-                reading.unread,
-                f"which is not a number. Correct it or leave it blank{self._advice}",
-            ),
-            (
-                np.isinf(reading.values),
-                "which is infinite. Replace it with a number or a blank",
-            ),
-        )
-        for is_faulty, complaint in complaints:
-            if is_faulty.any():
-                position, row = self._positions[column.name], int(is_faulty.argmax())
-                cell = self._table.cell(chunk, position, row)
-                raise ValueError(f"{cell}, {complaint}.")
-        return pa.array(np.asarray(reading.values, dtype=float))
-
-    def _tell(self) -> None:
-        for faults in self._faults.values():
-            faults.tell()
-
-    def _tell_of_orders(self, spelling: Spelling) -> None:
-        schema = spelling.settled()
-        for name, votes in spelling.votes.items():
-            order = schema[name].get("day_first")
-            if order is not None and votes.doubtful and votes.proven is None:
-                is_trained = order == self._schema[name].get("day_first")
-                note(
-                    f"in column {name!r}, day and month are ambiguous: "
-                    f"{votes.doubtful!r} is read with the "
-                    f"{'day' if order else 'month'} first, as in "
-                    f"{'training' if is_trained else 'other columns'}.",
-                )
 
 
 def _drained(waiting: Any, count: int) -> Iterator[Chunk]:
@@ -231,11 +139,12 @@ def _drained(waiting: Any, count: int) -> Iterator[Chunk]:
     waiting.seek(0)
 
 
-def _dates(reading: Reading, is_local: bool) -> Any:
+def _dates(reading: Parsed, known: ColumnFormat) -> Any:
     """Timestamps, or ISO text where each row has its own zone."""
-    if not is_local:
+    if not known.get("is_local"):
+        zone = "UTC" if known.get("is_zoned") else None
         microseconds = pa.array(np.round(reading.values * 1e6), from_pandas=True)
-        return microseconds.cast(pa.int64(), safe=False).cast(pa.timestamp("us"))
+        return microseconds.cast(pa.int64(), safe=False).cast(pa.timestamp("us", zone))
     offsets = (
         np.zeros(len(reading.values)) if reading.offsets is None else reading.offsets
     )

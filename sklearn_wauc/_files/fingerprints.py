@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from .._core.types import Array
 from .._tables import (
     DATE,
+    EXACT_FLOATS,
     NUMBER,
     VECTOR,
     Column,
@@ -24,7 +25,13 @@ from .._tables import (
 from .columns import column_at
 from .table import Chunk, Table, as_text
 
-_EXACT_FLOATS = 2**53
+#: The dates that count by their value. Any other counts as it is written.
+_DATES = (
+    r"(?i)^\s*([a-z]+\.?,? )?(\d{4}([-/.]\d\d?[-/.]\d\d?($|[ t,])"
+    r"|-\d\d\s*$|年.*日|\d{4}t)"
+    r"|\d\d?([-/.]\d\d?[-/.]\d|:\d\d|(st|nd|rd|th)?[- /]?[a-z]{3,9}\.?,?[- /]?\d\d)"
+    r"|[a-z]{3,9}\.? +\d\d?(st|nd|rd|th)?,?[- ]?\d\d|0 days|0000-00|nat$)"
+)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 # Set by hand. Fewer columns might match a row of another table by chance.
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 60
@@ -52,16 +59,18 @@ def _cell_bits(column: Column, known: ColumnFormat) -> Array:
     """A number counts to single precision, a date to the second, text by its key."""
     if column.vectors is not None or known.get("kind") == VECTOR:
         column = Column("", column.as_vectors()[:, :1].sum(axis=1))
+    known = known | {"pattern": None} if known.get("is_packed") else known
     is_date = column.is_date or known.get("pattern")
     values, is_word = _values(column, {**known, "kind": DATE if is_date else NUMBER})
     if is_word.any():
         seconds, is_no_date = _values(column, {**known, "kind": DATE})
+        is_no_date |= ~column.matches(_DATES)
         values, is_word = np.where(is_word, seconds, values), is_word & is_no_date
     with np.errstate(over="ignore"):
         values = np.where(values == np.round(values), values, values.astype(np.float32))
     bits = np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)
     bits ^= bits >> np.uint64(32)
-    if (is_word := is_word | (np.abs(values) >= _EXACT_FLOATS)).any():
+    if (is_word := is_word | (np.abs(values) >= EXACT_FLOATS)).any():
         keys, places = column.keys
         by_key = [int(digest(loose_key(key), 16), 16) for key in keys]
         bits = np.where(is_word, np.array(by_key, np.uint64)[places], bits)

@@ -3,6 +3,8 @@
 import codecs
 from dataclasses import dataclass
 
+from .._tables import check_zone
+
 
 @dataclass(frozen=True, kw_only=True)
 class FileOptions:
@@ -20,6 +22,10 @@ class FileOptions:
         Whether the first row is data. The columns are then "column 1" and so on.
     day_first : bool, default=None
         Whether 03/04/2020 is in April.
+    time_zone : str, default=None
+        The zone of times that name none, where others do.
+    any_units : bool, default=False
+        Whether to score a table whose numbers seem to be in other units.
     """
 
     encoding: str | None = None
@@ -27,8 +33,11 @@ class FileOptions:
     sheet: str | None = None
     no_header: bool = False
     day_first: bool | None = None
+    time_zone: str | None = None
+    any_units: bool = False
 
     def __post_init__(self) -> None:
+        check_zone(self.time_zone)
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:

@@ -193,9 +193,7 @@ def _parse(
         if re.match(start, raw.head, re.DOTALL):
             raise ValueError(f"{source} is {kind}. {FORMATS}")
     # One flag cannot describe several files, so one that is Unicode ignores it.
-    texts = stretches(
-        io.BufferedReader(raw), source, options.encoding, is_one_of_several
-    )
+    texts = stretches(raw, source, options.encoding, is_one_of_several)
     return read_delimited(texts, source, wanted, has_header)
 
 

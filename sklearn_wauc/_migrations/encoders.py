@@ -1,4 +1,4 @@
-"""Encoders of model formats 1 and 2."""
+"""Encoders of model formats 1 to 3."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import numpy as np
 from .._tables import (
     CATEGORY,
     COMMA,
+    DATE,
     MIXED,
     NUMBER,
     Part,
@@ -63,4 +64,21 @@ def schema_of_format_2(
             column = from_objects(part["keys"].tolist(), "")
             keys, places = respelt(column, read_cells(column, known).values, repr).keys
             part["keys"] = np.array(keys, dtype=str)[places]
-    return with_settings(schema, None, day_first), parts
+    return with_settings(schema, TableEncoder(day_first=day_first)), parts
+
+
+def upgrade_format_3(state: dict[str, Any]) -> None:
+    """The settings that were added, and what the schema did not yet say."""
+    state |= {"time_zone": None, "errors": "raise", "check_units": True}
+    with_gaps = {
+        p["columns"][0] for p in state.get("_parts_", ()) if p["feature"] == "gap"
+    }
+    for name, known in state.get("_schema_", {}).items():
+        typical = known.pop("typical", np.nan)
+        if typical > 0 and not known.get("unit"):
+            known |= {"is_percent": True, "largest": 10 * typical}
+        if known["kind"] == DATE:
+            known |= {
+                "has_words": name in with_gaps,
+                "is_zoned": known.get("is_local") or None,
+            }

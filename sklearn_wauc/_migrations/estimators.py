@@ -11,7 +11,7 @@ from .._core.types import Array
 from .._estimators.multi_instance import MultiInstanceAUC
 from .._members import PairTreesFit
 from .blends import blend_of_format_2
-from .encoders import schema_of_format_2
+from .encoders import schema_of_format_2, upgrade_format_3
 
 
 class MultiInstanceWithBlend(MultiInstanceAUC):
@@ -47,6 +47,8 @@ def _from_format_2(state: dict[str, Any]) -> None:
 
 
 def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
+    if "sparse_output" in state and "errors" not in state:
+        upgrade_format_3(state)
     if type(estimator) is MultiInstanceAUC:
         state.pop("members", None)
         if "blend_" in state:

@@ -35,7 +35,7 @@ class ArrowText(Column):
         return pc.if_else(pc.is_in(text, _MISSING), None, text)
 
     def plain_numbers(self) -> Array | None:
-        if _floats(self[:50]._tidied) is None or self._matches(r"^\s*0\d+\s*$").any():
+        if _floats(self[:50]._tidied) is None or self.matches(r"^\s*0\d+\s*$").any():
             return None
         return _floats(self._tidied)
 
@@ -63,7 +63,7 @@ class ArrowText(Column):
         text = pc.replace_substring_regex(text, f"[{other} '\u2019]", "")
         return _floats(pc.replace_substring(text, mark, POINT))
 
-    def _matches(self, pattern: str) -> Array:
+    def matches(self, pattern: str) -> Array:
         pattern = pattern.replace(r"\d", r"\p{Nd}")  # any script's, as in Python
         return np.asarray(
             pc.match_substring_regex(self.cells, pattern).fill_null(False)
@@ -71,6 +71,9 @@ class ArrowText(Column):
 
     def texts_of(self, rows: Sequence[int] | Array) -> list[str]:
         return self.cells.take(np.asarray(rows)).fill_null("").to_pylist()
+
+    def __len__(self) -> int:
+        return len(self.cells)
 
     def _cells_of(self, rows: slice | Array) -> Any:
         return self.cells[rows] if isinstance(rows, slice) else self.cells.take(rows)

@@ -16,13 +16,12 @@ import numpy as np
 
 from .._core.data import hash_rows, thin
 from .._core.types import Array
-from .dates import DateStyle, parse_date
+from .dates import DateStyle, from_counts, parse_date
 from .numbers import POINT, parse_number
 from .spelling import MISSING, TRUTHS, value_key
 from .units import SECONDS, ratio
 from .vectors import is_vector, parse_vector, stacked, vector_text
 
-_PROBED = 10
 _SPELT_BY_STR = str, Real, Decimal, np.bool_, date, datetime, time, UUID
 
 
@@ -144,17 +143,21 @@ class Column:
         parsed = [parse_date(text, style) for text in texts]
         unread = np.array([moment is None for moment in parsed], dtype=bool)
         known = np.array([moment or (np.nan, np.nan) for moment in parsed])
+        if not style.pattern and unread.any():
+            counts = [parse_number(texts[k]) for k in np.flatnonzero(unread)]
+            known[unread, 0] = from_counts(np.array(counts, float), style.middle_year)
+            unread &= np.isnan(known[:, 0])
         return Parsed(known[places, 0], unread[places], known[places, 1])
 
     def matching(self, pattern: str, at_most: int) -> tuple[list[str], int]:
         """Some of the written cells that have the pattern, and the number of all."""
         if self.values is not None:
             return [], 0
-        mask = self._matches(pattern)
+        mask = self.matches(pattern)
         rows = np.flatnonzero(mask if self.typed is None else mask & ~self.typed)
         return self.texts_of(thin(rows, at_most=at_most)), len(rows)
 
-    def _matches(self, pattern: str) -> Array:
+    def matches(self, pattern: str) -> Array:
         (texts, places), search = self.spellings, re.compile(pattern).search
         return np.array([search(text) is not None for text in texts], bool)[places]
 
@@ -165,6 +168,10 @@ class Column:
     def cell(self, row: Any) -> str:
         """What a row holds, for a message."""
         return repr(self.texts_of([row])[0][:40])
+
+    def __len__(self) -> int:
+        arrays = self.values if self.vectors is None else self.vectors
+        return len(self.cells[1] if arrays is None else arrays)
 
     def __getitem__(self, rows: slice | Array) -> Self:
         arrays = {
@@ -186,9 +193,7 @@ def from_array(values: Array, name: str) -> Column:
     """A column that is a NumPy array."""
     kind = values.dtype.kind
     if kind in "Mm":
-        since = (
-            values.astype("M8[us]") - np.datetime64(0, "s") if kind == "M" else values
-        )
+        since = values.astype(f"{kind}8[us]", copy=False).view("m8[us]")
         seconds = since / np.timedelta64(1, "s")
         return Column(name, seconds, is_date=kind == "M", is_duration=kind == "m")
     if kind in "biuf":
@@ -198,15 +203,17 @@ def from_array(values: Array, name: str) -> Column:
 
 def from_objects(values: list[Any], name: str, declared: bool = False) -> Column:
     """A column of Python's own values. ``declared`` says that they are categories."""
-    if any(map(is_vector, values[:_PROBED])):
-        return Column(name, vectors=stacked(values, name))
     numbering: dict[Any, int] = defaultdict(count().__next__)
     try:
         places = np.fromiter(map(numbering.__getitem__, values), np.intp, len(values))
     except TypeError:
-        if any(map(is_vector, values)):
+        numbering = {}
+    if not numbering or any(isinstance(value, tuple) for value in numbering):
+        is_tags = any(isinstance(x, str) for v in values if is_vector(v) for x in v[:1])
+        if any(map(is_vector, values)) and not is_tags:
             return Column(name, vectors=stacked(values, name))
-        return from_objects([_spelt(value, name) for value in values], name)
+        if values:
+            return from_objects([_spelt(value, name) for value in values], name)
     texts = [_spelt(value, name) for value in numbering]
     typed = np.array([isinstance(v, float | np.floating | Decimal) for v in numbering])
     typed &= np.array(list(map(bool, texts)))
@@ -226,6 +233,8 @@ def duration_text(duration: timedelta) -> str:
 def _spelt(value: Any, name: str) -> str:
     if isinstance(value, str):
         return value
+    if is_vector(value) or isinstance(value, set | frozenset):  # of tags
+        return ", ".join(sorted(_spelt(tag, name) for tag in value))
     if value is None or str(value) in ("nan", "NaT", "<NA>"):
         return ""
     if isinstance(value, np.timedelta64):

@@ -7,6 +7,7 @@ import numpy as np
 from .._core.types import Array
 from .._utils.findings import Finding, finding
 from .encoder import TableEncoder, read_for, schema_of
+from .scale import distance
 from .summary import measure_column, profile_of, table_summary
 
 # The least changes that earn a note, beyond sampling noise. All were set by hand.
@@ -22,8 +23,10 @@ def drift_of(encoder: TableEncoder, X: Any, earlier: Any = None) -> list[Finding
     """How X differs from the encoder's training table, or from ``earlier``."""
     profile = table_summary(encoder).get("profile", {})
     if earlier is not None:
-        profile = profile_of(read_for(encoder, earlier, embeds=False), encoder)
-    table, found = read_for(encoder, X, embeds=False), []
+        profile = profile_of(
+            read_for(encoder, earlier, embeds=False, checks_units=False), encoder
+        )
+    table, found = read_for(encoder, X, embeds=False, checks_units=False), []
     for name in schema_of(encoder):
         now, then = measure_column(table, name, encoder), profile.get(name, {})
         noise = np.sqrt(1 / table.shape[0] + 1 / then.get("rows", np.inf))
@@ -58,7 +61,7 @@ def _change(
         return None
     noise = np.sqrt(1 / len(numbers) + 1 / then["numbers"])
     code = _new_code(numbers, before, len(now["numbers"]))
-    is_far = _distance(numbers, before) >= _FAR + 2 * noise
+    is_far = distance(numbers, before) >= _FAR + 2 * noise
     if not is_far or (code and code[1] > _FAR and len(np.unique(before)) > _FEW_VALUES):
         return code
     ratio = np.median(np.abs(numbers)) / np.median(np.abs(before))
@@ -84,13 +87,3 @@ def _new_code(
     share, value = counts.max() / n_rows, values[counts.argmax()]
     words = f"is {value:g} in {share:.0%} of the rows, beyond its range in training"
     return "new code", share, f"{words}. If that means a gap, leave it blank"
-
-
-def _distance(first: Array, second: Array) -> float:
-    """Kolmogorov's distance of two sorted samples. Single precision hides rounding."""
-    first, second = first.astype(np.float32), second.astype(np.float32)
-    shares = [
-        sample.searchsorted(np.r_[first, second], "right") / len(sample)
-        for sample in (first, second)
-    ]
-    return float(np.abs(shares[0] - shares[1]).max())

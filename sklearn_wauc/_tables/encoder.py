@@ -19,6 +19,7 @@ from .._utils.warn import warn
 from .assembly import Assembler
 from .columns import Column
 from .embedding import Embedder, embed, fit_embedder
+from .faults import Faults
 from .frames import as_table, column_of, columns_of, names_of, rows_of
 from .kinds import GuessedKind, as_identifier, guess_kind, has_pattern, may_count_rows
 from .matching import column_attributes, matched
@@ -29,6 +30,7 @@ from .parts import (
     width_of,
 )
 from .reader import ReadTable, learn_schema, read_table
+from .scale import FEWEST_ROWS, check_percentages, check_scales
 from .schema import (
     CATEGORY,
     DATE,
@@ -42,7 +44,8 @@ from .schema import (
     with_settings,
 )
 from .spelling import find_columns
-from .summary import summarise_table
+from .summary import summarise_table, table_summary
+from .zones import check_zone
 
 _GIVEN = {
     "numbers": NUMBER,
@@ -68,7 +71,8 @@ class TableEncoder(TransformerMixin, Estimator):
 
     Fitting settles each column's kind and spelling, and keeps to them when the column's
     type changes. Columns are found by name, so their order may change and others may
-    be added. :doc:`/reading_tables` has the rules.
+    be added. :doc:`/reading_tables` has the rules. The settings from ``day_first`` to
+    ``check_units``, but for ``date_format``, may be changed after fitting.
 
     - Numbers are standardised. A gap gets the median, and a column that marks it.
       Booleans, percentages, durations, "$1,200" and "22.5kg" are numbers.
@@ -95,13 +99,22 @@ class TableEncoder(TransformerMixin, Estimator):
         Columns to leave out.
     day_first : bool, default=None
         Whether 03/04/2020 is in April. By default each column's own dates tell, or
-        else it is guessed, with a warning.
+        else the table is refused.
     decimal : {"point", "comma"}, default=None
         The decimal mark of numbers that are written as text. By default each
         column's own numbers tell.
     date_format : str or dict, default=None
         A format of :meth:`~datetime.datetime.strptime`, such as ``"%d%m%Y"``, for the
         columns that have it; or a format for each of some columns, by name.
+    time_zone : str, default=None
+        The zone of times that name none, such as ``"Europe/Zurich"``. It is needed
+        only where other times, of this table or of fitting, do name one.
+    errors : {"raise", "missing"}, default="raise"
+        Whether a cell that is unreadable or ambiguous is refused, or counts as a gap
+        with a warning. ``"missing"`` is for a service that must go on, so it also
+        scores a batch that seems to be in other units.
+    check_units : bool, default=True
+        Whether to refuse a batch whose numbers are plainly in other units.
     embedder : str, path or transformer, default=None
         Also gives each free text's vector, as in :class:`~sklearn_wauc.AutoAUC`.
     sparse_output : bool or "auto", default="auto"
@@ -137,6 +150,9 @@ class TableEncoder(TransformerMixin, Estimator):
         "day_first": ["boolean", None],
         "decimal": [StrOptions(set(MARKS)), None],
         "date_format": [str, Mapping, None],
+        "time_zone": [str, None],
+        "errors": [StrOptions({"raise", "missing"})],
+        "check_units": ["boolean"],
         "embedder": EMBEDDERS,
         "sparse_output": ["boolean", AUTO],
     }
@@ -149,6 +165,9 @@ class TableEncoder(TransformerMixin, Estimator):
     day_first: bool | None = None
     decimal: str | None = None
     date_format: str | Mapping[str | int, str] | None = None
+    time_zone: str | None = None
+    errors: str = "raise"
+    check_units: bool = True
     embedder: Any = None
     sparse_output: bool | str = "auto"
 
@@ -177,9 +196,10 @@ class TableEncoder(TransformerMixin, Estimator):
             every_row, (X, given_weights) = X, _weighted_rows(X, sample_weight)
             weights = np.maximum(given_weights, 1)  # each row's copies
             columns, schema = self._kept_columns(X, weights, every_row)
-            schema = with_settings(schema, self.decimal, self.day_first)
-            self._schema_: Schema = learn_schema(columns, schema)
-            table = read_table(columns, self._schema_, X.shape[0])
+            check_zone(self.time_zone)
+            schema, faults = with_settings(schema, self), Faults(self.errors)
+            self._schema_: Schema = learn_schema(columns, schema, faults)
+            table = read_table(columns, self._schema_, X.shape[0], faults)
             kinds = {name: self.kinds_[name] for name in columns}
             if self.embedder is not None:
                 self._fit_embedder([columns[n] for n in kinds if kinds[n] == TEXT])
@@ -342,16 +362,36 @@ def columns_named_in(encoder: TableEncoder) -> list[str]:
     return list(encoder._given_kinds(list(encoder.kinds_)))
 
 
-def read_for(encoder: TableEncoder, X: Any, embeds: bool = True) -> ReadTable:
-    """Read a whole table once. ``transform`` takes the result, or any of its rows."""
+def columns_for(encoder: TableEncoder, X: Any) -> dict[str, Column]:
+    """Those of a table that a fitted encoder reads."""
     schema, names = schema_of(encoder), list(encoder.kinds_)
     wanted = [position for position, name in enumerate(names) if name in schema]
     X = matched(encoder, as_table(X, list(schema)), wanted)
-    columns = columns_of(X, [names[position] for position in wanted])
-    table = read_table(columns, schema, X.shape[0])
+    return columns_of(X, [names[position] for position in wanted])
+
+
+def read_for(
+    encoder: TableEncoder, X: Any, embeds: bool = True, checks_units: bool = True
+) -> ReadTable:
+    """Read a whole table once. ``transform`` takes the result, or any of its rows."""
+    columns, faults = columns_for(encoder, X), Faults(encoder.errors)
+    schema, n_rows = (
+        with_settings(schema_of(encoder), encoder),
+        len(next(iter(columns.values()))),
+    )
+    table = read_table(columns, schema, n_rows, faults)
+    if checks_units and encoder.check_units:
+        refuse_other_units(encoder, table, faults)
     if embeds and hasattr(encoder, "_embedder_"):
         _add_embeddings(encoder, table)
     return table
+
+
+def refuse_other_units(encoder: TableEncoder, table: ReadTable, faults: Faults) -> None:
+    check_percentages(table, schema_of(encoder), faults)
+    if table.shape[0] >= FEWEST_ROWS:
+        profile = table_summary(encoder).get("profile", {})
+        check_scales(table, schema_of(encoder), profile, faults)
 
 
 def encode_few(encoder: TableEncoder, table: ReadTable) -> Array | None:

@@ -1,17 +1,81 @@
-"""Telling of the cells that could not be read as the rest of their column was."""
+"""Refusing the cells that cannot be read as the rest of their column is."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .._core.types import Array
 from .._utils.warn import warn
-from .columns import Column, Reading
+from .columns import Column
 from .numbers import COMMA
-from .schema import DATE, MIXED, ColumnFormat
+from .schema import DATE, ColumnFormat
 
-# Set by hand. More unreadable cells than these, if they differ and are most of a
-# column, show that it is another column.
-_MANY_UNREAD = 20
+#: The remedies, for Python and for the command line.
+_REMEDIES = {
+    "mark": (
+        "Set TableEncoder's decimal to 'point' or 'comma'",
+        "Pass --decimal point or --decimal comma",
+    ),
+    "day_first": (
+        "Write the dates as YYYY-MM-DD, or set TableEncoder's day_first",
+        "Pass --day-first or --month-first",
+    ),
+    "zone": (
+        "Write all times alike, or name the zone of those without one in "
+        "TableEncoder's time_zone",
+        "Write all times alike, or name the zone of those without one with --time-zone",
+    ),
+    "cell": (
+        "Correct it or leave it blank, or set TableEncoder's errors='missing'",
+        "Correct it or leave it blank",
+    ),
+    "units": (
+        "Convert it, or if it is right, set TableEncoder's check_units=False",
+        "Convert it, or if it is right, pass --any-units",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Faults:
+    """What to do with faulty cells, and how to speak of them."""
+
+    errors: str = "raise"
+    #: For a file: where a column's row is, and what it holds.
+    in_file: Callable[[str, int], str] | None = None
+    advice: str = ""
+
+    def refuse(self, found: str, remedy: str, otherwise: str) -> None:
+        """Raise, unless the user asked to go on."""
+        if self.errors != "raise":
+            warn(f"{found}. {otherwise}.")
+            return
+        fix = _REMEDIES[remedy][self.in_file is not None] if remedy else ""
+        advice = self.advice * (remedy == "cell")
+        raise ValueError(f"{found}. {fix}{advice}." if fix else f"{found}.")
+
+    def without(
+        self,
+        column: Column,
+        values: Array,
+        is_faulty: Array,
+        why: str,
+        remedy: str = "",
+    ) -> Array:
+        """The values, with gaps for the faulty ones if those are not refused."""
+        if not is_faulty.any():
+            return values
+        row, name = int(is_faulty.argmax()), column.name
+        cell = (
+            self.in_file(name, row)
+            if self.in_file
+            else f"In row {row}, column {name!r} holds {column.cell(row)}"
+        )
+        outcome = f"Such cells, {is_faulty.sum():,} in all, count as missing"
+        self.refuse(f"{cell}, {why}", remedy, outcome)
+        return np.where(is_faulty, np.nan, values)
 
 
 def refuse_infinity(name: str, is_infinite: Any) -> None:
@@ -22,58 +86,19 @@ def refuse_infinity(name: str, is_infinite: Any) -> None:
         )
 
 
-class Faults:
-    """One column's, counted over all its chunks."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._known: ColumnFormat = {}
-        self._n_read = self._n_lost = self._n_strays = 0
-        #: Examples, for messages.
-        self._lost: list[str] = []
-        self._stray = ""
-
-    def add(self, column: Column, known: ColumnFormat, reading: Reading) -> None:
-        values, unread, _, strays = reading
-        refuse_infinity(self._name, np.isinf(values))
-        lost = np.flatnonzero(unread & strays if known["kind"] == MIXED else unread)
-        mended = np.flatnonzero(strays & ~unread)
-        self._known = known
-        self._n_read += int(np.isfinite(values).sum())
-        self._n_lost += len(lost)
-        self._n_strays += len(mended)
-        self._lost = list(dict.fromkeys([*self._lost, *map(column.cell, lost[:50])]))[
-            :2
-        ]
-        self._stray = self._stray or "".join(map(column.cell, mended[:1]))
-
-    def tell(self) -> None:
-        """Warn, or refuse what must be another column."""
-        if self._n_strays:
-            is_date = self._known["kind"] == DATE
-            warn(
-                f"In column {self._name!r}, {self._n_strays:,} row(s) have another "
-                f"{'order of day and month' if is_date else 'decimal mark'} than the "
-                f"rest, as in {self._stray}. They alone are read that way."
-            )
-        if not self._n_lost:
-            return
-        found = (
-            f"Column {self._name!r} should hold {_expected(self._known)}, but in "
-            f"{self._n_lost:,} rows it does not, as in {self._lost[0]}."
-        )
-        if self._n_lost > max(self._n_read, _MANY_UNREAD) and len(self._lost) > 1:
-            raise ValueError(f"{found} Correct them, or leave them blank.")
-        warn(f"{found} They count as missing.")
-
-
-def _expected(known: ColumnFormat) -> str:
-    is_given = known.get("is_given", False)
+def why_stray(known: ColumnFormat) -> str:
     if known["kind"] != DATE:
         mark = "comma" if known.get("mark") == COMMA else "point"
-        unit = f" in {known['unit']}" if known.get("unit") else ""
-        return f"numbers{unit}" + f" with a decimal {mark}" * is_given
-    if known.get("pattern"):
-        return f"dates of the form {known['pattern']}"
-    first = "day" if known.get("day_first") else "month"
-    return "dates" + f" with the {first} first" * is_given
+        return f"but it is read with a decimal {mark}. Use one decimal mark throughout"
+    return (
+        "so it has some dates with the day first and some with the month first. Write "
+        "them all one way, best as YYYY-MM-DD"
+    )
+
+
+def why_unread(known: ColumnFormat) -> str:
+    if known["kind"] == DATE:
+        form = f" of the form {known['pattern']}" if known.get("pattern") else ""
+        return f"but it should hold dates{form}"
+    unit = f" in {known['unit']}" if known.get("unit") else ""
+    return f"but it should hold numbers{unit}"

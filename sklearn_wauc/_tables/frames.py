@@ -13,9 +13,9 @@ from sklearn.utils import check_array
 from .._core.types import Array
 from .._labels import refuse_lazy
 from .columns import Column, from_array, from_objects
+from .numbers import EXACT_FLOATS
 from .spelling import name_key
 
-_EXACT_FLOATS = 2**53
 _FEW_ROWS = 100  # which Python reads sooner than Arrow starts
 
 
@@ -23,13 +23,15 @@ class Records(np.ndarray):
     """Cells of any type under the names in ``columns``, with no data frame library."""
 
     columns: list[Any]
+    #: The keys that each kind of row came with.
+    key_sets: Sequence[Sequence[Any]] = ()
 
     @classmethod
     def of(cls, rows: Sequence[Mapping[Any, Any]]) -> "Records":
         """A key that a row lacks is a gap. A row may spell a key in its own way."""
         positions: dict[Any, int] = {}
         names: list[Any] = []
-        for keys in dict.fromkeys(map(tuple, rows)):
+        for keys in (key_sets := list(dict.fromkeys(map(tuple, rows)))):
             spare = {name_key(str(n)): k for k, n in enumerate(names) if n not in keys}
             for key in (key for key in keys if key not in positions):
                 positions[key] = spare.pop(name_key(str(key)), len(names))
@@ -39,7 +41,7 @@ class Records(np.ndarray):
             for key, value in row.items():
                 cells[positions[key]] = value
         records = table.view(cls)
-        records.columns = names
+        records.columns, records.key_sets = names, key_sets
         return records
 
     def __array_finalize__(self, source: Any) -> None:
@@ -177,9 +179,9 @@ def from_series(native: Any, name: str) -> Column:
     dtype = series.dtype
     if dtype == nw.Datetime and dtype.time_zone:
         return _zoned(series, name)
-    if dtype in (nw.Date, nw.Datetime):
+    if dtype == nw.Date:
         return from_array(series.cast(nw.Datetime("us")).to_numpy(), name)
-    if dtype == nw.Duration:
+    if dtype in (nw.Datetime, nw.Duration):
         return from_array(series.to_numpy(), name)
     if _fits_numpy(series):
         has_gaps = series.null_count() and not dtype.is_float()
@@ -202,7 +204,7 @@ def _fits_numpy(series: Any) -> bool:
         return dtype.is_float() or dtype == nw.Boolean
     if "128" in str(dtype) or series.null_count() == len(series):
         return False
-    return not series.null_count() or max(-series.min(), series.max()) < _EXACT_FLOATS
+    return not series.null_count() or max(-series.min(), series.max()) < EXACT_FLOATS
 
 
 def _zoned(series: Any, name: str) -> Column:

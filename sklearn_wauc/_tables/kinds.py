@@ -12,11 +12,13 @@ from .dates import DateStyle, by_pattern, parse_date
 from .identifiers import (
     Identity,
     are_padded_codes,
+    has_serials,
     identity_of_codes,
     identity_of_numbers,
     is_id_name,
 )
-from .numbers import COMMA, POINT, find_unit, parse_number
+from .numbers import COMMA, EXACT_FLOATS, POINT, find_unit, parse_number
+from .numeric_dates import are_dates
 from .reader import read_cells
 from .schema import (
     CATEGORY,
@@ -40,6 +42,7 @@ _UNIQUE_SHARE = 0.95  # distinct values per row, above which a column has no rep
 _VARIED_SHARE = 0.25  # the same, above which it seldom repeats
 _FEW_MEASURES = 10  # values such as "4G" and "36 months" are categories if so few
 _MANY_PHRASES = 100
+_STRAY_WORDS = 0.001  # a share of the rows
 _TEXT_WORDS, _VARIED_TEXT_WORDS = 4, 2  # the least mean length of free text
 
 
@@ -48,12 +51,11 @@ class GuessedKind(NamedTuple):
     reason: str
     #: Whether the column is left out on grounds that could be wrong.
     is_doubtful: bool = False
-    #: The rows of a column of numbers that hold something else.
-    n_words: int = 0
 
 
 _PLAIN = GuessedKind(NUMBER, "it holds numbers")
 _VECTORS = GuessedKind(VECTOR, "it holds vectors")
+_PACKED = GuessedKind(DATE, "it holds dates that are written as numbers")
 _EMPTY = GuessedKind(EMPTY, "it has no values", is_doubtful=True)
 
 
@@ -96,18 +98,23 @@ def guess_kind(column: Column, weights: Array, is_named: bool = True) -> Guessed
     if dated > _DATE_SHARE and dated >= numeric:
         return GuessedKind(DATE, "it holds dates or times")
     is_code = column.is_declared_category or are_padded_codes(column.name, texts)
+    if is_code and numeric == 1 and are_dates(column, column.numbers(POINT).values):
+        return _PACKED
     if numeric > _NUMBER_SHARE and not is_code:
         known, votes = {"kind": NUMBER, "unit": unit}, Votes()
         votes.add(column, known)
-        values, is_word, *_ = read_cells(column, known | {"mark": votes.proven})
+        values, is_word, *_ = read_cells(column, known | {"mark": votes.proven()})
         is_bare = unit is None and not any(
             re.search(r"[^\d\s.,+-]", text) for text in texts
         )
         if not is_word.any():
             return _of_values(column, values, is_named and is_bare)
         if not is_id_name(column.name):
+            # So few words are typing errors, which are refused as they are read.
+            if weights @ is_word <= max(_STRAY_WORDS * weights.sum(), 1):
+                return _PLAIN
             reason = f"it holds numbers, and {column.cell(is_word.argmax())}"
-            return GuessedKind(MIXED, reason, n_words=int(is_word.sum()))
+            return GuessedKind(MIXED, reason)
     return _of_words(column, texts, len(used), int(is_value[places].sum()))
 
 
@@ -123,7 +130,7 @@ def as_identifier(column: Column, is_named: bool) -> GuessedKind | None:
 
 
 def _either_date(text: str) -> float | None:
-    if " days " in text:
+    if " day" in text:
         return None
     found = parse_date(text, DateStyle(False)) or parse_date(text, DateStyle(True))
     return None if found is None else found.seconds
@@ -155,6 +162,10 @@ def _of_values(column: Column, values: Array, may_be_id: bool) -> GuessedKind:
         return _EMPTY
     if column.is_date:
         return GuessedKind(DATE, "it holds dates")
+    if may_be_id and are_dates(column, present):
+        return _PACKED
+    if may_be_id and EXACT_FLOATS <= np.median(abs(thin(present, at_most=99))) < 1e24:
+        return _of_long_codes(column)
     has_fractions = (present[:100] != np.round(present[:100])).any()
     if column.is_duration or has_fractions or not may_be_id:
         return _PLAIN
@@ -170,20 +181,47 @@ def _of_values(column: Column, values: Array, may_be_id: bool) -> GuessedKind:
     return _PLAIN
 
 
+def _of_long_codes(column: Column) -> GuessedKind:
+    """Whole numbers that no float can hold are no amounts."""
+    distinct, n_rows = set(column.keys[0]) - {""}, int((~column.is_missing).sum())
+    is_rounded = column.values is not None and column.values.dtype.kind == "f"
+    if len(distinct) > max(_UNIQUE_SHARE * n_rows, _FEW_ROWS):
+        is_amount = is_rounded and not is_id_name(column.name)
+        reason = "it holds a different long code in nearly every row"
+        return _PLAIN if is_amount else GuessedKind(IDENTIFIER, reason)
+    if is_rounded:
+        codes = np.unique(column.values[np.isfinite(column.values)])
+        if len(codes) == 1 or (np.diff(codes) < 3 * np.spacing(abs(codes[1:]))).any():
+            raise ValueError(
+                f"Column {column.name!r} holds codes too long for floats, so some may "
+                "have merged. Read it as text or as pandas' Int64, or drop it."
+            )
+    return GuessedKind(CATEGORY, "it holds codes too long for a number")
+
+
+def _are_tags(texts: list[str]) -> bool:
+    """Whether the cells are lists of a few things, in many combinations."""
+    lists = [re.split(r"\s*[,;|/+&]\s*", text) for text in texts]
+    n_tags = len({tag for tags in lists for tag in tags})
+    return len({*map(len, lists)}) > 1 and max(n_tags, _FEW_ROWS) < len(texts)
+
+
 def _of_words(
     column: Column, texts: list[str], n_distinct: int, n_rows: int
 ) -> GuessedKind:
     is_unique = n_distinct > _UNIQUE_SHARE * n_rows
     is_varied = n_distinct > max(_VARIED_SHARE * n_rows, _FEW_ROWS)
     words = float(np.mean(list(map(count_words, texts))))
+    if _are_tags(texts) and not is_id_name(column.name):
+        return GuessedKind(TEXT, "it holds several tags in a cell")
+    if words < _TEXT_WORDS and has_serials(column):
+        return GuessedKind(CATEGORY, "it holds words that are joined to a number")
     if identity := identity_of_codes(column.name, texts, words, is_unique, is_varied):
         return _as_guess(identity)
     if is_unique and n_rows >= _FEW_ROWS:
         return GuessedKind(TEXT, "nearly every row has its own words")
-    if (
-        (n_distinct > _MANY_PHRASES or is_varied or is_unique)
-        and words >= (_VARIED_TEXT_WORDS if is_varied else _TEXT_WORDS)
-        and not column.is_declared_category
+    if (n_distinct > _MANY_PHRASES or is_varied or is_unique) and words >= (
+        _VARIED_TEXT_WORDS if is_varied else _TEXT_WORDS
     ):
         return GuessedKind(TEXT, "it holds many different phrases")
     return GuessedKind(CATEGORY, f"it holds {n_distinct:,} different values")

@@ -1,6 +1,7 @@
 """Finding the columns of fitting in a new table: by name, or else by position."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from .._utils.warn import warn
 from .frames import Records, labels_of, names_of, with_columns
 from .spelling import find_columns, name_key
+
+_MANY_ROWS = 20
 
 
 def column_attributes(X: Any) -> dict[str, Any]:
@@ -33,7 +36,7 @@ def matched(estimator: Any, X: Any, wanted: Sequence[int] | None = None) -> Any:
     if fitted and found:
         names = [fitted[position] for position in wanted]
         if isinstance(X, Records):
-            X = _with_gaps(X, names)
+            X = _with_gaps(X, names, getattr(estimator, "errors", "") == "missing")
         return with_columns(X, find_columns(names, labels_of(X) or (), "The table"))
     if X.shape[1] != estimator.n_features_in_:
         raise ValueError(
@@ -46,11 +49,21 @@ def matched(estimator: Any, X: Any, wanted: Sequence[int] | None = None) -> Any:
     return with_columns(X, wanted)
 
 
-def _with_gaps(X: Records, names: list[str]) -> Records:
-    """A key that one row lacks is a gap, so it is also if that row comes alone."""
+def _with_gaps(X: Records, names: list[str], may_lack: bool) -> Records:
+    """A key that a row lacks is a gap, unless it is misspelt or many rows lack it."""
+    wanted = {name_key(name): name for name in names}
+    for keys in () if may_lack else X.key_sets:
+        given = {name_key(str(key)): key for key in keys}
+        for key in wanted.keys() - given.keys():
+            for close in get_close_matches(key, given.keys() - wanted.keys(), 1, 0.8):
+                raise ValueError(
+                    f"A row has no key {wanted[key]!r}. Is it {given[close]!r}? "
+                    f"Correct that, or give {wanted[key]!r} as None."
+                )
     present = set(map(name_key, labels_of(X) or ()))
-    absent = [name for name in names if name_key(name) not in present]
-    if not absent or len(absent) == len(names):
+    absent = [name for key, name in wanted.items() if key not in present]
+    is_lost = len(absent) == len(names) or (len(X) >= _MANY_ROWS and not may_lack)
+    if not absent or is_lost:
         return X
     warn(f"No row has the keys {absent}, so they count as missing.")
     table = np.c_[X, np.full((len(X), len(absent)), None)].view(Records)

@@ -10,6 +10,7 @@ from .spelling import MISSING_NUMBER, folded
 from .units import ONES, SECONDS, SUFFIX, parse_duration, ratio
 
 POINT, COMMA = ".", ","
+EXACT_FLOATS = 2**53
 _CODES = (
     "usd eur gbp chf cad aud nzd jpy cny inr sek nok dkk pln czk huf brl mxn zar sgd "
     "hkd krw kr[.]? rs[.]? rp z\u0142"

@@ -4,6 +4,7 @@ A part has a "feature" and the "columns" that it is made from. `MEASURES` give o
 number for each row, and the others a sparse block.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import combinations
 from typing import Any
@@ -24,6 +25,7 @@ from .vectors import SHORTEST_EMBEDDING
 Part = dict[str, Any]
 
 _DAY = 86_400
+_LONG_CODE, _MERGED = re.compile(r"-?(\d{16,}|\d(\.\d+)?e\+\d\d)"), -2
 _CALENDAR = "month", "day", "weekday", "hour"
 MEASURES = "value", "gap", "time", *_CALENDAR, "days since", "frequency", "length"
 _FEW_CATEGORIES, _MOST_CATEGORIES = 30, 5000
@@ -164,11 +166,27 @@ class CategoryIndex:
     def __init__(self, keys: Array) -> None:
         self._exact = {key: code for code, key in enumerate(keys.tolist())}
         self._loose = {loose_key(key): code for key, code in self._exact.items()}
+        # A gap turns long codes into floats, in which several may have become one.
+        self._rounded: dict[float, int] = {}
+        for key, code in self._exact.items():
+            if _LONG_CODE.fullmatch(key):
+                self._rounded[float(key)] = (
+                    _MERGED if float(key) in self._rounded else code
+                )
+        self._has_floats = any("e+" in key for key in self._exact)
 
     def codes(self, column: Column) -> Array:
         """Each row's place among the categories; -1 if it is none of them."""
         (keys, places), exact, loose = column.keys, self._exact, self._loose
         codes = [exact[k] if k in exact else loose.get(loose_key(k), -1) for k in keys]
+        for place, key in enumerate(keys if self._rounded else ()):
+            if _LONG_CODE.fullmatch(key) and (self._has_floats or "e+" in key):
+                codes[place] = self._rounded.get(float(key), -1)
+        if self._rounded and _MERGED in codes:
+            raise ValueError(
+                f"Column {column.name!r} holds codes too long for floats, and some "
+                "have merged. Read it as text or as pandas' Int64."
+            )
         return np.array(codes, dtype=np.int32)[places]
 
 

@@ -1,19 +1,23 @@
 """The one reader: a table's columns as the numbers and dates that a schema names."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
 from .._core.data import thin
 from .._core.types import Array
-from .._utils.warn import warn
 from .columns import Column, Parsed, Reading
+from .date_spellings import DAY_FIRST, DOTTED_MONTH, MONTH_FIRST
 from .dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
-from .faults import Faults, refuse_infinity
+from .faults import Faults, refuse_infinity, why_stray, why_unread
+from .identifiers import has_serials, without_serials
 from .numbers import POINT, find_unit, other_mark
+from .numeric_dates import patterns_that_fit
 from .schema import (
+    CATEGORY,
     CHOICES,
     DATE,
     MIXED,
@@ -24,12 +28,10 @@ from .schema import (
     Spelling,
 )
 from .units import SECONDS
+from .zones import as_in_fitting, zones_of
 
 _PROBED = 2000
-# Set by hand.
-_CONFLICT_SHARE = 0.25  # of the telling dates in fitting, which need the other order
-_FEWEST_SIZES, _OTHER_UNIT = 10, 30  # so many values, so many times too large or small
-_SUMMER_TIME = 3600
+_STRICT = Faults()
 
 
 def read_cells(column: Column, column_format: ColumnFormat) -> Reading:
@@ -47,6 +49,37 @@ def read_cells(column: Column, column_format: ColumnFormat) -> Reading:
         for ours, theirs in zip(found, other, strict=True)
     )
     return Reading(values, unread, offsets, strays)  # type: ignore[arg-type]
+
+
+def checked_cells(column: Column, known: ColumnFormat, faults: Faults) -> Parsed:
+    """`read_cells`, of which every faulty or doubtful cell is refused."""
+    values, unread, offsets, strays = read_cells(column, known)
+    is_date = known["kind"] == DATE
+    if known.get("is_doubtful"):
+        other = _parsed(column, known, True).values
+        why = (
+            "where day and month are ambiguous"
+            if is_date
+            else "where the mark could be decimal or set off thousands"
+        )
+        is_doubtful = abs(values - other) > 0
+        values = faults.without(
+            column, values, is_doubtful, why, CHOICES[known["kind"]]
+        )
+    if unread.any() or strays.any():
+        values = faults.without(column, values, strays, why_stray(known))
+        is_word = _has_no_digit(column) if known.get("has_words") else False
+        is_faulty = unread & ~(strays | is_word | (known["kind"] == MIXED))
+        values = faults.without(column, values, is_faulty, why_unread(known), "cell")
+    if is_date:
+        return as_in_fitting(column, Parsed(values, unread, offsets), known, faults)
+    why = "but infinity is no number"
+    return Parsed(faults.without(column, values, np.isinf(values), why, "cell"), unread)
+
+
+def _has_no_digit(column: Column) -> Array:
+    texts, places = column.spellings
+    return np.array([not re.search(r"\d", text) for text in texts])[places]
 
 
 def _parsed(column: Column, known: ColumnFormat, is_reversed: bool) -> Parsed:
@@ -77,26 +110,27 @@ class ReadTable:
         return type(self)(columns, values, clocks, (len(chosen), self.shape[1]))
 
 
-def read_table(columns: Mapping[str, Column], schema: Schema, n_rows: int) -> ReadTable:
+def read_table(
+    columns: Mapping[str, Column], schema: Schema, n_rows: int, faults: Faults = _STRICT
+) -> ReadTable:
     """Read a whole table by the schema, or by another spelling that it proves."""
     table = ReadTable(
         {}, _typed_numbers(columns, schema, n_rows), {}, (n_rows, len(columns))
     )
     spelling = Spelling({k: v for k, v in schema.items() if k not in table.values})
     spelling.notice(columns)
-    for name, known in spelling.completed().items():
+    for name, known in spelling.settled().items():
         if known["kind"] == VECTOR:
             table.values[name] = columns[name].as_vectors()
             refuse_infinity(name, np.isinf(table.values[name]).any(axis=1))
             continue
         if known["kind"] not in CHOICES:
-            table.columns[name] = columns[name]
+            is_serial = known.get("has_serials")
+            table.columns[name] = (
+                without_serials(columns[name]) if is_serial else columns[name]
+            )
             continue
-        reading = read_cells(columns[name], known)
-        faults = Faults(name)
-        faults.add(columns[name], known, reading)
-        faults.tell()
-        _warn_of_lost_unit(columns[name], known, reading.values)
+        reading = checked_cells(columns[name], known, faults)
         table.values[name] = reading.values
         if known["kind"] == MIXED:
             table.columns[name] = respelt(columns[name], reading.values, repr)
@@ -117,27 +151,8 @@ def _typed_numbers(
         if column.values is not None
         and not (column.is_date or column.is_duration)
         and schema[name]["kind"] == NUMBER
-        and "typical" not in schema[name]
     }
     return {} if np.isinf(list(found.values())).any() else found
-
-
-def _typical(values: Array) -> float:
-    sizes = np.abs(thin(values, at_most=_PROBED).astype(float))
-    sizes = sizes[sizes > 0]
-    return float(np.median(sizes)) if len(sizes) >= _FEWEST_SIZES else np.nan
-
-
-def _warn_of_lost_unit(column: Column, known: ColumnFormat, values: Array) -> None:
-    """A spreadsheet turns durations into days, and an export may drop a % sign."""
-    if "typical" not in known or column.is_duration:
-        return
-    factor = _typical(values) / known["typical"]
-    if factor > _OTHER_UNIT or factor < 1 / _OTHER_UNIT:
-        warn(
-            f"Column {column.name!r} had a unit or a % sign in fitting, and is now "
-            f"about {factor:.2g} times that size. Write it as it was then."
-        )
 
 
 def respelt(column: Column, values: Array, spell: Any) -> Column:
@@ -153,48 +168,71 @@ def respelt(column: Column, values: Array, spell: Any) -> Column:
 def learn_schema(
     columns: Mapping[str, Column],
     given: Schema,
-    check: Callable[[Spelling], None] = lambda spelling: None,
+    faults: Faults = _STRICT,
+    hints_at_commas: bool = False,
 ) -> Schema:
-    """Complete each column's format from the training table.
-
-    ``check`` sees the votes before anything is guessed.
-    """
+    """Complete each column's format from the training table, or refuse a cell."""
     schema = {
-        name: known | _unit_of(columns[name], known) if name in columns else known
+        name: known | _form_of(columns[name], known, faults)
+        if name in columns
+        else known
         for name, known in given.items()
     }
-    spelling = Spelling(schema)
+    spelling = Spelling(schema, hints_at_commas)
     spelling.notice(columns)
-    check(spelling)
-    for name, votes in spelling.votes.items():
-        rarer = min(votes.telling[True], votes.telling[False])
-        if rarer > _CONFLICT_SHARE * votes.telling.total():
-            raise ValueError(
-                f"Column {name!r} has some dates with the day first and some with the "
-                "month first. Write them all one way, best as YYYY-MM-DD."
-            )
-    schema = spelling.completed()
+    schema = spelling.settled()
     for name, known in schema.items():
         if known["kind"] not in CHOICES:
             continue
-        column, votes_of = columns[name], spelling.votes.get(name)
-        is_guess = votes_of is not None and not (votes_of.telling or votes_of.doubtful)
-        if is_guess and (column.values is not None or known.get("mark") == POINT):
-            known = known | {CHOICES[known["kind"]]: None}  # a later table may tell
-        learn = _calendar_of if known["kind"] == DATE else truth_of
+        column, votes = columns[name], spelling.votes.get(name)
+        learn = _calendar_of if known["kind"] == DATE else _range_of
         schema[name] = known = known | learn(column, known)
-        if known.get("unit") or column[:_PROBED].matching("%", 1)[1]:
-            known["typical"] = _typical(read_cells(column[:_PROBED], known).values)
+        if known.pop("is_doubtful", False) and faults.errors == "raise":
+            checked_cells(column, known | {"is_doubtful": True}, faults)
+        if votes and not votes.telling and known.get("mark") == POINT:
+            is_proven = any(other.telling for other in spelling.votes.values())
+            known["mark"] = POINT if is_proven else None  # a later table may tell
     return schema
 
 
-def _unit_of(column: Column, known: ColumnFormat) -> ColumnFormat:
-    if CHOICES.get(known["kind"]) != "mark" or "unit" in known:
+def _form_of(column: Column, known: ColumnFormat, faults: Faults) -> ColumnFormat:
+    """What must be known before the cells can vote."""
+    if known["kind"] == CATEGORY:
+        return {"has_serials": True} if has_serials(column) else {}
+    if known["kind"] == DATE:
+        pattern = None if known.get("pattern") else _packing_of(column, known, faults)
+        return {"pattern": pattern, "is_packed": True} if pattern else {}
+    if known["kind"] not in CHOICES or "unit" in known:
         return {}
     if column.is_duration:
         return {"unit": SECONDS}
     unit = find_unit(column.matching(r"\d", _PROBED // 10)[0])
     return {"unit": unit} if unit else {}
+
+
+def _packing_of(column: Column, known: ColumnFormat, faults: Faults) -> str | None:
+    fitting = patterns_that_fit(column)
+    if fitting == [DOTTED_MONTH] and column.values is not None:
+        raise ValueError(
+            f"Column {column.name!r} holds months as numbers, in which 2023.1 is both "
+            "January and October. Read it as text, or write the months as 2023-01."
+        )
+    if fitting != [DAY_FIRST, MONTH_FIRST]:
+        return fitting[0] if fitting else None
+    if known.get("day_first") is None:
+        found = f"In column {column.name!r}, day and month are ambiguous"
+        replace(faults, errors="raise").refuse(found, "day_first", "")
+    return DAY_FIRST if known["day_first"] else MONTH_FIRST
+
+
+def _range_of(column: Column, known: ColumnFormat) -> ColumnFormat:
+    """A rough size, which is no row's own value, and whether it is of percentages."""
+    some = column[thin(np.arange(len(column)), at_most=_PROBED)]
+    sizes = np.abs(read_cells(some, known).values.astype(float))
+    sizes = sizes[np.isfinite(sizes)]
+    largest = float(f"{np.quantile(sizes, 0.99):.0e}") if len(sizes) else 0.0
+    found = {"largest": largest} | truth_of(column, known)
+    return found | ({"is_percent": True} if some.matching("%", 1)[1] else {})
 
 
 def truth_of(column: Column, known: ColumnFormat) -> ColumnFormat:
@@ -212,21 +250,14 @@ def _calendar_of(column: Column, known: ColumnFormat) -> ColumnFormat:
     present = np.flatnonzero(np.isfinite(usual.values))
     if not len(present):
         return {}
-    is_short = usual.values[present] != earlier.values[present]
+    is_short = abs(usual.values - earlier.values)[present] > 0
     # Distinct ones, so that a placeholder such as 9999-12-31 counts once.
     dates = np.unique(usual.values[present[is_short] if is_short.any() else present])
     years = (
         thin(dates, at_most=_PROBED).astype("M8[s]").astype("M8[Y]").astype(int) + 1970
     )
-    offsets = np.zeros(0) if usual.offsets is None else usual.offsets
-    offsets = offsets[~np.isnan(offsets)]
-    return {
+    is_word = usual.unread & _has_no_digit(column) if usual.unread.any() else [False]
+    return zones_of(Parsed(*usual[:3]), known) | {
         "middle_year": middle_year_of(column.name, years, bool(is_short.any())),
-        "is_local": bool(len(offsets) and np.ptp(offsets) > _SUMMER_TIME),
+        "has_words": bool(np.any(is_word)),  # such as "pending", which is then a gap
     }
-
-
-def read_dates(column: Column) -> Array:
-    """The seconds of a column of dates that has no schema."""
-    schema = learn_schema({column.name: column}, {column.name: {"kind": DATE}})
-    return read_table({column.name: column}, schema, 0).values[column.name]

@@ -60,7 +60,7 @@ def _digest(
 ) -> tuple[str, Array]:
     """The digest of the values as they are read, and the order of the rows' keys."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # said already
-        read = read_for(encoder, table, embeds=False)
+        read = read_for(encoder, table, embeds=False, checks_units=False)
     keys = np.zeros(read.shape[0], np.uint64)
     votes = {
         name: column_of(table, k, name)

@@ -8,9 +8,9 @@ month matters only to its *doubtful* cells, such as "1,200" and "03/04/2020". Th
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import add
 from typing import Any
 
-from .._utils.warn import warn
 from .columns import Column
 from .dates import DAY_AND_MONTH, orders_that_fit
 from .numbers import COMMA, POINT, marks_that_fit
@@ -21,9 +21,10 @@ MIXED = "number and category"
 VECTOR = "vector"
 IDENTIFIER, EMPTY, DROPPED = "identifier", "empty", "dropped"
 
-#: A column's "kind", and as far as it has them its "mark", "unit" and "is_truth", or
-#: its "day_first", "middle_year", "pattern" and "is_local". "is_given" says that the
-#: user chose the mark or the order. Model files store these.
+#: A column's "kind". Of numbers: "mark", "unit", "is_truth", "is_percent", "largest".
+#: Of dates: "day_first", "middle_year", "pattern", "is_packed", "has_words", and
+#: "time_zone", "is_zoned", "is_local". Of categories: "has_serials". "is_given" says
+#: that no cell may change the mark or the order. Model files store these.
 ColumnFormat = dict[str, Any]
 Schema = dict[str, ColumnFormat]
 
@@ -34,7 +35,7 @@ MARKS = {"point": POINT, "comma": COMMA}
 _VOTERS = 2000  # cells of a column that are asked at once
 # Set by hand. Fewer telling cells than these, or than this share, are strays.
 _FEWEST_VOTES, _LEAST_SHARE = 2, 0.05
-_SURE_VOTES = 50
+_SURE_VOTES, _MANY_DOUBTFUL = 50, 5
 
 
 @dataclass
@@ -42,9 +43,10 @@ class Votes:
     """How many of a column's cells need each spelling, and how many are doubtful."""
 
     telling: Counter[Any] = field(default_factory=Counter)
-    n_doubtful: float = 0
-    #: One of the doubtful cells.
-    doubtful: str | None = None
+    #: By the mark that they hold.
+    doubtful: Counter[str] = field(default_factory=Counter)
+    #: Cells such as "950", which beside "1.200" hint at thousands.
+    n_hundreds: int = 0
 
     def add(self, column: Column, column_format: ColumnFormat) -> None:
         is_date = column_format["kind"] == DATE
@@ -52,33 +54,31 @@ class Votes:
         unit = column_format.get("unit")
         for text, count in Counter(texts).items():
             fitting = orders_that_fit(text) if is_date else marks_that_fit(text, unit)
+            weight: Any = count * total / len(texts)
             if len(fitting) == 1:
-                self.telling[fitting[0]] += count * total / len(texts)  # type: ignore[assignment]
+                self.telling[fitting[0]] += weight
             elif fitting:
-                self.n_doubtful += count * total / len(texts)
-                self.doubtful = self.doubtful or text
+                self.doubtful[COMMA if COMMA in text else POINT] += weight
+        if self.doubtful and not (is_date or self.telling):
+            self.n_hundreds += column.matching(r"^[^\d.,]*\d\d\d[^\d.,]*$", 1)[1]
 
-    @property
-    def leader(self) -> Any:
-        """The spelling that most telling cells need; ``None`` if there is none."""
-        ranked = self.telling.most_common()
-        is_tie = len(ranked) == 2 and ranked[0][1] == ranked[1][1]
-        return None if is_tie or not ranked else ranked[0][0]
+    def __add__(self, other: "Votes") -> "Votes":
+        return Votes(*map(add, vars(self).values(), vars(other).values()))
 
-    @property
-    def proven(self) -> Any:
-        """The `leader`, unless a few strays could explain it."""
-        n_needed = _LEAST_SHARE * (self.telling.total() + self.n_doubtful)
-        is_enough = self.telling[self.leader] >= max(_FEWEST_VOTES, n_needed)
-        is_undisputed = len(self.telling) == 1 and not self.n_doubtful
-        return self.leader if is_enough or is_undisputed else None
+    def proven(self, fewest: int = _FEWEST_VOTES) -> Any:
+        """The spelling that most telling cells need, unless strays could explain it."""
+        if not self.telling:
+            return None
+        ((leader, count),) = self.telling.most_common(1)
+        n_needed = _LEAST_SHARE * (self.telling.total() + self.doubtful.total())
+        return leader if count >= max(fewest, n_needed) or not self.doubtful else None
 
 
 class Spelling:
     """Settles how one table is spelt, from all of it or from its chunks in turn."""
 
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
+    def __init__(self, schema: Schema, hints_at_commas: bool = False) -> None:
+        self._schema, self._hints_at_commas = schema, hints_at_commas
         self.votes = {
             name: Votes()
             for name, known in schema.items()
@@ -92,8 +92,9 @@ class Spelling:
 
     def is_sure_of(self, name: str) -> bool:
         """Whether so many cells have told that further ones need not be asked."""
-        votes = self.votes[name]
-        return votes.proven is not None and votes.telling[votes.leader] >= _SURE_VOTES
+        return self.votes[name].proven(_SURE_VOTES) is not None and (
+            self.votes[name].telling.total() >= _SURE_VOTES
+        )
 
     @property
     def may_change_a_cell(self) -> bool:
@@ -101,88 +102,59 @@ class Spelling:
         return any(v.doubtful and not self.is_sure_of(n) for n, v in self.votes.items())
 
     def settled(self) -> Schema:
-        """The schema as this table has it. What nothing tells is left at ``None``."""
-        changes = self._changes()
-        found = dict(self._schema)
+        """The schema as this table has it. "is_doubtful" marks what nothing settles."""
+        found, proven = dict(self._schema), {}
         for name, votes in self.votes.items():
-            known = self._schema[name]
-            choice = CHOICES[known["kind"]]
-            spelling = votes.proven
-            if spelling is None and not votes.telling:
-                spelling, count = changes.get((choice, known.get(choice)), (None, 0))
-                if count < max(_FEWEST_VOTES, _LEAST_SHARE * votes.n_doubtful):
-                    continue
-            if spelling is not None:
-                found[name] = known | {choice: spelling}
+            fewest = 1 if self._before(name) is None else _FEWEST_VOTES
+            if (spelling := votes.proven(fewest)) is not None:
+                proven[name] = spelling
+        for name, votes in self.votes.items():
+            choice = CHOICES[found[name]["kind"]]
+            if name in proven:
+                found[name] = found[name] | {choice: proven[name]}
+            elif votes.doubtful:
+                spelling = self._unproven(name, proven)
+                found[name] = found[name] | {choice: spelling}
+                found[name] |= {"is_doubtful": True} if spelling is None else {}
         return found
 
-    def _changes(self) -> dict[tuple[str, Any], tuple[Any, float]]:
-        """What the columns agree that each spelling has become, and their votes."""
-        tallies: dict[tuple[str, Any], Counter[Any]] = {}
-        for name, votes in self.votes.items():
-            choice = CHOICES[self._schema[name]["kind"]]
-            known, proven = self._schema[name].get(choice), votes.proven
-            for before in {known, None if known != proven else known}:
-                tally = tallies.setdefault((choice, before), Counter())
-                tally.update({} if proven is None else {proven: votes.telling[proven]})
-        return {
-            before: tally.most_common()[0]
-            for before, tally in tallies.items()
-            if len(tally) == 1
-        }
+    def _before(self, name: str) -> Any:
+        return self._schema[name].get(CHOICES[self._schema[name]["kind"]])
 
-    def completed(self) -> Schema:
-        """As `settled`, with a guess or a warning where a doubtful cell needs one."""
-        found, changes = self.settled(), self._changes()
-        for name, votes in self.votes.items():
-            if votes.doubtful is None:
-                continue
-            choice, text = CHOICES[found[name]["kind"]], votes.doubtful
-            before, now = self._schema[name].get(choice), found[name].get(choice)
-            if now is None and choice == "day_first":
-                now = "/" not in text if votes.leader is None else votes.leader
-                _warn_of_order(name, text, now)
-            elif before is not None and now != before:
-                grounds = "other cells show, though fitting had it the other way"
-                _warn_of_spelling(name, text, now, grounds)
-            elif not votes.telling:
-                now = POINT if now is None else now
-                if now == COMMA != before:
-                    _warn_of_spelling(name, text, now, "other columns have one")
-                elif changes.get((choice, before), (now,))[0] != now:
-                    grounds = "usual, though another column has it the other way"
-                    _warn_of_spelling(name, text, now, grounds)
-            found[name] = found[name] | {choice: POINT if now is None else now}
-        return found
+    def _unproven(self, name: str, proven: dict[str, Any]) -> Any:
+        """For a column that does not tell: what the others show, or else fitting."""
+        votes, before = self.votes[name], self._before(name)
+        is_date = self._schema[name]["kind"] == DATE
+        others: Counter[Any] = Counter()
+        for other, spelling in proven.items():
+            has_own_habit = (
+                before is not None and self._before(other) == spelling != before
+            )
+            if (self._schema[other]["kind"] == DATE) == is_date and not has_own_habit:
+                others[spelling] += self.votes[other].telling[spelling]
+        spelling = next(iter(others), before)
+        is_weak = before not in (None, spelling) and others.total() < _FEWEST_VOTES
+        if len(others) > 1 or is_weak:
+            return None
+        if spelling is None and not (is_date or votes.telling or self._hints_at_commas):
+            # With nothing against it, 1.234 is a fraction.
+            is_large = self._schema[name].get("largest", 0) >= 1000
+            return (
+                None if votes.doubtful[COMMA] or votes.n_hundreds or is_large else POINT
+            )
+        # Real fractions do not all have three places, while whole numbers have none.
+        looks_grouped = votes.n_hundreds and votes.doubtful[spelling] >= _MANY_DOUBTFUL
+        return None if looks_grouped and not votes.telling else spelling
 
 
-def _warn_of_order(name: str, text: str, day_first: bool) -> None:
-    warn(
-        f"In column {name!r}, day and month are ambiguous: {text!r} is read with "
-        f"the {'day' if day_first else 'month'} first. To settle it, write the dates "
-        "as YYYY-MM-DD, or set day_first (--day-first or --month-first)."
-    )
-
-
-def _warn_of_spelling(name: str, text: str, spelling: Any, grounds: str) -> None:
-    how, setting = {
-        POINT: ("a decimal point", "decimal (--decimal)"),
-        COMMA: ("a decimal comma", "decimal (--decimal)"),
-        True: ("the day first", "day_first (--month-first)"),
-        False: ("the month first", "day_first (--day-first)"),
-    }[spelling]
-    warn(
-        f"In column {name!r}, {text!r} is read with {how}, as {grounds}. If that is "
-        f"wrong, set {setting}."
-    )
-
-
-def with_settings(schema: Schema, decimal: str | None, day_first: Any) -> Schema:
-    """The schema under the user's own settings, which no cell overrules."""
-    given = {"mark": MARKS.get(decimal or ""), "day_first": day_first}
-    found = dict(schema)
-    for name, known in schema.items():
-        choice = CHOICES.get(known["kind"])
-        if choice and given[choice] is not None:
-            found[name] = known | {choice: given[choice], "is_given": True}
+def with_settings(schema: Schema, settings: Any) -> Schema:
+    """The schema under the user's own ``decimal``, ``day_first`` and ``time_zone``."""
+    given = {"mark": MARKS.get(settings.decimal or ""), "day_first": settings.day_first}
+    found, zone = dict(schema), settings.time_zone
+    if zone or any(value is not None for value in given.values()):
+        for name, known in schema.items():
+            if (choice := CHOICES.get(known["kind"])) and given[choice] is not None:
+                found[name] = known | {choice: given[choice], "is_given": True}
+            if zone and known["kind"] == DATE:
+                found[name] = found[name] | {"time_zone": zone}
     return found

@@ -97,7 +97,8 @@ def _typical_rows(table: ReadTable, encoder: Any) -> dict[str, list[str]]:
         if kind == NUMBER:
             found[name] = _typical_numbers(table.values[name].astype(float), levels)
         elif kind == DATE:
-            found[name] = list(map(_mean_date, table.values[name][dated]))
+            zone = "Z" if encoder._schema_[name].get("is_zoned") else ""
+            found[name] = [_mean_date(v, zone) for v in table.values[name][dated]]
         elif kind in (CATEGORY, MIXED):
             found[name] = _typical_categories(table.columns[name], levels)
     return found
@@ -117,10 +118,10 @@ def _typical_numbers(values: Array, levels: Array) -> list[str]:
     ]
 
 
-def _mean_date(seconds: Array) -> str:
+def _mean_date(seconds: Array, zone: str) -> str:
     if np.isnan(seconds[0]):
         return ""
-    return str(np.datetime64(round(np.nanmean(seconds)), "s"))
+    return str(np.datetime64(round(np.nanmean(seconds)), "s")) + zone
 
 
 def _typical_categories(column: Column, levels: Array) -> list[str]:

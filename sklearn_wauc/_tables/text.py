@@ -26,7 +26,7 @@ _MOST_TEXTS, _MANY_TEXTS = 20_000, 20
 # Burmese and Khmer, whose words are longer. Addresses have other marks.
 _IDEOGRAPHS, _UNSPACED = "\u2e80-\ud7ff", "\u0e00-\u109f\u1780-\u17ff"
 _WORD = re.compile(
-    f"[{_IDEOGRAPHS}]|[{_UNSPACED}]{{1,4}}|[^\\s/@{_IDEOGRAPHS}{_UNSPACED}]+"
+    f"[{_IDEOGRAPHS}]|[{_UNSPACED}]{{1,4}}|[^\\s/@,;|{_IDEOGRAPHS}{_UNSPACED}]+"
 )
 
 

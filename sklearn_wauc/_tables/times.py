@@ -16,11 +16,14 @@ from .._labels import (
     without_open_rows,
 )
 from .._utils.warn import warn
-from .encoder import schema_of
+from .columns import Column
+from .encoder import TableEncoder, schema_of
+from .faults import Faults
 from .frames import column_of, names_of
 from .numbers import POINT
-from .reader import read_dates, read_table
-from .schema import DATE
+from .numeric_dates import are_dates, patterns_that_fit
+from .reader import learn_schema, read_table
+from .schema import DATE, with_settings
 
 _PERIODS = 4  # to forecast, unless cv is a number
 _NO_EVENT = re.compile(
@@ -29,7 +32,7 @@ _NO_EVENT = re.compile(
 _LONGEST_SPAN = 25 * 365.25 * 86_400  # of nine tenths of the rows; births span more
 
 
-def with_time(labels: AnyLabels, time: Any, cv: Any) -> AnyLabels:
+def with_time(labels: AnyLabels, time: Any, cv: Any, encoder: Any = None) -> AnyLabels:
     """The labels with any times, and with ``cv`` periods to forecast."""
     if time is None:
         return labels
@@ -38,7 +41,7 @@ def with_time(labels: AnyLabels, time: Any, cv: Any) -> AnyLabels:
     if labels.no_auc_reason and not labels.are_classes:
         warn("time is unused until there are labels to forecast.")
         return labels
-    times = labels.case_times(_read_times(time, labels.n_rows))
+    times = labels.case_times(_read_times(time, labels.n_rows, encoder))
     return without_open_rows(labels, times, None).with_times(times, _count_periods(cv))
 
 
@@ -76,15 +79,25 @@ def dates_in(encoder: Any, table: Any, name: str) -> Times:
     names = names_of(table) or list(encoder.kinds_)
     column = column_of(table, names.index(name), name)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # said already
-        read = read_table(
-            {name: column}, {name: schema_of(encoder)[name]}, table.shape[0]
-        )
+        schema = {name: schema_of(encoder)[name]}
+        read = read_table({name: column}, schema, len(column), Faults(encoder.errors))
     values = read.values[name]
     return Times(np.nan_to_num(values, nan=np.nanmin(values)), True)
 
 
-def _read_times(time: Any, n_rows: int) -> Times:
-    """Dates of any type or spelling, or numbers."""
+def refuse_short_dates(column: Column, values: Any) -> None:
+    """As numbers, dates such as 310121 would not be in the order of time."""
+    starts, ends = (len(np.unique(part)) for part in (values // 10_000, values % 100))
+    are_years_last = values.min() > 10_000 and ends < starts
+    if are_years_last and patterns_that_fit(column, ("%d%m%y", "%m%d%y")):
+        raise ValueError(
+            f"Column {column.name!r} holds {column.cell(0)}, which may be a date with "
+            "a year of two digits. Write the dates as YYYY-MM-DD."
+        )
+
+
+def _read_times(time: Any, n_rows: int, encoder: Any) -> Times:
+    """Dates of any type or spelling, under the encoder's settings; or numbers."""
     refuse_lazy(time, "time")
     if np.ndim(time) != 1:
         raise ValueError(
@@ -96,12 +109,21 @@ def _read_times(time: Any, n_rows: int) -> Times:
         time.to_frame() if is_series else np.asarray(time)[:, None], 0, "time"
     )
     values, is_no_number, _ = column.numbers(POINT)
-    if are_dates := column.is_date or bool(is_no_number.any()):
-        values = read_dates(column)
+    if is_dated := column.is_date or bool(
+        is_no_number.any() or are_dates(column, values)
+    ):
+        settings = encoder if isinstance(encoder, TableEncoder) else TableEncoder()
+        columns, schema = (
+            {"time": column},
+            with_settings({"time": {"kind": DATE}}, settings),
+        )
+        values = read_table(columns, learn_schema(columns, schema), 0).values["time"]
+    else:
+        refuse_short_dates(column, values)
     check_same_length("time", len(values), n_rows)
     for row in np.flatnonzero(~np.isfinite(values))[:1]:
         raise ValueError(
             f"time is missing or unreadable, first in row {row}. Give every row its "
             "date, or drop those rows."
         )
-    return Times(values.astype(float), are_dates)
+    return Times(values.astype(float), is_dated)

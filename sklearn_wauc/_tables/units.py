@@ -35,11 +35,14 @@ _FAMILIES = (
     _family(ml=0.001, cl=0.01, dl=0.1, l=1),
     _family(b=1, kb=1e3, mb=1e6, gb=1e9, tb=1e12, kib=2**10, mib=2**20, gib=2**30),
 )
-# As Python and pandas print them: "-1 days +23:59:00".
-_CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+# Python and pandas write "-1 days +23:59:00", .NET "2.11:35:40", Oracle "+02 11:35:40".
+_CLOCK = re.compile(
+    r"(?:([+-]?\d+)( ?d(?:ays?)?,? \+?|[ .:](?=\d+:\d\d:)))?"
+    r"(-?\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?"
+)
 _PART = re.compile(r"(\d+(?:\.\d+)?) ?([a-z]+)")
 _PARTS = re.compile(rf"(?:{_PART.pattern},? ?){{2,6}}")
-_ISO = re.compile(r"p(\d+d)?t((?:\d+h)?(?:\d+m)?(?:[\d.]+s)?)")
+_ISO = re.compile(r"p(\d+d(?=t|$))?(?:t((?:\d+h)?(?:\d+m)?(?:[\d.]+s)?))?")
 
 
 def ratio(unit: str, to: str | None) -> float | None:
@@ -55,8 +58,10 @@ def ratio(unit: str, to: str | None) -> float | None:
 def parse_duration(text: str) -> float | None:
     """The seconds in `folded` text such as "1 days 02:03:04", "1h 30m" or "PT90M"."""
     if clock := _CLOCK.fullmatch(text):
-        days, hours, minutes, seconds = map(float, clock.groups("0"))
-        return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
+        days, gap, hours, minutes, seconds = clock.groups("0")
+        rest = abs(int(hours)) * 3600 + int(minutes) * 60 + float(seconds)
+        is_back = "-" in hours or ("-" in days and "d" not in gap)
+        return int(days) * 86_400 + (-rest if is_back else rest)
     if iso := _ISO.fullmatch(text):
         text = "".join(iso.groups(""))
     elif not _PARTS.fullmatch(text):

@@ -10,7 +10,7 @@ import pyarrow as pa
 from .._core.types import Array
 from .._files import Chunk, FeatureReader, FileOptions, Table, as_text, note
 from .._labels import NEGATIVE, SET_NAMES, UNLABELED, show_values
-from .._tables import MISSING, NUMBER, loose_key, value_key
+from .._tables import MISSING, NUMBER, Faults, loose_key, value_key
 
 _YES_AND_NO = dict.fromkeys(["1", "y", "x"], "yes") | dict.fromkeys(["0", "n"], "")
 
@@ -139,7 +139,9 @@ def read_target(
     if target.set is not None and not target.order:
         advice = "; or rank named sets with --order NAME --order NAME, lowest first"
         settings = FileOptions(decimal=mark)
-        reader = FeatureReader(table, {target.set: {"kind": NUMBER}}, settings, advice)
+        reader = FeatureReader(
+            table, {target.set: {"kind": NUMBER}}, settings, Faults(advice=advice)
+        )
         ids = reader.read(chunk)[0].to_numpy()
         for row in np.flatnonzero(np.isnan(ids))[:1]:
             raise ValueError(f"{table.cell(chunk, first, row)}. Give every row a set.")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
@@ -24,6 +25,7 @@ from .._tables import (
     IDENTIFIER,
     NUMBER,
     TEXT,
+    Faults,
     Schema,
     TableEncoder,
     held_out_scores_of,
@@ -31,6 +33,7 @@ from .._tables import (
     name_key,
     schema_of,
     value_key,
+    with_settings,
 )
 from ..metrics import bag_scores
 from ..persistence import load_model
@@ -55,7 +58,7 @@ class AppliedModel:
         """Unless ``in_sample``, the table of training gets its held-out scores."""
         is_file = isinstance(model, str | PathLike)
         self.name = os.fspath(model) if is_file else "The model"
-        self.model = load_model(model) if is_file else model
+        self.model = load_model(model) if is_file else deepcopy(model)
         check_is_fitted(self.model)
         self.ranker = last_step(self.model)
         #: What ``fit`` noted of the table; nothing, for a model from Python.
@@ -68,6 +71,9 @@ class AppliedModel:
         self._alone = not hasattr(first, "steps")
         first, encoder = first if self._alone else first[0], encoder_of(first)
         self.encoder = encoder if isinstance(encoder, TableEncoder) else None
+        self._checks_units = getattr(self.encoder, "check_units", False)
+        if self.encoder is not None:  # the file is checked as a whole instead
+            self.encoder.set_params(check_units=False)
         self._takes_texts = is_vectorizer(first)
         self._inputs = list(getattr(self.model, "feature_names_in_", listed(free_text)))
         if self._takes_texts and len(self._inputs) != 1:
@@ -231,8 +237,12 @@ class AppliedModel:
         table.find(self.features)
         if (first := next(table.chunks, None)) is None:
             return
-        reader = FeatureReader(table, self._schema(table, first), options)
-        drift = Drift(self.encoder)
+        faults = Faults(
+            getattr(self.encoder, "errors", "raise"), lambda name, row: name
+        )
+        reader = FeatureReader(table, self._schema(table, first), options, faults)
+        checks_units = self._checks_units and not options.any_units
+        drift = Drift(self.encoder, faults=faults if checks_units else None)
         chunks = map(self._as_in_training, chain([first], table.chunks))
         rules = [name for name in self.rules if table.has(name)]
         if self.rules and not rules:
@@ -296,7 +306,8 @@ class AppliedModel:
 
     def _schema(self, table: Table, first: Chunk) -> Schema:
         if self.encoder is not None:
-            return {name: self.schema[name] for name in self.features}
+            schema = with_settings(self.schema, self.encoder)
+            return {name: schema[name] for name in self.features}
         kinds = dict.fromkeys(self.features, NUMBER) | self._pipeline.kinds
         for name, position in zip(
             self.features, table.find(self.features), strict=True

@@ -168,7 +168,7 @@ def _tickets(
     ids: list[str],
     options: FileOptions,
 ) -> list[Ticket]:
-    schema = with_settings(applied.schema, options.decimal, options.day_first)
+    schema = with_settings(applied.schema, options)
     names = identifying(*part, applied.features, plan.rows)
     of_values, of_ids = (fingerprints(*part, key, schema) for key in (names, ids))
     _, places, counts = np.unique(of_ids, return_inverse=True, return_counts=True)

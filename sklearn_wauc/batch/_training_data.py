@@ -32,10 +32,12 @@ from .._tables import (
     NUMBER,
     TEXT,
     VECTOR,
+    Faults,
     Schema,
     TableEncoder,
     has_pattern,
     id_to_show,
+    refuse_short_dates,
 )
 from .._utils.findings import Finding
 from ._label_columns import (
@@ -325,6 +327,8 @@ def _times(
     is_blank = times == "" if times.dtype == object else np.isnan(times)
     for row in np.flatnonzero(is_blank[: len(rows.lines)])[:1]:
         raise ValueError(f"{table.cell(rows, position, row)}. Give every row its time.")
+    if not is_date:
+        refuse_short_dates(column_at(rows, position, str(roles.time)), times)
     return times
 
 
@@ -415,16 +419,16 @@ def _read_columns(
     options: FileOptions,
 ) -> tuple[Any, Schema]:
     """One Arrow table, and the schema that the first file settles."""
-    advice = ", or pass the column to --text if it holds categories"
+    faults = Faults(advice=", or pass the column to --text if it holds categories")
     table, rows = parts[0]
     given = {
         name: {"kind": kinds[name], "pattern": patterns.get(position)}
         for name, position in zip(kinds, table.find(list(kinds)), strict=True)
     }
-    first, schema = FeatureReader(table, given, options, advice).learn(rows)
+    first, schema = FeatureReader(table, given, options, faults).learn(rows)
     tables = [first]
     for table, rows in parts[1:]:
-        tables.append(FeatureReader(table, schema, options, advice).read(rows))
+        tables.append(FeatureReader(table, schema, options, faults).read(rows))
     if len(tables) == 1:
         return first, schema
 

@@ -36,7 +36,7 @@ def with_verdicts_of(
 ) -> tuple[Array, Array, list[Round]]:
     """The labels of the tables' rows with the verdicts, and each verdict's chance."""
     given, y, chances, rounds = y, y.copy(), np.zeros(len(y)), []
-    finder = RowFinder(parts, with_settings(schema, options.decimal, options.day_first))
+    finder = RowFinder(parts, with_settings(schema, options))
     for data in worklists:
         worklist = read_worklist(data, options)
         path = worklist.source

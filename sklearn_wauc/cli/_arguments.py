@@ -62,6 +62,14 @@ def _add_data(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--decimal", choices=["point", "comma"], help="the numbers' decimal mark"
     )
+    group.add_argument(
+        "--time-zone", metavar="NAME", help="of times that name none: Europe/Zurich"
+    )
+    group.add_argument(
+        "--any-units",
+        action="store_true",
+        help="go on, though the units seem to differ",
+    )
     group.add_argument("--sheet", metavar="NAME", help="of a workbook")
     group.add_argument(
         "--no-header",

@@ -90,7 +90,7 @@ def evaluate_fit(
     if held_out := own_held_out(ranker, labels):
         for name in (f["column"] for f in ranker.findings_ if f["kind"] == "drift"):
             labels = along(labels, dates_in(ranker.encoder_, X, name), ranker.cv)
-        labels = with_time(labels, time, ranker.cv)
+        labels = with_time(labels, time, ranker.cv, ranker.encoder)
         if (labels.times is None) != (held_out.forecast is None):
             raise ValueError("Pass time to evaluate_fit if, and only if, fit had it.")
         found = replace(evaluate(labels, held_out), basis=ranker.held_out_basis_)

@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from numpy.testing import assert_allclose
 
@@ -206,3 +208,51 @@ def test_sheets_and_padded_ids(cli, claims, model):
     assert "['May', 'June']" in cli("score", model, "book.xlsx").error
     found = cli("score", model, "book.xlsx", "--sheet", "june")
     assert found.out == cli("score", model, "claims.csv").out
+
+
+def test_merged_cells_stand_in_each_of_their_rows(cli, claims, model):
+    ordered = claims.replace({"town": {"": "Thun"}}).sort_values("town")
+    ordered.to_csv("ordered.csv", index=False)
+    ordered.set_index(["town", "claim id"]).to_excel("merged.xlsx")
+    assert (
+        cli("score", model, "merged.xlsx").out == cli("score", model, "ordered.csv").out
+    )
+
+
+def test_parquet_times_periods_and_tags(cli, fit, claims):
+    ends = np.where(
+        claims.index % 3, np.datetime64("2024-01-01", "us"), np.datetime64("9999-12-31")
+    )
+    table = pa.table(
+        claims.assign(
+            seen=pd.to_datetime(
+                1_700_000_000 * 10**9 + claims.index * 86_400_000_000_123
+            ),
+            month=pd.period_range("2015-01", periods=120, freq="M"),
+            ends=ends,
+            tags=[["a", "b"][: k % 3] for k in claims.index],
+        )
+    )
+    pyarrow.parquet.write_table(table, "plain")
+    pyarrow.parquet.write_table(table, "spark", use_deprecated_int96_timestamps=True)
+    assert "Dates: seen, month, ends" in fit(data="plain").out
+    plain, spark = (
+        cli("score", "new", path, "--keep", "ends") for path in ("plain", "spark")
+    )
+    assert_allclose(plain.scores, spark.scores)
+    assert spark.table["ends"][0].startswith("9999-12-31")
+
+
+def test_other_units_and_lost_zones_need_a_flag(cli, fit, claims):
+    at = pd.Series(pd.date_range("2021", periods=120, freq="7h", tz="Asia/Tokyo"))
+    claims.assign(at=at).to_csv("zoned.csv", index=False)
+    assert fit(data="zoned.csv").status == 0
+    save(text(claims.assign(at=at.dt.tz_localize(None))))
+    assert "--time-zone" in cli("score", "new", "data").error
+    found = cli("score", "new", "data", "--time-zone", "Asia/Tokyo")
+    assert_allclose(
+        found.scores, cli("score", "new", "zoned.csv", "--in-sample").scores
+    )
+    save(text(claims.assign(at=at, amount=100 * claims["amount"])))
+    assert "--any-units" in cli("score", "new", "data").error
+    assert len(cli("score", "new", "data", "--any-units").scores) == 120

@@ -35,51 +35,74 @@ COMMAS = [f"{k},5" for k in N]
 DAY_FIRST = [f"{k % 28 + 1:02}/{k % 11 + 1:02}/2020" for k in N]
 
 
-@pytest.mark.parametrize("column", [DOLLARS, GROUPED])
-def test_a_stray_mark_changes_its_own_cell_alone(column):
-    for train, test in (column, [*column, "12,50"]), ([*column, "12,50"], None):
-        with pytest.warns(UserWarning, match="1 row.*another decimal mark.*'12,50'"):
-            assert_array_equal(values(train, test), [*values(column), 12.5])
-    assert values(column, ["12,50"]) == 12.5
+def test_a_stray_mark_is_refused_or_is_a_gap():
+    for train, test in (DOLLARS, [*DOLLARS, "12,50"]), ([*DOLLARS, "12,50"], None):
+        with pytest.raises(ValueError, match="row 120.*'12,50'.*one decimal mark"):
+            values(train, test)
+        with pytest.warns(UserWarning, match="1 in all, count as missing"):
+            found = values(train, test, errors="missing")
+        assert_array_equal(found, [*(N * 37), np.nan])
+    assert values(DOLLARS, ["12,50"]) == 12.5
 
 
-def test_a_stray_date_changes_its_own_cell_alone():
-    with pytest.warns(UserWarning, match="another order of day and month"):
-        found = values(DAY_FIRST, ["03/04/2020", "01/13/2020"])
-    assert found.tolist() == [seconds(2020, 4, 3), seconds(2020, 1, 13)]
+def test_a_stray_date_is_refused():
+    with pytest.raises(ValueError, match="'01/13/2020'.*some with the month first"):
+        values(DAY_FIRST, ["03/04/2020", "01/13/2020"])
 
 
-def test_a_column_that_proves_another_spelling_takes_it_aloud():
-    with pytest.warns(UserWarning, match="month first, as other cells show"):
-        found = values(DAY_FIRST, ["03/04/2020", "01/13/2020", "01/14/2020"])
+def test_a_column_that_proves_another_spelling_takes_it():
+    found = values(DAY_FIRST, ["03/04/2020", "01/13/2020", "01/14/2020"])
     assert found[0] == seconds(2020, 3, 4)
-    with pytest.warns(UserWarning, match="decimal comma, as other cells show"):
-        assert values(GROUPED, ["1,200", "12,5", "7,25"]).tolist() == [1.2, 12.5, 7.25]
+    assert values(DOLLARS, ["1,200", "12,5", "7,25"]).tolist() == [1.2, 12.5, 7.25]
     assert values(COMMAS, ["1.200"]) == 1200
 
 
-def test_a_lost_unit_is_told():
-    with pytest.warns(UserWarning, match="about 1e.02 times that size"):
-        values([f"{k}.5%" for k in N], list(N + 0.5))
+def test_a_lost_percent_sign_is_refused_even_in_one_row():
+    percentages = [f"{k}.5%" for k in N]
+    for lost in list(N + 0.5), [60.5]:
+        with pytest.raises(ValueError, match="lost its % sign"):
+            values(percentages, lost)
+    assert values(percentages, [0.605]) == 0.605
 
 
 def test_a_column_in_doubt_follows_the_others():
     train = pd.DataFrame({"price": N / 8, "count": N * 1000 % 977})
     test = pd.DataFrame({"price": ["1,5", "2,25"], "count": ["1.200", "850"]})
-    with pytest.warns(
-        UserWarning, match="'count', '1.200' is read with a decimal comma"
-    ):
-        assert read_for(TableEncoder().fit(train), test).values["count"][0] == 1200
+    assert read_for(TableEncoder().fit(train), test).values["count"][0] == 1200
+
+
+def test_a_mark_that_nothing_proves_is_refused():
+    german = [f"{k * 37:,}".replace(",", ".") for k in N]
+    amounts, cents = list(N * 37), [f"{k * 37}.25" for k in N]
+    for train, test in [
+        (german, None),
+        (GROUPED, None),
+        (amounts, german),
+        (amounts, ["1.200"]),
+        (cents, german),
+        (list(N / 7), ["1,234"]),
+    ]:
+        with pytest.raises(ValueError, match="mark could be decimal.*decimal to"):
+            values(train, test)
+    assert_array_equal(values(german, decimal="comma"), amounts)
+    assert values(list(N / 7), ["1.234"]) == values(cents, ["1.234"]) == 1.234
 
 
 def test_a_setting_is_never_overruled():
-    with pytest.warns(UserWarning, match="dates with the day first.*'01/13/2020'"):
-        found = values(DAY_FIRST, ["03/04/2020", "01/13/2020"], day_first=True)
-    assert_array_equal(found, [seconds(2020, 4, 3), np.nan])
+    with pytest.raises(ValueError, match="'01/13/2020'"):
+        values(DAY_FIRST, ["01/14/2020", "01/13/2020"][::-1], day_first=True)
     assert values(GROUPED, decimal="comma")[0] == 1
     assert values([*GROUPED, "none yet", "ask"], decimal="comma")[0] == 1
     with pytest.raises(ValueError, match="with a decimal point"):
         values(GROUPED, COMMAS, decimal="point")
+
+
+def test_a_setting_may_be_changed_after_fitting():
+    encoder, row = TableEncoder().fit([{"v": "2020-01-01"}]), [{"v": "03/04/2020"}]
+    with pytest.raises(ValueError, match="ambiguous.*day_first"):
+        encoder.transform(row)
+    found = read_for(encoder.set_params(day_first=True), row)
+    assert found.values["v"] == seconds(2020, 4, 3)
 
 
 def test_typed_numbers_keep_their_point_among_commas():
@@ -96,6 +119,9 @@ def test_typed_numbers_keep_their_point_among_commas():
         ("{} days 02:03:04", "-1 days +23:59:00", -60),
         ("{} days 02:03:04", "1 day, 2:03:04", 93_784),
         ("{}:03:04", "2:03:04", 7384),
+        ("{}.11:35:40", "-1.00:00:10", -86_410),
+        ("+{:02} 11:35:40.000000", "1 02:03:04", 93_784),
+        ("P{}DT2H", "P2D", 172_800),
         ("{}h 5m", "PT1H30M", 5400),
         ("{}:28", "25:28", 91_680),
         ("{}.2K", "1.27M", 1_270_000),
@@ -112,8 +138,8 @@ def test_units_and_durations(spelling, cell, value):
 
 
 def test_another_unit_is_never_taken_for_the_same():
-    with pytest.warns(UserWarning, match="numbers in kg.*'3 km'"):
-        assert np.isnan(values([f"{k}.5kg" for k in N], ["3 km"]))
+    with pytest.raises(ValueError, match="'3 km'.*numbers in kg"):
+        values([f"{k}.5kg" for k in N], ["3 km"])
 
 
 @pytest.mark.parametrize(
@@ -134,6 +160,31 @@ def test_another_unit_is_never_taken_for_the_same():
         "Jul 4th, 2021 at 2:30 p.m.",
         "Sun Jul 04 2021 16:30:00 GMT+0200 (CEST)",
         "20210704T143000Z",
+        "Sun Jul  4 23:30:00 JST 2021",
+        "Sun Jul  4 02:30:00 PM UTC 2021",
+        "Sun Jul  4 02:30:00 PM 2021",
+        "Sun Jul 04 15:30:00 GMT+01:00 2021",
+        "Sun Jul 04 2021 06:30:00 GMT-0800 (Pacific Standard Time)",
+        "Sun, 04 Jul 2021 03:30 PM +0100",
+        "2021-07-04 10:30:00 US/Eastern",
+        "2021-07-04 10:30:00 America/Port-au-Prince",
+        "2021-07-04T16:30+02:00[Europe/Paris]",
+        "2021-07-04T14:30Z[UTC]",
+        "2021-07-04 16:30:00 +0200 CEST",
+        "2021-07-04 14:30:00 UTC",
+        "2021-07-04 15:30:00.0000000 +01:00",
+        "2021-07-04-14.30.00.000000",
+        "04JUL2021:14:30:00",
+        "04jul2021 14:30:00",
+        "04-JUL-21 04.30.00.000000000 PM +02:00",
+        "Jul  4 2021  2:30:00:000PM",
+        "Jul 4, 2021, 2:30:00\u202fPM",
+        "4. July 2021 14:30",
+        "Sun 07/04/2021 14:30",
+        "2021:07:04 14:30:00",
+        "44381.6041666667",
+        "1625409000",
+        "1625409000000",
         "2021/07/04 14:30:00.000000000",
     ],
 )
@@ -170,9 +221,13 @@ def test_the_users_own_date_format():
         values(N / 7, date_format="%d%m%Y")
 
 
-def test_a_lone_unreadable_cell_is_a_gap():
-    with pytest.warns(UserWarning, match="should hold dates.*'soon'"):
-        assert np.isnan(values(DAY_FIRST, ["soon"]))
+@pytest.mark.parametrize(
+    "cell",
+    ["soon", "22300", "7", "31/02/2020", "2020-01-05 10:00 XYZT", "May", "1 2 3"],
+)
+def test_a_cell_that_is_no_date_is_refused(cell):
+    with pytest.raises(ValueError, match="should hold dates"):
+        values(DAY_FIRST, [cell])
 
 
 THAI = "\u0e25\u0e39\u0e01\u0e04\u0e49\u0e32\u0e41\u0e08\u0e49\u0e07\u0e27\u0e48\u0e32"
@@ -212,8 +267,8 @@ def test_ids_with_gaps_are_known_by_name(name):
 
 
 def test_a_common_word_does_not_hide_dates():
-    with pytest.warns(UserWarning, match="should hold dates.*'pending'"):
-        assert values(DAY_FIRST + ["pending"] * 60)[0] == seconds(2020, 1, 1)
+    found = values(DAY_FIRST + ["pending"] * 60, ["01/01/2020", "pending"])
+    assert_array_equal(found, [seconds(2020, 1, 1), np.nan])
 
 
 def test_rows_with_names_are_matched_by_them():
@@ -234,7 +289,7 @@ def test_weights_do_not_hide_an_identifier():
 
 
 def test_a_doubtful_omission_is_told_unless_asked_for():
-    table = pd.DataFrame({"a": [f"{k}|7" for k in N], "b": N + 500, "x": N / 7})
+    table = pd.DataFrame({"a": [f"{k}~7" for k in N], "b": N + 500, "x": N / 7})
     with pytest.warns(
         UserWarning, match="Left out: column 'a', as.*'b', as it numbers"
     ):
@@ -300,10 +355,20 @@ def test_no_cell_raises_anything_but_a_refusal(seed):
     cells = ["".join(rng.choice(pieces, rng.integers(1, 7))) for _ in range(300)]
     cells = [cell for cell in cells if "inf" not in cell.strip("+- ") or len(cell) > 5]
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        assert len(values(DAY_FIRST, [*cells, *DAY_FIRST * 3])) == len(cells) + 360
+        assert (
+            len(values(DAY_FIRST, [*cells, *DAY_FIRST * 3], errors="missing"))
+            == len(cells) + 360
+        )
         finite = [cell for cell in cells if "inf" not in cell and "e" not in cell]
-        assert len(values(COMMAS, [*finite, *COMMAS * 3])) == len(finite) + 360
-        assert TableEncoder().fit(pd.DataFrame({"v": cells, "x": 0.5})).kinds_["v"]
+        assert (
+            len(values(COMMAS, [*finite, *COMMAS * 3], errors="missing"))
+            == len(finite) + 360
+        )
+        assert (
+            TableEncoder(errors="missing")
+            .fit(pd.DataFrame({"v": cells, "x": 0.5}))
+            .kinds_["v"]
+        )
 
 
 def test_a_date_format_with_no_year_reads_the_leap_day():

@@ -112,9 +112,6 @@ SAME = {
     "padded": lambda t: t.assign(branch_id=t["branch_id"].map("{:03}".format)),
     "yes and no": lambda t: t.assign(urgent=np.where(t["urgent"], "Yes", "no")),
     "capitals": lambda t: t.assign(town=" " + t["town"].str.upper()),
-    "zone": lambda t: t.assign(
-        opened=t["opened"].dt.tz_localize("UTC").dt.tz_convert("+02:00")
-    ),
     "day first": spelt("%d.%m.%Y %H:%M"),
     "month first": spelt("%m/%d/%y %I:%M %p"),
     "month by name": spelt("%d-%b-%Y %H:%M:%S"),
@@ -135,10 +132,11 @@ def test_fitting_on_another_type_gives_the_same_matrix(form):
     assert_allclose(encoded(SAME[form](TABLE), TABLE), encoded(TABLE), atol=1e-9)
 
 
-def test_ambiguous_dates_are_told_and_can_be_settled():
+def test_ambiguous_dates_are_refused_and_can_be_settled():
     table = pd.DataFrame({"day": ["03/04/2020", "01/05/2020"]})
-    with pytest.warns(UserWarning, match="ambiguous.*month first"):
-        assert encoded(table)["day (time)"].tolist() == [1, -1]
+    with pytest.raises(ValueError, match="ambiguous.*day_first"):
+        encoded(table)
+    assert encoded(table, day_first=False)["day (time)"].tolist() == [1, -1]
     assert encoded(table, day_first=True)["day (time)"].tolist() == [-1, 1]
     with pytest.raises(ValueError, match="some with the month first"):
         encoded(pd.DataFrame({"day": ["13/04/2020", "04/13/2020"]}))
@@ -146,10 +144,13 @@ def test_ambiguous_dates_are_told_and_can_be_settled():
 
 def test_words_among_numbers_are_never_silent():
     amounts = TABLE["amount"].astype(object)
-    with pytest.warns(UserWarning, match="'amount' should hold numbers.*'ten'"):
-        encoded(TABLE, TABLE.assign(amount=amounts.where(N != 3, "ten")))
-    with pytest.raises(ValueError, match="'amount' should hold numbers"):
-        encoded(TABLE, TABLE.assign(amount=TABLE["town"]))
+    faulty = TABLE.assign(amount=amounts.where(N != 3, "ten"))
+    for tables in (TABLE, faulty), (faulty,):
+        with pytest.raises(ValueError, match="'amount' holds 'ten'.*errors='missing'"):
+            encoded(*tables)
+    with pytest.warns(UserWarning, match="count as missing"):
+        found = encoded(TABLE, faulty, errors="missing")
+    assert_allclose(found, encoded(TABLE, TABLE.assign(amount=amounts.where(N != 3))))
 
 
 def test_one_wild_value_leaves_the_others_apart():
