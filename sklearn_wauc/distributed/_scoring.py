@@ -1,6 +1,5 @@
 """Scores that stay lazy, and their AUC."""
 
-import copy
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -30,6 +29,7 @@ from ._chunks import (
 )
 from ._fit import check_columns
 from ._reading import Reader
+from ._spelling import with_one_spelling
 from ._summaries import Sketch
 
 QUANTILES = 2**17
@@ -66,12 +66,12 @@ def decision_function(estimator: Any, X: Any) -> Any:
         and X.ndim <= 2
     ):
         check_columns(estimator, X, reset=False)
-    # A copy, so that fitting again before computing changes nothing.
-    model = delayed(copy.deepcopy(estimator), traverse=False)
+    parts, lengths = row_chunks(X)
+    model = with_one_spelling(estimator, X, parts)
     return dask.array.concatenate(
         [
             dask.array.from_delayed(delayed(_scores)(model, part), (length,), float)
-            for part, length in zip(*row_chunks(X), strict=True)
+            for part, length in zip(parts, lengths, strict=True)
         ]
     )
 

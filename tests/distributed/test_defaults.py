@@ -190,3 +190,18 @@ def test_an_embedder_reaches_the_cluster():
     assert "vectors" in model.members_
     scores = distributed.decision_function(model, frame).compute()
     assert_allclose(scores, model.decision_function(table), atol=1e-5)
+
+
+def test_a_spelling_is_settled_once_for_all_partitions():
+    rng = np.random.default_rng(0)
+    typed = pd.DataFrame(
+        {"kg": np.r_[rng.integers(10, 90, 50) / 10, rng.uniform(1, 9, 50).round(3)]}
+    )
+    model = AutoAUC(members=["linear"]).fit(typed, typed["kg"] > 5)
+    cells = [
+        f"{v:.{1 if k < 50 else 3}f}".replace(".", ",")
+        for k, v in enumerate(typed["kg"])
+    ]
+    lazy = dd.from_pandas(pd.DataFrame({"kg": cells}), 2)
+    found = distributed.decision_function(model, lazy).compute()
+    np.testing.assert_allclose(found, model.decision_function(typed), atol=1e-6)
