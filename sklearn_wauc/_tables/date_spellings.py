@@ -6,6 +6,7 @@ _QUARTERS = {"1": "01", "2": "04", "3": "07", "4": "10"}
 
 #: Each habit, in lower case, and its plain form: first those of clocks, then the rest.
 CLOCKS = {
+    r"^(\d\d?:[\d:.]+(?: ?[ap]m)?),? (.*\d[-/. ].*\d|.*\d{4})$": r"\2 \1",
     r"^(\d{4}):(\d\d):(\d\d) ": r"\1-\2-\3 ",  # cameras
     r"^(\d\d/?[a-z]{3}/?\d{2,4}):(?=\d\d?:\d\d)": r"\1 ",  # SAS and web servers
     r"(?<=\d)[- ](\d\d?)\.(\d\d)\.(\d\d)(?!\d)": r" \1:\2:\3",  # DB2, Oracle
@@ -18,7 +19,8 @@ REWRITES = {
     rf"^(\d\d?)[-/]{_YEAR}$": r"\2-\1-01",
     rf"^({MONTH})\.?[-/ ']*(\d\d|\d{{4}})$": r"01 \1 \2",
     rf"^{_YEAR}[-/ ]?({MONTH})$": r"01 \2 \1",
-    rf"^(?:q([1-4])|([1-4])q)[-/ ]?{_YEAR}$": r"\3q\1\2",
+    r"^(q[1-4][-/ ']|[1-4]q)(\d\d)$": r"\g<1>20\2",
+    rf"^(?:q([1-4])|([1-4])q)[-/ ']?{_YEAR}$": r"\3q\1\2",
     **{rf"^{_YEAR}[-/ ]?q{k}$": rf"\1-{month}-01" for k, month in _QUARTERS.items()},
     r"^(\d\d?)\. ?(\d\d?)\. (\d{4})": r"\1.\2.\3",
     r"([ap])\.m\.": r"\1m",

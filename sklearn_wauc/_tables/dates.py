@@ -15,16 +15,21 @@ from .date_spellings import CLOCKS, COUNTS, DAY, REWRITES, ZONES
 from .numbers import is_too_long, plain_text
 from .spelling import MISSING_NUMBER, value_key
 
-#: The start of a date whose day and month could change places, after any weekday.
-DAY_AND_MONTH = r"^[A-Za-z ,]*\d\d?[-/.] ?\d\d?[-/.]"
+#: The start of a date whose day and month could change places, after any clock or
+#: weekday.
+DAY_AND_MONTH = r"^ *(\d\d?:[\d:.]+[ ,])?[A-Za-z ,]*\d\d?[-/.] ?\d\d?[-/.]"
 #: Two digits mean the year that is nearest to a middle year. This one gives 1969 to
 #: 2068, as in POSIX.
 USUAL_MIDDLE_YEAR = 2019
 
 _REWRITES = [(re.compile(habit), plain) for habit, plain in REWRITES.items()]
 _CLOCKS = [(re.compile(habit), plain) for habit, plain in CLOCKS.items()]
-_IS_DATE = re.compile(rf"(?:[a-z]{{3,9}}\.?,? )?\d?(?:{DAY})|\d\d?:\d\d")
-_NUMERIC = re.compile(r"[a-z ,]*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|\d{4})(?![\d.])")
+_IS_DATE = re.compile(
+    rf"(?:[a-z]{{3,9}}\.?,? )?\d?(?:{DAY})|\d\d?:00(?:[a-z ]*(?:[+-][\d:]+)?)$"
+)
+_NUMERIC = re.compile(
+    r"(?:\d\d?:[\d:.]+[ ,])?[a-z ,]*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d\d|\d{4})(?![\d.])"
+)
 _ISO = re.compile(r"\d{4}-(\d\d-|W)|\d{8}T\d{4}")
 _PAST_THE_HOUR = re.compile(r"(?<=\d):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)?(?!\d)")
 _PLACE = re.compile(r"(.*[\dMZ])[ \[]([A-Z][A-Za-z]+/[\w/+-]+|UTC(?=\])|GMT(?=\]))\]?")

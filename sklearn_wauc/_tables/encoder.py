@@ -30,7 +30,7 @@ from .parts import (
     width_of,
 )
 from .reader import ReadTable, learn_schema, read_table
-from .scale import FEWEST_ROWS, check_percentages, check_scales
+from .scale import FEWEST_ROWS, check_lost_signs, check_scales
 from .schema import (
     CATEGORY,
     DATE,
@@ -388,7 +388,7 @@ def read_for(
 
 
 def refuse_other_units(encoder: TableEncoder, table: ReadTable, faults: Faults) -> None:
-    check_percentages(table, schema_of(encoder), faults)
+    check_lost_signs(table, schema_of(encoder), faults)
     if table.shape[0] >= FEWEST_ROWS:
         profile = table_summary(encoder).get("profile", {})
         check_scales(table, schema_of(encoder), profile, faults)

@@ -19,8 +19,9 @@ _REMEDIES = {
         "Pass --decimal point or --decimal comma",
     ),
     "day_first": (
-        "Write the dates as YYYY-MM-DD, or set TableEncoder's day_first",
-        "Pass --day-first or --month-first",
+        "Write the dates as YYYY-MM-DD, or set TableEncoder's day_first. If they are "
+        "no dates, name the column in its categories",
+        "Pass --day-first or --month-first, or --text if they are no dates",
     ),
     "zone": (
         "Write all times alike, or name the zone of those without one in "

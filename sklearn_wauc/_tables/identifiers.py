@@ -1,15 +1,12 @@
 """Whether a column only tells the rows apart, so that a model must not see it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from .._core.data import thin
 from .._core.types import Array
-from .columns import Column
 
 _OWNERS = (
     "account|acct|case|claim|client|cust|customer|employee|invoice|loan|member|order|"
@@ -44,7 +41,6 @@ _MEASURE_NAME = re.compile(
     r"(?i:(^|[^a-z])(year|yr|age|month|week|day|hour|minute|second|time|period|"
     r"amount|cost|price|count|size|score)s?([^a-z]|$))|[a-z](Year|Age|Day|Amount)"
 )
-_SERIAL = re.compile(r"(?<=[*#])[a-z]*\d\w*|\d{3,}", re.IGNORECASE)
 _YEARS, _LATE_YEAR = (1500, 2200), 1950
 _FEW_ROWS = 20  # with fewer, any column may well have no repeats
 # Set by hand.
@@ -132,27 +128,6 @@ def identity_of_codes(
         )
         return Identity("it holds a different code in nearly every row", is_plain)
     return None
-
-
-def without_serials(column: Column) -> Column:
-    """ "SHOP*" for "SHOP*1234567"."""
-    texts, places = column.spellings
-    return Column(
-        column.name, cells=([_SERIAL.sub("", text) for text in texts], places)
-    )
-
-
-def has_serials(column: Column) -> bool:
-    """Whether cells seldom repeat, but only since a number is joined to their word."""
-    if column.cells is None or is_id_name(column.name) or names_an_owner(column.name):
-        return False
-    some = column[thin(np.arange(len(column)), at_most=2000)]
-    (keys, places), stems = some.keys, without_serials(some).keys[0]
-    cells = [place for place in places if keys[place]]
-    counts = Counter(stems[k] for k in cells if re.search(r"[^\W\d]{3}", stems[k]))
-    shared = [count for count in counts.values() if count >= 5]
-    is_unique = len({keys[k] for k in cells}) > _CODED_SHARE * len(cells)
-    return is_unique and len(shared) > 1 and 2 * sum(shared) > len(cells)
 
 
 def names_an_owner(name: str) -> bool:

@@ -8,11 +8,11 @@ import numpy as np
 from .._core.data import thin
 from .._core.types import Array
 from .columns import Column
+from .compound import has_serials, has_tags
 from .dates import DateStyle, by_pattern, parse_date
 from .identifiers import (
     Identity,
     are_padded_codes,
-    has_serials,
     identity_of_codes,
     identity_of_numbers,
     is_id_name,
@@ -199,20 +199,13 @@ def _of_long_codes(column: Column) -> GuessedKind:
     return GuessedKind(CATEGORY, "it holds codes too long for a number")
 
 
-def _are_tags(texts: list[str]) -> bool:
-    """Whether the cells are lists of a few things, in many combinations."""
-    lists = [re.split(r"\s*[,;|/+&]\s*", text) for text in texts]
-    n_tags = len({tag for tags in lists for tag in tags})
-    return len({*map(len, lists)}) > 1 and max(n_tags, _FEW_ROWS) < len(texts)
-
-
 def _of_words(
     column: Column, texts: list[str], n_distinct: int, n_rows: int
 ) -> GuessedKind:
     is_unique = n_distinct > _UNIQUE_SHARE * n_rows
     is_varied = n_distinct > max(_VARIED_SHARE * n_rows, _FEW_ROWS)
     words = float(np.mean(list(map(count_words, texts))))
-    if _are_tags(texts) and not is_id_name(column.name):
+    if has_tags(column):
         return GuessedKind(TEXT, "it holds several tags in a cell")
     if words < _TEXT_WORDS and has_serials(column):
         return GuessedKind(CATEGORY, "it holds words that are joined to a number")

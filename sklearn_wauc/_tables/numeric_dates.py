@@ -11,7 +11,7 @@ from .date_spellings import DOTTED_MONTH, PACKED
 from .dates import USUAL_MIDDLE_YEAR, YEAR, DateStyle, by_pattern, from_counts
 
 _TIME_NAME = re.compile(
-    r"(?i:date|datum|time($|stamp|[^a-z])|epoch|(^|[^a-z])(month|period|when|day|ts|dt|"
+    r"(?i:date|datum|time($|stamp|[^a-z](utc|ms)$)|epoch|(^|[^a-z])(month|period|when|day|ts|dt|"
     r"created|updated)$|[^a-z](at|on)$)|[a-z]At$"
 )
 _PROBED = 300

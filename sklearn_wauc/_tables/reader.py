@@ -10,10 +10,10 @@ import numpy as np
 from .._core.data import thin
 from .._core.types import Array
 from .columns import Column, Parsed, Reading
+from .compound import as_words, has_serials, has_tags, without_serials
 from .date_spellings import DAY_FIRST, DOTTED_MONTH, MONTH_FIRST
 from .dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
 from .faults import Faults, refuse_infinity, why_stray, why_unread
-from .identifiers import has_serials, without_serials
 from .numbers import POINT, find_unit, other_mark
 from .numeric_dates import patterns_that_fit
 from .schema import (
@@ -22,6 +22,7 @@ from .schema import (
     DATE,
     MIXED,
     NUMBER,
+    TEXT,
     VECTOR,
     ColumnFormat,
     Schema,
@@ -31,6 +32,7 @@ from .units import SECONDS
 from .zones import as_in_fitting, zones_of
 
 _PROBED = 2000
+_NO_SHARE = 5  # a column that reaches this holds no fractions of one
 _STRICT = Faults()
 
 
@@ -73,6 +75,15 @@ def checked_cells(column: Column, known: ColumnFormat, faults: Faults) -> Parsed
         values = faults.without(column, values, is_faulty, why_unread(known), "cell")
     if is_date:
         return as_in_fitting(column, Parsed(values, unread, offsets), known, faults)
+    if (
+        known.get("largest", 0) >= _NO_SHARE
+        and not known.get("is_percent")
+        and column.cells is not None
+        and column[:100].matching("%", 1)[1]
+    ):
+        is_share = column.matches("%") & (abs(values) <= 1)
+        why = "but fitting saw larger numbers, with no % sign"
+        values = faults.without(column, values, is_share, why, "cell")
     why = "but infinity is no number"
     return Parsed(faults.without(column, values, np.isinf(values), why, "cell"), unread)
 
@@ -125,9 +136,9 @@ def read_table(
             refuse_infinity(name, np.isinf(table.values[name]).any(axis=1))
             continue
         if known["kind"] not in CHOICES:
-            is_serial = known.get("has_serials")
+            column = as_words(columns[name]) if known.get("has_tags") else columns[name]
             table.columns[name] = (
-                without_serials(columns[name]) if is_serial else columns[name]
+                without_serials(column) if known.get("has_serials") else column
             )
             continue
         reading = checked_cells(columns[name], known, faults)
@@ -199,6 +210,8 @@ def _form_of(column: Column, known: ColumnFormat, faults: Faults) -> ColumnForma
     """What must be known before the cells can vote."""
     if known["kind"] == CATEGORY:
         return {"has_serials": True} if has_serials(column) else {}
+    if known["kind"] == TEXT:
+        return {"has_tags": True} if has_tags(column) else {}
     if known["kind"] == DATE:
         pattern = None if known.get("pattern") else _packing_of(column, known, faults)
         return {"pattern": pattern, "is_packed": True} if pattern else {}

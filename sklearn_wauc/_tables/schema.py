@@ -23,8 +23,8 @@ IDENTIFIER, EMPTY, DROPPED = "identifier", "empty", "dropped"
 
 #: A column's "kind". Of numbers: "mark", "unit", "is_truth", "is_percent", "largest".
 #: Of dates: "day_first", "middle_year", "pattern", "is_packed", "has_words", and
-#: "time_zone", "is_zoned", "is_local". Of categories: "has_serials". "is_given" says
-#: that no cell may change the mark or the order. Model files store these.
+#: "time_zone", "is_zoned", "is_local". Of words: "has_serials", "has_tags". "is_given"
+#: says that no cell may change the mark or the order. Model files store these.
 ColumnFormat = dict[str, Any]
 Schema = dict[str, ColumnFormat]
 

@@ -419,7 +419,9 @@ def _read_columns(
     options: FileOptions,
 ) -> tuple[Any, Schema]:
     """One Arrow table, and the schema that the first file settles."""
-    faults = Faults(advice=", or pass the column to --text if it holds categories")
+    faults = Faults(
+        advice=", or say what the column holds with --text or --date-format"
+    )
     table, rows = parts[0]
     given = {
         name: {"kind": kinds[name], "pattern": patterns.get(position)}

@@ -162,3 +162,44 @@ def test_an_array_may_have_an_empty_column(n_values):
     X = np.random.default_rng(0).normal(size=(800, 3))
     X[n_values:, 2] = np.nan
     assert AutoAUC(members=["histogram"]).fit(X, X[:, 0] > 0).held_out_auc_ > 0.95
+
+
+def test_a_clock_before_the_date_hides_no_day_and_month():
+    at = DAYS + pd.Timedelta("12:21:05")
+    for form in "%H:%M:%S %d/%m/%Y", "%I:%M:%S %p, %d.%m.%y":
+        table = frame(at.dt.strftime(form))
+        found = read_for(TableEncoder().fit(table), table).values["v"]
+        assert_array_equal(found, in_seconds(at))
+    with pytest.raises(ValueError, match="ambiguous"):
+        TableEncoder().fit(frame(["10:00 03/04/2020", "11:00 05/06/2021"]))
+
+
+def test_neither_the_mark_nor_the_order_of_tags_matters():
+    rng, tags = np.random.default_rng(0), ["C", "C++", "C#", "red wine", "elm", "oak"]
+    lists = [rng.choice(tags, rng.integers(1, 4), False).tolist() for _ in range(300)]
+    encoder = TableEncoder(sparse_output=False).fit(frame(lists))
+    for join in str, "|".join, "\n".join, lambda each: str(np.array(each[::-1])):
+        found = encoder.transform(frame([*map(join, lists)]))
+        assert_allclose(found, encoder.transform(frame(lists)))
+    assert len(np.unique(encoder.transform(frame(tags)), axis=0)) == len(tags)
+
+
+def test_the_top_of_a_power_law_is_scored_but_its_cents_are_not():
+    amounts = (np.random.default_rng(0).pareto(2, 50_000) + 1) * 100
+    encoder = TableEncoder().fit(frame(amounts[:1000]))
+    encoder.transform(frame(np.sort(amounts)[-50:]))
+    with pytest.raises(ValueError, match="other units"):
+        encoder.transform(frame(amounts[-500:] * 100))
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "message"),
+    [
+        ([4.99, 9.99, 19.99] * 99, [499, 999, 1999] * 20, "other units"),
+        (list(np.arange(90) % 60), ["45%", "12%"], "no % sign"),
+        (pd.to_timedelta(np.arange(99) * 4001, "s"), [1.53, 0.2], "hold days"),
+    ],
+)
+def test_changes_of_unit_that_few_values_show(train, test, message):
+    with pytest.raises(ValueError, match=message):
+        TableEncoder().fit(frame(train)).transform(frame(test))
