@@ -27,6 +27,7 @@ from .._folds import (
     forward_folds,
     linked_groups,
     near_copies,
+    stretches_of_time,
     units_of,
 )
 from .._labels import (
@@ -171,6 +172,9 @@ def build_dataset(
         are_many(*(sample.mask[supervision.sets[k].rows].sum() for k in (0, -1))),
     )
 
+    if labels.known_at is not None and numbers is None and isinstance(cv, int):
+        cv = stretches_of_time(labels, cv) or cv
+
     def folded(numbers: Array | None) -> Problem:
         links = [link for link in (units, numbers) if link is not None]
         return build_problem(
@@ -232,7 +236,15 @@ def _forward_folds(
     units = units_of(
         rows, labels.set_of_row[drawn], None if links is None else links[drawn]
     )
-    return forward_folds(labels.periods[drawn][distinct.first], units[distinct.first])
+    rows = drawn[distinct.first]
+    folds = forward_folds(labels.periods[rows], units[distinct.first])
+    if labels.known_at is None or labels.times is None:
+        return folds
+    times, known_at = labels.times.values[rows], labels.known_at[rows]
+    return [
+        Fold(train[known_at[train] <= times[test].min(initial=np.inf)], test)
+        for train, test in folds
+    ]
 
 
 def _close_rows(problem: Problem, labels: Labels) -> Entities | None:

@@ -6,7 +6,12 @@ from typing import Any
 import numpy as np
 
 from .._core.types import Array
-from .._evaluation import Evaluation, evaluation_attributes, label_suspicion
+from .._evaluation import (
+    Evaluation,
+    evaluation_attributes,
+    label_suspicion,
+    score_quantiles,
+)
 from .._folds import fold_roles
 from .._labels import Labels, summary_of
 from .._tables import column_attributes, matched, names_of, remember_table
@@ -42,6 +47,7 @@ def blend_attributes(
         "n_splits_": fitted.n_splits,
         "n_samples_fit_": len(fitted.sample.rows),
         "_blend_": fitted.blend,
+        "_score_quantiles_": score_quantiles(fitted.held_out.filled, labels.weights),
         "_fold_roles_": fold_roles(fitted.held_out.folds, labels.n_rows),
         "_evidence_groups_": labels.groups,
         "_training_table_": remember_table(

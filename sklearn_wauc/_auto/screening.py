@@ -15,9 +15,11 @@ from .._folds import find_entities
 from .._labels import Labels, number_groups
 from .._tables import (
     CATEGORY,
+    DATE,
     TableEncoder,
     column_of,
     columns_named_in,
+    dates_in,
     find_leaks,
     names_of,
     schema_of,
@@ -64,6 +66,7 @@ def screen_table(
     kinds = (
         {} if encoder is None else {n: encoder.kinds_[n] for n in schema_of(encoder)}
     )
+    leaks += _copies_of_known_at(table, encoder, kinds, labels, leaks)
     ids = [n for n in ids_of_groups(table, kinds, labels, numbers) if n not in named]
     if names := [*(str(leak["column"]) for leak in leaks), *ids]:
         without = TableEncoder() if encoder is None else clone(encoder)
@@ -72,6 +75,29 @@ def screen_table(
         )
         encoder = fit_encoder(table, sample, replace(settings, encoder=without))
     return Screened(encoder, numbers, findings + leaks)
+
+
+def _copies_of_known_at(
+    table: Any,
+    encoder: Any,
+    kinds: Mapping[str, str],
+    labels: Labels,
+    leaks: list[Finding],
+) -> list[Finding]:
+    """The date on which an outcome became known is no feature."""
+    if labels.known_at is None or labels.times is None:
+        return []
+    high, found = labels.sets[-1].rows, []
+    high = high[labels.known_at[high] > labels.times.values[high]]
+    for name in kinds.keys() - {leak["column"] for leak in leaks} if len(high) else ():
+        if kinds[name] == DATE:
+            values = dates_in(encoder, table, name).values
+            if np.mean(values[high] == labels.known_at[high]) > 0.5:
+                message = (
+                    f"Column {name!r} is the known_at of the labels. So it is left out."
+                )
+                found.append(finding("leak", name, 1.0, message))
+    return found
 
 
 def ids_of_groups(

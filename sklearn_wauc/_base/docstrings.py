@@ -70,6 +70,44 @@ _TEXT = {
             When each row arose, as dates or numbers. The held-out AUC is then a
             forecast, which takes a second fit. By default a date column is used for
             that if the forecast along it is clearly lower; ``False`` forbids it.""",
+    "log_columns": """
+        entity, time : str, default="entity" and "time"
+            The columns that say whose event it is, and when it happened. Times may be
+            dates or plain numbers.
+        horizon : str, timedelta or float
+            How far ahead a case counts, such as ``"90d"``; a number if times are.""",
+    "log_rows": """
+        every : str, timedelta, float or "auto", default="auto"
+            The time between cut-offs. ``"auto"`` is half the horizon, or less in a
+            short log.
+        quiet : str, timedelta or float, default=None
+            An entity with no event for so long is not ranked, until its next one.""",
+    "log_reading": """
+        earlier_cases : bool, default=False
+            Whether an entity's earlier cases are part of its history. Every later call
+            then needs ``cases``.
+        encoder : TableEncoder, default=None
+            Its settings say how to read cells, and its ``numbers``, ``categories``,
+            ``dates``, ``texts`` and ``drop`` overrule the guesses in either table.""",
+    "events": """
+        events : data frame or list of dicts
+            The log: a row for each event, in any order, with any further columns.""",
+    "log_tables": """
+        entities : data frame or list of dicts, default=None
+            A row for each entity, with the column of ids and what does not change.
+        cases : data frame or list of dicts, default=None
+            The entity and time of each known case.""",
+    "as_of": """
+        as_of : date, str or float, default=None
+            Today; by default the last event's time. Nothing later is used.""",
+    "batch_events": """
+        events : EventLog, default=None
+            For an event log, its further tables and settings.""",
+    "known_at": """
+        known_at : array-like of shape (n_samples,), default=None
+            With ``time``: when each label became known, or blank where nothing was
+            heard. The forecast learns only from labels known by then, folds are
+            stretches of time, and rows too recent to have an outcome are left open.""",
     "figure_attributes": """
         held_out_interval_ : (float, float)
             Its 95% interval. With ``time``, that is for the AUC of the next period.

@@ -14,6 +14,7 @@ _REASONS = {
     "reviewed": _NO_CORRECTION,
     "flagged": _NO_CORRECTION,
     "time": "it makes no forecast. Use AutoAUC, AutoBagAUC or AutoSetAUC",
+    "known_at": "it makes no forecast that waits for outcomes. Use AutoAUC",
     "groups": "it makes no folds in which to keep them together. Give them to the "
     "search, or to cross_val_decision",
     "rules": "only a blend of rows learns from rules' votes. Use AutoAUC",
@@ -24,6 +25,7 @@ _FLAGS = {
     "reviewed": " (--reviewed or --verdicts)",
     "flagged": " (--flagged)",
     "time": " (--time)",
+    "known_at": " (--known-at)",
     "rules": " (--rule)",
     "monotonic_cst": " (--increasing or --decreasing)",
 }

@@ -21,7 +21,7 @@ from .._auto import (
 )
 from .._base import FlaggedRanker, shared_docs, with_parameters
 from .._core.types import Array
-from .._evaluation import calibration_of
+from .._evaluation import calibration_of, percentiles_of
 from .._labels import note_labels
 from .._tables import with_time
 
@@ -106,7 +106,7 @@ class AutoAUC(FlaggedRanker):
     random_state: Any = 0
     verbose: int = 0
 
-    __metadata_request__fit = {"groups": True, "time": True}
+    __metadata_request__fit = {"groups": True, "time": True, "known_at": True}
     set_params = set_blend_params
 
     @shared_docs
@@ -120,6 +120,7 @@ class AutoAUC(FlaggedRanker):
         reviewed: ArrayLike | None = None,
         flagged: ArrayLike | None = None,
         time: ArrayLike | None = None,
+        known_at: ArrayLike | None = None,
     ) -> Self:
         """Learn to rank the rows. If that fails, an earlier model is kept.
 
@@ -138,6 +139,7 @@ class AutoAUC(FlaggedRanker):
         $time
             A period's rate of positives is not learnt, so that positives that are
             reported late do not make recent rows look safe.
+        $known_at
 
         Returns
         -------
@@ -153,7 +155,11 @@ class AutoAUC(FlaggedRanker):
             table, settings = table_of(X), BlendSettings.of(self)
             votes = read_rule_votes(table, self.rules, sample_weight)
             labels = with_time(
-                read_row_labels(y, **marks, votes=votes), time, self.cv, self.encoder
+                read_row_labels(y, **marks, votes=votes),
+                time,
+                self.cv,
+                self.encoder,
+                known_at,
             )
 
             dataset = build_dataset(table, labels, groups, settings, votes)
@@ -191,6 +197,22 @@ class AutoAUC(FlaggedRanker):
         if rules is not None and len(rules.present_in(table)) < len(rules.positions):
             raise ValueError(LACKS_VOTES)
         return curve(scores)
+
+    @shared_docs
+    def percentile(self, X: Any) -> Array:
+        """Return each row's place among the training rows' held-out scores.
+
+        Unlike a score it keeps its meaning when the model is fitted again: about 5% of
+        rows like those of training lie above 95.
+
+        $rows
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            From 0 to 100.
+        """
+        return percentiles_of(self, self.decision_function(X))
 
     def _decision(self, X: Any) -> Array:
         return decision_columns([self], X)[:, 0]

@@ -6,6 +6,7 @@ from .decisions import calibrate_scores, clipped_scores, cut_by_rates
 from .decisions import warn_of_unused_budget
 from .intervals import NO_FIGURE, corrected_auc, interval_or_nan, observed_difference
 from .intervals import purity_gaps, true_auc_interval, warn_if_impossible
+from .percentiles import percentiles_of, score_quantiles
 from .prior import label_suspicion, prior_interval_of, suspicion
 from .probabilities import ScoreSummary, calibration_of, summarise_scores
 from .record import Evaluation, HeldOut, basis_of, evaluate, evaluate_new_rows

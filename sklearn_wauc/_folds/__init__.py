@@ -5,3 +5,4 @@ from .copies import dealt_splits, evidence_of, forward_folds, near_copies, units
 from .entities import Entities, find_entities
 from .own import as_trained, fold_roles, own_held_out
 from .refits import Refits, fit_folds, linked_groups, rows_for
+from .stretches import stretches_of_time

@@ -13,7 +13,7 @@ from .judging import ComparedRows
 from .noted import note_labels, refuse_lost_marks, refuse_other_labels, was_fitted_on
 from .on_bags import LabelsOnBags, by_bag, has_bags, read_labels_on_bags, shares_in_bags
 from .on_sets import LabelsOnSets, read_labels_on_sets
-from .open_rows import with_open_rows, without_open_rows
+from .open_rows import with_late_outcomes, with_open_rows, without_open_rows
 from .origins import held_out_linear_scores
 from .outcomes import Outcomes, read_outcomes, refuse_gaps_as_classes
 from .outcomes import refuse_unlike_classes

@@ -13,6 +13,7 @@ from .record import AnyLabels
 # Set by hand. Rows are open from where the share with a label falls by a tenth, beyond
 # doubt. Their few labels stay if they are mixed as the earlier ones are.
 _FALL, _CLEAR_Z, _UNLIKE_Z = 0.9, 5.0, 2.0
+_MOSTLY_IN, _DAY = 0.95, 86_400  # the share of outcomes that must have had time
 
 
 def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> AnyLabels:
@@ -78,3 +79,50 @@ def _is_mix_changed(negatives: RowSet, positives: RowSet, is_late: Array) -> boo
     share = late.sum() / sizes.sum()
     noise = np.sqrt(share * (1 - share) * np.sum(1 / sizes))
     return bool(np.ptp(late / sizes) > _UNLIKE_Z * noise)
+
+
+def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyLabels:
+    """The labels with when each was known, and without the rows that are too recent.
+
+    A blank in ``known_at`` is for a row of which nothing was heard in the usual time.
+    """
+    if labels.open_rows is not None:  # those of a fitted model
+        return labels
+    delays = known_at - times.values
+    # A date with no clock is its midnight.
+    for row in np.flatnonzero(delays <= -(_DAY if times.are_dates else 1e-9))[:1]:
+        raise ValueError(
+            f"known_at is before time, first in row {row}. It must say when a row's "
+            "outcome became known. Check that the two are not swapped."
+        )
+    is_dated = np.isfinite(delays) & (labels.row_codes != 0)
+    if not is_dated.any():
+        raise ValueError("No labelled row has a known_at. Fill it in, or leave it out.")
+    # Recent rows can show only the short delays.
+    is_early = is_dated & (times.values <= np.median(times.values[is_dated]))
+    is_late = is_early & (labels.row_codes > 0)
+    usual = max(
+        np.quantile(delays[rows], _MOSTLY_IN)
+        for rows in (is_early, is_late)
+        if rows.any()
+    )
+    today = max(times.values.max(), known_at[is_dated].max())
+    is_open = times.values + usual > today + 1e-3
+    if labels.verdicts:
+        is_open[join(labels.verdicts).rows] = False
+    kept = with_open_rows(labels, np.flatnonzero(is_open))
+    if len(kept.sets) < 2 or kept.values[-1] != labels.values[-1]:
+        raise ValueError(
+            "Outcomes take so long to be known that too few rows are old enough to "
+            "have one. Give earlier rows too."
+        )
+    known_at = np.where(
+        is_dated, np.maximum(known_at, times.values), times.values + usual
+    )
+    message = (
+        f"From {times.shown(today - usual)} on, rows are too recent for most outcomes "
+        f"to be known. So {is_open.sum():,} are open, and are neither learnt from nor "
+        "judged."
+    )
+    found = [finding("open rows", None, is_open.mean(), message)] * bool(is_open.any())
+    return replace(kept, known_at=known_at).noting(*found)

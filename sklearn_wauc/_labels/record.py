@@ -50,6 +50,8 @@ class Labels:
     #: When each row arose, and its period in a forecast; 0 is never forecast.
     times: Times | None = None
     periods: Array | None = None
+    #: When each row's label became known, if the user said.
+    known_at: Array | None = None
     #: Whether the times are a date column's, in which case they only judge the model.
     are_times_found: bool = False
     #: Whether the user said that no date is to be forecast along.
@@ -167,7 +169,7 @@ class Labels:
     def with_times(self, times: Times, n_periods: int) -> Self:
         """The labels with the later half of the rows cut into periods to forecast."""
         cases = join(self.per_case().sets)
-        weights = np.bincount(cases.rows, cases.mass, self.n_rows)
+        weights = np.bincount(cases.rows, np.maximum(cases.mass, 1), self.n_rows)
         periods = periods_of(times.values, weights, n_periods)
         if self.open_rows is not None:
             periods[self.open_rows] = 0

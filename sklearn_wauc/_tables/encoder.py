@@ -43,7 +43,7 @@ from .schema import (
     Schema,
     with_settings,
 )
-from .spelling import find_columns
+from .spelling import find_columns, name_key
 from .summary import summarise_table, table_summary
 from .zones import check_zone
 
@@ -433,3 +433,12 @@ def _weighted_rows(X: Any, sample_weight: Any) -> tuple[Any, Array]:
     if not weights.all():
         X, weights = rows_of(X, np.flatnonzero(weights)), weights[weights > 0]
     return X, weights
+
+
+def kind_given_to(encoder: TableEncoder, name: str) -> str | None:
+    """The kind under which its parameters name a column, of whichever table."""
+    for parameter, kind in _GIVEN.items():
+        listed = getattr(encoder, parameter)
+        if listed is not None and name_key(name) in (name_key(str(n)) for n in listed):
+            return kind
+    return None

@@ -79,6 +79,9 @@ class Faults:
         return np.where(is_faulty, np.nan, values)
 
 
+STRICT = Faults()
+
+
 def refuse_infinity(name: str, is_infinite: Any) -> None:
     for row in np.flatnonzero(is_infinite)[:1]:
         raise ValueError(

@@ -13,7 +13,7 @@ from .columns import Column, Parsed, Reading
 from .compound import as_words, has_serials, has_tags, without_serials
 from .date_spellings import DAY_FIRST, DOTTED_MONTH, MONTH_FIRST
 from .dates import USUAL_MIDDLE_YEAR, DateStyle, middle_year_of
-from .faults import Faults, refuse_infinity, why_stray, why_unread
+from .faults import STRICT, Faults, refuse_infinity, why_stray, why_unread
 from .numbers import POINT, find_unit, other_mark
 from .numeric_dates import patterns_that_fit
 from .schema import (
@@ -33,7 +33,6 @@ from .zones import as_in_fitting, zones_of
 
 _PROBED = 2000
 _NO_SHARE = 5  # a column that reaches this holds no fractions of one
-_STRICT = Faults()
 
 
 def read_cells(column: Column, column_format: ColumnFormat) -> Reading:
@@ -122,7 +121,7 @@ class ReadTable:
 
 
 def read_table(
-    columns: Mapping[str, Column], schema: Schema, n_rows: int, faults: Faults = _STRICT
+    columns: Mapping[str, Column], schema: Schema, n_rows: int, faults: Faults = STRICT
 ) -> ReadTable:
     """Read a whole table by the schema, or by another spelling that it proves."""
     table = ReadTable(
@@ -179,7 +178,7 @@ def respelt(column: Column, values: Array, spell: Any) -> Column:
 def learn_schema(
     columns: Mapping[str, Column],
     given: Schema,
-    faults: Faults = _STRICT,
+    faults: Faults = STRICT,
     hints_at_commas: bool = False,
 ) -> Schema:
     """Complete each column's format from the training table, or refuse a cell."""

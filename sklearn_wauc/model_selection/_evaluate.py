@@ -38,6 +38,7 @@ def evaluate_fit(
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
     time: ArrayLike | None = None,
+    known_at: ArrayLike | None = None,
     cv: Any = 5,
     baseline: bool = True,
 ) -> Evaluation:
@@ -50,7 +51,7 @@ def evaluate_fit(
     ----------
     estimator : estimator
         A fitted ranker of one outcome, a classifier, or a pipeline that ends in one.
-    X, y, sample_weight, groups, reviewed, flagged, time
+    X, y, sample_weight, groups, reviewed, flagged, time, known_at
         Exactly as they were given to ``fit``.
     cv : int, splitter or iterable of splits, default=5
         The folds, for an estimator that has none of its own.
@@ -90,7 +91,7 @@ def evaluate_fit(
     if held_out := own_held_out(ranker, labels):
         for name in (f["column"] for f in ranker.findings_ if f["kind"] == "drift"):
             labels = along(labels, dates_in(ranker.encoder_, X, name), ranker.cv)
-        labels = with_time(labels, time, ranker.cv, ranker.encoder)
+        labels = with_time(labels, time, ranker.cv, ranker.encoder, known_at)
         if (labels.times is None) != (held_out.forecast is None):
             raise ValueError("Pass time to evaluate_fit if, and only if, fit had it.")
         found = replace(evaluate(labels, held_out), basis=ranker.held_out_basis_)

@@ -1,0 +1,33 @@
+"""A score's place among those of the training rows, which a refit does not shift."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.data import weighted_quantiles
+from .._core.types import Array
+
+_LEVELS = np.linspace(0, 1, 1001)
+
+
+def score_quantiles(scores: Array, weights: Array | None = None) -> Array | None:
+    """What a model keeps for `percentiles_of`. NaN scores are left out."""
+    weights = np.ones(len(scores)) if weights is None else weights
+    is_used = np.isfinite(scores) & (weights > 0)
+    if not is_used.any():
+        return None
+    return weighted_quantiles(scores[is_used], weights[is_used], _LEVELS)
+
+
+def percentiles_of(ranker: Any, scores: Array) -> Array:
+    """From 0 to 100. A score that many training rows share is at their middle."""
+    if (quantiles := getattr(ranker, "_score_quantiles_", None)) is None:
+        raise ValueError(
+            "This model lacks the held-out scores that percentiles need. Fit an Auto "
+            "estimator, or use 'sklearn-wauc fit' without --folds 1."
+        )
+    distinct, first, counts = np.unique(
+        quantiles, return_index=True, return_counts=True
+    )
+    middles = 100 * (first + (counts - 1) / 2) / (len(quantiles) - 1)
+    return np.interp(scores, distinct, middles, left=0, right=100)
