@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ._estimators.adversarial import AdversarialAUC as AdversarialAUC
     from ._estimators.auto import AutoAUC as AutoAUC
     from ._estimators.auto_bags import AutoBagAUC as AutoBagAUC
+    from ._estimators.auto_events import AutoEventAUC as AutoEventAUC
     from ._estimators.auto_sets import AutoSetAUC as AutoSetAUC
     from ._estimators.boosted import BoostedAUC as BoostedAUC
     from ._estimators.calibrated import CalibratedRanker as CalibratedRanker
@@ -38,6 +39,7 @@ __version__ = "0.2.0"
 _HOMES = {
     "AutoAUC": "_estimators.auto",
     "AutoBagAUC": "_estimators.auto_bags",
+    "AutoEventAUC": "_estimators.auto_events",
     "AutoSetAUC": "_estimators.auto_sets",
     "BoostedAUC": "_estimators.boosted",
     "MultiInstanceAUC": "_estimators.multi_instance",
@@ -64,6 +66,7 @@ _HOMES = {
 }
 _MODULES = (
     "datasets",
+    "events",
     "exceptions",
     "inspection",
     "losses",

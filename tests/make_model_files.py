@@ -212,6 +212,33 @@ def summaries():
     return {"raw table": wauc.AutoAUC(members=["linear"], cv=2).fit(*make_table(40))}
 
 
+def event_log():
+    rng = np.random.default_rng(0)
+    owners, days = rng.integers(60, size=900), rng.integers(100, size=900)
+    log = [
+        {
+            "entity": f"e{k}",
+            "time": int(day),
+            "amount": int(k % 7),
+            "kind": "ab"[day % 2],
+        }
+        for k, day in zip(owners, days, strict=True)
+    ]
+    return log, [row for row in log[:300] if row["amount"] > 4]
+
+
+def events():
+    log, cases = event_log()
+    model = wauc.AutoEventAUC(wauc.AutoAUC(members=["linear"]), horizon=10)
+    encoder = wauc.events.HistoryEncoder(horizon=10).fit(log, events=log)
+    return {
+        "events": model.fit(
+            log, [{"entity": c["entity"], "time": c["time"]} for c in cases]
+        ),
+        "history": encoder,
+    }
+
+
 RECIPES = {
     recipe.__name__: recipe
     for recipe in (
@@ -229,6 +256,7 @@ RECIPES = {
         directions,
         records,
         summaries,
+        events,
         bags_with_members,
     )
 }
@@ -243,6 +271,11 @@ def outcome(name, item, contents):
     """What one stored item computes. A stream also goes on learning."""
     if hasattr(item, "__name__"):
         return item.__name__
+    if name in ("events", "history"):
+        log = event_log()[0]
+        if name == "events":
+            return item.decision_function(log, at=log[:5])
+        return [*item.transform(log[:1], events=log)[0].values()]
     if hasattr(item, "decision_function"):
         rows = TABLE if name == "table" else X
         rows = make_table(5, seed=1)[0] if name == "raw table" else rows

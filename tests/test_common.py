@@ -28,6 +28,7 @@ pytestmark = on_noise
 
 EXPORTED = [getattr(sklearn_wauc, name) for name in sklearn_wauc.__all__]
 ALL = [c for c in EXPORTED if isinstance(c, type) and issubclass(c, BaseEstimator)]
+ALL.remove(sklearn_wauc.AutoEventAUC)  # its X and y differ in length
 CLASSES = [cls for cls in ALL if issubclass(cls, BaseRanker)]
 
 STREAMS = [cls for cls in CLASSES if issubclass(cls, StreamRanker)]

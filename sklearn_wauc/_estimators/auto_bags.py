@@ -22,7 +22,7 @@ from .._core.types import Array
 from .._core.weak import pool
 from .._evaluation import calibration_of, evaluate
 from .._labels import read_labels_on_bags
-from .._tables import with_time
+from .._tables import refuse_log_as_bags, with_time
 from .._utils.sklearn_private import StrOptions
 
 
@@ -136,6 +136,7 @@ class AutoBagAUC(BagRanker):
             labels = with_time(labels, time, self.cv, self.encoder)
 
             dataset = build_dataset(table, labels, groups, settings)
+            refuse_log_as_bags(dataset.dates, labels.bags.bag_of_row)
             labels = dataset.screened(labels)
             rows = finish_on_all_rows(
                 fit_blend(dataset, labels, settings), labels, settings

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base import case_scores, encoder_of, labels_for, ranking_scores
 from .._core.types import Array
+from .._estimators.auto_events import AutoEventAUC
 from .._evaluation import Evaluation, evaluate_new_rows, interval_or_nan
 from .._folds import as_trained
 from .._labels import (
@@ -27,6 +28,7 @@ from .._labels import (
     was_fitted_on,
     with_flags,
 )
+from .._logs import task_to_judge
 from .._reports import Report, ReportContents, figures_of, page_of, rendered
 from .._tables import IDENTIFIER, column_of, id_to_show, names_of
 from .._utils.alignment import pairs_rows
@@ -45,6 +47,7 @@ def report(
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
     is_training: bool | str = "auto",
+    **tables: Any,
 ) -> Report:
     """Make the page that ``--report`` writes. It needs the extra ``cli``.
 
@@ -64,6 +67,9 @@ def report(
     is_training : bool or "auto", default="auto"
         Whether X is the training table, so that its held-out scores are used.
         ``"auto"`` says so if the scores of X follow those row by row.
+    **tables : data frames or a date
+        For :class:`~sklearn_wauc.AutoEventAUC`, X is the log and y the outcomes, and
+        these are any ``entities``, ``cases`` and ``as_of``, as in its ``score``.
 
     Returns
     -------
@@ -79,6 +85,17 @@ def report(
     Expect about ... in the top 100 of 600 rows, against ... by chance. The AUC is ...
     """
     check_is_fitted(estimator)
+    if isinstance(estimator, AutoEventAUC):
+        task, is_training = task_to_judge(estimator, X, y, **tables)
+        estimator, X, y = estimator.estimator_, task.table, task.snapshots.labels
+        sample_weight, names = (
+            task.training_weights if is_training else None,
+            task.row_names,
+        )
+    elif tables:
+        raise TypeError(f"report takes {[*tables]} only for a model of an event log.")
+    else:
+        names = _row_names(estimator, X)
     marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
     ranker, scores = last_step(estimator), ranking_scores(estimator, X)
     held_out = _held_out(ranker, scores, is_training)
@@ -86,7 +103,7 @@ def report(
         ranker,
         held_out is not None,
         scores if held_out is None else held_out,
-        **_row_names(estimator, X),
+        **names,
     )
     if np.shape(X)[1:] < (MOST_COLUMNS + 1,):
         contents = replace(contents, effects=column_effects(estimator, X))

@@ -24,6 +24,7 @@ SINGLE_PRECISION = (
     "large",
     "directions",
     "moved",
+    "events",
     "bags_with_members",
 )
 RENAMED = {"AUCInterval": "Interval"}

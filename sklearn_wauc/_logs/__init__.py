@@ -1,0 +1,8 @@
+"""Event logs: reading them, cutting them into snapshots, and summing up histories."""
+
+from .cut_offs import Eligibility, LABEL, choose_cut_offs, make_snapshots
+from .history import History, cases_in, entities_in, history_at, texts_of_entities
+from .log import Dated, LOG_CONSTRAINTS, Log, Source, read_log
+from .scoring import history_of_part, log_for, rows_today, task_to_judge
+from .spans import SPAN
+from .task import Task, make_task
