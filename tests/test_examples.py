@@ -114,3 +114,8 @@ def check_tutorial(example):
     assert example.from_rules[1] > 0.55
     is_top = example.new_table["claim_id"].isin(example.top.index)
     assert np.sum(example.new_truth[is_top] > 0) >= 3
+
+
+def check_event_log(example):
+    assert example.later > 0.8
+    assert example.model.held_out_auc_ == pytest.approx(example.later, abs=0.05)

@@ -10,6 +10,7 @@ with needs_extra("cli", "Working on files"):
     from .._files import FileOptions
     from ._audit import audit, audit_report
     from ._evaluate import evaluate
+    from ._events import EventLog
     from ._fit import fit
     from ._label_columns import LabelColumns
     from ._output import check_output, write
@@ -20,6 +21,7 @@ with needs_extra("cli", "Working on files"):
 
 __all__ = [
     "ColumnRoles",
+    "EventLog",
     "FileOptions",
     "LabelColumns",
     "Result",

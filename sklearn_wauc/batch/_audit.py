@@ -29,7 +29,7 @@ def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
     Audit
         The figures.
     """
-    source, verdicts, _ = read_worklist(
+    source, verdicts, *_ = read_worklist(
         worklist, options or FileOptions(), is_alone=True
     )
     tickets = list(verdicts)

@@ -24,6 +24,7 @@ from .._labels import (
 )
 from .._reports import ReportContents, doubt_of_new_rows
 from ._classes import evaluate_classes
+from ._events import EventLog
 from ._label_columns import (
     LabelColumns,
     check_label_columns,
@@ -52,6 +53,7 @@ def evaluate(
     flagged: str | None = None,
     reviewed: str | None = None,
     group: str | None = None,
+    events: EventLog | None = None,
     in_sample: bool = False,
     outcome: str | None = None,
     free_text: str | Sequence[str] = (),
@@ -72,6 +74,7 @@ def evaluate(
     group : str, default=None
         The column whose rows the interval counts as one; by default that of
         :func:`fit`, whether it was given or found.
+    $batch_events
     $batch_options
 
     Returns
@@ -83,7 +86,10 @@ def evaluate(
         AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
-    target = _target(applied, labels)
+    target, data = (
+        _target(applied, labels),
+        applied.table_in(data, events, options, None),
+    )
     wanted = applied.features + named_columns(target)
     with open_table(data, options, wanted, headers=applied.headers) as table:
         marks = {
@@ -149,7 +155,7 @@ def evaluate(
         )
 
     return Result(
-        applied.model,
+        applied.of_events or applied.model,
         evaluation,
         classes,
         len(y),

@@ -28,9 +28,8 @@ from .._estimators.calibrated import CalibratedRanker
 from .._estimators.one_vs_rest import OneVsRestAUC
 from .._evaluation import NO_FIGURE, Evaluation
 from .._files import FileOptions, note
-from .._folds import near_copies
+from .._folds import as_trained, near_copies
 from .._labels import (
-    as_fitted,
     before_review,
     last_step,
     number_groups,
@@ -38,11 +37,13 @@ from .._labels import (
     with_flags,
 )
 from .._reports import ReportContents
-from .._tables import remember_table, schema_of
+from .._tables import event_dates, refuse_log_as_bags, remember_table, schema_of
 from ..exceptions import LabelConventionWarning
 from ..model_selection import evaluate_fit
 from ._classes import held_out_of_classes
 from ._drift import Drift
+from ._events import EventLog
+from ._fit_events import fit_events
 from ._label_columns import LabelColumns, check_label_columns, describe, sizes
 from ._model import AppliedModel
 from ._output_columns import check_counts
@@ -66,6 +67,7 @@ def fit(
     labels: LabelColumns | None = None,
     roles: ColumnRoles | None = None,
     *,
+    events: EventLog | None = None,
     estimator: Any = None,
     verdicts: Any = (),
     append: Any = (),
@@ -83,6 +85,7 @@ def fit(
         Where its labels are. With rules there need be none.
     roles : ColumnRoles, default=None
         What its other columns are for, as far as that is not to be guessed.
+    $batch_events
     estimator : estimator, default=None
         An unfitted ranker of this package, which is cloned. By default it is the Auto
         estimator for these labels. One that needs a matrix gets an encoder before it.
@@ -104,12 +107,17 @@ def fit(
     """
     check_counts(folds=folds)
     target, roles = labels or LabelColumns(), roles or ColumnRoles()
+    verdicts, options = tables_in(verdicts), options or FileOptions()
+    if events is not None and events.is_given:
+        if target != LabelColumns() or tables_in(append) or embedder:
+            raise ValueError(
+                "An event log takes its labels from --cases, and no --label, --bag, "
+                "--set, --append or --embedder. Leave those out."
+            )
+        return fit_events(data, events, roles, estimator, verdicts, folds, options)
     check_label_columns(target, has_rules=bool(roles.rule))
-    verdicts = tables_in(verdicts)
     ranker = _ranker(estimator, target, roles, bool(verdicts), folds)
-    read = read_training_data(
-        data, target, roles, options or FileOptions(), tables_in(append), verdicts
-    )
+    read = read_training_data(data, target, roles, options, tables_in(append), verdicts)
     directions = getattr(_inner(ranker), "monotonic_cst", None)
     directed = list(directions) if isinstance(directions, Mapping) else []
     read = screened(read, target, roles, directed)
@@ -126,8 +134,8 @@ def fit(
         if summary := getattr(owner, "_score_summary_", None):
             owner._score_summary_ = summary.of_named_labels().with_prior_of(owner)
     _tell_of_appended(read, encoder)
-    own = getattr(last_step(model), "findings_", [])
-    last_step(model).findings_ = [
+    own = getattr(ranker, "findings_", [])
+    ranker.findings_ = [
         *read.findings,
         *(f for f in own if f not in read.findings),
     ]
@@ -140,7 +148,7 @@ def fit(
         "group": roles.group,
         "header": list(read.parts[0][0].names),
     }
-    setattr(last_step(model), TABLE_NOTES, notes)
+    setattr(ranker, TABLE_NOTES, notes)
     return Result(
         model,
         evaluation,
@@ -149,7 +157,7 @@ def fit(
         sizes(target, read.y),
         _description(read, target, encoder),
         read.rounds,
-        last_step(model).findings_,
+        ranker.findings_,
         _contents=partial(_contents, model, read, target),
         _sources=[f"File: {table.source}" for table, _ in read.parts],
     )
@@ -178,6 +186,8 @@ def _ranker(
         raise ValueError(
             "--each needs AutoAUC, whose classes share their encoder and folds."
         )
+    if target.each and roles.known_at:
+        raise ValueError("--known-at is for one outcome. Name it with --positive.")
     if target.each and has_verdicts:
         raise ValueError(
             "A verdict says only whether a row is of one class, so --verdicts cannot "
@@ -187,6 +197,7 @@ def _ranker(
         "reviewed": roles.reviewed or has_verdicts,
         "flagged": roles.flagged,
         "time": roles.time,
+        "known_at": roles.known_at,
     }
     for name in filter(marks.get, marks):
         if not has_fit_parameter(inner, name):
@@ -224,9 +235,16 @@ def _fitted(
         model = OneVsRestAUC(ranker) if target.each else ranker
         model.fit(read.with_votes, read.y, **marks)
     else:
-        # Once they are encoded, ids and near copies can no longer be seen.
+        if target.bag and "time" not in marks:
+            refuse_log_as_bags(
+                event_dates(
+                    clone(encoder).set_params(embedder=None).fit(read.X), read.X
+                ),
+                read.y[:, 1],
+            )
         if marks.get("time") is False:
             del marks["time"]
+        # Once they are encoded, ids and near copies can no longer be seen.
         marks |= {} if read.groups is None else {"groups": read.groups}
         if not target.bag and (near := near_copies(read.X)) is not None:
             groups = number_groups(marks.get("groups"), len(near))
@@ -290,7 +308,7 @@ def _contents(model: Any, read: TrainingData, target: LabelColumns) -> ReportCon
     applied, labels = AppliedModel(model), None
     if not (target.bag or target.set or target.each):
         labels = before_review(read_labels(read.y), read.marks.get("reviewed"))
-        labels = as_fitted(model, with_flags(labels, read.marks.get("flagged")))
+        labels = as_trained(model, with_flags(labels, read.marks.get("flagged")))
     return ReportContents(
         applied.ranker,
         True,

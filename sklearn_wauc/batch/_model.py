@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._base import TABLE_NOTES, bag_scores_of, encoder_of, ranking_scores
 from .._core.types import Array
+from .._estimators.auto_events import AutoEventAUC
 from .._estimators.one_vs_rest import OneVsRestAUC, class_scores, rule_names
 from .._files import Chunk, FeatureReader, FileOptions, Table, column_at, kind_of, note
 from .._labels import are_codes, last_step, show_values
@@ -39,6 +40,7 @@ from ..metrics import bag_scores
 from ..persistence import load_model
 from ._classes import find_class
 from ._drift import Drift
+from ._events import HAS_CASE, EventLog, table_of_today, table_to_judge
 from ._label_columns import LabelColumns, listed, of_class
 from ._python_models import PipelineColumns, is_vectorizer
 from ._rules import read_rules
@@ -60,6 +62,11 @@ class AppliedModel:
         self.name = os.fspath(model) if is_file else "The model"
         self.model = load_model(model) if is_file else deepcopy(model)
         check_is_fitted(self.model)
+        #: A model of a log makes the tables that its estimator then scores.
+        self.of_events = self.model if isinstance(self.model, AutoEventAUC) else None
+        if self.of_events is not None:
+            self.model = self.of_events.estimator_
+            setattr(self.model, TABLE_NOTES, _notes_of_events(self.of_events))
         self.ranker = last_step(self.model)
         #: What ``fit`` noted of the table; nothing, for a model from Python.
         self.notes: dict[str, Any] = getattr(self.ranker, TABLE_NOTES, {})
@@ -120,6 +127,26 @@ class AppliedModel:
                     f"{self.name} names no embedder. Leave --embedder out."
                 )
             encoder.set_params(embedder=embedder)
+
+    def table_in(
+        self,
+        data: Any,
+        events: EventLog | None,
+        options: FileOptions,
+        keep: list[str] | None,
+    ) -> Any:
+        """The data; or from a log today's rows, or without ``keep`` labelled ones."""
+        events = events or EventLog()
+        if self.of_events is None and events.is_given:
+            raise ValueError(
+                f"{self.name} was not fitted on an event log, so it takes no --cases, "
+                "--entities or --as-of."
+            )
+        if self.of_events is None:
+            return data
+        if keep is None:
+            return table_to_judge(self.of_events, data, events, options)
+        return table_of_today(self.of_events, data, events, options, keep)
 
     def _choose_class(self, name: str) -> None:
         if not self._has_classes:
@@ -242,7 +269,11 @@ class AppliedModel:
         )
         reader = FeatureReader(table, self._schema(table, first), options, faults)
         checks_units = self._checks_units and not options.any_units
-        drift = Drift(self.encoder, faults=faults if checks_units else None)
+        # A history's counts grow with the log, which is no drift.
+        drift = Drift(
+            None if self.of_events else self.encoder,
+            faults=faults if checks_units else None,
+        )
         chunks = map(self._as_in_training, chain([first], table.chunks))
         rules = [name for name in self.rules if table.has(name)]
         if self.rules and not rules:
@@ -319,3 +350,13 @@ class AppliedModel:
                 guess = kind_of(column_at(first, position, "x")[twice], len(twice))
                 kinds[name] = CATEGORY if guess in (CATEGORY, TEXT, DATE) else NUMBER
         return {name: {"kind": kinds[name]} for name in self.features}
+
+
+def _notes_of_events(model: AutoEventAUC) -> dict[str, Any]:
+    target = {
+        "label": HAS_CASE,
+        "positive": ["1"],
+        "negative": ["-1"],
+        "unlabeled": ["0"],
+    }
+    return {"target": target, "ids": [model.entity, model.time], "group": model.entity}

@@ -95,6 +95,9 @@ class Explainer:
         found: list[list[str]] = [[]] * count
         if len(X):
             written = {name: cells[name].to_pylist() for name in X.column_names}
+            if self._applied.of_events:  # nobody wrote these numbers
+                numbers = (n for n in written if pa.types.is_floating(X[n].type))
+                written |= {n: [*map(_rounded, X[n].to_numpy())] for n in numbers}
             model, kinds = _OnArrow(self._applied), self._applied.kinds
             found = _reasons_of(model, *self._comparable(X), written, kinds, count)
         return {
@@ -142,6 +145,16 @@ def _reasons_of(
         for row, reason in zip(rows, told, strict=True):
             found[of_rows[row]][row] = reason
     return found
+
+
+def _rounded(value: float) -> str:
+    return (
+        ""
+        if np.isnan(value)
+        else f"{value:,.0f}"
+        if abs(value) >= 100
+        else f"{value:.3g}"
+    )
 
 
 def _quoted(name: str, cell: str, kind: str | None) -> str:

@@ -19,6 +19,7 @@ from .._files import (
 )
 from .._tables import name_key, value_key, with_settings
 from ..review import ReviewPlan, plan_review
+from ._events import EventLog
 from ._known_labels import label_columns_in
 from ._label_columns import LabelColumns, listed, read_target
 from ._model import AppliedModel
@@ -53,6 +54,7 @@ def review(
     id: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     background: Any = None,
+    events: EventLog | None = None,
     in_sample: bool = False,
     outcome: str | None = None,
     free_text: str | Sequence[str] = (),
@@ -82,6 +84,7 @@ def review(
     random_state : int, RandomState or None, default=0
         Seeds the draws.
     $batch_output
+    $batch_events
     $batch_options
 
     Returns
@@ -105,6 +108,7 @@ def review(
         [*listed(id)],
         [*listed(keep)],
     )
+    data = applied.table_in(data, events, options, id + keep)
     verdicts, wanted = (
         tables_in(verdicts),
         applied.features + (id or applied.ids) + keep,

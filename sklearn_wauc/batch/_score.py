@@ -12,6 +12,7 @@ from .._base import shared_docs
 from .._core.types import Array
 from .._core.weak import top_rows
 from .._files import Chunk, FileOptions, Table, note, open_table
+from ._events import EventLog
 from ._label_columns import listed, read_bag_numbers
 from ._model import AppliedModel
 from ._output_columns import (
@@ -52,6 +53,7 @@ def score(
     id: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
     background: Any = None,
+    events: EventLog | None = None,
     in_sample: bool = False,
     outcome: str | None = None,
     free_text: str | Sequence[str] = (),
@@ -74,6 +76,7 @@ def score(
     unlabeled_prior : float or "auto", default=None
         For that, as in :meth:`AutoAUC.probability <sklearn_wauc.AutoAUC.probability>`.
     $batch_output
+    $batch_events
     $batch_options
 
     Returns
@@ -89,6 +92,8 @@ def score(
         AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
+    data = applied.table_in(data, events, options, [*listed(id), *listed(keep)])
+    top = top or (len(data) if applied.of_events else None)
     wanted = _OutputOptions(
         top, reasons, bag, probability, unlabeled_prior, [*listed(id)], [*listed(keep)]
     )

@@ -97,7 +97,7 @@ class ColumnRoles:
         How dates are written, as ``"%d%m%Y"`` or ``"COLUMN=%d%m%Y"``.
     rule : str or list of str, default=()
         The votes of rules of thumb: 1, -1, and 0 or blank.
-    group, time, flagged, reviewed : str, default=None
+    group, time, known_at, flagged, reviewed : str, default=None
         The columns for the arguments of :meth:`AutoAUC.fit <sklearn_wauc.AutoAUC.fit>`.
     no_group, no_time : bool, default=False
         Whether to seek no groups in the table, and no date to forecast along.
@@ -113,6 +113,7 @@ class ColumnRoles:
     rule: Sequence[str] = ()
     group: str | None = None
     time: str | None = None
+    known_at: str | None = None
     flagged: str | None = None
     reviewed: str | None = None
     no_group: bool = False
@@ -223,7 +224,16 @@ def read_training_data(
     if roles.flagged:
         marks["flagged"] = _of_each(parts, roles.flagged, read_channels, "")
     if roles.time:
-        marks["time"] = _times(parts, patterns, roles, options)
+        marks["time"] = _times(parts, patterns, roles.time, roles, options)
+        table, rows = parts[0]
+        times = marks["time"][: len(rows.lines)]
+        for row in np.flatnonzero(
+            times == "" if times.dtype == object else np.isnan(times)
+        )[:1]:
+            cell = table.cell(rows, table.find([roles.time])[0], row)
+            raise ValueError(f"{cell}. Give every row its time.")
+    if roles.known_at:
+        marks["known_at"] = _times(parts, patterns, roles.known_at, roles, options)
     votes = _votes(parts, columns[_RULE], target)
     return TrainingData(X, y, marks, rounds, columns, schema, parts, votes)
 
@@ -315,20 +325,18 @@ def _labels(
 def _times(
     parts: list[FileRows],
     patterns: dict[int, str],
+    name: str,
     roles: ColumnRoles,
     options: FileOptions,
 ) -> Array:
     table, rows = parts[0]
-    (position,) = table.find([str(roles.time)])
+    (position,) = table.find([name])
     is_date = position in {*patterns, *table.find(roles.date)}
     is_date |= kind_of(column_at(rows, position, "time"), len(rows.lines)) == DATE
-    kinds = {str(roles.time): DATE if is_date else NUMBER}
+    kinds = {name: DATE if is_date else NUMBER}
     times = _read_columns(parts, kinds, patterns, options)[0][0].to_numpy()
-    is_blank = times == "" if times.dtype == object else np.isnan(times)
-    for row in np.flatnonzero(is_blank[: len(rows.lines)])[:1]:
-        raise ValueError(f"{table.cell(rows, position, row)}. Give every row its time.")
     if not is_date:
-        refuse_short_dates(column_at(rows, position, str(roles.time)), times)
+        refuse_short_dates(column_at(rows, position, name), times)
     return times
 
 
@@ -345,7 +353,7 @@ def _date_patterns(
                 position
                 for position, name in enumerate(table.names)
                 if position not in found
-                and given.get(position, DATE) in (DATE, DROPPED)
+                and given.get(position, DATE) in (DATE, DROPPED, _MARKS)
                 and not pa.types.is_nested(rows.columns[position].type)
                 and has_pattern(column_at(rows, position, name), pattern)
             ]
@@ -378,6 +386,7 @@ def _given_kinds(
         (_GROUP, roles.group),
         (_MARKS, roles.reviewed),
         (_MARKS, roles.flagged),
+        (_MARKS, roles.known_at),
     ):
         for position in table.find([name] if name else []):
             kinds.setdefault(position, kind)

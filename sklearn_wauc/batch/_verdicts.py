@@ -25,6 +25,13 @@ class Round(NamedTuple):
     n_checked: int
     n_found: int
 
+    @classmethod
+    def of(cls, worklist: str, verdicts: dict[Ticket, int]) -> "Round":
+        goals = " and ".join(sorted({ticket.goal for ticket in verdicts}))
+        return cls(
+            worklist, goals, len(verdicts), sum(v > 0 for v in verdicts.values())
+        )
+
 
 def with_verdicts_of(
     y: Array,
@@ -52,10 +59,7 @@ def with_verdicts_of(
                 origin = "its label" if given[row] else "an earlier worklist"
                 warn(f"{path} overrules {origin} on {finder.line(place)}.")
             y[row], chances[row] = verdict, chance_of[ticket]
-        goals = " and ".join(sorted({ticket.goal for ticket in verdicts}))
-        rounds.append(
-            Round(path, goals, len(verdicts), sum(v > 0 for v in verdicts.values()))
-        )
+        rounds.append(Round.of(path, verdicts))
     return y, chances, rounds
 
 

@@ -1,5 +1,6 @@
 """Reading a worklist back."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from .._files import Chunk, FileOptions, Table, as_text, open_table
@@ -24,6 +25,14 @@ class Worklist(NamedTuple):
     verdicts: dict[Ticket, int]
     #: The cells of the form "column = value" that were written beside each ticket.
     reasons: dict[Ticket, list[str]]
+    #: The file's own rows, and each ticket's place among them.
+    part: tuple[Table, Chunk]
+    places: dict[Ticket, int]
+
+    def cells(self, name: str, tickets: Sequence[Ticket]) -> list[str]:
+        """What a column holds beside these tickets."""
+        texts = _texts(*self.part, self.part[0].find([name])[0])
+        return [texts[self.places[ticket]] for ticket in tickets]
 
 
 def _opened(data: Any, encoding: str | None, sheet: str | None) -> tuple[Table, Chunk]:
@@ -46,7 +55,10 @@ def read_worklist(data: Any, options: FileOptions, is_alone: bool = False) -> Wo
         if is_alone or options.sheet is None:
             raise
         table, rows = _opened(data, options.encoding, None)  # the sheet is the table's
-    positions, found = table.find(_COLUMNS), Worklist(table.source, {}, {})
+    positions, found = (
+        table.find(_COLUMNS),
+        Worklist(table.source, {}, {}, (table, rows), {}),
+    )
     texts, words = (_texts(table, rows, position) for position in positions)
     reasons = [
         _texts(table, rows, position)
@@ -82,6 +94,7 @@ def read_worklist(data: Any, options: FileOptions, is_alone: bool = False) -> Wo
             is_cross = value_key(word) == _CROSS and not holds(ticket.positive, _CROSS)
             marks.setdefault(is_cross, row)
         found.verdicts[ticket] = verdict or found.verdicts.get(ticket, 0)
+        found.places[ticket] = row
         found.reasons[ticket] = [column[row] for column in reasons]
     if True in marks:
         _doubt_a_cross(table.cell(rows, positions[1], marks[True]), words, marks)

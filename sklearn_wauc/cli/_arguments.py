@@ -89,6 +89,7 @@ def _add_data(command: argparse.ArgumentParser) -> None:
 
 def _add_model(command: argparse.ArgumentParser) -> None:
     command.add_argument("model", metavar="MODEL", help="a model file")
+    _add_log(command)
     group = command.add_argument_group("for some models")
     group.add_argument(
         "--class", dest="outcome", metavar="NAME", help="one of those of 'fit --each'"
@@ -97,6 +98,37 @@ def _add_model(command: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--embedder", metavar="NAME", help="where the model's embedder is now"
     )
+
+
+def _add_log(command: argparse.ArgumentParser) -> Any:
+    group = command.add_argument_group("an event log")
+    group.add_argument(
+        "--cases", metavar="FILE", help="the entity and time of each case"
+    )
+    group.add_argument("--entities", metavar="FILE", help="a row for each entity")
+    group.add_argument(
+        "--as-of", metavar="DATE", help="today (default: the last event's time)"
+    )
+    return group
+
+
+def _add_log_settings(group: Any) -> None:
+    group.add_argument(
+        "--entity", metavar="COLUMN", help="whose event it is; --time says when"
+    )
+    for flag, text in {
+        "--horizon": "how far ahead a case counts, such as 90d",
+        "--every": "the time between cut-offs (default: half the horizon)",
+        "--quiet": "do not rank an entity that has had no event for so long",
+    }.items():
+        group.add_argument(flag, metavar="SPAN", help=text)
+    for flag, text in {
+        "--until-case": "do not rank an entity after its first case",
+        "--earlier-cases": "learn from an entity's earlier cases too",
+    }.items():
+        group.add_argument(
+            flag, action="store_true", help=f"{text}; scoring then needs --cases"
+        )
 
 
 def _add_report(group: Any) -> None:
@@ -171,6 +203,9 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
         metavar="COLUMN",
         help="when each row arose, so that the printed AUC is a forecast",
     )
+    group.add_argument(
+        "--known-at", metavar="COLUMN", help="with --time: when each label became known"
+    )
     _repeated(
         group, "--rule", "COLUMN", "a rule of thumb's votes: 1, -1, and 0 or blank"
     )
@@ -185,6 +220,7 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
     )
     _repeated(group, "--verdicts", "FILE", "a worklist from 'review', filled in")
     _repeated(group, "--append", "FILE", "more rows, which need no label column")
+    _add_log_settings(_add_log(command))
     _add_other_labels(command)
     group = command.add_argument_group("columns", "Repeat a flag for several columns.")
     _repeated(group, "--id", "COLUMN", "not a feature; 'score' writes it out")

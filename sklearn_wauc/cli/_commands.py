@@ -18,13 +18,14 @@ from ._methods import estimator_for
 def fit(flags: Namespace) -> None:
     if flags.out in ("-", flags.report):
         raise ValueError("--out needs the name of a file for the model alone.")
-    inputs = flags.data, *flags.append, *flags.verdicts
+    inputs = *_inputs(flags), *flags.append
     batch.check_output(flags.out, *inputs)
     _check_output(flags, "report", [".html", ".htm"], *inputs)
     result = batch.fit(
         flags.data,
         _record(batch.LabelColumns, flags),
         _record(batch.ColumnRoles, flags),
+        events=_record(batch.EventLog, flags),
         estimator=estimator_for(flags),
         options=_record(batch.FileOptions, flags),
         **_some(flags, "verdicts append embedder folds"),
@@ -39,9 +40,7 @@ def fit(flags: Namespace) -> None:
 
 
 def score(flags: Namespace) -> None:
-    batch.check_output(
-        flags.out, flags.data, flags.model, *filter(None, [flags.background])
-    )
+    batch.check_output(flags.out, *_inputs(flags))
     wanted = _some(
         flags,
         "top reasons bag probability unlabeled_prior id keep background in_sample",
@@ -51,8 +50,8 @@ def score(flags: Namespace) -> None:
 
 
 def evaluate(flags: Namespace) -> None:
-    _check_output(flags, "plot", [".png", ".svg", ".pdf"], flags.data, flags.model)
-    _check_output(flags, "report", [".html", ".htm"], flags.data, flags.model)
+    _check_output(flags, "plot", [".png", ".svg", ".pdf"], *_inputs(flags))
+    _check_output(flags, "report", [".html", ".htm"], *_inputs(flags))
     result = batch.evaluate(
         flags.model,
         flags.data,
@@ -94,7 +93,7 @@ def _as_json(result: batch.Result) -> dict[str, Any]:
 
 
 def review(flags: Namespace) -> None:
-    inputs = flags.data, flags.model, *flags.verdicts, *filter(None, [flags.background])
+    inputs = _inputs(flags)
     batch.check_output(flags.out, *inputs, is_worklist=True)
     worklist = batch.review(
         flags.model,
@@ -140,6 +139,13 @@ def audit(flags: Namespace) -> None:
     print(json.dumps(found | counts | {"confidence": result.confidence}))
 
 
+def _inputs(flags: Namespace) -> list[str]:
+    """The files that no output may replace."""
+    names = "data", "model", "background", "cases", "entities"
+    given = [getattr(flags, name, None) for name in names]
+    return [*filter(None, given), *getattr(flags, "verdicts", ())]
+
+
 def _some(flags: Namespace, names: str) -> dict[str, Any]:
     return {name: getattr(flags, name) for name in names.split()}
 
@@ -151,8 +157,10 @@ def _record(kind: Any, flags: Namespace) -> Any:
 
 
 def _of_model(flags: Namespace) -> dict[str, Any]:
-    options = _record(batch.FileOptions, flags)
-    return _some(flags, "outcome free_text embedder") | {"options": options}
+    return _some(flags, "outcome free_text embedder") | {
+        "options": _record(batch.FileOptions, flags),
+        "events": _record(batch.EventLog, flags),
+    }
 
 
 def _check_output(
