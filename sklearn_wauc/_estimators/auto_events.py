@@ -128,7 +128,7 @@ class AutoEventAUC(Estimator):
             log = read_log(events, self.entity, self.time, self.encoder)
             fit_task(
                 self,
-                make_task(self, log, outcomes, entities, as_of, cases).without_leaks(),
+                make_task(self, log, outcomes, entities, as_of, cases),
             )
         return self
 

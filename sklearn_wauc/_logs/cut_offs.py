@@ -15,7 +15,7 @@ from .spans import DAY
 LABEL = "label"
 # Set by hand. Windows that overlap show each case from several distances.
 _CUT_OFFS_PER_HORIZON, _MOST_CUT_OFFS = 2, 1000
-_FEWEST_CUT_OFFS = 8
+_FEWEST_CUT_OFFS, _MANY_DUE = 8, 12
 _ROWS_PER_POSITIVE, _FEW_ROWS, _MANY_ROWS = 6, 15_000, 200_000
 
 
@@ -92,7 +92,21 @@ def make_snapshots(
 
     if not len(cut_offs):
         return Snapshots(cases.take(slice(0)), np.zeros(0, int))
-    n_positive, n_negative = np.sum([[*map(len, split(c))] for c in cut_offs], axis=0)
+    counts = np.array([[*map(len, split(cut_off))] for cut_off in cut_offs])
+    is_lost, found = _lacks_records(counts, cut_offs, horizon), []
+    if is_lost.any():
+        first, last = map(who.log.clock.shown, cut_offs[is_lost][[0, -1]])
+        message = (
+            f"Next to no case follows {is_lost.sum():,} cut-offs between {first} and "
+            f"{last}, "
+            "as if none were recorded then. So those are neither learnt from nor "
+            "judged."
+        )
+        found.append(finding("no cases", who.log.time, is_lost.mean(), message))
+    cut_offs, (n_positive, n_negative) = (
+        cut_offs[~is_lost],
+        counts[~is_lost].sum(axis=0),
+    )
     if isinstance(max_rows, str):
         max_rows = int(np.clip(_ROWS_PER_POSITIVE * n_positive, _FEW_ROWS, _MANY_ROWS))
     room = np.inf if max_rows is None else max(max_rows - n_positive, max_rows / 2)
@@ -106,7 +120,20 @@ def make_snapshots(
         parts.append((owners, np.full(len(owners), cut_off), is_positive, weights))
     owners, times, is_positive, weights = map(np.concatenate, zip(*parts, strict=True))
     labels = np.where(is_positive, 1, -1)
-    return Snapshots(Dated(owners, times), labels, weights if share < 1 else None)
+    return Snapshots(
+        Dated(owners, times), labels, weights if share < 1 else None, None, found
+    )
+
+
+def _lacks_records(counts: Array, cut_offs: Array, horizon: float) -> Array:
+    """The mask of the runs of cut-offs with a tenth of the many cases that are due."""
+    positives, sizes = counts[:, 0], counts.sum(axis=1)
+    if len(cut_offs) < 2 or not positives.any():
+        return np.zeros(len(cut_offs), bool)
+    due = sizes * positives.sum() / sizes[positives > 0].sum()
+    is_low, overlap = positives <= due / 10, max(horizon / np.diff(cut_offs)[0], 1)
+    runs = np.cumsum(~is_low)
+    return is_low & (np.bincount(runs, due * is_low)[runs] > _MANY_DUE * overlap)
 
 
 def choose_cut_offs(
@@ -133,7 +160,9 @@ def choose_cut_offs(
         )
     # Before the first case and after the last, nobody may have been keeping the list.
     first = max(start, known.min() - horizon, start if after is None else after)
-    if first > today - horizon:
+    if first > today - horizon or (
+        after is not None and first > known.max() - horizon / 2
+    ):
         return np.zeros(0)
     last = max(min(today - horizon, known.max() - horizon / 2), first)
     if isinstance(every, str) and every == "auto":
@@ -181,5 +210,12 @@ def given_snapshots(
             "outcomes are in, give a later as_of (--as-of)."
         )
         found.append(finding("open rows", log.time, is_open.mean(), message))
+    if 2 * len(np.unique(rows.times)) > len(codes):
+        message = (
+            f"Since {source.name} has a column {LABEL!r}, its rows are taken for your "
+            "own cut-offs. If they are dated cases, keep the confirmed ones, without "
+            "that column."
+        )
+        found.append(finding("own cut-offs", LABEL, len(codes), message))
     kept = np.flatnonzero(~is_open)
     return Snapshots(rows.take(kept), codes[kept].astype(int), None, kept, found)

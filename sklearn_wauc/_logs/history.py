@@ -22,10 +22,12 @@ from .._tables import (
     ColumnFormat,
     Faults,
     Schema,
+    check_scales,
     guess_kind,
     kind_given_to,
     learn_schema,
     read_table,
+    size_profile,
     with_settings,
 )
 from . import measures
@@ -121,6 +123,7 @@ class History:
             for name, form in self.of_events.items()
         }
         del known
+        self._check_units(log, cells, known_events.times)
         found: dict[str, Any] = {}
         for of_events, of_rows in _blocks(known_events, rows):
             some = {
@@ -133,6 +136,19 @@ class History:
                     found[name] = np.empty(len(rows.times), np.float32)
                 found[name][of_rows] = values.clip(-3e38, 3e38)
         return found | self._joined(log, rows, entities, ids)
+
+    def _check_units(self, log: Log, cells: dict[str, Any], times: Array) -> None:
+        """Of the latest events, which matter most, and which a new export may bring."""
+        if not log.clock.settings.check_units or not len(times):
+            return
+        recent = np.flatnonzero(times > times.max() - self.horizon)
+        values = {n: v[recent] for n, v in cells.items() if not isinstance(v, tuple)}
+        check_scales(
+            values,
+            self.of_events,
+            self.of_events,
+            log.source.faults(log.clock.settings.errors),
+        )
 
     def _words(self, log: Log) -> Words:
         unit, size = unit_for(self.horizon, log.clock.are_dates)
@@ -214,7 +230,10 @@ def _format_of_events(column: Column, rows: Array, log: Log) -> Schema:
     """A date beside an event's own may have been filled in later, so it is left out."""
     owners, faults = log.events.owners[rows], log.source.faults(rows=rows)
     schema = _format_of(column, log, (IDENTIFIER, TEXT), faults)
-    if not schema or (known := schema[column.name])["kind"] in (NUMBER, MIXED):
+    if not schema:
+        return schema
+    if (known := schema[column.name])["kind"] in (NUMBER, MIXED):
+        known |= size_profile(_read(log.source, column.name, rows, known, log))
         return schema
     if known.get("has_serials"):
         column = read_table({column.name: column}, schema, 0).columns[column.name]
@@ -314,20 +333,20 @@ def _places_in(entities: Source, log: Log, rows: Dated, ids: Column | None) -> A
 
 
 def entities_in(table: Any) -> Source | None:
-    return None if table is None else Source.of(table, "The table of entities")
+    return None if table is None else Source.of(table, "the table of entities")
 
 
 def cases_in(table: Any, log: Log, entities: Any = None) -> Dated | None:
     if table is None:
         return None
-    return log.cases(Source.of(table, "The table of cases"), entities_in(entities))
+    return log.cases(Source.of(table, "the table of cases"), entities_in(entities))
 
 
 def history_at(
     history: History, log: Log, at: Any, entities: Any, cases: Any
 ) -> dict[str, Any]:
     """The columns of a user's table of entities and cut-offs."""
-    source = Source.of(at, "The table of cut-offs")
+    source = Source.of(at, "the table of cut-offs")
     rows, ids = log.dated(source), source.column(log.entity)
     if len(ids) >= _FEWEST_ENTITIES and (rows.owners < 0).all():
         raise ValueError(

@@ -29,6 +29,8 @@ from .._tables import (
 )
 from .spans import DAY, SPAN, in_words, read_span
 
+_LATEST, _STRAYS = 200, 5  # events; set by hand
+
 
 @dataclass(frozen=True)
 class Source:
@@ -157,6 +159,11 @@ class Log:
 
     def table_of(self, rows: Dated, columns: Mapping[str, Any]) -> Any:
         """The rows' ids, as the log types them, and further columns, in its library."""
+        if self.entity in columns:
+            raise ValueError(
+                f"The entities' column is named {self.entity!r}, as a new one is. "
+                "Rename it."
+            )
         ids = with_columns(self.source.table, [self.source.find(self.entity)])
         ids = rows_of(ids, self.rows[rows.owners])
         if isinstance(ids, np.ndarray):
@@ -187,7 +194,7 @@ class Log:
 
     def today(self, as_of: Any) -> float:
         if as_of is None:
-            return float(self.events.times.max())
+            return self._last_time()
         today = self.clock.moment(as_of)
         if today < (start := self.events.times.min()):
             raise ValueError(
@@ -196,6 +203,23 @@ class Log:
             )
         return today
 
+    def _last_time(self) -> float:
+        """A mistyped year must not move today, and make every entity look silent."""
+        times = self.events.times
+        count = min(len(times), _LATEST)
+        latest = np.sort(np.partition(times, -count)[-count:])
+        gaps = np.diff(latest)
+        if count == _LATEST and gaps[-_STRAYS:].max() > max(
+            20 * gaps[:-_STRAYS].max(), (latest[-_STRAYS - 1] - times.min()) / 10
+        ):
+            end = latest[len(gaps) - _STRAYS + gaps[-_STRAYS:].argmax()]
+            raise ValueError(
+                f"The events of {self.source.name} end at {self.clock.shown(end)}, but "
+                f"for a few as late as {self.clock.shown(latest[-1])}. Correct their "
+                "dates, or say what today is with as_of (--as-of)."
+            )
+        return float(latest[-1])
+
     def owners_in(self, source: Source) -> Array:
         """For each row of another table, its entity's number, or -1 if it has none."""
         column = source.column(self.entity)
@@ -203,7 +227,9 @@ class Log:
         return self._index.codes(column)
 
     def dated(self, source: Source) -> Dated:
-        times = self.clock.read(source.column(self.time), source)
+        others = source.others(self.entity)
+        name = others[0] if len(others) == 1 else self.time
+        times = self.clock.read(source.column(name), source)
         return Dated(self.owners_in(source), times)
 
     def cases(self, source: Source, others: Source | None = None) -> Dated:
@@ -239,7 +265,7 @@ def read_log(
     known: ColumnFormat | None = None,
 ) -> Log:
     """``known`` is the format of its times, if fitting has settled one."""
-    source = Source.of(events, "The log")
+    source = Source.of(events, "the log")
     if not len(source.table):
         raise ValueError(f"{source.name} has no events.")
     settings = TableEncoder() if settings is None else settings

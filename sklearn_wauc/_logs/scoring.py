@@ -50,13 +50,15 @@ def task_to_judge(
     task = make_task(model, log, outcomes, entities, as_of, cases, model._known_until_)
     if len(task.snapshots.labels):
         return task, False
-    task = make_task(model, log, outcomes, entities, as_of, cases)
-    if was_fitted_on(model.estimator_, task.snapshots.labels):
-        return task, True
     needed = model._known_until_ + task.history.horizon
+    if log.today(as_of) < needed + task.history.horizon:
+        task = make_task(model, log, outcomes, entities, as_of, cases)
+        if was_fitted_on(model.estimator_, task.snapshots.labels):
+            return task, True
     raise ValueError(
         f"The model knows the outcomes up to {log.clock.shown(model._known_until_)}, "
-        f"so judging it takes a log and cases that run to {log.clock.shown(needed)}. "
+        f"so judging it takes both a log and cases that run to "
+        f"{log.clock.shown(needed)}. "
         "Until then, its forecast is the figure."
     )
 
@@ -68,7 +70,7 @@ def history_of_part(
     log, source = log_for(encoder, events), Source.of(at, "X")
     rows, known = log.dated(source), None
     if cases is not None:  # of which most belong to other parts
-        known = log.own_cases(log.dated(Source.of(cases, "The table of cases")))
+        known = log.own_cases(log.dated(Source.of(cases, "the table of cases")))
     is_wanted = rows.owners >= 0 if is_wanted is None else is_wanted
     ids = source.column(log.entity)[np.flatnonzero(is_wanted)]
     return is_wanted, encoder._history_.columns(

@@ -1,14 +1,13 @@
 """`Task`: a log's snapshots with their columns, as an ordinary labelled table."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from .._base import seeded_generator
 from .._core.types import Array
-from .._labels import read_labels
-from .._tables import as_table, kind_given_to, name_key
+from .._tables import as_table, name_key
 from .._utils.findings import finding
 from .cut_offs import (
     LABEL,
@@ -19,7 +18,7 @@ from .cut_offs import (
     make_snapshots,
 )
 from .history import History, cases_in, entities_in
-from .leaks import leaking_sources
+from .leaks import later_marks
 from .log import Dated, Log, Source
 
 # Set by hand. With so many cases and no repeat, a case ends an entity's story.
@@ -62,23 +61,6 @@ class Task:
 
         return {"row_heads": [log.entity, log.time], "name_row": name_row}
 
-    def without_leaks(self) -> Self:
-        sources = {
-            name: None
-            if of is None or kind_given_to(self.log.clock.settings, of)
-            else of
-            for name, of in self.history.sources(self.log).items()
-        }
-        labels = read_labels(self.snapshots.labels)
-        leaks = leaking_sources(self.table, self.columns, sources, labels)
-        names = [str(leak["column"]) for leak in leaks]
-        return replace(
-            self,
-            snapshots=replace(self.snapshots, findings=self.snapshots.findings + leaks),
-            history=self.history.without(names),
-            columns={n: v for n, v in self.columns.items() if sources[n] not in names},
-        )
-
 
 def make_task(
     model: Any,
@@ -94,7 +76,7 @@ def make_task(
 
     ``finds`` are the rows that a review confirmed.
     """
-    source, today = Source.of(outcomes, "The table of outcomes"), log.today(as_of)
+    source, today = Source.of(outcomes, "the table of outcomes"), log.today(as_of)
     horizon, ids = log.clock.span(model.horizon, "horizon"), None
     if LABEL in map(name_key, source.names):
         if finds is not None and len(finds.times):
@@ -107,9 +89,10 @@ def make_task(
         )
         made = made if after is None else made.take(made.rows.times >= after)
         assert made.places is not None
+        every_case = made.rows.take(made.labels > 0)
         ids = source.column(log.entity)[made.places]
     else:
-        known = log.cases(source, entities_in(entities))
+        known = every_case = log.cases(source, entities_in(entities))
         known = known if finds is None else _with_finds(known, finds, horizon)
         known = known.take(known.times <= today)
         cut_offs = choose_cut_offs(log, known, horizon, model.every, today, after)
@@ -134,11 +117,12 @@ def make_task(
             "without. A case counts only after its entity's first event. Check the "
             "cases' dates."
         )
-    history = getattr(model, "_history_", None) or History.learn(
-        log, made.rows, horizon, others, model.earlier_cases
-    )
-    columns = history.columns(log, made.rows, others, known, ids)
-    return Task(log, made, history, columns)
+    if (history := getattr(model, "_history_", None)) is None:
+        history = History.learn(log, made.rows, horizon, others, model.earlier_cases)
+        leaks = later_marks(history, log, others, every_case)
+        history = history.without([str(leak["column"]) for leak in leaks])
+        made.findings.extend(leaks)
+    return Task(log, made, history, history.columns(log, made.rows, others, known, ids))
 
 
 def _with_finds(cases: Dated, finds: Dated, horizon: float) -> Dated:

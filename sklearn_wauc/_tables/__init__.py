@@ -16,10 +16,11 @@ from .parts import CategoryIndex, Part
 from .reader import checked_cells, learn_schema, read_cells, read_table, respelt
 from .reader import truth_of
 from .recognition import held_out_scores_of, remember_table
+from .scale import check_scales
 from .schema import CATEGORY, CHOICES, ColumnFormat, DATE, DROPPED, EMPTY, IDENTIFIER
 from .schema import MIXED, NUMBER, Schema, Spelling, TEXT, VECTOR, with_settings
 from .spelling import MISSING, find_columns, folded, loose_key, name_key, value_key
-from .summary import table_summary
+from .summary import size_profile, table_summary
 from .text import count_words, only_ngrams, words_in
 from .times import along, dates_in, event_dates, read_times, refuse_log_as_bags
 from .times import refuse_short_dates, time_format_of, with_time

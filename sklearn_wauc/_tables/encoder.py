@@ -391,7 +391,7 @@ def refuse_other_units(encoder: TableEncoder, table: ReadTable, faults: Faults) 
     check_lost_signs(table, schema_of(encoder), faults)
     if table.shape[0] >= FEWEST_ROWS:
         profile = table_summary(encoder).get("profile", {})
-        check_scales(table, schema_of(encoder), profile, faults)
+        check_scales(table.values, schema_of(encoder), profile, faults)
 
 
 def encode_few(encoder: TableEncoder, table: ReadTable) -> Array | None:

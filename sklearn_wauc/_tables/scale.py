@@ -1,5 +1,7 @@
 """Refusing a batch in other units, such as cents for euros, where it proves that."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from .._core.data import thin
@@ -43,12 +45,15 @@ def check_lost_signs(table: ReadTable, schema: Schema, faults: Faults) -> None:
 
 
 def check_scales(
-    table: ReadTable, schema: Schema, profile: dict[str, dict], faults: Faults
+    values: Mapping[str, Array],
+    schema: Schema,
+    profile: dict[str, dict],
+    faults: Faults,
 ) -> None:
     for name, known in schema.items():
         if known["kind"] != NUMBER or "quantiles" not in profile.get(name, ()):
             continue
-        now, before = _sizes(table.values[name]), _sizes(profile[name]["quantiles"])
+        now, before = _sizes(values[name]), _sizes(profile[name]["quantiles"])
         if len(now) >= FEWEST_ROWS and len(np.unique(before)) >= _FEWEST_VALUES:
             noise = np.sqrt(1 / len(now) + 1 / profile[name]["numbers"])
             if ratio := _factor(now, before, noise):

@@ -68,16 +68,21 @@ def profile_of(table: ReadTable, encoder: Any) -> dict[str, Any]:
     profile = {}
     for name in table.columns.keys() | table.values.keys():
         summary = measure_column(table, name, encoder)
-        if len(numbers := summary.pop("numbers", ())):
-            # Zeros stay zeros in any unit, and would hide a change.
-            summary["zeros"], numbers = (
-                float(np.mean(numbers == 0)),
-                numbers[numbers != 0],
-            )
-            if len(numbers) >= _SHARED_BY:
-                summary["quantiles"] = _smooth_quantiles(numbers, _LEVELS)
-        profile[name] = summary | {"rows": table.shape[0], "numbers": len(numbers)}
+        sizes = size_profile(summary.pop("numbers", np.zeros(0)))
+        profile[name] = summary | sizes | {"rows": table.shape[0]}
     return dict(sorted(profile.items()))
+
+
+def size_profile(values: Array) -> dict[str, Any]:
+    """Zeros stay zeros in any unit and would hide a change, so they count apart."""
+    values = values[~np.isnan(values)]
+    numbers = values[values != 0]
+    found: dict[str, Any] = {"numbers": len(numbers)}
+    if len(values):
+        found["zeros"] = float(np.mean(values == 0))
+    if len(numbers) >= _SHARED_BY:
+        found["quantiles"] = _smooth_quantiles(numbers, _LEVELS)
+    return found
 
 
 def _smooth_quantiles(numbers: Array, levels: Array) -> list[float]:

@@ -110,7 +110,7 @@ def dates_in(encoder: Any, table: Any, name: str) -> Times:
 def refuse_short_dates(column: Column, values: Any) -> None:
     """As numbers, dates such as 310121 would not be in the order of time."""
     starts, ends = (len(np.unique(part)) for part in (values // 10_000, values % 100))
-    are_years_last = values.min(initial=np.inf) > 10_000 and ends < starts
+    are_years_last = (values > 10_000).all() and ends < starts
     if are_years_last and patterns_that_fit(column, ("%d%m%y", "%m%d%y")):
         raise ValueError(
             f"Column {column.name!r} holds {column.cell(0)}, which may be a date with "

@@ -82,9 +82,9 @@ def read_sources(
         return Source(whole, table.source, list(table.names), cell)
 
     return (
-        read(data, "The log", entity, time),
-        read(events.cases, "The table of cases", entity, time),
-        read(events.entities, "The table of entities", entity),
+        read(data, "the log", entity, time),
+        read(events.cases, "the table of cases", entity, time),
+        read(events.entities, "the table of entities", entity),
     )
 
 
@@ -92,6 +92,7 @@ def settings_of(options: FileOptions, encoder: Any = None) -> TableEncoder:
     """An encoder that holds the flags for reading cells."""
     names = "decimal", "day_first", "time_zone"
     given = {n: value for n in names if (value := getattr(options, n)) is not None}
+    given |= {"check_units": False} if options.any_units else {}
     return (encoder or TableEncoder()).set_params(**given)
 
 

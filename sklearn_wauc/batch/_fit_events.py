@@ -63,7 +63,7 @@ def fit_events(
     judged, are_found, rounds = verdicts_on(log, verdicts, options)
     task = make_task(
         model, log, cases, entities, events.as_of, finds=judged.take(are_found > 0)
-    ).without_leaks()
+    )
     fit_task(model, task)
     ranker, table, y = model.estimator_, task.table, task.snapshots.labels
     weights = task.training_weights

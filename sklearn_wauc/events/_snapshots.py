@@ -68,7 +68,7 @@ def snapshots(
     [('a', 15.0, -1), ('b', 15.0, 1), ('a', 20.0, -1), ('b', 20.0, 1)]
     """
     log = read_log(events, entity, time, encoder)
-    clock, known = log.clock, log.cases(Source.of(cases, "The table of cases"))
+    clock, known = log.clock, log.cases(Source.of(cases, "the table of cases"))
     span = clock.span(horizon, "horizon")
     who = Eligibility.of(log, known if until_case else None, quiet)
     cut_offs = choose_cut_offs(log, known, span, every, log.today(as_of))

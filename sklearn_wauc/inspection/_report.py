@@ -92,10 +92,11 @@ def report(
             task.training_weights if is_training else None,
             task.row_names,
         )
+        groups = np.unique(task.snapshots.rows.owners, return_inverse=True)[1]
     elif tables:
         raise TypeError(f"report takes {[*tables]} only for a model of an event log.")
     else:
-        names = _row_names(estimator, X)
+        names, groups = _row_names(estimator, X), None
     marks = {"sample_weight": sample_weight, "reviewed": reviewed, "flagged": flagged}
     ranker, scores = last_step(estimator), ranking_scores(estimator, X)
     held_out = _held_out(ranker, scores, is_training)
@@ -122,7 +123,11 @@ def report(
         refuse_lost_marks(ranker, **marks)
     notes = _notes(contents, labeled)
     labeled = with_flags(before_review(labeled, reviewed), flagged)
-    labeled = as_trained(estimator, labeled) if is_as_fitted else labeled
+    labeled = (
+        as_trained(estimator, labeled)
+        if is_as_fitted
+        else replace(labeled, groups=groups)
+    )
     contents = _of_rows(replace(contents, warnings=notes), labeled, is_as_fitted)
     return rendered(page_of(contents))
 

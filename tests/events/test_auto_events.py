@@ -109,7 +109,7 @@ def test_the_report_is_of_later_cut_offs_or_of_the_forecast(model):
     assert f"{model.score(LOG, CASES, entities=ACCOUNTS):.2f}" in later.summary
     own = inspection.report(model, LOG, CASES, entities=ACCOUNTS, as_of=TODAY)
     assert f"{model.held_out_auc_:.2f}" in own.summary
-    with pytest.raises(ValueError, match="judging it takes a log"):
+    with pytest.raises(ValueError, match="judging it takes"):
         model.score(LOG, CASES, entities=ACCOUNTS, as_of="2024-12-20")
 
 
@@ -189,3 +189,27 @@ def test_the_date_of_an_outcome_is_no_feature():
         X.assign(closed=known_at), y, time=time, known_at=known_at
     )
     assert model.encoder_.kinds_["closed"] == "dropped"
+
+
+def test_a_stretch_with_no_records_is_left_out():
+    log, cases, _ = make_event_log(2000, n_days=500, random_state=0)
+    kept = cases[~cases["at"].between("2024-05-01", "2024-11-01")]
+    found = quick().fit(log, kept)
+    assert "no cases" in [each["kind"] for each in found.findings_]
+    assert not pd.Series(found.cut_offs_).between("2024-05-01", "2024-10-01").any()
+
+
+def test_a_faulty_later_export_is_refused(model):
+    stray = pd.concat([LOG, LOG[-1:].assign(at=pd.Timestamp("2026-06-01"))])
+    with pytest.raises(ValueError, match="a few as late as 2026-06-01"):
+        model.rank(stray, entities=ACCOUNTS)
+    with pytest.raises(ValueError, match="other units"):
+        model.rank(LOG.assign(amount=100 * LOG["amount"]), entities=ACCOUNTS)
+    with pytest.raises(ValueError, match="both a log and cases"):
+        model.score(LOG, CASES[CASES["at"] <= TODAY], entities=ACCOUNTS)
+
+
+def test_a_status_of_today_is_left_out():
+    status = np.where(ACCOUNTS["account"].isin(CASES["account"]), "closed", "open")
+    found = quick().fit(LOG, CASES, entities=ACCOUNTS.assign(status=status))
+    assert [f["column"] for f in found.findings_ if f["kind"] == "leak"] == ["status"]
