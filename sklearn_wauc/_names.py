@@ -49,6 +49,7 @@ _TRUSTED = {
     "ForeignFit": "_members.foreign.ForeignFit",
     "HistogramFit": "_members.histogram.HistogramFit",
     "HistogramTrees": "_members.histogram_trees.HistogramTrees",
+    "NoveltyFit": "_members.novelty.NoveltyFit",
     "PairTreesFit": "_members.lightgbm_trees.PairTreesFit",
     "VectorsFit": "_members.text.VectorsFit",
     "BoostedFit": "_members.trees.BoostedFit",

@@ -239,6 +239,10 @@ def events():
     }
 
 
+def novelty():
+    return {"novelty": wauc.AutoAUC(members=["novelty"]).fit(X)}
+
+
 RECIPES = {
     recipe.__name__: recipe
     for recipe in (
@@ -257,6 +261,7 @@ RECIPES = {
         records,
         summaries,
         events,
+        novelty,
         bags_with_members,
     )
 }

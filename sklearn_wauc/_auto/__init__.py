@@ -5,11 +5,14 @@ Each takes records and returns one. None of them sets anything on an estimator.
 
 from .bags import bag_attributes, fit_bags
 from .dataset import build_dataset
+from .each_outcome import can_rank, fit_any, fit_as_finds, fit_blends, marks_of_each
 from .encoding import table_of
+from .finds import are_finds
 from .fitting import evaluate_blend, finish_on_all_rows, fit_blend
 from .models import PER_ROW_ATTRIBUTES, blend_attributes, decision_columns
 from .models import encoder_input, row_attributes
-from .outcomes import labels_of_all, outcome_votes, outcomes_with_votes, shared_datasets
+from .novelty import no_labels
+from .outcomes import labels_of_all, outcomes_with_votes
 from .regrowth import MOST_SAMPLES
 from .rivalry import as_rivals, fit_rivalry
 from .row_labels import read_row_labels

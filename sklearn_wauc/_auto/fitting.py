@@ -19,6 +19,7 @@ from .._tables import rows_of
 from .dataset import Dataset
 from .drift import find_drift
 from .encoding import blend_scores, encode, read_whole
+from .novelty import with_novelty
 from .regrowth import Regrowth
 from .row_labels import LabelsFromRules, labels_that_judge_rules
 from .rules import RuleModel, RuleVotes, remark_on_votes
@@ -178,7 +179,7 @@ def _learn(
         problem,
         supervision,
         members_of(settings.members, problem, has_many and labels.are_of_single_rows),
-        settings.draw_seed(),
+        seed := settings.draw_seed(),
         settings.max_fpr,
         settings.n_jobs,
         settings.report,
@@ -189,6 +190,8 @@ def _learn(
     if supervision.hedge_share:
         hedge = learner.fit(*positives_over_the_rest(labels))
         fitted = learner.mix(fitted, hedge, supervision.hedge_share)
+    if votes is None and isinstance(settings.members, str):
+        fitted = with_novelty(fitted, labels, seed)
     if votes is None:
         return _Learnt(fitted, None, training.n_rounds)
     judges = labels_that_judge_rules(

@@ -30,7 +30,11 @@ PER_ROW_ATTRIBUTES = (
 
 
 def blend_attributes(
-    table: Any, labels: Labels, fitted: FittedBlend, evaluation: Evaluation
+    table: Any,
+    labels: Labels,
+    fitted: FittedBlend,
+    evaluation: Evaluation,
+    is_alone: bool = True,
 ) -> dict[str, Any]:
     """Those that every Auto estimator has. ``table`` is X, with any rules."""
     rules = [] if fitted.rules is None else list(fitted.rules.columns.positions)
@@ -52,7 +56,9 @@ def blend_attributes(
         "_evidence_groups_": labels.groups,
         "_training_table_": remember_table(
             fitted.encoder, table, fitted.held_out.filled, rules=rules
-        ),
+        )
+        if is_alone
+        else None,
     }
     if labels.are_classes:
         found["_ranked_"] = summary_of(labels)
@@ -60,11 +66,15 @@ def blend_attributes(
 
 
 def row_attributes(
-    table: Any, labels: Labels, fitted: FittedBlend, evaluation: Evaluation
+    table: Any,
+    labels: Labels,
+    fitted: FittedBlend,
+    evaluation: Evaluation,
+    is_alone: bool = True,
 ) -> dict[str, Any]:
-    """AutoAUC's."""
+    """AutoAUC's. One of several outcomes leaves it to their owner to know the table."""
     prior, rules, regrowth = evaluation.prior, fitted.rules, fitted.regrowth
-    return blend_attributes(table, labels, fitted, evaluation) | {
+    return blend_attributes(table, labels, fitted, evaluation, is_alone) | {
         "verdict_auc_": evaluation.verdict_auc,
         "unlabeled_prior_": prior and prior.estimate,
         "unlabeled_prior_interval_": prior and prior[1:],

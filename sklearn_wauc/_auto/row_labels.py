@@ -53,6 +53,13 @@ def read_row_labels(
     votes: RuleVotes | None,
 ) -> Labels:
     """With ``votes``, y may be all 0 or left out."""
+    if votes is None and (y is None or read_labels(y).values.tolist() == [UNLABELED]):
+        raise ValueError(
+            "AutoAUC requires y to be passed, but the target y is None or holds only "
+            "one class, the unlabeled rows. With no labels and no rules, rank by "
+            "novelty: AutoAUC(members=['novelty']).fit(X). Then check the top rows "
+            "(review.plan_review), and fit again with the verdicts."
+        )
     if votes is None:
         return read_marked_labels(y, sample_weight, reviewed, flagged)
     if y is not None:

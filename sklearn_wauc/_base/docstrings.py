@@ -158,8 +158,8 @@ _TEXT = {
     "members": """
         members : list or "auto", default="auto"
             The models to blend: any of ``"linear"``, ``"additive"``, ``"kernel"``,
-            ``"forest"``, ``"boosted"``, ``"histogram"``, ``"wide"``, ``"ngrams"`` and
-            ``"vectors"``, rankers of this package, and scikit-learn classifiers.
+            ``"forest"``, ``"boosted"``, ``"histogram"``, ``"wide"``, ``"ngrams"``,
+            ``"vectors"`` and ``"novelty"``, rankers of this package, and classifiers.
             ``"auto"`` chooses by the table's size and its kinds of column, as
             :doc:`/raw_tables` tells. `members_` lists those that were fitted.
         encoder : transformer, "auto" or None, default="auto"

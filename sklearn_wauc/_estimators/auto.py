@@ -13,6 +13,7 @@ from .._auto import (
     evaluate_blend,
     finish_on_all_rows,
     fit_blend,
+    no_labels,
     read_row_labels,
     read_rule_votes,
     row_attributes,
@@ -130,7 +131,8 @@ class AutoAUC(FlaggedRanker):
             The training rows, which may hold text, dates and gaps.
         y : array-like of shape (n_samples,), default=None
             +1 for positive, -1 for negative and 0 for unlabeled; or any two values, of
-            which the greater is positive. With `rules` it may be all 0, or left out.
+            which the greater is positive. With `rules`, or with
+            ``members=["novelty"]``, it may be all 0 or left out.
         sample_weight : array-like of shape (n_samples,), default=None
             A weight of k counts as k copies of the row.
         $groups
@@ -154,13 +156,9 @@ class AutoAUC(FlaggedRanker):
         with self._transaction(afresh=True):
             table, settings = table_of(X), BlendSettings.of(self)
             votes = read_rule_votes(table, self.rules, sample_weight)
-            labels = with_time(
-                read_row_labels(y, **marks, votes=votes),
-                time,
-                self.cv,
-                self.encoder,
-                known_at,
-            )
+            labels = no_labels(self.members, y, sample_weight, table.shape[0])
+            labels = labels or read_row_labels(y, **marks, votes=votes)
+            labels = with_time(labels, time, self.cv, self.encoder, known_at)
 
             dataset = build_dataset(table, labels, groups, settings, votes)
             labels = dataset.screened(labels)

@@ -5,34 +5,28 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.base import ClassifierMixin, MetaEstimatorMixin
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._auto import (
-    BlendSettings,
+    are_finds,
     as_rivals,
+    can_rank,
     decision_columns,
-    evaluate_blend,
-    finish_on_all_rows,
-    fit_blend,
+    fit_any,
+    fit_as_finds,
+    fit_blends,
     fit_rivalry,
-    outcome_votes,
+    marks_of_each,
     outcomes_with_votes,
-    read_row_labels,
-    row_attributes,
-    shared_datasets,
     table_of,
 )
 from .._base import (
+    AUTO,
     Estimator,
-    cannot_take,
-    check_parameters,
-    final_step,
-    params_for,
     ranking_scores,
-    rows_to_fit,
     shared_docs,
 )
 from .._core.types import Array
@@ -51,16 +45,14 @@ from .._labels import (
     Outcomes,
     check_same_length,
     check_weights,
-    columns_of,
-    read_labels,
     read_outcomes,
     refuse_gaps_as_classes,
     refuse_lazy,
     refuse_unlike_classes,
     show_values,
 )
-from .._tables import remember_table, with_time
-from .._utils.sklearn_private import HasMethods, take
+from .._tables import remember_table
+from .._utils.sklearn_private import HasMethods
 from .._utils.warn import warn
 from ..exceptions import LabelConventionWarning
 from ..metrics import weak_auc_score
@@ -79,9 +71,16 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         The ranker of one outcome; by default :class:`AutoAUC`. Copies of that share
         the encoder, embeddings, folds and a forest, and classes then compete for each
         row. In the columns of its ``rules``, a vote is the name of a class.
+    finds : bool or "auto", default="auto"
+        Whether the labels are finds, such as sightings of species, of which one place
+        can have several kinds. Each kind is then compared with the places of the other
+        finds, and rare kinds borrow from common ones. ``flagged`` may name each find's
+        survey. ``"auto"`` says so if equal rows often have different outcomes.
 
     Attributes
     ----------
+    finds_ : bool
+        What `finds` came to.
     classes_ : ndarray of shape (n_outcomes,)
         The classes in rising order, or the names or positions of y's columns.
     estimators_ : list
@@ -117,14 +116,14 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     ['light', 'middle']
     """
 
-    _constraints = {"estimator": [HasMethods("fit"), None]}
+    _constraints = {"estimator": [HasMethods("fit"), None], "finds": ["boolean", AUTO]}
     __metadata_request__fit = dict.fromkeys(
         ["groups", "reviewed", "flagged", "time"], True
     )
     __metadata_request__score = {"reviewed": True, "flagged": True}
 
-    def __init__(self, estimator: Any = None) -> None:
-        self.estimator = estimator
+    def __init__(self, estimator: Any = None, *, finds: bool | str = "auto") -> None:
+        self.estimator, self.finds = estimator, finds
 
     @shared_docs
     def fit(
@@ -169,20 +168,23 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             refuse_unlike_classes(y)
             outcomes = outcomes_with_votes(X, y, rules)
             weights = check_weights(sample_weight, len(outcomes.codes))
+            self.finds_ = self._are_finds(X, outcomes, reviewed, flagged, time)
             is_learnt = self._note(
                 outcomes, weights, rules is not None and len(rules) > 0
             )
-            marks = _marks_of_each(outcomes.names, reviewed=reviewed, flagged=flagged)
+            marks = marks_of_each(outcomes.names, reviewed=reviewed, flagged=flagged)
             wanted = {k: marks[k] | shared for k in np.flatnonzero(is_learnt).tolist()}
             with warnings.catch_warnings():
                 if outcomes.are_classes:  # the codes are ours, so none is swapped
                     warnings.simplefilter("ignore", LabelConventionWarning)
-                if _shares_steps(ranker):
-                    models, labels = _fit_blends(ranker, X, outcomes, wanted)
+                if self.finds_:
+                    models, labels = fit_as_finds(ranker, X, outcomes, wanted)
+                elif _shares_steps(ranker):
+                    models, labels = fit_blends(ranker, X, outcomes, wanted)
                 else:
                     labels = {}
                     models = {
-                        k: _fit_any(ranker, X, outcomes.codes[:, k], wanted[k])
+                        k: fit_any(ranker, X, outcomes.codes[:, k], wanted[k])
                         for k in wanted
                     }
 
@@ -268,13 +270,13 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         scores = self._scores(X)
         codes = read_outcomes(y).codes_for(self.classes_, self._are_named_)
         check_same_length("X", len(scores), len(codes))
-        marks = _marks_of_each(self.classes_, reviewed=reviewed, flagged=flagged)
+        marks = marks_of_each(self.classes_, reviewed=reviewed, flagged=flagged)
         aucs = [
             weak_auc_score(
                 codes[:, k], scores[:, k], sample_weight=sample_weight, **marks[k]
             )
             for k in range(len(self.classes_))
-            if _can_rank(codes[:, k], sample_weight, self._are_classes_)
+            if can_rank(codes[:, k], sample_weight, self._are_classes_)
         ]
         if not aucs:
             warn("No outcome has rows of two kinds in y.", UndefinedMetricWarning)
@@ -305,6 +307,27 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     def _ranker(self) -> Any:
         return AutoAUC() if self.estimator is None else self.estimator
 
+    def _are_finds(
+        self, X: Any, outcomes: Outcomes, reviewed: Any, flagged: Any, time: Any
+    ) -> bool:
+        ranker = self._ranker()
+        is_plain = (
+            _shares_steps(ranker)
+            and isinstance(ranker.members, str)
+            and all(v is None for v in (ranker.rules, ranker.monotonic_cst, reviewed))
+            and (time is None or time is False)
+            and np.ndim(flagged) < 2
+        )
+        if self.finds != "auto" and self.finds and not is_plain:
+            raise ValueError(
+                "finds=True needs AutoAUC with its own members, and takes no rules, "
+                "monotonic_cst, reviewed or time. Leave those out."
+            )
+        if self.finds != "auto" or not is_plain:
+            return is_plain and bool(self.finds)
+        check_same_length("X", (table := table_of(X)).shape[0], len(outcomes.codes))
+        return are_finds(table, outcomes)
+
     def _is_binary(self) -> bool:
         return self._are_classes_ and len(self.classes_) == 2
 
@@ -316,7 +339,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         if has_rules:
             return np.ones(len(self.classes_), dtype=bool)
         is_learnt = np.array(
-            [_can_rank(column, weights, outcomes.are_classes) for column in codes.T]
+            [can_rank(column, weights, outcomes.are_classes) for column in codes.T]
         )
         if not is_learnt.any():
             raise ValueError(
@@ -330,7 +353,8 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             )
         counts = np.ones(len(codes)) if weights is None else np.ceil(weights)
         fewest = np.minimum(counts @ (codes == codes.min(axis=0)), counts @ (codes > 0))
-        if len(rare := self.classes_[is_learnt & (fewest < _FEWEST_LABELS)]):
+        rare = self.classes_[is_learnt & (fewest < _FEWEST_LABELS)]
+        if len(rare) and not self.finds_:
             warn(
                 f"Too rare to learn well, with under {_FEWEST_LABELS} labelled rows: "
                 f"{show_values(rare, 30)}. Label more of them, or merge classes."
@@ -350,7 +374,9 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         must_stay = getattr(self.estimator, "monotonic_cst", None) is not None or any(
             each.given_times is not None for each in labels.values()
         )
-        may_compete = outcomes.are_classes and not (must_stay or np.isnan(own).any())
+        may_compete = outcomes.are_classes and not (
+            self.finds_ or must_stay or np.isnan(own).any()
+        )
         self._rivalry_ = (
             fit_rivalry(own, outcomes.codes, weights) if may_compete else None
         )
@@ -408,75 +434,3 @@ def rule_names(model: Any) -> list[str]:
 def _shares_steps(ranker: Any) -> bool:
     """Whether its outcomes can share a dataset. A subclass may fit in another way."""
     return type(ranker) is AutoAUC
-
-
-def _fit_blends(
-    ranker: AutoAUC, X: Any, outcomes: Outcomes, wanted: dict[int, dict[str, Any]]
-) -> tuple[dict[int, AutoAUC], dict[int, Labels]]:
-    """The steps of `AutoAUC.fit` for each outcome, which has its own arguments."""
-    check_parameters(ranker)
-    table, shared = table_of(X), next(iter(wanted.values()))
-    weights, times = shared["sample_weight"], shared["time"]
-    votes = {
-        k: outcome_votes(table, ranker.rules, weights, outcomes, k) for k in wanted
-    }
-    labels = {}
-    for k, marks in wanted.items():
-        read = read_row_labels(
-            outcomes.codes[:, k], weights, marks["reviewed"], marks["flagged"], votes[k]
-        )
-        labels[k] = with_time(read, times, ranker.cv, ranker.encoder)
-    every_vote = outcome_votes(table, ranker.rules, weights, outcomes, None)
-    datasets = shared_datasets(
-        table,
-        [*labels.values()],
-        shared["groups"],
-        BlendSettings.of(ranker),
-        every_vote,
-    )
-    models = {}
-    for k, dataset in zip(wanted, datasets, strict=True):
-        settings, labels[k] = BlendSettings.of(ranker), dataset.screened(labels[k])
-        fitted = fit_blend(dataset, labels[k], settings, votes[k])
-        fitted = finish_on_all_rows(fitted, labels[k], settings)
-        evaluation = evaluate_blend(fitted)
-        models[k] = clone(ranker)
-        vars(models[k]).update(row_attributes(table, labels[k], fitted, evaluation))
-        labels[k], models[k]._training_table_ = fitted.labels, None
-    return models, labels
-
-
-def _marks_of_each(names: Array, **marks: Any) -> list[dict[str, Any]]:
-    """For each outcome, its own column of each mark, or the one that all share."""
-    found = [dict(marks) for _ in names]
-    for name, mark in marks.items():
-        if np.ndim(mark) != 2:
-            continue
-        columns, heads = columns_of(mark), list(getattr(mark, "columns", ()))
-        if len(columns) != len(names):
-            raise ValueError(
-                f"{name} has {len(columns)} columns, but there are {len(names)} "
-                "outcomes. Give one for each, or a single one for all."
-            )
-        if {*heads} == {*names.tolist()}:
-            columns = [columns[heads.index(outcome)] for outcome in names.tolist()]
-        for of_outcome, column in zip(found, columns, strict=True):
-            of_outcome[name] = column
-    return found
-
-
-def _can_rank(codes: Array, weights: Any, needs_negatives: bool) -> bool:
-    present = read_labels(codes, weights).values.tolist()
-    lower = {NEGATIVE} if needs_negatives else {NEGATIVE, UNLABELED}
-    return POSITIVE in present and not lower.isdisjoint(present)
-
-
-def _fit_any(ranker: Any, X: Any, codes: Array, marks: dict[str, Any]) -> Any:
-    model, rows = clone(ranker), rows_to_fit(ranker, codes)
-    for name, value in marks.items():
-        if value is not None and not params_for(model, {name: value}):
-            raise cannot_take(final_step(model), name)
-    if rows is not None:
-        X, codes = take(X, rows), codes[rows]
-        marks = {name: v if v is None else take(v, rows) for name, v in marks.items()}
-    return model.fit(X, codes, **params_for(model, marks))

@@ -15,6 +15,7 @@ from .intervals import NO_FIGURE, interval_or_nan, true_auc_interval
 from .prior import prior_interval_of
 from .probabilities import ScoreSummary, summarise_scores
 
+_A_HANDFUL = 5
 _AS_A_FORECAST = (
     "Each of the latest periods was scored by a model of earlier ones, and the "
     "interval is for the next period. "
@@ -123,11 +124,18 @@ def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
             "time, and earlier ones of other groups. Leave time out for an AUC from "
             "shuffled folds."
         )
+    basis = basis_of(labels, remark)
+    if np.isnan(auc.estimate) and not np.isnan(auc.low):
+        basis = (
+            "So few labels cannot tell how well the model ranks: its AUC may be "
+            f"anywhere from {auc.low:.2f} to 1. Check the top of the list (review), "
+            "and fit again with the verdicts."
+        )
     prior, summary = _prior(labels, held_out.filled), summarise_scores(labels, scores)
     return Evaluation(
         auc,
         compared.what,
-        basis_of(labels, remark),
+        basis,
         judged,
         len(held_out.folds),
         periods,
@@ -153,11 +161,24 @@ def figure_of(
         found = interval_or_nan(compared, scores)
         if labels.has_unmarked_finds:
             found = _without_flattery(found, labels, compared, scores)
+        if _has_a_handful(compared):
+            # Each fold's model lacks one of them, so the whole may be far better.
+            says_little = not found.low > 0.5
+            found = Interval(
+                np.nan if says_little else found.estimate, found.low, found.low * 0 + 1
+            )
         return found, None
     assert labels.periods is not None
     assert labels.times is not None
     periods = by_period(labels.compared(), scores, labels.periods, labels.times)
     return forecast_of(periods), periods
+
+
+def _has_a_handful(compared: ComparedRows) -> bool:
+    sides = compared.sides()
+    return (
+        all(sides) and min(rows.mass.sum() for rows in as_counts(sides)) <= _A_HANDFUL
+    )
 
 
 def _without_flattery(

@@ -7,7 +7,7 @@ from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED, are_codes, check_bi
 from .codes import codes_of, distinct_labels, label_column
 from .corrections import SUPERVISED_WEIGHT, corrected_labels, positives_over_the_rest
 from .corrections import with_hedge_as_a_term
-from .flagged import with_flags
+from .flagged import channels_of, with_flags
 from .groups import groups_for_splitter, number_groups
 from .judging import ComparedRows
 from .noted import note_labels, refuse_lost_marks, refuse_other_labels, was_fitted_on

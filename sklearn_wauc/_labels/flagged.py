@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._core.data import RowSet, join, with_importance
+from .._core.types import Array
 from .checks import check_same_length, refuse_lazy
 from .values import as_array, factorize, show_values
 
@@ -18,10 +19,8 @@ _MOST_CHANNELS = 50
 _LEAST_NEGATIVES = 5  # with fewer, a channel's unlabeled rows stand in for them
 
 
-def with_flags(labeled: Labels, flagged: Any) -> Labels:
-    """The labels with each row's channel, which is 0 if nothing flagged the row."""
-    if flagged is None:
-        return labeled
+def channels_of(flagged: Any, n_rows: int) -> Array:
+    """A number for what flagged each row; 0 if nothing did."""
     refuse_lazy(flagged, "flagged")
     values = as_array(flagged)
     if values.ndim != 1:
@@ -29,7 +28,7 @@ def with_flags(labeled: Labels, flagged: Any) -> Labels:
             "flagged must hold True or False, or the name of a channel, for every row. "
             "For a column of your table, pass table[name]."
         )
-    check_same_length("flagged", len(values), labeled.n_rows)
+    check_same_length("flagged", len(values), n_rows)
     names, places = factorize(values)
     if len(names) > _MOST_CHANNELS:
         raise ValueError(
@@ -38,7 +37,14 @@ def with_flags(labeled: Labels, flagged: Any) -> Labels:
             "names of channels; not the rule's scores."
         )
     numbers = np.array([k if name else 0 for k, name in enumerate(names, 1)])
-    channels = numbers[places]
+    return numbers[places]
+
+
+def with_flags(labeled: Labels, flagged: Any) -> Labels:
+    """The labels with each row's channel, which is 0 if nothing flagged the row."""
+    if flagged is None:
+        return labeled
+    channels = channels_of(flagged, labeled.n_rows)
     if not np.ptp(channels):
         return labeled
     labeled = replace(labeled, channels=channels)

@@ -115,7 +115,7 @@ def make_task(
         raise ValueError(
             "The cut-offs have no entity with a case within the horizon, or none "
             "without. A case counts only after its entity's first event. Check the "
-            "cases' dates."
+            f"cases' dates. Rows are your own cut-offs only with a column {LABEL!r}."
         )
     if (history := getattr(model, "_history_", None)) is None:
         history = History.learn(log, made.rows, horizon, others, model.earlier_cases)

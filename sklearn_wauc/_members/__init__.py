@@ -2,6 +2,7 @@
 
 from .bags import BagRows, BagSummariser, Pooled, SetKernel
 from .closed_form import AdditiveFit, KernelFit, LinearFit, WideFit
+from .finds import Finds, joint_forest, joint_kernel
 from .foreign import ForeignFit
 from .histogram import HistogramFit, columns_of, regrown
 from .histogram_table import Columns

@@ -236,6 +236,24 @@ class KernelFit(Fit):
         return np.concatenate(parts).astype(float) + line
 
 
+def kernel_on(rows: Array, stretch: Array) -> tuple[KernelFit, Array]:
+    """A fit with landmarks from these rows but no coefficients, and a whitener."""
+    landmarks = np.rint(centres_of(rows * stretch)).astype(np.float32)
+    apart = _distances(landmarks, landmarks)
+    width = 2 * float(np.median(apart[apart > 0])) if apart.any() else _LONGEST_ROW
+    fit = KernelFit(stretch, landmarks.astype(np.int16), width, np.zeros(0))
+    gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(landmarks))
+    whitener = linalg.solve_triangular(linalg.cholesky(gram), np.eye(len(landmarks)))
+    return fit, whitener
+
+
+def stretch_of(relevance: Array, views: Views) -> Array:
+    """Factors in these ratios, as large as exact distances allow."""
+    largest = np.where(views.is_flag, 1, _LARGEST_NORMAL_SCORE)
+    reach = np.linalg.norm(relevance * largest) or 1
+    return (relevance * _LONGEST_ROW / reach).astype(np.float32)
+
+
 class Kernel(Member):
     """The kernel ``exp(-distance / width)``, with telling columns stretched."""
 
@@ -244,21 +262,16 @@ class Kernel(Member):
 
     def fit(self, sets: list[RowSet], terms: Terms) -> KernelFit:
         normal, part = self.views.normal, without_empty_sets(Comparison(sets, terms))
-        stretch = self._stretch(part)
+        stretch = stretch_of(
+            self._relevance(part) * (self.problem.view_directions == 0), self.views
+        )
         count = _LANDMARKS if self.is_final else _LANDMARKS_IN_FOLDS
         random = np.random.RandomState(self.seed)
         chosen = choose_landmarks(_disjoint(part), count * ROWS_IN_A_CENTRE, random)
-        landmarks = np.rint(centres_of(normal[chosen] * stretch)).astype(np.float32)
-        apart = _distances(landmarks, landmarks)
-        width = 2 * float(np.median(apart[apart > 0])) if apart.any() else _LONGEST_ROW
-        fit = KernelFit(stretch, landmarks.astype(np.int16), width, np.zeros(0))
-        gram = np.exp(-apart.astype(float) / width) + _JITTER * np.eye(len(landmarks))
-        whitener = linalg.solve_triangular(
-            linalg.cholesky(gram), np.eye(len(landmarks))
-        )
+        fit, whitener = kernel_on(normal[chosen], stretch)
         if self.problem.view_directions.any():
             return self._with_line(fit, whitener, part)
-        source = KernelRows(normal, fit.kernel(), len(landmarks), stretch.dtype)
+        source = KernelRows(normal, fit.kernel(), len(whitener), stretch.dtype)
         return replace(fit, coef=solve(Features(source, 1, whitener, True), part))
 
     def _with_line(
@@ -281,12 +294,6 @@ class Kernel(Member):
         coef = solve(Features(source, 1, basis, True), part, directions=signs)
         line[bound] = coef[count:]
         return replace(fit, coef=coef[:count], line=line)
-
-    def _stretch(self, part: Comparison) -> Array:
-        stretch = self._relevance(part) * (self.problem.view_directions == 0)
-        largest = np.where(self.views.is_flag, 1, _LARGEST_NORMAL_SCORE)
-        reach = np.linalg.norm(stretch * largest) or 1
-        return (stretch * _LONGEST_ROW / reach).astype(np.float32)
 
     def _relevance(self, part: Comparison) -> Array:
         normal, is_flag = self.views.normal, self.views.is_flag

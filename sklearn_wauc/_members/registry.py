@@ -7,6 +7,7 @@ from .closed_form import Additive, Kernel, Linear, Smooth, Wide
 from .foreign import Foreign
 from .histogram import HistogramBoosted
 from .joint import JointForest, JointKernel
+from .novelty import Novelty
 from .text import Ngrams, Vectors, members_for_text
 from .trees import Boosted, Forest
 
@@ -23,6 +24,7 @@ MEMBERS: dict[str, Member] = {
         Wide(),
         Additive(),
         Linear(),
+        Novelty(),
     )
 }
 
@@ -46,6 +48,7 @@ def members_of(
     is_large = problem is not None and problem.is_large
     is_wanted = {
         "wide": problem is not None and problem.has_other_columns,
+        "novelty": False,  # it joins later, by a rule of its own
         "ngrams": False,
         "vectors": False,
         "forest": not is_large,

@@ -40,6 +40,10 @@ def vote_floor(problem: Problem) -> float:
     return float(_VOTE_FLOOR * min(rows.shares @ is_high, rows.shares @ ~is_high))
 
 
+def log_odds(votes: Array, floor: float) -> Array:
+    return np.log((votes + floor) / (1 - votes + floor))
+
+
 @dataclass(frozen=True)
 class ForestFit(HasCaches, Fit):
     trees: StoredTrees
@@ -51,8 +55,7 @@ class ForestFit(HasCaches, Fit):
 
     def log_odds(self, rows: Array) -> Array:
         n_trees = len(self.trees["starts"]) - 1
-        votes = self._apply(rows) / n_trees
-        return np.log((votes + self.floor) / (1 - votes + self.floor))
+        return log_odds(self._apply(rows) / n_trees, self.floor)
 
     @cached_property
     def _apply(self) -> TreeApplier:
@@ -135,7 +138,7 @@ class Boosted(Member):
     """Boosted symmetric trees. All folds grow in step, until they stop improving."""
 
     reads = ("bins",)
-    labels_needed = 10
+    labels_needed = 1  # even two positives gain from trees that single them out
     keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> Fit:

@@ -9,6 +9,7 @@ from .._core.curves import ProbabilityCurve
 from .._core.data import Features
 from .._core.types import Array
 from .._estimators.multi_instance import MultiInstanceAUC
+from .._estimators.one_vs_rest import OneVsRestAUC
 from .._members import PairTreesFit
 from .blends import blend_of_format_2
 from .encoders import schema_of_format_2, upgrade_format_3
@@ -64,5 +65,8 @@ def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
         state["findings_"] = []
     if "_rivalry_" in state:  # OneVsRestAUC
         state["_score_summaries_"] = [None] * len(state["classes_"])
+        state["finds_"] = False
+    if type(estimator) is OneVsRestAUC:
+        state["finds"] = "auto"
     if "max_samples" in state and isinstance(state["cv"], int) and state["cv"] == 4:
         state["cv"] = "auto"  # which is what 4 meant to the Auto estimators

@@ -1,6 +1,7 @@
 """``--each``: a ranking for every class of the label column."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from .._labels import Interval, Labels, read_outcomes, show_values
 from .._tables import value_key
 
 _COMPARED = "each class against the others"
+_OF_FINDS = "each kind's places against those of the other finds"
 
 
 def codes_of_classes(model: Any, y: Array) -> Array:
@@ -34,7 +36,10 @@ def held_out_of_classes(
 ) -> tuple[Evaluation, list[dict[str, Any]]]:
     """The mean figure of fitting, and each class's."""
     figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
-    return _records(model, codes_of_classes(model, y), figures, model.held_out_basis_)
+    found, classes = _records(
+        model, codes_of_classes(model, y), figures, model.held_out_basis_
+    )
+    return replace(found, compares=_OF_FINDS) if model.finds_ else found, classes
 
 
 def evaluate_classes(

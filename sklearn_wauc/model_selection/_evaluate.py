@@ -83,7 +83,10 @@ def evaluate_fit(
             "held_out_aucs_ and held_out_intervals_."
         )
     refuse_other_labels(ranker, y, **marks)
-    if getattr(ranker, "rules_", None) and np.isnan(ranker.held_out_auc_):
+    needs_no_labels = getattr(ranker, "rules_", None) or getattr(
+        ranker, "members_", None
+    ) == ["novelty"]
+    if needs_no_labels and np.isnan(ranker.held_out_auc_):
         scores, basis = ranker.held_out_scores_, ranker.held_out_basis_
         return Evaluation(NO_FIGURE, "", basis, scores, verdict_auc=ranker.verdict_auc_)
     given = labels_for(ranker, y, **marks)

@@ -25,6 +25,7 @@ SINGLE_PRECISION = (
     "directions",
     "moved",
     "events",
+    "novelty",
     "bags_with_members",
 )
 RENAMED = {"AUCInterval": "Interval"}
