@@ -4,14 +4,17 @@ from .._reports import Report
 from ._checks import check_table
 from ._contributions import contributions
 from ._effects import column_effects
+from ._ranks import RankIntervals, rank_intervals
 from ._report import report
 from ._words import word_contributions
 
 __all__ = [
+    "RankIntervals",
     "Report",
     "check_table",
     "column_effects",
     "contributions",
+    "rank_intervals",
     "report",
     "word_contributions",
 ]
