@@ -182,10 +182,14 @@ def _codes(labeled: Labels) -> Array:
 
 
 def _likely(contents: ReportContents, scores: Array, labeled: Labels) -> Section:
-    places = np.where(_codes(labeled) == UNLABELED, _places(scores), np.nan)
+    held_out = getattr(contents.ranker, "held_out_scores_", np.nan)
+    # A forecast scores only the later rows, but review chooses among all.
+    if contents.is_training and np.shape(held_out) == scores.shape:
+        scores = np.where(np.isnan(held_out), scores, held_out)
+    places, order = _places(scores), np.argsort(-scores, kind="stable")
     rows = [
         [*contents.name_row(row), f"{places[row]:.1%}"]
-        for row in np.argsort(-places, kind="stable")[:_ROWS].tolist()
+        for row in order[_codes(labeled)[order] == UNLABELED][:_ROWS].tolist()
         if places[row] > 0.5
     ]
     heads, note = [*contents.row_heads, "Ranks above"], "Check these first."

@@ -25,6 +25,7 @@ from .._labels import (
 from .._reports import ReportContents, doubt_of_new_rows
 from ._classes import evaluate_classes
 from ._events import EventLog
+from ._id_lists import with_listed_labels
 from ._label_columns import (
     LabelColumns,
     check_label_columns,
@@ -36,7 +37,9 @@ from ._label_columns import (
     read_keys,
     read_marks,
     read_target,
+    require_lists,
     sizes,
+    without_lists,
 )
 from ._model import AppliedModel
 from ._reasons import Explainer
@@ -86,12 +89,15 @@ def evaluate(
         AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
+    labels, lists = without_lists(labels)
     target, data = (
         _target(applied, labels),
         applied.table_in(data, events, options, None),
     )
+    require_lists(target, lists, applied.name)
     wanted = applied.features + named_columns(target)
     with open_table(data, options, wanted, headers=applied.headers) as table:
+        table = with_listed_labels(table, lists, applied.ids_in(table.names), options)
         marks = {
             mark: name
             for mark, given in {"reviewed": reviewed, "flagged": flagged}.items()

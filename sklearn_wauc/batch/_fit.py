@@ -40,11 +40,19 @@ from .._reports import ReportContents
 from .._tables import event_dates, refuse_log_as_bags, remember_table, schema_of
 from ..exceptions import LabelConventionWarning
 from ..model_selection import evaluate_fit
+from ._candidates import candidates_of
 from ._classes import held_out_of_classes
 from ._drift import Drift
 from ._events import EventLog
 from ._fit_events import fit_events
-from ._label_columns import LabelColumns, check_label_columns, describe, sizes
+from ._id_lists import LISTED
+from ._label_columns import (
+    LabelColumns,
+    check_label_columns,
+    describe,
+    sizes,
+    without_lists,
+)
 from ._model import AppliedModel
 from ._output_columns import check_counts
 from ._reasons import Explainer
@@ -106,7 +114,7 @@ def fit(
         The model and its figures.
     """
     check_counts(folds=folds)
-    target, roles = labels or LabelColumns(), roles or ColumnRoles()
+    (target, lists), roles = without_lists(labels), roles or ColumnRoles()
     verdicts, options = tables_in(verdicts), options or FileOptions()
     if events is not None and events.is_given:
         if target != LabelColumns() or tables_in(append) or embedder:
@@ -115,9 +123,14 @@ def fit(
                 "--set, --append or --embedder. Leave those out."
             )
         return fit_events(data, events, roles, estimator, verdicts, folds, options)
-    check_label_columns(target, has_rules=bool(roles.rule))
+    is_by_novelty = getattr(estimator, "members", None) == ["novelty"]
+    check_label_columns(
+        target, may_lack_labels=bool(roles.rule or verdicts or is_by_novelty)
+    )
     ranker = _ranker(estimator, target, roles, bool(verdicts), folds)
-    read = read_training_data(data, target, roles, options, tables_in(append), verdicts)
+    read = read_training_data(
+        data, target, roles, options, tables_in(append), verdicts, lists
+    )
     directions = getattr(_inner(ranker), "monotonic_cst", None)
     directed = list(directions) if isinstance(directions, Mapping) else []
     read = screened(read, target, roles, directed)
@@ -140,13 +153,13 @@ def fit(
         *(f for f in own if f not in read.findings),
     ]
     notes = {
-        "target": asdict(target),
+        "target": {k: v for k, v in asdict(target).items() if v is not None},
         "ids": read.ids,
         "likely_ids": ([target.bag] if target.bag else []) + read.likely_ids,
         "reviewed": roles.reviewed,
         "flagged": roles.flagged,
         "group": roles.group,
-        "header": list(read.parts[0][0].names),
+        "header": [name for name in read.parts[0][0].names if name != LISTED],
     }
     setattr(ranker, TABLE_NOTES, notes)
     return Result(
@@ -159,6 +172,7 @@ def fit(
         read.rounds,
         ranker.findings_,
         _contents=partial(_contents, model, read, target),
+        _candidates=partial(candidates_of, model, read, target),
         _sources=[f"File: {table.source}" for table, _ in read.parts],
     )
 

@@ -11,6 +11,7 @@ from .._core.types import Array
 from .._files import Chunk, FeatureReader, FileOptions, Table, as_text, note
 from .._labels import NEGATIVE, SET_NAMES, UNLABELED, show_values
 from .._tables import MISSING, NUMBER, Faults, loose_key, value_key
+from ._id_lists import LISTED
 
 _YES_AND_NO = dict.fromkeys(["1", "y", "x"], "yes") | dict.fromkeys(["0", "n"], "")
 
@@ -41,6 +42,8 @@ class LabelColumns:
         Whether all other labels rank low.
     each : bool, default=False
         In place of `positive`: rank every class.
+    positives, negatives : str, path-like or data frame, default=None
+        In place of a column of labels: a list of the ids of such rows.
     """
 
     label: str | None = None
@@ -53,10 +56,36 @@ class LabelColumns:
     order: Sequence[str] = ()
     negative_rest: bool = False
     each: bool = False
+    positives: Any = None
+    negatives: Any = None
 
     def __post_init__(self) -> None:
         for name in *SET_NAMES.values(), "order":
             object.__setattr__(self, name, listed(getattr(self, name)))
+
+
+def without_lists(given: LabelColumns | None) -> tuple[LabelColumns, dict[str, Any]]:
+    """The labels as a column that `with_listed_labels` will add, and its lists."""
+    given = given or LabelColumns()
+    lists = {"positive": given.positives, "negative": given.negatives}
+    rest = replace(given, positives=None, negatives=None)
+    if given.positives is None and given.negatives is None:
+        return rest, {}
+    if rest != LabelColumns() or given.positives is None:
+        raise ValueError(
+            "--positives, with any --negatives, takes the place of --label and its "
+            "flags. Give one or the other."
+        )
+    return LabelColumns(LISTED, positive=["positive"], negative=["negative"]), lists
+
+
+def require_lists(target: LabelColumns, lists: dict[str, Any], model: str) -> None:
+    if target.label == LISTED and not lists:
+        raise ValueError(
+            f"{model} was fitted on a list of ids, which it does not keep. Pass that "
+            "with --positives; or to review a table with no known rows, pass "
+            "--no-label."
+        )
 
 
 def overruled(known: LabelColumns, given: LabelColumns | None) -> LabelColumns:
@@ -84,7 +113,7 @@ def of_class(target: LabelColumns, name: str) -> LabelColumns:
     return replace(target, positive=[name], negative_rest=True, each=False)
 
 
-def check_label_columns(target: LabelColumns, has_rules: bool = False) -> None:
+def check_label_columns(target: LabelColumns, may_lack_labels: bool = False) -> None:
     has_meanings = target.positive or target.negative or target.negative_rest
     if target.each and (has_meanings or target.bag or target.set):
         raise ValueError(
@@ -96,10 +125,16 @@ def check_label_columns(target: LabelColumns, has_rules: bool = False) -> None:
             "Say which label is to rank highest: --label COLUMN --positive VALUE. "
             "Or rank every class with --each."
         )
-    if target.set is None and not target.label and (has_meanings or not has_rules):
+    if (
+        target.set is None
+        and not target.label
+        and (has_meanings or not may_lack_labels)
+    ):
         raise ValueError(
-            "Say where the labels are: --label COLUMN --positive VALUE; or with no "
-            "labels, --rule COLUMN for rules' votes or --set COLUMN for sets."
+            "Say where the labels are: --label COLUMN --positive VALUE, or --positives "
+            "FILE; or with no labels, --rule COLUMN for rules' votes or --set COLUMN "
+            "for sets. With none of these, --novelty ranks the rows by how unusual "
+            "they are; check the top with 'review', and fit again with --verdicts."
         )
     labels = (
         target.label,

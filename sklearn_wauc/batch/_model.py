@@ -258,6 +258,15 @@ class AppliedModel:
         ends = np.cumsum([*map(len, scores)])[:-1]
         return list(zip(chunks, features, np.split(found, ends), strict=True))
 
+    def held_out_scores(self, X: Any) -> Array | None:
+        """Of the table of training, as `scored` gives them; ``None`` if it has none."""
+        known = self._training
+        found = known and held_out_scores_of(known, self.encoder, self.as_input(X))
+        if found is None or np.isnan(found).all():
+            return None
+        found = found - getattr(self.ranker, "threshold_", 0.0)
+        return np.where(np.isnan(found), self.decision_function(X), found)
+
     def _scored(
         self, table: Table, options: FileOptions
     ) -> Iterator[tuple[Chunk, Any, Array]]:

@@ -54,6 +54,32 @@ class Result:
     _sources: Sequence[str] = field(repr=False)
     #: The arguments of a ROC curve, if there is one ranking.
     _curve: dict[str, Any] | None = field(default=None, repr=False)
+    _candidates: Callable[[int | None, int], Any] | None = field(
+        default=None, repr=False
+    )
+
+    def candidates(self, *, n_resamples: int | None = None, top: int = 100) -> Any:
+        """Rank the rows of :func:`fit` by held-out scores, as ``--candidates`` does.
+
+        Parameters
+        ----------
+        n_resamples : int, default=None
+            With it, add :func:`~sklearn_wauc.inspection.rank_intervals` from so many
+            refits.
+        top : int, default=100
+            For those, the length of the list that each row has a chance of being in.
+
+        Returns
+        -------
+        pyarrow.Table
+            The ids, ``rank`` among all rows, the rank of a ``candidate`` among the
+            unlabeled ones, the label if it is ``known``, and ``score``.
+        """
+        if self._candidates is None:
+            raise ValueError(
+                "--candidates is for a fit to a table. For a log, use 'score'."
+            )
+        return self._candidates(n_resamples, top)
 
     def report(self, warnings: Sequence[str] = ()) -> Report:
         """Make the page of ``--report``.

@@ -20,8 +20,16 @@ from .._files import (
 from .._tables import name_key, value_key, with_settings
 from ..review import ReviewPlan, plan_review
 from ._events import EventLog
+from ._id_lists import with_listed_labels
 from ._known_labels import label_columns_in
-from ._label_columns import LabelColumns, listed, read_target
+from ._label_columns import (
+    LabelColumns,
+    listed,
+    overruled,
+    read_target,
+    require_lists,
+    without_lists,
+)
 from ._model import AppliedModel
 from ._output_columns import (
     as_written,
@@ -116,7 +124,13 @@ def review(
     with open_table(
         data, options, wanted, headers=applied.headers, is_one_of_several=bool(verdicts)
     ) as table:
+        labels, lists = without_lists(labels)
+        table = with_listed_labels(
+            table, lists, applied.ids_in(table.names, id), options
+        )
         rows = table.whole()
+    if not no_label:
+        require_lists(overruled(applied.target, labels), lists, applied.name)
     X, scores = applied.scored_whole(table, rows, options)
     target, y = applied.target, np.zeros(len(scores), dtype=int)
     if not no_label:

@@ -40,6 +40,7 @@ from .._tables import (
     refuse_short_dates,
 )
 from .._utils.findings import Finding
+from ._id_lists import with_listed_labels
 from ._label_columns import (
     LabelColumns,
     listed,
@@ -184,9 +185,12 @@ def read_training_data(
     options: FileOptions,
     append: Sequence[Any] = (),
     verdicts: Sequence[Any] = (),
+    lists: dict[str, Any] | None = None,
 ) -> TrainingData:
-    if append and (target.bag or target.set):
-        raise ValueError("--append is for labels on rows. Join the files first.")
+    if append and (target.bag or target.set or lists):
+        raise ValueError(
+            "--append is for a column of labels on rows. Join the files first."
+        )
     named = [name for flag in _FLAGS.values() for name in getattr(roles, flag)]
     with open_table(
         data,
@@ -194,6 +198,7 @@ def read_training_data(
         named_columns(target) + named,
         is_one_of_several=bool(append or verdicts),
     ) as table:
+        table = with_listed_labels(table, lists or {}, roles.id, options)
         given = _given_kinds(table, target, roles)
         parts = [_whole(table)]
     patterns = _date_patterns(*parts[0], given, roles.date_format)

@@ -153,6 +153,9 @@ def _add_labels(group: Any) -> None:
     group.add_argument("--label", metavar="COLUMN", help="the column of labels")
     _repeated(group, "--positive", "VALUE", "a label to rank high; repeat for several")
     _repeated(group, "--negative", "VALUE", "a label to rank low, if there is one")
+    for kind in "positives", "negatives":
+        text = f"in place of --label: the ids of the known {kind}"
+        group.add_argument(f"--{kind}", metavar="FILE", help=text)
 
 
 def _add_origins(command: argparse.ArgumentParser) -> Any:
@@ -197,6 +200,30 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
         "--out", metavar="MODEL", required=True, help="the model file to write"
     )
     _add_report(first)
+    group = command.add_argument_group("the table's own rows as a ranked list")
+    group.add_argument(
+        "--candidates", metavar="FILE", help="write them, by held-out scores"
+    )
+    group.add_argument(
+        "--rank-intervals",
+        type=_count,
+        nargs="?",
+        const=20,
+        metavar="N",
+        help="add each row's range of ranks over N refits (default 20)",
+    )
+    group.add_argument(
+        "--top",
+        type=_count,
+        default=100,
+        metavar="K",
+        help="and its chance of being in the top K",
+    )
+    group.add_argument(
+        "--novelty",
+        action="store_true",
+        help="with no labels: rank by how unusual a row is",
+    )
     group = _add_origins(command)
     group.add_argument(
         "--time",

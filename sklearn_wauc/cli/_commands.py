@@ -21,6 +21,12 @@ def fit(flags: Namespace) -> None:
     inputs = *_inputs(flags), *flags.append
     batch.check_output(flags.out, *inputs)
     _check_output(flags, "report", [".html", ".htm"], *inputs)
+    if flags.rank_intervals and not flags.candidates:
+        raise ValueError(
+            "--rank-intervals adds columns to --candidates FILE. Give both."
+        )
+    if flags.candidates:
+        batch.check_output(flags.candidates, *inputs, flags.out)
     result = batch.fit(
         flags.data,
         _record(batch.LabelColumns, flags),
@@ -37,6 +43,10 @@ def fit(flags: Namespace) -> None:
     ranker = result.model[-1] if hasattr(result.model, "steps") else result.model
     print(*fit_lines(result, ranker, flags.folds != 1), sep="\n")
     print(f"Saved {type(ranker).__name__} to {flags.out}")
+    if flags.candidates:
+        listed = result.candidates(n_resamples=flags.rank_intervals, top=flags.top)
+        batch.write(listed, flags.candidates)
+        print(f"Wrote {len(listed):,} ranked rows to {flags.candidates}")
 
 
 def score(flags: Namespace) -> None:
@@ -141,7 +151,7 @@ def audit(flags: Namespace) -> None:
 
 def _inputs(flags: Namespace) -> list[str]:
     """The files that no output may replace."""
-    names = "data", "model", "background", "cases", "entities"
+    names = "data", "model", "background", "cases", "entities", "positives", "negatives"
     given = [getattr(flags, name, None) for name in names]
     return [*filter(None, given), *getattr(flags, "verdicts", ())]
 

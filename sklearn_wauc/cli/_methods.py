@@ -19,6 +19,12 @@ def estimator_for(flags: Namespace) -> Any:
         ranker = estimator.estimator = getattr(package, default)()
     if "random_state" in ranker.get_params():
         ranker.set_params(random_state=flags.seed)
+    if flags.novelty:
+        if name != "AutoAUC":
+            raise ValueError(
+                "--novelty is for AutoAUC. Leave out --method, --bag and --set."
+            )
+        ranker.set_params(members=["novelty"])
     if directions := _directions(flags):
         if "monotonic_cst" not in ranker.get_params():
             raise ValueError(
