@@ -34,24 +34,27 @@ _MEMBERS = {"kernel": joint_kernel, "forest": joint_forest}
 _MESSAGE = (
     "The rows are taken as finds, of which one place can have several kinds. Each kind "
     "is compared with the places of the other finds, since people looked there too. "
-    "For classes that exclude each other, pass finds=False."
+    "For classes that exclude each other, pass finds=False (--no-finds)."
 )
 
 
 def are_finds(table: Any, outcomes: Outcomes) -> bool:
     """Whether equal rows often have different outcomes, but seldom the same one twice.
 
-    In a table that is merely coarse, equal rows mostly agree.
+    In a table that is merely coarse, equal rows mostly agree, or come by chance.
     """
     rows, kinds = np.nonzero(outcomes.codes > 0)
     if not len(rows) or (not outcomes.are_classes and (outcomes.codes < 0).any()):
         return False
-    places = equal_rows(table)[rows]
+    keys, chance = equal_rows(table)
+    places, by_chance = keys[rows], chance * len(rows) ** 2 / 2
     n_pairs = len(np.unique(np.c_[places, kinds], axis=0))
     # One row of a matrix may have several outcomes without any place being shared.
     n_further = min(n_pairs, len(np.unique(rows))) - len(np.unique(places))
     n_repeats = len(rows) - n_pairs
-    return n_further >= max(_SHARED_PLACES * len(rows), _FEWEST_SHARED, 2 * n_repeats)
+    return n_further >= max(
+        _SHARED_PLACES * len(rows), _FEWEST_SHARED, 2 * n_repeats, 20 * by_chance
+    )
 
 
 def fit_finds(

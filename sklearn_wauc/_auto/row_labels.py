@@ -1,11 +1,11 @@
 """The training labels of rows, for which rules of thumb may stand in."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._core.data import join, semi_supervised_terms
+from .._core.data import semi_supervised_terms
 from .._core.protocols import Comparison
 from .._core.weak import VotedRows
 from .._labels import (
@@ -14,10 +14,12 @@ from .._labels import (
     UNLABELED,
     Labels,
     check_same_length,
+    has_only_verdicts,
     read_labels,
     read_marked_labels,
     weighed_verdicts,
     with_marks,
+    without_picked_auc,
 )
 from .rules import RuleVotes
 
@@ -25,11 +27,6 @@ _AUDIT = "Check some random rows (review with the goal 'measure') to learn the A
 _NO_LABELS = (
     "There are no labels, so there is no AUC. Agreement with the rules says only that "
     f"the table can tell where they vote, and not that they are right. {_AUDIT}"
-)
-_ONLY_PICKED_VERDICTS = (
-    "The only labels are verdicts on rows that a score picked, or too few random ones "
-    "of either kind, so there is no AUC, and a backwards rule would not be found. "
-    f"{_AUDIT}"
 )
 
 
@@ -61,16 +58,19 @@ def read_row_labels(
             "(review.plan_review), and fit again with the verdicts."
         )
     if votes is None:
-        return read_marked_labels(y, sample_weight, reviewed, flagged)
+        labels = read_marked_labels(y, sample_weight, reviewed, flagged)
+        if POSITIVE not in labels.codes and has_only_verdicts(labels):
+            raise ValueError(
+                "The review found no positive, and none was known, so there is nothing "
+                "to learn. Keep the first model, and check further rows."
+            )
+        return without_picked_auc(labels)
     if y is not None:
         labels = read_labels(y, sample_weight)
         check_same_length("X", len(votes.votes), labels.n_rows)
     if y is None or labels.values.tolist() == [UNLABELED]:
         return _labels_from(votes)
-    labels = with_marks(labels, reviewed, flagged)
-    if _has_only_verdicts(labels) and not labels.compared().is_audited:
-        return replace(labels, no_auc_reason=_ONLY_PICKED_VERDICTS)
-    return labels
+    return without_picked_auc(with_marks(labels, reviewed, flagged))
 
 
 def _labels_from(votes: RuleVotes) -> LabelsFromRules:
@@ -90,19 +90,12 @@ def _labels_from(votes: RuleVotes) -> LabelsFromRules:
     )
 
 
-def _has_only_verdicts(labeled: Labels) -> bool:
-    if labeled.verdicts is None or labeled.looks_picked:
-        return False
-    reviewed = join(labeled.verdicts).rows
-    return bool(np.isin(np.flatnonzero(labeled.row_codes), reviewed).all())
-
-
 def labels_that_judge_rules(labeled: Labels, learnt: Comparison) -> Comparison | None:
     """The labels that may judge the rules.
 
     Verdicts on the top of the rules' own list may not: there the rules look useless.
     """
-    if not _has_only_verdicts(labeled):
+    if not has_only_verdicts(labeled):
         return learnt
     verdicts = weighed_verdicts(labeled) or []
     if labeled.chances is None or not all(verdicts):

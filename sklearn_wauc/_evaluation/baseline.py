@@ -37,9 +37,11 @@ def with_baseline(
         scores = max(pooled, key=labels.compared().auc)
     if evaluation.periods is not None:
         return replace(evaluation, baseline=figure_of(labels, scores, True)[0])
+    if np.isnan((baseline := figure_of(labels, scores)[0]).estimate):
+        return evaluation
     return replace(
         evaluation,
-        baseline=figure_of(labels, scores)[0],
+        baseline=baseline,
         difference=difference_or_nan(labels.compared(), evaluation.scores, scores),
     )
 

@@ -72,14 +72,15 @@ def _sum_of_keys(columns: list[tuple[int, Column]]) -> Array:
     return sum(keys, start=next(keys))
 
 
-def equal_rows(X: Any) -> Array:
-    """One number for the rows that are equal in all but their ids."""
+def equal_rows(X: Any) -> tuple[Array, float]:
+    """One number for the rows that are equal but for ids, and the chance of that."""
     every = list(enumerate(columns_of_table(X) or ()))
     columns = [
         (k, column) for k, column in every if not _is_different_in_every_row(column)
     ]
     keys = _sum_of_keys(columns) if columns else _row_keys(X)
-    return np.arange(X.shape[0]) if keys is None else keys
+    chance = np.prod([chance_of_a_match(column.codes) for _, column in columns])
+    return np.arange(X.shape[0]) if keys is None else keys, float(chance)
 
 
 def near_copies(X: Any) -> Array | None:

@@ -21,8 +21,9 @@ from .periods import Times
 from .picked import PickedLabels, looks_picked, refuse_picked, refuse_picked_stream
 from .picked import scores_show_review, screen_labels
 from .record import AnyLabels, Labels
-from .reviewed import before_review, check_reviewed, drawn_verdicts, prior_after_review
-from .reviewed import prior_before_review, weighed_verdicts
+from .reviewed import before_review, check_reviewed, drawn_verdicts, has_only_verdicts
+from .reviewed import prior_after_review, prior_before_review, weighed_verdicts
+from .reviewed import without_picked_auc
 from .rows import earlier_codes, read_labels, read_marked_labels, with_marks
 from .scoring import as_fitted, check_test_labels, labels_to_score, last_step
 from .scoring import prior_for, read_test_labels, summary_of

@@ -149,3 +149,24 @@ def prior_after_review(labeled: Labels, shares: Any) -> Array:
     """The reverse of `prior_before_review`."""
     checked, confirmed = _review_shares(labeled)
     return np.clip(np.subtract(shares, confirmed) / (1 - checked), 0, 1)
+
+
+def has_only_verdicts(labeled: Labels) -> bool:
+    if labeled.verdicts is None or labeled.looks_picked:
+        return False
+    reviewed = join(labeled.verdicts).rows
+    return bool(np.isin(np.flatnonzero(labeled.row_codes), reviewed).all())
+
+
+def without_picked_auc(labeled: AnyLabels) -> AnyLabels:
+    """Rows that a score picked, and nothing else, would only confirm that score."""
+    is_picked = has_only_verdicts(labeled) and UNLABELED in labeled.codes
+    if not is_picked or labeled.compared().is_audited:
+        return labeled
+    reason = (
+        "The only labels are verdicts on rows that a score picked, or too few random "
+        "ones of either kind, so there is no AUC, and a backwards rule would not be "
+        "found. Check some random rows (review with the goal 'measure') to learn the "
+        "AUC."
+    )
+    return replace(labeled, no_auc_reason=reason)

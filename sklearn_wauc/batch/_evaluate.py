@@ -23,7 +23,7 @@ from .._labels import (
     with_flags,
 )
 from .._reports import ReportContents, doubt_of_new_rows
-from ._classes import evaluate_classes
+from ._classes import evaluate_classes, held_out_of_classes
 from ._events import EventLog
 from ._id_lists import with_listed_labels
 from ._label_columns import (
@@ -131,7 +131,9 @@ def evaluate(
             )
         return labels
 
-    if target.each:
+    if target.each and applied.is_training and applied.model.finds_:
+        evaluation, classes = held_out_of_classes(applied.model, y)
+    elif target.each:
         evaluation, classes = evaluate_classes(applied.model, y, scores, labels_of)
     else:
         read = labels_of(y)
@@ -177,6 +179,7 @@ def _as_in_fitting(applied: AppliedModel, evaluation: Evaluation) -> Evaluation:
     """Only the fit knew its open rows, its picked labels and its forecast."""
     ranker = getattr(applied.ranker, "estimator_", applied.ranker)
     is_plain = getattr(ranker, "periods_", None) is None and not ranker.findings_
+    is_plain &= getattr(ranker, "held_out_interval_", [0])[-1] < 1  # or labels are few
     if is_plain or not hasattr(ranker, "held_out_interval_"):
         return evaluation
     auc = Interval(ranker.held_out_auc_, *ranker.held_out_interval_)

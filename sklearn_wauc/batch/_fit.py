@@ -136,7 +136,7 @@ def fit(
     read = screened(read, target, roles, directed)
     # The user's words say what each label means, so the codes cannot be swapped.
     with warnings.catch_warnings(action="ignore", category=LabelConventionWarning):
-        model = _fitted(ranker, read, target, embedder)
+        model = _fitted(ranker, read, target, embedder, roles.finds)
     encoder, classes = encoder_of(model), list[dict[str, Any]]()
     if target.each:
         evaluation, classes = held_out_of_classes(model, read.y)
@@ -155,6 +155,9 @@ def fit(
     notes = {
         "target": {k: v for k, v in asdict(target).items() if v is not None},
         "ids": read.ids,
+        "n_labelled": 0
+        if target.each or read.y.ndim > 1
+        else int(np.count_nonzero(read.y)),
         "likely_ids": ([target.bag] if target.bag else []) + read.likely_ids,
         "reviewed": roles.reviewed,
         "flagged": roles.flagged,
@@ -200,6 +203,10 @@ def _ranker(
         raise ValueError(
             "--each needs AutoAUC, whose classes share their encoder and folds."
         )
+    if roles.finds is not None and not target.each:
+        raise ValueError(
+            "--finds and --no-finds are for --each. Give both, or neither."
+        )
     if target.each and roles.known_at:
         raise ValueError("--known-at is for one outcome. Name it with --positive.")
     if target.each and has_verdicts:
@@ -232,7 +239,11 @@ def _takes_tables(ranker: Any) -> bool:
 
 
 def _fitted(
-    ranker: Any, read: TrainingData, target: LabelColumns, embedder: Any
+    ranker: Any,
+    read: TrainingData,
+    target: LabelColumns,
+    embedder: Any,
+    finds: bool | None,
 ) -> Any:
     """A ranker that takes raw tables is given the encoder, and any other follows it."""
     inner, marks = _inner(ranker), dict(read.marks)
@@ -246,7 +257,11 @@ def _fitted(
         inner.set_params(
             encoder=encoder, **{"rules": list(read.votes)} if read.votes else {}
         )
-        model = OneVsRestAUC(ranker) if target.each else ranker
+        model = (
+            OneVsRestAUC(ranker, finds="auto" if finds is None else finds)
+            if target.each
+            else ranker
+        )
         model.fit(read.with_votes, read.y, **marks)
     else:
         if target.bag and "time" not in marks:

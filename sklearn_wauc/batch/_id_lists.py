@@ -8,12 +8,21 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.types import Array
-from .._files import Chunk, FileOptions, Table, column_at, note, open_table
+from .._files import (
+    Chunk,
+    FileOptions,
+    Table,
+    column_at,
+    is_frame_index,
+    note,
+    open_table,
+)
 from .._labels import show_values
 from .._tables import CategoryIndex, from_objects
 
 #: The column of labels that the lists add to a table.
 LISTED = "listed as"
+_OPPOSITES = ("positive", "negative"), ("yes", "no"), ("true", "false")
 
 
 @dataclass(frozen=True)
@@ -30,12 +39,19 @@ def _read(data: Any, meaning: str, id: str, options: FileOptions) -> _IdList:
     """The column of that name, or else the only one."""
     options = replace(options, sheet=None, no_header=False)
     with open_table(data, options, [id], is_one_of_several=True) as table:
-        is_bare = len(table.names) == 1 and not table.has(id)
-        position, texts = (
-            0 if is_bare else table.find([id])[0],
-            list(table.names[:is_bare]),
-        )
+        # A frame's index, as R and pandas write it, has no heading.
+        named = [k for k, name in enumerate(table.names) if not is_frame_index(name)]
+        is_bare = len(named) == 1 and not table.has(id)
+        position = named[0] if is_bare else table.find([id])[0]
+        may_be_an_id = is_bare and len(table.names) == 1
+        texts = [table.names[position]] * may_be_an_id
+        if texts == ["0"]:
+            raise ValueError(
+                f"{table.source} begins with 0, which may be an id or the heading that "
+                f"pandas writes. Put the heading {id!r} above the ids."
+            )
         for chunk in table.chunks:
+            _refuse_mixed(table, chunk, position)
             texts += column_at(chunk, position, id).texts_of(
                 np.arange(len(chunk.lines))
             )
@@ -45,7 +61,20 @@ def _read(data: Any, meaning: str, id: str, options: FileOptions) -> _IdList:
         for place, text in zip(keys.keys[1], texts, strict=True)
     }
     found.pop("", None)
-    return _IdList(table.source, meaning, list(found), list(found.values()), is_bare)
+    return _IdList(
+        table.source, meaning, list(found), list(found.values()), may_be_an_id
+    )
+
+
+def _refuse_mixed(table: Table, chunk: Chunk, of_ids: int) -> None:
+    for position, name in enumerate(table.names):
+        words = {*column_at(chunk, position, name).keys[0]}
+        if position != of_ids and any({yes, no} <= words for yes, no in _OPPOSITES):
+            raise ValueError(
+                f"Every id in {table.source} would count alike, though its column "
+                f"{name!r} "
+                "tells them apart. Keep only the ids that are meant."
+            )
 
 
 def with_listed_labels(

@@ -140,6 +140,17 @@ def review(
     y = with_verdicts_of(
         y, verdicts, [(table, rows)], applied.schema, options, target.positive
     )[0]
+    n_known = applied.notes.get("n_labelled", 0) * (target.set is None and not no_label)
+    if (
+        applied.is_training
+        and np.count_nonzero(y) < n_known
+        and target == applied.target
+    ):
+        raise ValueError(
+            f"{applied.name} was fitted with {n_known:,} labels on this table, but "
+            f"only {np.count_nonzero(y):,} are given here, so known rows would be "
+            "listed. Pass the same --verdicts and --negatives."
+        )
     if y.all():
         raise ValueError(
             f"Every row of {table.source} has a label, so none is left to review."

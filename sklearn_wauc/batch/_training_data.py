@@ -102,6 +102,8 @@ class ColumnRoles:
         The columns for the arguments of :meth:`AutoAUC.fit <sklearn_wauc.AutoAUC.fit>`.
     no_group, no_time : bool, default=False
         Whether to seek no groups in the table, and no date to forecast along.
+    finds : bool, default=None
+        For every class at once: as in :class:`~sklearn_wauc.OneVsRestAUC`.
     """
 
     id: Sequence[str] = ()
@@ -119,6 +121,7 @@ class ColumnRoles:
     reviewed: str | None = None
     no_group: bool = False
     no_time: bool = False
+    finds: bool | None = None
 
     def __post_init__(self) -> None:
         for name in *_FLAGS.values(), "date_format":

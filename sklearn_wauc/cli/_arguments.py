@@ -245,6 +245,11 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
     group.add_argument(
         "--no-time", action="store_true", help="do not forecast along any date"
     )
+    group.add_argument(
+        "--finds",
+        action=argparse.BooleanOptionalAction,
+        help="with --each: whether one place can have several kinds (default: guess)",
+    )
     _repeated(group, "--verdicts", "FILE", "a worklist from 'review', filled in")
     _repeated(group, "--append", "FILE", "more rows, which need no label column")
     _add_log_settings(_add_log(command))

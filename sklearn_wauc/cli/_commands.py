@@ -25,6 +25,12 @@ def fit(flags: Namespace) -> None:
         raise ValueError(
             "--rank-intervals adds columns to --candidates FILE. Give both."
         )
+    if flags.candidates and (flags.each or flags.bag or flags.set or flags.entity):
+        raise ValueError(
+            "--candidates is for one outcome of a table's rows. Use 'score'."
+        )
+    if flags.rank_intervals and flags.novelty:
+        raise ValueError("--rank-intervals needs labels. Leave it out with --novelty.")
     if flags.candidates:
         batch.check_output(flags.candidates, *inputs, flags.out)
     result = batch.fit(

@@ -19,6 +19,7 @@ from .._base import (
     seeded_generator,
 )
 from .._core.types import Array
+from .._estimators.one_vs_rest import OneVsRestAUC
 from .._labels import check_share, number_groups
 from .._utils.alignment import pairs_rows
 from ..model_selection import evaluate_fit
@@ -107,6 +108,10 @@ def rank_intervals(
         (1 - check_share(confidence, "confidence")) / 2,
         seeded_generator(random_state),
     )
+    if isinstance(final_step(estimator), OneVsRestAUC):
+        raise ValueError(
+            "rank_intervals is for one outcome. Pass its ranker and its labels."
+        )
     labels = labels_for(
         estimator, y, fit_params.pop("sample_weight", None)
     ).require_two()
@@ -128,7 +133,7 @@ def rank_intervals(
         # A fit to all rows gives the same warnings once.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             scores = _held_out(model.fit(X, y, **params_for(model, marks)), X, y, marks)
-        ranks.append(np.argsort(-scores, kind="stable").argsort() + 1)
+        ranks.append(np.lexsort([random.random(len(scores)), -scores]).argsort() + 1)
     median = np.quantile(ranks, 0.5, axis=0, method="nearest")
     low = np.quantile(ranks, tail, axis=0, method="lower")
     high = np.quantile(ranks, 1 - tail, axis=0, method="higher")

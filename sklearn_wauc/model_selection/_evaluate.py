@@ -20,7 +20,7 @@ from .._evaluation import (
     with_baseline,
 )
 from .._folds import Refits, as_trained, own_held_out
-from .._labels import refuse_other_labels
+from .._labels import refuse_other_labels, without_picked_auc
 from .._tables import TableEncoder, along, dates_in, with_time
 from .._utils.alignment import pairs_rows
 
@@ -89,7 +89,7 @@ def evaluate_fit(
     if needs_no_labels and np.isnan(ranker.held_out_auc_):
         scores, basis = ranker.held_out_scores_, ranker.held_out_basis_
         return Evaluation(NO_FIGURE, "", basis, scores, verdict_auc=ranker.verdict_auc_)
-    given = labels_for(ranker, y, **marks)
+    given = without_picked_auc(labels_for(ranker, y, **marks))
     labels, time = as_trained(ranker, given), None if time is False else time
     if held_out := own_held_out(ranker, labels):
         for name in (f["column"] for f in ranker.findings_ if f["kind"] == "drift"):

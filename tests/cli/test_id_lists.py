@@ -43,6 +43,8 @@ def test_lists_that_cannot_be_meant_are_refused(cli, known):
         "--id"
         in cli("fit", "genes.csv", "--out", "m", "--positives", "known.txt").error
     )
+    Path("mixed.csv").write_text("gene,ok\nG1,yes\nG2,no\n")
+    assert "tells them apart" in cli(*FIT, "--positives", "mixed.csv").error
     assert "--novelty" in cli(*FIT).error
 
 
@@ -84,5 +86,6 @@ def test_from_no_labels_to_a_first_model(cli):
     worklist.assign(verdict=np.where(is_high, "yes", "no")).to_csv("w.csv", index=False)
     run = cli(*FIT, "--verdicts", "w.csv")
     assert f"{is_high.sum()} of 30 positive" in run.out, run.err
+    assert "same --verdicts" in cli("review", "m", "genes.csv").err
     scores = cli("score", "m", "genes.csv").scores
     assert np.corrcoef(scores, pd.read_csv("genes.csv")["a"])[0, 1] > 0.4

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc import WSAUC, AutoAUC, OneVsRestAUC
+from sklearn_wauc._auto import are_finds
+from sklearn_wauc._labels import read_outcomes
 from sklearn_wauc._members.novelty import _distances
 from sklearn_wauc.inspection import rank_intervals
 from sklearn_wauc.persistence import load_model, save_model
@@ -119,3 +121,23 @@ def test_rank_intervals_narrow_with_more_labels(model):
     assert np.mean(many.high - many.low) < 0.6 * np.mean(few.high - few.low)
     assert many.chance_in_top(60)[X[:, 0].argmax()] == 1
     assert many.chance_in_top(60).sum() == pytest.approx(60)
+
+
+def test_rows_that_are_equal_by_chance_are_no_finds():
+    rng = np.random.default_rng(1)
+    X, y = rng.integers(10, size=(600, 3)), rng.integers(5, size=600)
+    assert not are_finds(X, read_outcomes(y))
+
+
+def test_verdicts_on_the_top_alone_give_no_figure():
+    X = np.random.default_rng(0).normal(size=(500, 5))
+    is_checked, y = np.linalg.norm(X, axis=1) > 3, np.where(np.arange(500) % 5, -1, 1)
+    assert np.isnan(AutoAUC().fit(X, y * is_checked, reviewed=is_checked).held_out_auc_)
+    with pytest.raises(ValueError, match="found no positive"):
+        AutoAUC().fit(X, -1 * is_checked, reviewed=is_checked)
+
+
+def test_tied_rows_have_like_chances():
+    X, y = np.arange(600)[:, None] % 2, (np.arange(600) % 10 == 1) * 1
+    chances = rank_intervals(WSAUC(), X, y, n_resamples=5).chance_in_top(30)
+    assert chances[300:].sum() == pytest.approx(15, abs=5)
