@@ -54,6 +54,7 @@ def every_kind():
     classes = [
         c for c in exported if isinstance(c, type) and issubclass(c, BaseEstimator)
     ]
+    classes.remove(wauc.AutoEventAUC)  # it takes a log, and has tests of its own
     return {cls.__name__: cls() for cls in classes} | {
         "kernel": wauc.WSAUC(kernel="rbf", n_components=8, loss=get_loss("logistic")),
         "rows": wauc.SOLA(algorithm="saddle"),

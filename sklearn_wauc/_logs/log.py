@@ -9,7 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 
 from .._core.types import Array
-from .._labels import Times, show_values
+from .._labels import Times, refuse_lazy, show_values
 from .._tables import (
     DATE,
     CategoryIndex,
@@ -46,6 +46,7 @@ class Source:
     def of(cls, table: Any, name: str) -> Self:
         if isinstance(table, cls):
             return table
+        refuse_lazy(table, name)
         if not hasattr(table, "columns") and np.size(table) == 0:
             raise ValueError(f"{name} is empty.")
         table = (

@@ -81,7 +81,7 @@ def test_probabilities_of_classes_and_of_bags_are_those_of_python(cli):
 
     bags = np.arange(500) // 3
     y = encode_bags(np.bincount(bags, TRUTH > 0)[bags] > 0, bags)
-    model = AutoBagAUC(**QUICK).fit(TABLE, y)
+    model = AutoBagAUC(**QUICK).fit(TABLE, y, time=False)
     save_model(model, "python")
     TABLE.assign(bag=bags).to_csv("data.csv", index=False)
     found = cli(

@@ -129,7 +129,7 @@ def test_new_supervision_works_with_every_curved_member(member):
     assert sum(len({*cases[rows]}) for rows in model.folds_) == 200
 
 
-@pytest.mark.parametrize("name", MEMBERS)
+@pytest.mark.parametrize("name", sorted({*MEMBERS} - {"novelty"}))  # it reads no label
 def test_every_built_in_member_is_a_learner_of_the_views_it_names(name):
     X = np.random.default_rng(0).normal(size=(300, 3))
     panel = Panel(np.sign(X[:, :1]), None)

@@ -97,7 +97,7 @@ def test_held_out_auc_is_honest_when_a_bags_rows_are_alike():
 
 def test_a_bags_score_depends_only_on_its_rows(monkeypatch, tmp_path):
     (table, y, _), (new, new_y, _) = raw_bags(0), raw_bags(1)
-    model, ids = AutoBagAUC(cv=2).fit(table, y), new_y["bag"]
+    model, ids = AutoBagAUC(cv=2).fit(table, y, time=False), new_y["bag"]
     scores = model.bag_decision_function(new, ids)
     labels = new_y.groupby("bag", sort=False)["label"].first()
     assert model.score(new, new_y) == pytest.approx(roc_auc_score(labels, scores))

@@ -133,7 +133,7 @@ def test_two_leaks_do_not_shield_each_other_and_bags_have_leaks_too():
     bags = np.arange(800) // 4
     is_high = np.bincount(bags, TRUTH > 0)[bags] > 0
     X = CLAIMS.assign(closed=np.where(is_high & (np.arange(800) % 4 == 3), 1, np.nan))
-    model = AutoBagAUC(**LINE).fit(X, wauc.encode_bags(is_high, bags))
+    model = AutoBagAUC(**LINE).fit(X, wauc.encode_bags(is_high, bags), time=False)
     assert [f["column"] for f in model.findings_] == ["closed"]
 
 
