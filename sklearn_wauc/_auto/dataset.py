@@ -238,6 +238,9 @@ def _forward_folds(
     )
     rows = drawn[distinct.first]
     folds = forward_folds(labels.periods[rows], units[distinct.first])
+    if labels.open_rows is not None:  # verdicts on them come from the future
+        is_open = np.isin(rows, labels.open_rows)
+        folds = [Fold(train[~is_open[train]], test) for train, test in folds]
     if labels.known_at is None or labels.times is None:
         return folds
     times, known_at = labels.times.values[rows], labels.known_at[rows]

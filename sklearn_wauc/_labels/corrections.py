@@ -71,6 +71,7 @@ def corrected_labels(
     is_text: bool = False,
 ) -> CorrectedLabels:
     """Without ``rank``, the sets are not corrected for how the labels arose."""
+    strata, labeled = _strata(labeled), _with_verdicts_as_labels(labeled)
     sides = unbiased_sides(labeled, rank) if rank else None
     sets: list[RowSet] = sides or labeled.sets
     if rank and sides is None and labeled.given_times is not None:
@@ -85,11 +86,33 @@ def corrected_labels(
         elif not have_joined:
             comparison = with_verdicts(comparison, *labeled.verdicts)
     codes = labeled.codes[0], labeled.codes[-1]
-    corrected = CorrectedLabels(*comparison, _strata(labeled), codes)
+    corrected = CorrectedLabels(*comparison, strata, codes)
     if sides is None or rank is None:
         return corrected
     share = _hedge_share(labeled, sides, rank)
     return replace(corrected, hedge_share=share, is_reweighted=True)
+
+
+def _with_verdicts_as_labels(labeled: Labels) -> Labels:
+    """Where most rows have a label, verdicts are just more labels.
+
+    Picking rows by their columns does not change a row's chance of being positive. A
+    term of their own would favour whatever disagrees with the score that picked them.
+    """
+    given = dict(zip(labeled.codes, labeled.sets, strict=True))
+    unlabeled = given.pop(UNLABELED, RowSet(np.zeros(0, int)))
+    if not labeled.verdicts or len(given) < 2 or labeled.channels is not None:
+        return labeled
+    if len(unlabeled) > sum(map(len, given.values())):
+        return labeled
+    unread = unlabeled[~np.isin(unlabeled.rows, join(labeled.verdicts).rows)]
+    low, high = (
+        rows + more for rows, more in zip(labeled.outer, labeled.verdicts, strict=True)
+    )
+    if not unread:
+        values = labeled.values[[0, -1]]
+        return replace(labeled, values=values, sets=[low, high], verdicts=None)
+    return replace(labeled, sets=[low, unread, high], verdicts=None)
 
 
 def _hedge_share(labeled: Labels, sides: list[RowSet], rank: HeldOutRanker) -> float:

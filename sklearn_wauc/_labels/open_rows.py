@@ -35,8 +35,6 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
     is_open = times.values >= when[end]
     if not _is_mix_changed(negatives, positives, is_open):
         is_open &= labels.row_codes == 0
-    if labels.verdicts:
-        is_open[join(labels.verdicts).rows] = False
     kept = [rows[~is_open[rows.rows]] for rows in labels.sets]
     if not (kept[0] and kept[-1]):
         return labels
@@ -108,8 +106,6 @@ def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyL
     )
     today = max(times.values.max(), known_at[is_dated].max())
     is_open = times.values + usual > today + 1e-3
-    if labels.verdicts:
-        is_open[join(labels.verdicts).rows] = False
     kept = with_open_rows(labels, np.flatnonzero(is_open))
     if len(kept.sets) < 2 or kept.values[-1] != labels.values[-1]:
         raise ValueError(
