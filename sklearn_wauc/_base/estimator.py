@@ -72,6 +72,7 @@ class Estimator(BaseEstimator):
             for name in (
                 TABLE_NOTES,
                 "_score_summary_",
+                "_score_quantiles_",
                 "_training_table_",
             ):  # which any fit outdates
                 self.__dict__.pop(name, None)

@@ -20,7 +20,7 @@ from .._auto import (
 from .._base import BagRanker, shared_docs, with_parameters
 from .._core.types import Array
 from .._core.weak import pool
-from .._evaluation import calibration_of, evaluate
+from .._evaluation import calibration_of, evaluate, percentiles_of
 from .._labels import read_labels_on_bags
 from .._tables import refuse_log_as_bags, with_time
 from .._utils.sklearn_private import StrOptions
@@ -177,3 +177,16 @@ class AutoBagAUC(BagRanker):
         return self._bag_intercept_ + self._bag_blend_.score_table(
             self.encoder_, self._blend_, table, scores, bag_of_row, weights
         )
+
+    @shared_docs
+    def percentile(self, X: Any) -> Array:
+        """Return each row's place among the training rows, as in ``AutoAUC``.
+
+        $rows
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            From 0 to 100.
+        """
+        return percentiles_of(self, self.decision_function(X))

@@ -21,7 +21,7 @@ from .._auto import (
 )
 from .._base import AUTO, SetRanker, shared_docs, warn_unless_ordered, with_parameters
 from .._core.types import Array
-from .._evaluation import HeldOut, summarise_scores
+from .._evaluation import HeldOut, percentiles_of, summarise_scores
 from .._labels import LabelsOnSets, read_labels_on_sets
 from .._tables import with_time
 
@@ -165,6 +165,19 @@ class AutoSetAUC(SetRanker):
             A rising curve of the score, so it never reorders rows.
         """
         return self._curve_.of_both(self.decision_function(X))
+
+    @shared_docs
+    def percentile(self, X: Any) -> Array:
+        """Return each row's place among the training rows, as in ``AutoAUC``.
+
+        $rows
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            From 0 to 100.
+        """
+        return percentiles_of(self, self.decision_function(X))
 
     def _decision(self, X: Any) -> Array:
         return decision_columns([self], X)[:, 0]

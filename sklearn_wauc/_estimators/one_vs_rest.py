@@ -35,6 +35,8 @@ from .._evaluation import (
     basis_of,
     calibration_of,
     figure_of,
+    percentiles_of,
+    score_quantiles,
     summarise_scores,
 )
 from .._labels import (
@@ -304,6 +306,20 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             chances[:, k] = calibration_of(self, unlabeled_prior, k).curve(scores[:, k])
         return chances
 
+    @shared_docs
+    def percentile(self, X: Any) -> Array:
+        """Return each outcome's percentile, as :meth:`AutoAUC.percentile` does for one.
+
+        $rows
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_outcomes)
+            In the order of `classes_`, from 0 to 100.
+        """
+        columns = enumerate(self._scores(X).T)
+        return np.transpose([percentiles_of(self, scores, k) for k, scores in columns])
+
     def _ranker(self) -> Any:
         return AutoAUC() if self.estimator is None else self.estimator
 
@@ -381,6 +397,9 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             fit_rivalry(own, outcomes.codes, weights) if may_compete else None
         )
         self.held_out_scores_ = as_rivals(own, self._rivalry_)
+        self._score_quantiles_ = [
+            score_quantiles(s, weights) for s in self.held_out_scores_.T
+        ]
         figures = np.full((len(self.classes_), 3), np.nan)
         self._score_summaries_: list[ScoreSummary | None] = [None] * len(figures)
         bases = []

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.stats import rankdata
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
 from threadpoolctl import threadpool_limits
 
-from .._core.data import Fold, cross_fit, yardsticks_of
+from .._core.data import Fold, cross_fit, join_folds, thin, yardsticks_of
 from .._core.types import Array, Matrix
 from .._core.weak import POOLINGS
 from .._labels import Labels, has_bags
@@ -22,28 +23,65 @@ from .record import Evaluation, figure_of
 
 _TUNING_ROWS, _TUNING_TEXTS, _LONG_ROW = 20_000, 2000, 200
 _PENALTIES = np.array([1, 10, 100, 1000, 0.1])
+_MOST_COLUMNS = 500  # among which the best single one is sought
 _MOST_ROWS = 50_000  # of each side
 
 
 def with_baseline(
-    evaluation: Evaluation, X: Matrix, labels: Labels, folds: Sequence[Fold]
+    evaluation: Evaluation,
+    X: Matrix,
+    labels: Labels,
+    folds: Sequence[Fold],
+    names: Sequence[str],
 ) -> Evaluation:
-    """Add the AUC of logistic regression, fitted in the model's own ``folds``."""
+    """Add logistic regression and the best single column, in the model's own folds."""
     if evaluation.scores is None or np.isnan(evaluation.auc.estimate) or not folds:
         return evaluation
-    scores = _held_out_scores(X, labels, folds)
-    if has_bags(labels):
+    is_forecast = evaluation.periods is not None
+
+    def of_cases(scores: Array) -> Array:
+        if not has_bags(labels):
+            return scores
         pooled = (labels.pooled(scores, pooling) for pooling in POOLINGS)
-        scores = max(pooled, key=labels.compared().auc)
-    if evaluation.periods is not None:
-        return replace(evaluation, baseline=figure_of(labels, scores, True)[0])
-    if np.isnan((baseline := figure_of(labels, scores)[0]).estimate):
+        return max(pooled, key=labels.compared().auc)
+
+    best, ranks = _best_column(X, labels, folds)
+    scores = of_cases(_held_out_scores(X, labels, folds))
+    if np.isnan((baseline := figure_of(labels, scores, is_forecast)[0]).estimate):
         return evaluation
+    difference = None
+    if not is_forecast:
+        difference = difference_or_nan(labels.compared(), evaluation.scores, scores)
     return replace(
         evaluation,
         baseline=baseline,
-        difference=difference_or_nan(labels.compared(), evaluation.scores, scores),
+        difference=difference,
+        best_column=names[best],
+        best_column_auc=figure_of(labels, of_cases(ranks), is_forecast)[0],
     )
+
+
+def _best_column(X: Matrix, labels: Labels, folds: Sequence[Fold]) -> tuple[int, Array]:
+    """The one that most folds choose, and each fold's ranks by its own choice."""
+    filled = np.asarray((X != 0).sum(axis=0)).ravel()
+    tried = np.sort(np.argsort(-filled, kind="stable")[:_MOST_COLUMNS])
+    is_trained = [np.isin(np.arange(labels.n_rows), fold.train) for fold in folds]
+    low, high = (thin(rows, at_most=_TUNING_ROWS) for rows in labels.two_sides)
+    ranks = rankdata(_dense(X[(low + high).rows][:, tried]), axis=0)
+    chosen, by_fold = [], []
+    for fold, mask in zip(folds, is_trained, strict=True):
+        lows, highs = (rows.mass * mask[rows.rows] for rows in (low, high))
+        leads = np.r_[-lows / (lows.sum() or 1), highs / (highs.sum() or 1)] @ ranks
+        chosen.append(best := int(abs(leads).argmax()))
+        values = np.sign(leads[best]) * _dense(X[:, [tried[best]]])[fold.test, 0]
+        by_fold.append((rankdata(values) - 0.5) / len(values))
+    return int(tried[np.bincount(chosen).argmax()]), join_folds(
+        by_fold, folds, labels.n_rows
+    )
+
+
+def _dense(X: Matrix) -> Array:
+    return X.toarray() if sparse.issparse(X) else np.asarray(X)
 
 
 def _held_out_scores(X: Matrix, labels: Labels, folds: Sequence[Fold]) -> Array:

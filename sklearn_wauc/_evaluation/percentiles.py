@@ -19,9 +19,19 @@ def score_quantiles(scores: Array, weights: Array | None = None) -> Array | None
     return weighted_quantiles(scores[is_used], weights[is_used], _LEVELS)
 
 
-def percentiles_of(ranker: Any, scores: Array) -> Array:
+def percentiles_of(ranker: Any, scores: Array, outcome: int | None = None) -> Array:
     """From 0 to 100. A score that many training rows share is at their middle."""
-    if (quantiles := getattr(ranker, "_score_quantiles_", None)) is None:
+    if not hasattr(ranker, "_score_quantiles_") and hasattr(ranker, "threshold_"):
+        ranker, scores = ranker.estimator_, scores + ranker.threshold_
+    quantiles: Any = getattr(ranker, "_score_quantiles_", None)
+    if (
+        outcome is not None
+        and quantiles
+        and any(each is not None for each in quantiles)
+    ):
+        # An outcome that had nothing to rank scores 0 everywhere.
+        quantiles = np.zeros(2) if quantiles[outcome] is None else quantiles[outcome]
+    if quantiles is None or isinstance(quantiles, list):
         raise ValueError(
             "This model lacks the held-out scores that percentiles need. Fit an Auto "
             "estimator, or use 'sklearn-wauc fit' without --folds 1."

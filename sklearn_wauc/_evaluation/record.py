@@ -50,6 +50,10 @@ class Evaluation:
         The AUC of tuned logistic regression in the same folds, if that was asked for.
     difference : Interval or None
         Then the model's AUC less that one. A forecast has none.
+    best_column : str or None
+        Then also the single column that most folds found best on their training rows.
+    best_column_auc : Interval or None
+        The AUC of ranking each fold by its own choice.
     """
 
     auc: Interval
@@ -62,6 +66,8 @@ class Evaluation:
     prior: Interval | None = None
     baseline: Interval | None = None
     difference: Interval | None = None
+    best_column: str | None = None
+    best_column_auc: Interval | None = None
     #: For probabilities.
     _summary: ScoreSummary | None = field(default=None, repr=False)
 
@@ -76,12 +82,13 @@ class Evaluation:
         Returns
         -------
         dict of str to Interval
-            The model's AUC, and then any baseline and difference.
+            The model's AUC, and then any baseline, difference and best column.
         """
         every = {
             name: self.auc,
             "logistic regression, tuned": self.baseline,
             "difference": self.difference,
+            f"best column: {self.best_column}": self.best_column_auc,
         }
         return {k: v for k, v in every.items() if v and not np.isnan(v.estimate)}
 

@@ -18,6 +18,7 @@ from .copies import (
     cell_keys,
     chance_of_a_match,
     columns_of_table,
+    equal_rows,
     units_of,
 )
 from .similar_texts import holds_sentences, similar_texts
@@ -38,7 +39,7 @@ class Bar(NamedTuple):
 _OWNER_ID, _OWNER = Bar(4, 0.53), Bar(8, 0.53)
 _WITH_ATTRIBUTES, _ANY_COLUMN = Bar(8, 0.72), Bar(20, 0.88)
 _TEXTS, _TWINS = Bar(8, 0.55), Bar(8, 0.85)  # among all rows, and those with a twin
-_LEAST_Z = 4.0
+_LEAST_Z, _MOST_TWINS = 4.0, 5
 _OVER_NEIGHBOURS = 0.15  # in AUC: what equal numbers tell beyond the next ones
 _MOST_PAIRED, _MOST_JUDGED, _OVER_CHANCE = 5, 3000, 1.5
 
@@ -217,3 +218,15 @@ def _told(groups: Array, sides: Array, bar: Bar, is_ordered: bool = False) -> fl
         if told < auc(np.divide(*beside)[groups], *pair) + _OVER_NEIGHBOURS:
             return 0.0
     return told
+
+
+def copies_and_twins(X: Any) -> Array:
+    """One number for the rows that are near copies, or have nearly the same text."""
+    texts = filter(holds_sentences, columns_of_table(X) or ())
+    keys = np.unique(equal_rows(X)[0], return_inverse=True)[1]
+    links = [units_of(X, np.zeros(X.shape[0], int)), *map(similar_texts, texts)]
+    # Rows that are equal but for their ids, unless that is just a common kind of row.
+    is_kind = np.bincount(keys)[keys] > _MOST_TWINS
+    return linked_units(
+        [*links, np.where(is_kind, len(keys) + np.arange(len(keys)), keys)]
+    )

@@ -10,6 +10,7 @@ from .._core.data import Features
 from .._core.types import Array
 from .._estimators.multi_instance import MultiInstanceAUC
 from .._estimators.one_vs_rest import OneVsRestAUC
+from .._evaluation import score_quantiles
 from .._members import PairTreesFit
 from .blends import blend_of_format_2
 from .encoders import schema_of_format_2, upgrade_format_3
@@ -61,6 +62,9 @@ def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
     if state.get("_seen_") is not None:  # each bag's id, label, size and summed score
         ids, codes, sizes, sums = state["_seen_"]
         state["_seen_"] = sketch_of(np.asarray(ids), codes, sizes, sums)
+    if (scores := state.get("held_out_scores_")) is not None:
+        by_outcome = [score_quantiles(column) for column in np.atleast_2d(scores.T)]
+        state["_score_quantiles_"] = by_outcome if scores.ndim == 2 else by_outcome[0]
     if "classes_" in state:
         state["findings_"] = []
     if "_rivalry_" in state:  # OneVsRestAUC

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest, rankdata
 
+from .._base import TABLE_NOTES
 from .._core.data import RowSet, join
 from .._core.types import Array
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, Labels
@@ -30,6 +31,9 @@ def answer_of(contents: ReportContents) -> list[str]:
     trust = f"{origin} {contents.basis}".strip()
     doubt = "" if contents.is_training else doubt_of_new_rows(contents.ranker, low)
     doubt = doubt and f"Take care: {doubt}"
+    doubt += (
+        "" if contents.is_training else fall_since_fitting(contents.ranker, auc, high)
+    )
     top = ""
     if contents.scores is not None and contents.labeled is not None:
         top = _at_the_top(contents.scores, contents.labeled)
@@ -46,6 +50,20 @@ def doubt_of_new_rows(ranker: Any, low: float) -> str:
         f"the AUC here is clearly above the {held_out:.2f} measured in "
         "fitting. Better labels can do that. So can rows that the model was fitted on, "
         "and then these figures are far too high."
+    )
+
+
+def fall_since_fitting(ranker: Any, auc: float, high: float) -> str:
+    """A sentence, if new rows show an AUC that is clearly below the fit's."""
+    before = getattr(ranker, TABLE_NOTES, {}).get("auc") or getattr(
+        ranker, "held_out_auc_", np.nan
+    )
+    if not (high < before and auc < before - _CLEAR_RISE):
+        return ""
+    return (
+        f"The AUC has fallen from {before:.2f} in fitting to {auc:.2f} here. If the "
+        "labels are of the same kind, the model has gone stale: fit it again on recent "
+        "rows."
     )
 
 

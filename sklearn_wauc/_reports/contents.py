@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.types import Array
-from .._evaluation import Evaluation
+from .._evaluation import Comparison, Evaluation
 from .._labels import Labels
 
 #: A name, an AUC and the ends of its interval.
@@ -34,6 +34,7 @@ class ReportContents:
     name_row: Callable[[int], Sequence[str]] = lambda row: [str(row)]
     warnings: Sequence[str] = ()
     read: Sequence[str] = ()
+    comparison: Comparison | None = None
 
 
 def figures_of(ranker: Any, evaluation: Evaluation) -> dict[str, Any]:

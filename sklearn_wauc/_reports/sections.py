@@ -29,11 +29,17 @@ def page_of(contents: ReportContents) -> Page:
         ]
         if contents.aucs and POSITIVE in labeled.codes:
             finds = picture_of(partial(_draw_finds, scores, labeled.row_codes))
+    compared = contents.comparison
+    beside = [
+        Section(f"Compared: {heading.lower()}", heads, rows)
+        for heading, (heads, *rows) in (compared.tables() if compared else {}).items()
+    ]
     return Page(
         "A fitted ranking" if contents.is_training else "A ranking on labelled rows",
-        list(filter(None, answer_of(contents))),
+        [*filter(None, answer_of(contents)), *([compared.summary] if compared else [])],
         contents.warnings,
-        [table for table in (_aucs(contents), _periods(contents)) if table.rows],
+        [table for table in (_aucs(contents), _periods(contents)) if table.rows]
+        + beside,
         finds,
         _columns(effects) if effects else None,
         [

@@ -10,6 +10,7 @@ from .frames import with_text
 from .identifiers import id_to_show, is_id_name, names_an_owner
 from .kinds import guess_kind, has_pattern
 from .leaks import find_leaks, telling_sizes
+from .lookup import column_given, read_amounts
 from .matching import column_attributes, matched
 from .numbers import COMMA, EXACT_FLOATS, POINT, parse_number, unmarked
 from .parts import CategoryIndex, Part

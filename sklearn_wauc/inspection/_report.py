@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._base import case_scores, encoder_of, labels_for, ranking_scores
 from .._core.types import Array
 from .._estimators.auto_events import AutoEventAUC
-from .._evaluation import Evaluation, evaluate_new_rows, interval_or_nan
+from .._evaluation import Comparison, Evaluation, evaluate_new_rows, interval_or_nan
 from .._folds import as_trained
 from .._labels import (
     POSITIVE,
@@ -47,6 +47,7 @@ def report(
     reviewed: ArrayLike | None = None,
     flagged: ArrayLike | None = None,
     is_training: bool | str = "auto",
+    comparison: Comparison | None = None,
     **tables: Any,
 ) -> Report:
     """Make the page that ``--report`` writes. It needs the extra ``cli``.
@@ -67,6 +68,8 @@ def report(
     is_training : bool or "auto", default="auto"
         Whether X is the training table, so that its held-out scores are used.
         ``"auto"`` says so if the scores of X follow those row by row.
+    comparison : Comparison, default=None
+        From :func:`compare`, to show as a section, such as for the money caught.
     **tables : data frames or a date
         For :class:`~sklearn_wauc.AutoEventAUC`, X is the log and y the outcomes, and
         these are any ``entities``, ``cases`` and ``as_of``, as in its ``score``.
@@ -104,6 +107,7 @@ def report(
         ranker,
         held_out is not None,
         scores if held_out is None else held_out,
+        comparison=comparison,
         **names,
     )
     if np.shape(X)[1:] < (MOST_COLUMNS + 1,):

@@ -56,7 +56,8 @@ def evaluate_fit(
     cv : int, splitter or iterable of splits, default=5
         The folds, for an estimator that has none of its own.
     baseline : bool, default=True
-        Whether to fit tuned logistic regression in the same folds too.
+        Whether to fit tuned logistic regression in the same folds too, and to find the
+        best single column.
 
     Returns
     -------
@@ -113,7 +114,8 @@ def evaluate_fit(
         )
     if not baseline:
         return found
-    return with_baseline(found, _encoded(estimator, X), labels, held_out.folds)
+    encoded, names = _encoded(estimator, X)
+    return with_baseline(found, encoded, labels, held_out.folds, names)
 
 
 def _refitted(estimator: Any, refits: Refits, cv: Any, groups: Any) -> HeldOut:
@@ -126,12 +128,14 @@ def _refitted(estimator: Any, refits: Refits, cv: Any, groups: Any) -> HeldOut:
         return refits.held_out(cv, groups, final)
 
 
-def _encoded(estimator: Any, X: Any) -> Matrix:
-    """X as numbers with no gaps, by the model's own encoder if that is ours."""
+def _encoded(estimator: Any, X: Any) -> tuple[Matrix, list[str]]:
+    """X as numbers with no gaps, and their names; by the model's encoder, if ours."""
     encoder = encoder_of(estimator)
-    if isinstance(encoder, TableEncoder) and hasattr(encoder, "feature_names_in_"):
-        return encoder.transform(X)
     if sparse.issparse(X):
-        return sparse.csr_array(X)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return TableEncoder().fit_transform(X)
+        return sparse.csr_array(X), [f"x{k}" for k in range(X.shape[1])]
+    if not (
+        isinstance(encoder, TableEncoder) and hasattr(encoder, "feature_names_in_")
+    ):
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            encoder = TableEncoder().fit(X)
+    return encoder.transform(X), list(encoder.get_feature_names_out())

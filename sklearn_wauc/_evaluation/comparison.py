@@ -1,0 +1,256 @@
+"""`Comparison`: several rankings of the same rows, overall and in parts."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from .._labels import POSITIVE, ComparedRows, Labels, Times
+from .intervals import difference_or_nan, interval_or_nan
+from .stakes import share_caught
+
+BETTER, WORSE, TOO_CLOSE = "better", "worse", "too close to tell"
+_MOST_PERIODS, _MOST_SUBGROUPS, _BANDS = 12, 20, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """How several rankers do on the same rows. Printing it gives a table.
+
+    Attributes
+    ----------
+    records : list of dict
+        One for each ranker in each part of the rows, ready for a data frame.
+
+        - ``scope`` is "all", "period", "subgroup", or "within subgroups", which
+          compares only rows of one subgroup and pools the results. ``part`` names the
+          period or subgroup, which has ``n_rows`` and ``n_positives``.
+        - ``ranker`` has the ``auc``, with a 95% interval from ``low`` to ``high``.
+        - ``difference`` is the first ranker's AUC less this one's, from
+          ``difference_low`` to ``difference_high``.
+        - ``finds`` are the known positives in the ``top`` rows, or in a period's own.
+          ``alerts`` is a subgroup's share of the top of all rows.
+        - ``money`` is the share of the positives' value that lies in the top, and
+          ``money_by_value`` the same when ranking by probability times value.
+
+        What does not apply, or has too few labels, is NaN.
+    verdicts : dict of str to str
+        For each further ranker, whether the first is "better", "worse" or "too close to
+        tell".
+    summary : str
+        The same as a sentence.
+    compares : str
+        What the AUC compares, such as "positive against negative rows".
+    """
+
+    records: list[dict[str, Any]]
+    verdicts: dict[str, str]
+    summary: str
+    compares: str
+
+    def tables(self) -> dict[str, list[list[str]]]:
+        """Return the figures as text.
+
+        Returns
+        -------
+        dict of str to list
+            Under each heading, a row of column names and then the rows.
+        """
+        headings = {
+            "all": "On all rows",
+            "period": "By period",
+            "subgroup": "By subgroup",
+            "within subgroups": "Within subgroups, pooled",
+        }
+        by_scope = {
+            h: [r for r in self.records if r["scope"] == s] for s, h in headings.items()
+        }
+        return {
+            heading: self._table(records)
+            for heading, records in by_scope.items()
+            if records
+        }
+
+    def _table(self, records: list[dict[str, Any]]) -> list[list[str]]:
+        tops = {record["top"] for record in records}
+        forms = {
+            "": "{part}",
+            "Ranker": "{ranker}",
+            "Positives": "{n_positives:,} of {n_rows:,}",
+            "AUC": "{auc:.3f} ({low:.3f} to {high:.3f})",
+            "The first less this": "{difference:+.3f} ({difference_low:+.3f} to "
+            "{difference_high:+.3f})",
+            f"In top {min(tops):,}" if len(tops) == 1 else "In top 5%": "{finds:.0f}",
+            "Of alerts": "{alerts:.0%}",
+            "Money caught": "{money:.0%}",
+            "Ranked by value": "{money_by_value:.0%}",
+        }
+
+        def cell(form: str, record: dict[str, Any]) -> str:
+            text = form.format(**record)
+            return "" if ":" in form and "nan" in text else text
+
+        columns = [
+            [head, *(cell(form, r) for r in records)] for head, form in forms.items()
+        ]
+        return [
+            list(row) for row in zip(*(c for c in columns if any(c[1:])), strict=True)
+        ]
+
+    def __str__(self) -> str:
+        lines = [f"AUC of {self.compares}, with 95% intervals."]
+        for heading, rows in self.tables().items():
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            lines += [f"{heading}:"]
+            lines += [
+                "  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows
+            ]
+        return "\n".join([*lines, self.summary])
+
+
+def compare_scores(
+    scores: Mapping[str, Array],
+    labels: Labels,
+    top: int | None,
+    periods: Mapping[str, Array],
+    subgroups: Mapping[str, Array],
+    stakes: Array | None = None,
+    priorities: Mapping[str, Array] | None = None,
+) -> Comparison:
+    """The periods and subgroups are masks of the rows."""
+    compared, first = labels.compared(), next(iter(scores.values()))
+    is_positive, everyone = labels.row_codes == POSITIVE, np.ones(labels.n_rows, bool)
+    if labels.verdicts:
+        is_positive[labels.verdicts[1].rows] = True
+    # Ties must not follow the order of the table, which may be that of the labels.
+    luck = np.random.default_rng(0).random(labels.n_rows)
+
+    def ranked(values: Array, rows: Array) -> Array:
+        order = np.lexsort([luck, -values])
+        return order[rows[order]]
+
+    def records(
+        scope: str, part: str, rows: Array, sides: ComparedRows
+    ) -> Iterator[dict[str, Any]]:
+        among = rows if scope == "period" else everyone
+        length = int(min(top or max(among.sum() // 20, 1), among.sum()))
+        for name, values in scores.items():
+            found = interval_or_nan(sides, values)
+            lead = (
+                (np.nan,) * 3
+                if values is first
+                else np.clip(difference_or_nan(sides, first, values), -1, 1)
+            )
+            listed = ranked(values, among)[:length]
+            money = [np.nan] * 2
+            for k, order in enumerate([values, (priorities or {}).get(name)]):
+                if (
+                    stakes is not None
+                    and order is not None
+                    and scope in ("all", "period")
+                ):
+                    money[k] = share_caught(
+                        ranked(order, rows), is_positive & rows, stakes, length
+                    )
+            yield {
+                "scope": scope,
+                "part": part,
+                "ranker": name,
+                "n_rows": int(rows.sum()),
+                "n_positives": int(is_positive[rows].sum()),
+                **dict(zip(("auc", "low", "high"), map(float, found), strict=True)),
+                **dict(
+                    zip(
+                        ("difference", "difference_low", "difference_high"),
+                        map(float, lead),
+                        strict=True,
+                    )
+                ),
+                "top": length,
+                "finds": np.nan
+                if scope == "within subgroups"
+                else int((is_positive & rows)[listed].sum()),
+                "alerts": float(rows[listed].mean()) if scope == "subgroup" else np.nan,
+                "money": money[0],
+                "money_by_value": money[1],
+            }
+
+    found = [*records("all", "", everyone, compared)]
+    for scope, parts in ("period", periods), ("subgroup", subgroups):
+        for part, rows in parts.items():
+            found += records(scope, part, rows, compared.part(rows))
+    if subgroups:
+        strata = np.argmax([*subgroups.values()], axis=0)
+        strata += 0 if compared.strata is None else len(subgroups) * compared.strata
+        found += records(
+            "within subgroups", "", everyone, replace(compared, strata=strata)
+        )
+    overall = found[: len(scores)]
+    verdicts = {record["ranker"]: _verdict(record) for record in overall[1:]}
+    return Comparison(found, verdicts, _summary(overall), compared.what)
+
+
+def _verdict(record: dict[str, Any]) -> str:
+    is_worse = record["difference_high"] < 0
+    return BETTER if record["difference_low"] > 0 else WORSE if is_worse else TOO_CLOSE
+
+
+def _summary(overall: list[dict[str, Any]]) -> str:
+    first, *others = overall
+    forms = {
+        BETTER: "{0} is better than {1}, by {2:.3f}.",
+        WORSE: "{0} is worse than {1}, by {2:.3f}.",
+        TOO_CLOSE: "{0} against {1} is too close to tell.",
+    }
+    sentences = [
+        forms[_verdict(each)].format(
+            first["ranker"], each["ranker"], abs(each["difference"])
+        )
+        for each in others
+    ]
+    return " ".join(sentences) or f"{first['ranker']} has an AUC of {first['auc']:.3f}."
+
+
+def periods_in(times: Times) -> dict[str, Array]:
+    """The times themselves if they are few; else months, or else even shares."""
+    values = times.values
+
+    def shown(value: float) -> str:
+        return str(times.shown(value))[:10] if times.are_dates else f"{value:.15g}"
+
+    months = values.astype("M8[s]").astype("M8[M]") if times.are_dates else values
+    if times.are_dates and 1 < len(np.unique(months)) <= _MOST_PERIODS:
+        return {str(month): months == month for month in np.unique(months)}
+    if len(np.unique(values)) <= _MOST_PERIODS and not times.are_dates:
+        return {shown(value): values == value for value in np.unique(values)}
+    return _bands(values, shown)
+
+
+def subgroups_of(names: Array, numbers: Array | None) -> dict[str, Array]:
+    """By each row's name, with rare ones joined; or for many ``numbers`` by fifths."""
+    distinct, counts = np.unique(names, return_counts=True)
+    if numbers is not None and len(distinct) > _MOST_PERIODS:
+        is_blank = np.isnan(numbers)
+        return _bands(numbers, "{:.4g}".format) | (
+            {"(blank)": is_blank} if is_blank.any() else {}
+        )
+    common = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_SUBGROUPS]])
+    found = {name or "(blank)": names == name for name in common.tolist()}
+    return found | (
+        {"(others)": ~np.isin(names, common)} if len(common) < len(distinct) else {}
+    )
+
+
+def _bands(values: Array, shown: Any) -> dict[str, Array]:
+    edges = np.unique(np.nanquantile(values, np.arange(1, _BANDS) / _BANDS))
+    bands = np.where(np.isnan(values), -1, edges.searchsorted(values))
+    masks, found = (
+        [bands == band for band in np.unique(bands[bands >= 0])],
+        dict[str, Any](),
+    )
+    for rows in masks:
+        name = f"{shown(values[rows].min())} to {shown(values[rows].max())}"
+        found[name] = rows | found.get(name, False)
+    return found

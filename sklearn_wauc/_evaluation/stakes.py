@@ -1,0 +1,54 @@
+"""The money at stake in each row, and the risks to weigh it by."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._core.types import Array
+from .._labels import UNLABELED
+from .probabilities import calibrate, calibration_of
+
+
+def stakes_of(values: Array) -> Array:
+    """A blank is the median. A negative value is nothing, unless all are debits."""
+    known = values[~np.isnan(values)]
+    if not known.any():
+        raise ValueError(
+            "Every value is blank or 0, so no money is at stake. Check it."
+        )
+    sign = 1 if known.max() > 0 else -1
+    return np.where(
+        np.isnan(values), np.median((sign * known).clip(0)), sign * values
+    ).clip(0)
+
+
+def risk_of(
+    ranker: Any, prior: float | str | None, outcome: int | None = None
+) -> tuple[Callable[[Array], Array], bool]:
+    """From scores to chances, and whether those are exact, not just up to a factor."""
+    shift = getattr(ranker, "threshold_", 0.0)
+    owner = (
+        ranker
+        if hasattr(ranker, "_score_summary_")
+        else getattr(ranker, "estimator_", ranker)
+    )
+    summary = getattr(owner, "_score_summary_", None)
+    summary = summary if outcome is None else ranker._score_summaries_[outcome]
+    if summary is None and hasattr(ranker, "_curve_"):
+        return lambda scores: ranker._curve_(scores + shift), not getattr(
+            ranker, "_refusal_", ""
+        )
+    is_known = prior is not None or getattr(summary, "looks_swapped", False)
+    if summary is None or is_known or UNLABELED not in summary.codes:
+        curve, is_exact = calibration_of(owner, prior, outcome).curve, True
+    else:
+        found = calibrate(summary)
+        curve, is_exact = found.curve, len(summary.codes) == 3 and not found.refusal
+    return lambda scores: curve(scores + shift), is_exact
+
+
+def share_caught(order: Array, is_positive: Array, stakes: Array, top: int) -> float:
+    """Of the positives' money, that in the first rows of the order."""
+    lost = stakes * is_positive
+    return float(lost[order[:top]].sum() / lost.sum()) if lost.any() else float("nan")
