@@ -8,7 +8,7 @@ from .._utils.extras import needs_extra
 
 with needs_extra("cli", "Working on files"):
     from .._files import FileOptions
-    from ._audit import audit, audit_report
+    from ._audit import agreement, audit, audit_report
     from ._evaluate import evaluate
     from ._events import EventLog
     from ._fit import fit
@@ -25,6 +25,7 @@ __all__ = [
     "FileOptions",
     "LabelColumns",
     "Result",
+    "agreement",
     "audit",
     "audit_report",
     "check_output",

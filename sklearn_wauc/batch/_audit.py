@@ -9,9 +9,12 @@ import numpy as np
 from .._files import FileOptions, note
 from .._reports import Report, audit_page, rendered
 from ..plotting import AuditDisplay
-from ..review import Audit, ReviewPlan
+from ..review import Agreement, Audit, ReviewPlan
+from ..review import agreement as agreement_of
 from ..review import audit as audit_of_plan
-from ._worklist import read_worklist
+from ._tickets import Ticket
+from ._verdicts import tables_in
+from ._worklist import read_worklists
 
 
 def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
@@ -19,8 +22,9 @@ def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
 
     Parameters
     ----------
-    worklist : str, path-like or data frame
-        From :func:`review` with the goal ``"measure"``, filled in.
+    worklist : str, path-like or data frame, or a list of those
+        From :func:`review` with the goal ``"measure"``, filled in. Where several
+        reviewers checked a row, the first one's verdict counts.
     options : FileOptions, default=None
         How to read the file.
 
@@ -29,9 +33,17 @@ def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
     Audit
         The figures.
     """
-    source, verdicts, *_ = read_worklist(
-        worklist, options or FileOptions(), is_alone=True
+    worklists = read_worklists(
+        tables_in(worklist), options or FileOptions(), are_alone=True
     )
+    source, verdicts = (
+        " and ".join(each.source for each in worklists),
+        dict[Ticket, int](),
+    )
+    for each in worklists:
+        verdicts |= {
+            t: verdicts.get(t) or verdict for t, verdict in each.verdicts.items()
+        }
     tickets = list(verdicts)
     plans = {ticket.plan for ticket in tickets}
     if any(goal != "measure" for goal, *_ in plans):
@@ -55,6 +67,33 @@ def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
     rows, ranks = np.array([(ticket.row, ticket.rank) for ticket in checked]).T
     plan = ReviewPlan(rows, "measure", ranks, np.array(tickets[0].edges), len(rows))
     return audit_of_plan(plan, np.array([verdicts[ticket] > 0 for ticket in checked]))
+
+
+def agreement(
+    worklists: Any, *, options: FileOptions | None = None
+) -> Agreement | None:
+    """Measure how far reviewers agree on the rows that two of them checked.
+
+    Parameters
+    ----------
+    worklists : str, path-like or data frame, or a list of those
+        From :func:`review` with ``reviewers``, filled in.
+    options : FileOptions, default=None
+        How to read the files.
+
+    Returns
+    -------
+    Agreement or None
+        ``None`` if no row has two verdicts.
+    """
+    by_ticket: dict[Ticket, list[int]] = {}
+    for worklist in read_worklists(
+        tables_in(worklists), options or FileOptions(), are_alone=True
+    ):
+        for ticket, verdict in worklist.checked.items():
+            by_ticket.setdefault(ticket, []).append(verdict)
+    pairs = [verdicts[:2] for verdicts in by_ticket.values() if len(verdicts) > 1]
+    return agreement_of(*np.transpose(pairs)) if pairs else None
 
 
 def audit_report(

@@ -22,9 +22,10 @@ from .._labels import (
     was_fitted_on,
     with_flags,
 )
-from .._reports import ReportContents, doubt_of_new_rows
+from .._reports import ReportContents, doubt_of_new_rows, fall_since_fitting
 from ._classes import evaluate_classes, held_out_of_classes
-from ._events import EventLog
+from ._compare import Rivals, compared, rivals_of
+from ._events import EventLog, table_to_compare
 from ._id_lists import with_listed_labels
 from ._label_columns import (
     LabelColumns,
@@ -42,8 +43,10 @@ from ._label_columns import (
     without_lists,
 )
 from ._model import AppliedModel
+from ._output_columns import check_counts
 from ._reasons import Explainer
 from ._result import Result, row_names
+from ._verdicts import tables_in
 
 
 @shared_docs
@@ -56,6 +59,11 @@ def evaluate(
     flagged: str | None = None,
     reviewed: str | None = None,
     group: str | None = None,
+    against: Any = (),
+    by: str | None = None,
+    time: str | None = None,
+    value: str | None = None,
+    top: int | None = None,
     events: EventLog | None = None,
     in_sample: bool = False,
     outcome: str | None = None,
@@ -77,6 +85,12 @@ def evaluate(
     group : str, default=None
         The column whose rows the interval counts as one; by default that of
         :func:`fit`, whether it was given or found.
+    against : model, str or list of those, default=()
+        Other models, their files, or columns of the table, to compare the model with.
+    by, time, value : str, default=None
+        Columns, as in :func:`~sklearn_wauc.inspection.compare`.
+    top : int, default=None
+        Likewise.
     $batch_events
     $batch_options
 
@@ -90,10 +104,31 @@ def evaluate(
         options or FileOptions(),
     )
     labels, lists = without_lists(labels)
-    target, data = (
-        _target(applied, labels),
-        applied.table_in(data, events, options, None),
+    check_counts(top=top)
+    target = _target(applied, labels)
+    rivals = Rivals(
+        *rivals_of(tables_in(against), outcome, in_sample), by, time, value, top
     )
+    if rivals and (target.each or target.bag or target.set):
+        raise ValueError(
+            "--against, --by, --time, --value and --top are for one outcome with "
+            "labels on rows. For a class, name it with --class."
+        )
+    if any(
+        bool(other.of_events) != bool(applied.of_events)
+        for other in rivals.models.values()
+    ):
+        raise ValueError(
+            "A model of an event log can be compared only with another such."
+        )
+    if applied.of_events and rivals:
+        rivals = replace(rivals, time=time or applied.of_events.time)
+        logs = {applied.name: applied.of_events} | {
+            n: m.of_events for n, m in rivals.models.items()
+        }
+        data = table_to_compare(logs, data, events or EventLog(), options, rivals.names)
+    else:
+        data = applied.table_in(data, events, options, None)
     require_lists(target, lists, applied.name)
     wanted = applied.features + named_columns(target)
     with open_table(data, options, wanted, headers=applied.headers) as table:
@@ -107,6 +142,12 @@ def evaluate(
         group = group or next(filter(table.has, applied.group_columns), None)
         marks |= {"groups": group} if group else {}
         names = list(dict.fromkeys([*named_columns(target), *ids, *marks.values()]))
+        # Other models may read any column.
+        names = (
+            list(dict.fromkeys(table.names))
+            if rivals.models
+            else list(dict.fromkeys(names + rivals.names))
+        )
         positions, kept, parts, features = table.find(names), [], [], list[Any]()
         for chunk, X, part in applied.scored(table, options):
             kept.append(chunk.select(positions))
@@ -121,7 +162,7 @@ def evaluate(
     table = replace(table, names=names, chunks=iter(kept), spoilt={})
     rows, scores = table.whole(), np.concatenate(parts)
     y, read, curve = read_target(target, table, rows, options.decimal), None, None
-    classes: list[dict[str, Any]] = []
+    classes, comparison = list[dict[str, Any]](), None
 
     def labels_of(y: Array) -> Labels:
         labels = _labels_of(target, y, marks, table, rows, flagged is not None)
@@ -148,6 +189,13 @@ def evaluate(
         )
         if is_as_fitted and unlabeled_prior is None:
             evaluation = _as_in_fitting(applied, evaluation)
+        if rivals:
+            comparison = compared(applied, scores, rivals, (table, rows), read, options)
+        fall = fall_since_fitting(
+            applied.ranker, evaluation.auc.estimate, evaluation.auc.high
+        )
+        if fall and not applied.is_training:
+            note(fall)
         curve = _curve(read, scores) | {"unlabeled_prior": unlabeled_prior}
         doubt = doubt_of_new_rows(applied.ranker, evaluation.auc.low)
         if doubt and unlabeled_prior is None and not applied.is_training:
@@ -159,6 +207,7 @@ def evaluate(
             False,
             labeled=None if target.bag or target.set else read,
             effects=[] if target.each else Explainer(applied).effects(features[0]),
+            comparison=comparison,
             **row_names([(table, rows)], ids),
         )
 
@@ -169,6 +218,7 @@ def evaluate(
         len(y),
         sizes(target, y),
         [describe(target, y)],
+        comparison=comparison,
         _contents=contents,
         _sources=[f"File: {table.source}", f"Model: {applied.name}"],
         _curve=curve,

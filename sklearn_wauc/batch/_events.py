@@ -14,14 +14,13 @@ from .._logs import (
     Log,
     Source,
     cases_in,
+    rows_to_compare,
     rows_today,
     task_to_judge,
-    texts_of_entities,
+    with_entities,
 )
-from .._tables import TableEncoder, name_key
-from .._utils.warn import warn
-from ._verdicts import Round
-from ._worklist import read_worklist
+from .._tables import TableEncoder
+from ._verdicts import Round, worklists_in
 
 #: The column of labels in the tables made here.
 HAS_CASE = "has a case"
@@ -105,10 +104,7 @@ def table_of_today(
         data, events, model.entity, model.time, options
     )
     log, rows, columns = rows_today(model, source, entities, cases, events.as_of)
-    present = {*map(name_key, [*columns, model.entity, model.time])}
-    for name in keep if entities is not None else ():
-        if name_key(name) not in present:
-            columns[name] = texts_of_entities(entities, name, log, rows)
+    columns = with_entities(columns, keep, entities, log, rows)
     known, today = cases_in(cases, log, entities), rows.times[0]
     has_case = np.zeros(len(rows.times), int)
     if known is not None:
@@ -123,14 +119,34 @@ def table_to_judge(
     model: Any, data: Any, events: EventLog, options: FileOptions
 ) -> Any:
     """The labelled snapshots that follow those of training, or else those."""
+    source, cases, entities = _with_cases(model, data, events, options)
+    task = task_to_judge(model, source, cases, entities, None, events.as_of)[0]
+    return _table(task.log, task.snapshots.rows, task.columns, task.snapshots.labels)
+
+
+def table_to_compare(
+    models: dict[str, Any],
+    data: Any,
+    events: EventLog,
+    options: FileOptions,
+    keep: list[str],
+) -> Any:
+    """The snapshots that no model knew, with a column of scores for each."""
+    first = next(iter(models.values()))
+    sources = _with_cases(first, data, events, options)
+    found = rows_to_compare(models, *sources[:2], [], sources[2], None, events.as_of)
+    log, rows = found.task.log, found.task.snapshots.rows
+    columns = with_entities(found.task.columns, keep, sources[2], log, rows)
+    return _table(log, rows, columns | found.scores, found.labels)
+
+
+def _with_cases(
+    model: Any, data: Any, events: EventLog, options: FileOptions
+) -> tuple[Any, Any, Any]:
     if events.cases is None:
         raise ValueError("To judge a model of an event log, pass --cases.")
     model.encoder = settings_of(options, model.encoder)
-    source, cases, entities = read_sources(
-        data, events, model.entity, model.time, options
-    )
-    task = task_to_judge(model, source, cases, entities, None, events.as_of)[0]
-    return _table(task.log, task.snapshots.rows, task.columns, task.snapshots.labels)
+    return read_sources(data, events, model.entity, model.time, options)
 
 
 def _table(log: Log, rows: Dated, columns: dict[str, Any], labels: Any) -> Any:
@@ -144,13 +160,8 @@ def verdicts_on(
 ) -> tuple[Dated, Array, list[Round]]:
     """The entity and cut-off of each verdict, the verdicts, and the rounds."""
     owners, times, verdicts, rounds = [np.zeros(0, int)], [np.zeros(0)], list[int](), []
-    for worklist in (read_worklist(data, options) for data in worklists):
-        given = {
-            ticket: verdict for ticket, verdict in worklist.verdicts.items() if verdict
-        }
-        if not given:
-            warn(f"{worklist.source} has no verdict yet.")
-            continue
+    for worklist in worklists_in(worklists, options):
+        given = worklist.checked
         cells = {
             name: worklist.cells(name, list(given)) for name in (log.entity, log.time)
         }

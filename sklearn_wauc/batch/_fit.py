@@ -26,7 +26,7 @@ from .._estimators.auto_bags import AutoBagAUC
 from .._estimators.auto_sets import AutoSetAUC
 from .._estimators.calibrated import CalibratedRanker
 from .._estimators.one_vs_rest import OneVsRestAUC
-from .._evaluation import NO_FIGURE, Evaluation
+from .._evaluation import NO_FIGURE, Evaluation, score_quantiles
 from .._files import FileOptions, note
 from .._folds import as_trained, near_copies
 from .._labels import (
@@ -162,6 +162,8 @@ def fit(
         "reviewed": roles.reviewed,
         "flagged": roles.flagged,
         "group": roles.group,
+        "time": roles.time,
+        "auc": None if np.isnan(auc := evaluation.auc.estimate) else float(auc),
         "header": [name for name in read.parts[0][0].names if name != LISTED],
     }
     setattr(ranker, TABLE_NOTES, notes)
@@ -304,6 +306,7 @@ def _evaluated(model: Any, read: TrainingData, folds: int | None) -> Evaluation:
         if (scores := found.scores) is not None:
             # Of bags it has only the bags' held-out scores, and rows keep their own.
             of_rows = scores if read.y.ndim == 1 else np.nan * scores
+            ranker._score_quantiles_ = score_quantiles(of_rows)
             both = np.array([of_rows, scores]) + getattr(ranker, "threshold_", 0.0)
             ranker._training_table_ = remember_table(encoder_of(model), read.X, *both)
     return found

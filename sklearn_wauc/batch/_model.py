@@ -368,4 +368,9 @@ def _notes_of_events(model: AutoEventAUC) -> dict[str, Any]:
         "negative": ["-1"],
         "unlabeled": ["0"],
     }
-    return {"target": target, "ids": [model.entity, model.time], "group": model.entity}
+    return {
+        "target": target,
+        "ids": [model.entity, model.time],
+        "group": model.entity,
+        "time": model.time,
+    }

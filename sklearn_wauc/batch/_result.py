@@ -6,13 +6,13 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from .._evaluation import Evaluation
+from .._evaluation import Comparison, Evaluation
 from .._files import Chunk, Table
 from .._labels import last_step
 from .._reports import Report, ReportContents, figures_of, page_of, rendered
 from .._utils.files import replacing
 from .._utils.findings import Finding
-from ..plotting import WeakRocDisplay
+from ..plotting import ComparisonDisplay, WeakRocDisplay
 from ._verdicts import Round
 
 
@@ -38,6 +38,8 @@ class Result:
         For each ``worklist``, its ``goal``, ``n_checked`` and ``n_found``.
     findings : list of dict
         What fitting found and allowed for, as in the model's ``findings_``.
+    comparison : Comparison or None
+        From :func:`evaluate` with ``against``, ``by``, ``time``, ``value`` or ``top``.
     """
 
     model: Any
@@ -49,6 +51,7 @@ class Result:
     rounds: Sequence[Round] = ()
     findings: Sequence[Finding] = ()
     _: KW_ONLY
+    comparison: Comparison | None = None
     #: For the report: its contents but for the figures, and the files' names.
     _contents: Callable[[], ReportContents] = field(repr=False)
     _sources: Sequence[str] = field(repr=False)
@@ -104,7 +107,7 @@ class Result:
         return rendered(page_of(replace(contents, **figures, warnings=said, read=read)))
 
     def save_plot(self, path: str | os.PathLike[str]) -> None:
-        """Draw the ROC curve of :func:`evaluate`.
+        """Draw the ROC curve of :func:`evaluate`, or its comparison.
 
         Parameters
         ----------
@@ -119,7 +122,12 @@ class Result:
             )
         figure = Figure(figsize=(5, 5), layout="constrained")
         name = type(last_step(self.model)).__name__
-        WeakRocDisplay.from_predictions(**self._curve, name=name, ax=figure.subplots())
+        if self.comparison is None:
+            WeakRocDisplay.from_predictions(
+                **self._curve, name=name, ax=figure.subplots()
+            )
+        else:
+            ComparisonDisplay.from_comparison(self.comparison, ax=figure.subplots())
         with replacing(path) as stream:
             figure.savefig(stream, format=Path(path).suffix[1:].lower(), dpi=150)
 

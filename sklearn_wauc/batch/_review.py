@@ -18,7 +18,7 @@ from .._files import (
     open_table,
 )
 from .._tables import name_key, value_key, with_settings
-from ..review import ReviewPlan, plan_review
+from ..review import ReviewPlan, plan_review, split_review
 from ._events import EventLog
 from ._id_lists import with_listed_labels
 from ._known_labels import label_columns_in
@@ -39,8 +39,11 @@ from ._output_columns import (
     with_reasons,
 )
 from ._reasons import Explainer
+from ._skipping import already_checked
 from ._tickets import Key, Ticket, digests
-from ._verdicts import tables_in, with_verdicts_of
+from ._value import amounts_in, by_value, column_of_stakes
+from ._verdicts import tables_in
+from ._worklist import REVIEWER
 
 _REASONS = 3
 _OWN_TICKET = "table's ticket"  # for a column of the user's that has the name of ours
@@ -56,6 +59,11 @@ def review(
     verdicts: Any = (),
     labels: LabelColumns | None = None,
     no_label: bool = False,
+    time: str | None = None,
+    skip_for: Any = None,
+    value: str | None = None,
+    unlabeled_prior: float | str | None = None,
+    reviewers: int | None = None,
     reasons: int | None = None,
     show_score: bool = False,
     random_state: Any = 0,
@@ -85,6 +93,18 @@ def review(
         Python recognises the labels of its own training table.
     no_label : bool, default=False
         Whether the table has no labels, though a column looks like them.
+    time : str, default=None
+        The column of times, if :func:`fit` was given none or another.
+    skip_for : str, default=None
+        For how long after its row's time an id that was cleared is skipped; by default
+        ``"90d"``. One that was confirmed, or whose worklist has no times, always is.
+    value : str, default=None
+        The column of the money at stake, to choose by, as in :func:`score`.
+    unlabeled_prior : float or "auto", default=None
+        For that, as in :func:`score`.
+    reviewers : int, default=None
+        Share the rows among so many, as in :func:`~sklearn_wauc.review.split_review`.
+        The column ``reviewer`` then numbers them.
     reasons : int, default=None
         The number of reasons; by default three, or none for an audit.
     show_score : bool, default=False
@@ -100,7 +120,7 @@ def review(
     pyarrow.Table
         With an empty column ``verdict`` to fill in, and a ``ticket`` for each row.
     """
-    check_counts(reasons=reasons)
+    check_counts(reasons=reasons, reviewers=reviewers)
     applied, options = (
         AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
@@ -116,7 +136,7 @@ def review(
         [*listed(id)],
         [*listed(keep)],
     )
-    data = applied.table_in(data, events, options, id + keep)
+    data = applied.table_in(data, events, options, [*id, *keep, *listed(value or ())])
     verdicts, wanted = (
         tables_in(verdicts),
         applied.features + (id or applied.ids) + keep,
@@ -137,9 +157,26 @@ def review(
         target = label_columns_in(applied, labels, table, rows)
         if table.has(target.label) and not target.bag:
             y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
-    y = with_verdicts_of(
-        y, verdicts, [(table, rows)], applied.schema, options, target.positive
-    )[0]
+    ids = applied.ids_in(table.names, id)
+    time = time or next(filter(table.has, [applied.notes.get("time")]), None)
+    # With times, a column that the user called an id is one, even if it counts upwards.
+    declared = [*id, *applied.ids] if time else []
+    accounts = [
+        name
+        for name in ids
+        if name != time and (name in declared or not is_position(table, rows, name))
+    ]
+    is_checked = already_checked(
+        applied,
+        verdicts,
+        (table, rows),
+        accounts,
+        time,
+        skip_for,
+        options,
+        target.positive,
+    )
+    y = np.where(is_checked, -1, y)
     n_known = applied.notes.get("n_labelled", 0) * (target.set is None and not no_label)
     if (
         applied.is_training
@@ -155,29 +192,56 @@ def review(
         raise ValueError(
             f"Every row of {table.source} has a label, so none is left to review."
         )
-    plan = plan_review(scores, y, count, goal=goal, random_state=random_state)
-    chosen, ids = rows.take(plan.rows), applied.ids_in(table.names, id)
+    stakes = None
+    if value:
+        if goal != "find":
+            raise ValueError(
+                "--value chooses the rows to find money in. Use the goal 'find'."
+            )
+        amounts = amounts_in(
+            rows.columns[table.find([value])[0]], value, applied, options
+        )
+        stakes, keep = (
+            by_value(applied, scores, amounts, unlabeled_prior),
+            [*keep, value],
+        )
+    order = scores if stakes is None else stakes.priority
+    plan = plan_review(order, y, count, goal=goal, random_state=random_state)
+    # An id with a time is a row, also where the id comes back every month.
+    chosen, ids = (
+        rows.take(plan.rows),
+        list(dict.fromkeys([*ids, time] if time and ids else ids)),
+    )
     # Whoever sees the model's opinion leans towards it, which would flatter an audit.
     is_blind = plan.goal == "measure" and not show_score
     n_reasons = _count_of_reasons(explainer, reasons, is_blind)
-    added = ["row", "score", "verdict", _OWN_TICKET, *reason_names(n_reasons)]
+    added = ["row", "score", "verdict", REVIEWER, _OWN_TICKET, *reason_names(n_reasons)]
     output = carried(table, chosen, list(dict.fromkeys(ids + keep)), added)
     output = {_OWN_TICKET if name_key(n) == "ticket" else n: output[n] for n in output}
     output |= {"row": plan.rows + 1} | (
         {} if is_blind else {"score": scores[plan.rows]}
     )
+    output |= {} if stakes is None else dict([column_of_stakes(stakes, plan.rows)])
     batch = (
         pa.table(output),
         X.take(plan.rows),
         as_written(table, chosen, X.column_names),
     )
     worklist = with_reasons(batch, explainer, n_reasons)
-    lasting = [name for name in ids if not is_position(table, rows, name)]
+    lasting = [*accounts, time] if accounts and time else accounts
     tickets = list(
         map(str, _tickets(plan, applied, target, (table, rows), lasting, options))
     )
     worklist = worklist.append_column("verdict", pa.array([""] * len(tickets)))
-    return worklist.append_column("ticket", pa.array(tickets))
+    worklist = worklist.append_column("ticket", pa.array(tickets))
+    if (reviewers or 1) == 1:
+        return worklist
+    assert reviewers is not None
+    shares = split_review(plan, reviewers, X=X, random_state=random_state)
+    numbers = np.repeat(np.arange(1, reviewers + 1), [*map(len, shares)])
+    return worklist.take(np.concatenate(shares)).append_column(
+        REVIEWER, pa.array(numbers)
+    )
 
 
 def _count_of_reasons(explainer: Explainer, asked: int | None, is_blind: bool) -> int:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.types import Array
-from .._files import Chunk, Table, counts_rows, digest, fingerprints
+from .._files import Chunk, Table, counts_rows, digest, fingerprints, note
 from .._migrations.tickets import first_fingerprints, first_ticket_fits
 from .._tables import Schema, name_key
 from .._utils.warn import warn
@@ -48,11 +48,31 @@ class RowFinder:
         table, rows = self._parts[place.part]
         return f"{table.unit} {rows.lines[place.row]}"
 
-    def find(self, worklist: Worklist, path: str) -> dict[Ticket, RowLocation]:
-        """The row of each ticket that has a verdict."""
-        tickets = [ticket for ticket, verdict in worklist.verdicts.items() if verdict]
+    def find(
+        self, worklist: Worklist, may_lack: bool = False
+    ) -> dict[Ticket, RowLocation]:
+        """The row of each ticket that has a verdict. One whose id is gone is left out.
+
+        If all are gone it must be another table, unless that ``may_lack`` them.
+        """
+        tickets, path = list(worklist.checked), worklist.source
         found = {t: self._matches(t.version, t.values) for t in tickets}
         found |= self._by_ids({t: found[t] for t in tickets if t.ids}, path)
+        gone = [
+            t
+            for t in tickets
+            if not found[t]
+            and (may_lack or (t.ids and not self._matches(t.version, t.ids)))
+        ]
+        if gone and (may_lack or len(gone) < len(tickets)):
+            found = {
+                ticket: places for ticket, places in found.items() if ticket not in gone
+            }
+            if not may_lack:
+                note(
+                    f"{len(gone):,} rows of {path} are no longer in the table, so "
+                    "their verdicts teach nothing."
+                )
         # Among equal rows only the position tells, and only if no row has moved.
         has_moved = any(len(p) == 1 and p[0].row != t.row for t, p in found.items())
         places = {}

@@ -11,6 +11,7 @@ from .._auto import LACKS_VOTES
 from .._base import shared_docs
 from .._core.types import Array
 from .._core.weak import top_rows
+from .._evaluation import percentiles_of
 from .._files import Chunk, FileOptions, Table, note, open_table
 from ._events import EventLog
 from ._label_columns import listed, read_bag_numbers
@@ -25,6 +26,7 @@ from ._output_columns import (
 )
 from ._probability import probability_of
 from ._reasons import Explainer
+from ._value import amounts_in, by_value, column_of_stakes
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class _OutputOptions:
     reasons: int | None
     bag: str | None
     probability: bool
+    percentile: bool
+    value: str | None
     unlabeled_prior: float | str | None
     id: list[str]
     keep: list[str]
@@ -49,6 +53,8 @@ def score(
     reasons: int | None = None,
     bag: str | None = None,
     probability: bool = False,
+    percentile: bool = False,
+    value: str | None = None,
     unlabeled_prior: float | str | None = None,
     id: str | Sequence[str] = (),
     keep: str | Sequence[str] = (),
@@ -73,8 +79,14 @@ def score(
         The column of bag ids, to give a line for each bag.
     probability : bool, default=False
         Whether to add the chance of being positive.
+    percentile : bool, default=False
+        Whether to add the place among the training rows, from 0 to 100.
+    value : str, default=None
+        The column of the money at stake. The rows are then ranked by it, as in
+        :func:`~sklearn_wauc.review.rank_by_value`, and the table is held in memory.
     unlabeled_prior : float or "auto", default=None
-        For that, as in :meth:`AutoAUC.probability <sklearn_wauc.AutoAUC.probability>`.
+        For the chance, as in :meth:`AutoAUC.probability
+        <sklearn_wauc.AutoAUC.probability>`.
     $batch_output
     $batch_events
     $batch_options
@@ -85,21 +97,33 @@ def score(
         At least one. The file is read as they are taken, so it may be larger than the
         memory. Give them to :func:`write`, or to ``pyarrow.concat_tables``.
     """
-    if unlabeled_prior is not None and not probability:
-        raise ValueError("--unlabeled-prior is for --probability. Give both.")
+    if unlabeled_prior is not None and not (probability or value):
+        raise ValueError("--unlabeled-prior is for --probability or --value. Give one.")
     check_counts(top=top, reasons=reasons)
     applied, options = (
         AppliedModel(model, outcome, free_text, embedder, in_sample),
         options or FileOptions(),
     )
-    data = applied.table_in(data, events, options, [*listed(id), *listed(keep)])
+    data = applied.table_in(
+        data, events, options, [*listed(id), *listed(keep), *listed(value or ())]
+    )
     top = top or (len(data) if applied.of_events else None)
     wanted = _OutputOptions(
-        top, reasons, bag, probability, unlabeled_prior, [*listed(id)], [*listed(keep)]
+        top,
+        reasons,
+        bag,
+        probability,
+        percentile,
+        value,
+        unlabeled_prior,
+        [*listed(id)],
+        [*listed(keep), *listed(value or ())],
     )
-    for name in "top", "reasons", "probability", "bag":
+    for name in "top", "reasons", "probability", "percentile", "value", "bag":
         if getattr(wanted, name):
             applied.require_one_score(f"--{name}")
+    if bag and (percentile or value):
+        raise ValueError("--percentile and --value are for rows. Leave out --bag.")
     if classes := applied.named_classes:
         note(f"high scores mean {classes[1]!r}, and low ones {classes[0]!r}.")
     explainer = Explainer(applied, background, options)
@@ -127,7 +151,11 @@ def _tables(
             if wanted.bag
             else _of_rows(applied, table, wanted, options)
         )
-        for batch in batches if wanted.top is None else _best(batches, wanted.top):
+        if wanted.value:
+            batches = [_by_value(applied, batches, wanted, options)]
+        elif wanted.top is not None:
+            batches = _best(batches, wanted.top)
+        for batch in batches:
             yield with_reasons(batch, explainer, wanted.reasons)
 
 
@@ -142,9 +170,10 @@ def _of_rows(
         raise ValueError(LACKS_VOTES)
     of_classes = [f"score_{name}" for name in applied.classes]
     added = (
-        ["row"] * (wanted.top is not None and not ids)
+        ["row"] * (bool(wanted.top or wanted.value) and not ids)
         + (of_classes or ["score"])
         + ["probability"] * bool(chance)
+        + ["percentile"] * wanted.percentile
     )
 
     def batch(chunk: Chunk, X: Any, scores: Array) -> Batch:
@@ -154,6 +183,10 @@ def _of_rows(
             new |= zip(of_classes, scores.reshape(-1, len(of_classes)).T, strict=True)
         if chance:
             new["probability"] = chance(scores) if len(scores) else scores
+        if wanted.percentile:
+            new["percentile"] = percentiles_of(
+                applied.ranker, scores, applied.outcome
+            ).round(2)
         output = pa.table(output | {name: new[name] for name in added})
         if not wanted.reasons:
             return output, output.select([]), output.select([])
@@ -191,6 +224,27 @@ def _of_bags(
     output = carried(table, chosen, names, [*new, *reason_names(wanted.reasons)])
     cells = as_written(table, chosen, X.column_names)
     return pa.table(output | new), X.take(deciding), cells
+
+
+def _by_value(
+    applied: AppliedModel,
+    batches: Iterable[Batch],
+    wanted: _OutputOptions,
+    options: FileOptions,
+) -> Batch:
+    """All rows, with the most money at stake first."""
+    output, *others = (pa.concat_tables(parts) for parts in zip(*batches, strict=True))
+    if not len(output):
+        return output, others[0], others[1]
+    assert wanted.value is not None
+    amounts = amounts_in(output[wanted.value], wanted.value, applied, options)
+    found = by_value(
+        applied, np.asarray(output["score"]), amounts, wanted.unlabeled_prior
+    )
+    output = output.append_column(*column_of_stakes(found))
+    order = np.argsort(-found.priority)[: wanted.top]
+    X, cells = (part.take(order) if part.num_columns else part for part in others)
+    return output.take(order), X, cells
 
 
 def _best(batches: Iterable[Batch], count: int) -> Iterator[Batch]:

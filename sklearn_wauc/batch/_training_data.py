@@ -214,7 +214,7 @@ def read_training_data(
         ) as further:
             parts.append(_whole(further))
         lasting = [name for name in columns[IDENTIFIER] if not is_frame_index(name)]
-        _check_appended(parts, target, columns[_ID] or lasting, roles)
+        _check_appended(parts, target, columns[_ID] or lasting, list(kinds), roles)
     X, schema = _read_columns(parts, kinds, patterns, options)
     y, marks, rounds = _labels(target, parts, schema, roles, options, verdicts)
     for name, is_off, column in (
@@ -258,7 +258,11 @@ def _votes(
 
 
 def _check_appended(
-    parts: list[FileRows], target: LabelColumns, ids: list[str], roles: ColumnRoles
+    parts: list[FileRows],
+    target: LabelColumns,
+    ids: list[str],
+    features: list[str],
+    roles: ColumnRoles,
 ) -> None:
     """Refuse a last table that repeats rows, or whose labels lack their flags."""
     table, rows = parts[-1]
@@ -269,14 +273,19 @@ def _check_appended(
         )
     elif target.label and roles.flagged:
         table.find([roles.flagged])
-    if ids and all(other.has(name) for other, _ in parts for name in ids):
-        earlier = np.concatenate([fingerprints(*part, ids, {}) for part in parts[:-1]])
-        repeats = np.isin(fingerprints(table, rows, ids, {}), earlier)
-        for row in np.flatnonzero(repeats)[:1]:
-            raise ValueError(
-                f"{table.cell(rows, table.find(ids)[0], row)}, an id that an earlier "
-                "file has too. Append only new rows, with ids of their own."
-            )
+    if not ids or not all(other.has(name) for other, _ in parts for name in ids):
+        return
+    # An id may come back: with another time, or where there is none, with other values.
+    key = [*ids, roles.time] if roles.time else [*ids, *features]
+    earlier = np.concatenate([fingerprints(*part, key, {}) for part in parts[:-1]])
+    repeats = np.isin(fingerprints(table, rows, key, {}), earlier)
+    if repeats.mean() > (0 if roles.time else 0.5):
+        raise ValueError(
+            f"{table.cell(rows, table.find(ids)[0], int(repeats.argmax()))}, an id "
+            f"that an earlier file has too, with the same "
+            f"{'time' if roles.time else 'values'}. "
+            "Append only new rows."
+        )
 
 
 def _whole(table: Table) -> FileRows:

@@ -7,13 +7,23 @@ import numpy as np
 
 from .._core.types import Array
 from .._files import Chunk, FileOptions, Table, note
-from .._tables import Schema, value_key, with_settings
+from .._tables import (
+    DATE,
+    Faults,
+    Schema,
+    TableEncoder,
+    from_objects,
+    read_times,
+    value_key,
+    with_settings,
+)
 from .._utils.warn import warn
 from ..review import ReviewPlan
 from ._row_finder import RowFinder
 from ._tickets import Ticket, holds
-from ._worklist import read_worklist
+from ._worklist import Worklist, read_worklists
 
+_CHECKED_ON = "checked_on"
 _NEARLY_ALL = 0.9  # of a worklist; set by hand
 
 
@@ -33,34 +43,106 @@ class Round(NamedTuple):
         )
 
 
+def worklists_in(
+    files: Sequence[Any], options: FileOptions, positives: Sequence[str] = ()
+) -> list[Worklist]:
+    """Those that have a verdict."""
+    found = read_worklists(files, options)
+    for worklist in found:
+        if not worklist.checked:
+            warn(f"{worklist.source} has no verdict yet.")
+        _refuse_other_positives(worklist.source, list(worklist.checked), positives)
+    return [worklist for worklist in found if worklist.checked]
+
+
+class Word(NamedTuple):
+    """One verdict, and where it stands."""
+
+    worklist: Worklist
+    ticket: Ticket
+
+    @property
+    def verdict(self) -> int:
+        return self.worklist.verdicts[self.ticket]
+
+
+def latest_word(words: list[Word], options: FileOptions) -> Word:
+    """Of several on one row. Only a column of dates can put worklists in order."""
+    if len({word.verdict for word in words}) == 1:
+        return words[0]
+    dates = np.array([_checked_on(word, options) for word in words])
+    latest = [
+        word for word, date in zip(words, dates, strict=True) if not date < dates.max()
+    ]
+    if len({word.verdict for word in latest}) == 1:
+        return latest[0]
+    yes, no = (
+        next(word for word in latest if word.verdict == code) for code in (1, -1)
+    )
+    name = yes.worklist.part[0].names[0]
+    raise ValueError(
+        f"The row with {name} {yes.worklist.cells(name, [yes.ticket])[0]!r} is "
+        f"positive in {yes.worklist.source} and negative in {no.worklist.source}, and "
+        f"nothing says which is later. Blank the wrong verdict, or date both in a "
+        f"column {_CHECKED_ON!r}."
+    )
+
+
+def _checked_on(word: Word, options: FileOptions) -> float:
+    if not word.worklist.part[0].has(_CHECKED_ON):
+        return np.nan
+    tickets = list(word.worklist.checked)
+    column = from_objects(word.worklist.cells(_CHECKED_ON, tickets), _CHECKED_ON)
+    settings = TableEncoder(day_first=options.day_first)
+    dates = read_times(
+        column,
+        {"kind": DATE},
+        settings,
+        Faults(in_file=lambda *_: word.worklist.source),
+        True,
+    )
+    return float(dates[tickets.index(word.ticket)])
+
+
 def with_verdicts_of(
     y: Array,
-    worklists: Sequence[Any],
+    files: Sequence[Any],
     parts: Sequence[tuple[Table, Chunk]],
     schema: Schema,
     options: FileOptions,
     positives: Sequence[str] = (),
 ) -> tuple[Array, Array, list[Round]]:
     """The labels of the tables' rows with the verdicts, and each verdict's chance."""
-    given, y, chances, rounds = y, y.copy(), np.zeros(len(y)), []
-    finder = RowFinder(parts, with_settings(schema, options))
-    for data in worklists:
-        worklist = read_worklist(data, options)
-        path = worklist.source
-        verdicts = {ticket: v for ticket, v in worklist.verdicts.items() if v}
-        if not verdicts:
-            warn(f"{path} has no verdict yet.")
+    worklists, y, chances = (
+        worklists_in(files, options, positives),
+        y.copy(),
+        np.zeros(len(y)),
+    )
+    finder, words = (
+        RowFinder(parts, with_settings(schema, options)),
+        dict[int, list[Word]](),
+    )
+    for worklist in worklists:
+        for ticket, place in finder.find(worklist).items():
+            words.setdefault(finder.number(place), []).append(Word(worklist, ticket))
+    # Several reviewers share one plan.
+    chance_of, n_outdated = (
+        _chances([*{t for each in worklists for t in each.checked}]),
+        0,
+    )
+    for row, of_row in words.items():
+        # The row had no label when it was listed, so one that it has now is later.
+        if y[row] and any(word.verdict != y[row] for word in of_row):
+            n_outdated += 1
             continue
-        _refuse_other_positives(path, list(verdicts), positives)
-        chance_of = _chances(path, list(verdicts))
-        for ticket, place in finder.find(worklist, path).items():
-            row, verdict = finder.number(place), verdicts[ticket]
-            if y[row] == -verdict:
-                origin = "its label" if given[row] else "an earlier worklist"
-                warn(f"{path} overrules {origin} on {finder.line(place)}.")
-            y[row], chances[row] = verdict, chance_of[ticket]
-        rounds.append(Round.of(path, verdicts))
-    return y, chances, rounds
+        word = latest_word(of_row, options)
+        y[row], chances[row] = word.verdict, chance_of[word.ticket]
+    if n_outdated:
+        note(
+            f"{n_outdated:,} rows have since been labelled against their verdict. The "
+            "label counts."
+        )
+    return y, chances, [Round.of(each.source, each.checked) for each in worklists]
 
 
 def _refuse_other_positives(
@@ -75,15 +157,15 @@ def _refuse_other_positives(
         )
 
 
-def _chances(path: str, tickets: list[Ticket]) -> dict[Ticket, float]:
+def _chances(tickets: list[Ticket]) -> dict[Ticket, float]:
     found: dict[Ticket, float] = {}
     for goal, edges, count in {ticket.plan for ticket in tickets}:
         checked = [ticket for ticket in tickets if ticket.plan == (goal, edges, count)]
         # Such a list shows scores, and may have been checked from its top.
         if goal == "learn" and len(checked) < _NEARLY_ALL * count:
             note(
-                f"{path} is not finished, so its verdicts are not taken for a random "
-                "sample. Check all its rows, and they will teach more.",
+                "a list to learn from is not finished, so its verdicts are not taken "
+                "for a random sample. Check all its rows, and they will teach more.",
             )
             goal = "find"
         ranks = np.array([ticket.rank for ticket in checked])

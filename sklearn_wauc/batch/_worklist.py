@@ -1,7 +1,10 @@
 """Reading a worklist back."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from .._files import Chunk, FileOptions, Table, as_text, open_table
 from .._tables import MISSING, loose_key, name_key, value_key
@@ -9,6 +12,7 @@ from .._utils.warn import warn
 from ._tickets import Ticket, holds
 
 _COLUMNS = ["ticket", "verdict"]
+REVIEWER = "reviewer"
 _CROSS = "x"
 _PLAIN_WORDS = "positive", "negative"
 _SHORT_ANSWERS = "yes", "no", "true", "false", "y", "n", "1", "0", "-1"
@@ -29,6 +33,10 @@ class Worklist(NamedTuple):
     part: tuple[Table, Chunk]
     places: dict[Ticket, int]
 
+    @property
+    def checked(self) -> dict[Ticket, int]:
+        return {ticket: verdict for ticket, verdict in self.verdicts.items() if verdict}
+
     def cells(self, name: str, tickets: Sequence[Ticket]) -> list[str]:
         """What a column holds beside these tickets."""
         texts = _texts(*self.part, self.part[0].find([name])[0])
@@ -47,14 +55,37 @@ def _texts(table: Table, rows: Chunk, position: int) -> list[str]:
     return as_text(rows.columns[position], table.names[position]).to_pylist()
 
 
-def read_worklist(data: Any, options: FileOptions, is_alone: bool = False) -> Worklist:
-    """Unless it ``is_alone``, the options may be meant for another file."""
-    try:
-        table, rows = _opened(data, options.encoding, options.sheet)
-    except ValueError:
-        if is_alone or options.sheet is None:
-            raise
-        table, rows = _opened(data, options.encoding, None)  # the sheet is the table's
+def read_worklists(
+    files: Sequence[Any], options: FileOptions, are_alone: bool = False
+) -> list[Worklist]:
+    """One for each file, or for each of its reviewers.
+
+    Unless they ``are_alone``, the options may be meant for another file.
+    """
+    found = []
+    for data in files:
+        try:
+            table, rows = _opened(data, options.encoding, options.sheet)
+        except ValueError:
+            if are_alone or options.sheet is None:
+                raise
+            table, rows = _opened(
+                data, options.encoding, None
+            )  # the sheet is the table's
+        names = np.array(
+            _texts(table, rows, table.find([REVIEWER])[0])
+            if table.has(REVIEWER)
+            else [""]
+        )
+        if len(reviewers := [*filter(None, dict.fromkeys(names.tolist()))]) < 2:
+            found.append(_worklist_of(table, rows))
+        for name in dict.fromkeys(names.tolist()) if len(reviewers) > 1 else ():
+            own = replace(table, source=f"{table.source} (reviewer {name})")
+            found.append(_worklist_of(own, rows.take(np.flatnonzero(names == name))))
+    return found
+
+
+def _worklist_of(table: Table, rows: Chunk) -> Worklist:
     positions, found = (
         table.find(_COLUMNS),
         Worklist(table.source, {}, {}, (table, rows), {}),

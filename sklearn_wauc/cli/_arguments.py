@@ -51,10 +51,11 @@ def _repeated(group: Any, flag: str, metavar: str, help: str) -> None:
     group.add_argument(flag, metavar=metavar, action="append", default=[], help=help)
 
 
-def _add_data(command: argparse.ArgumentParser) -> None:
+def _add_data(command: argparse.ArgumentParser, are_several: bool) -> None:
     command.add_argument(
         "data",
         metavar="DATA",
+        nargs="+" if are_several else None,
         help="CSV, TSV, their gzip forms, Parquet or xlsx; - for standard input",
     )
     group = command.add_argument_group("reading (needed only if a message asks)")
@@ -142,6 +143,12 @@ def _share_or_auto(text: str) -> float | str:
 def _add_prior(group: Any, purpose: str, kind: Any = float) -> None:
     text = f"the share of positives among unlabeled rows, {purpose}"
     group.add_argument("--unlabeled-prior", type=kind, metavar="SHARE", help=text)
+
+
+def _add_value(group: Any, purpose: str) -> None:
+    group.add_argument(
+        "--value", metavar="COLUMN", help=f"the money at stake: {purpose}"
+    )
 
 
 def _add_in_sample(group: Any) -> None:
@@ -332,7 +339,13 @@ def _add_score(command: argparse.ArgumentParser, first: Any) -> None:
     group.add_argument(
         "--probability", action="store_true", help="write each row's probability too"
     )
-    _add_prior(group, "for --probability; or auto", _share_or_auto)
+    group.add_argument(
+        "--percentile",
+        action="store_true",
+        help="write each row's place among the training rows, 0 to 100",
+    )
+    _add_value(group, "rank by probability times this, and write the expected loss")
+    _add_prior(group, "for --probability or --value; or auto", _share_or_auto)
     _add_in_sample(group)
     _add_model(command)
 
@@ -341,7 +354,25 @@ def _add_evaluate(command: argparse.ArgumentParser, first: Any) -> None:
     _add_report(first)
     first.add_argument("--json", action="store_true", help="print JSON")
     first.add_argument(
-        "--plot", metavar="FILE", help="draw the ROC curve to a .png, .svg or .pdf"
+        "--plot",
+        metavar="FILE",
+        help="draw the ROC curve, or the comparison, to a .png, .svg or .pdf",
+    )
+    group = command.add_argument_group("comparing")
+    _repeated(
+        group,
+        "--against",
+        "MODEL|COLUMN",
+        "another model's file, or a column to rank by",
+    )
+    group.add_argument("--by", metavar="COLUMN", help="give figures for its subgroups")
+    group.add_argument("--time", metavar="COLUMN", help="give figures by period")
+    _add_value(group, "give the share that is caught")
+    group.add_argument(
+        "--top",
+        type=_count,
+        metavar="K",
+        help="the rows that get checked (default 5%%)",
     )
     usual = "By default, as they were given to 'fit'."
     _add_labels(group := command.add_argument_group("labels", usual))
@@ -375,6 +406,22 @@ def _add_review(command: argparse.ArgumentParser, first: Any) -> None:
         "--verdicts",
         "FILE",
         "an earlier worklist, whose checked rows are skipped",
+    )
+    group.add_argument(
+        "--skip-for",
+        metavar="SPAN",
+        help="how long a cleared id is skipped (default 90d)",
+    )
+    group.add_argument(
+        "--time", metavar="COLUMN", help="for that, if 'fit' had no --time"
+    )
+    _add_value(group, "choose by probability times this")
+    _add_prior(group, "for --value; or auto", _share_or_auto)
+    group.add_argument(
+        "--reviewers",
+        type=_count,
+        metavar="N",
+        help="write a file for each, with a small overlap",
     )
     group.add_argument(
         "--show-score",
@@ -424,7 +471,7 @@ _COMMANDS = {
     ),
     "audit": (
         _add_audit,
-        "from a checked random worklist, estimate what remains",
+        "from checked worklists, estimate what remains and how far reviewers agree",
         "DATA",
     ),
 }
@@ -445,7 +492,7 @@ def parser() -> argparse.ArgumentParser:
             name, help=summary, description=summary, usage=usage
         )
         add_flags(command, command.add_argument_group("for a first run"))
-        _add_data(command)
+        _add_data(command, name == "audit")
     summary = "compare AutoAUC with tree models on a raw table with weakened labels"
     commands.add_parser("demo", help=summary, description=summary)
     return top

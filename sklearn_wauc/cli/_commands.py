@@ -1,6 +1,7 @@
 """The commands. Each passes its flags to ``sklearn_wauc.batch``, and prints."""
 
 import json
+import re
 import textwrap
 from argparse import Namespace
 from dataclasses import fields
@@ -8,9 +9,17 @@ from math import isnan
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import batch
 from ..persistence import save_model
-from ._figures import audit_lines, class_lines, fit_lines
+from ._figures import (
+    agreement_json,
+    agreement_line,
+    audit_lines,
+    class_lines,
+    fit_lines,
+)
 from ._messages import SAID, say
 from ._methods import estimator_for
 
@@ -59,7 +68,8 @@ def score(flags: Namespace) -> None:
     batch.check_output(flags.out, *_inputs(flags))
     wanted = _some(
         flags,
-        "top reasons bag probability unlabeled_prior id keep background in_sample",
+        "top reasons bag probability percentile value unlabeled_prior id keep "
+        "background in_sample",
     )
     tables = batch.score(flags.model, flags.data, **wanted, **_of_model(flags))
     batch.write(tables, flags.out, verbatim=flags.verbatim)
@@ -73,6 +83,7 @@ def evaluate(flags: Namespace) -> None:
         flags.data,
         _record(batch.LabelColumns, flags),
         **_some(flags, "unlabeled_prior flagged reviewed group in_sample"),
+        **_some(flags, "against by time value top"),
         **_of_model(flags),
     )
     if flags.plot:
@@ -82,6 +93,13 @@ def evaluate(flags: Namespace) -> None:
     found = result.evaluation
     if flags.json:
         print(json.dumps(_as_json(result)))
+    elif result.comparison:
+        print(
+            *result.description,
+            textwrap.fill(found.basis, 88),
+            result.comparison,
+            sep="\n",
+        )
     elif result.classes:
         heading = f"AUC of {found.compares}, with its 95% interval:"
         print(*result.description, heading, *class_lines(result), sep="\n")
@@ -95,7 +113,14 @@ def _as_json(result: batch.Result) -> dict[str, Any]:
     def figure(auc: Any) -> dict[str, float]:
         return {"auc": auc.estimate, "low": auc.low, "high": auc.high}
 
-    found, shared = result.evaluation, {"confidence": 0.95, "rows": result.n_rows}
+    found = result.evaluation
+    shared: dict[str, Any] = {"confidence": 0.95, "rows": result.n_rows}
+    if comparison := result.comparison:
+        records = [
+            {key: None if value != value else value for key, value in record.items()}
+            for record in comparison.records
+        ]
+        shared["comparison"] = vars(comparison) | {"records": records}
     if not result.classes:
         return (
             figure(found.auc)
@@ -110,7 +135,9 @@ def _as_json(result: batch.Result) -> dict[str, Any]:
 
 def review(flags: Namespace) -> None:
     inputs = _inputs(flags)
-    batch.check_output(flags.out, *inputs, is_worklist=True)
+    paths = _of_each_reviewer(flags.out, flags.reviewers or 1)
+    for path in paths:
+        batch.check_output(path, *inputs, is_worklist=True)
     worklist = batch.review(
         flags.model,
         flags.data,
@@ -118,10 +145,22 @@ def review(flags: Namespace) -> None:
         labels=_record(batch.LabelColumns, flags),
         random_state=flags.seed,
         **_some(flags, "goal verdicts no_label reasons show_score id keep background"),
-        in_sample=flags.in_sample,
+        **_some(flags, "in_sample time skip_for value unlabeled_prior reviewers"),
         **_of_model(flags),
     )
-    batch.write(worklist, flags.out, verbatim=flags.verbatim)
+    for number, path in enumerate(paths, 1):
+        own = (
+            worklist
+            if len(paths) == 1
+            else worklist.filter(np.asarray(worklist["reviewer"]) == number)
+        )
+        batch.write(own, path, verbatim=flags.verbatim)
+    if len(paths) > 1:
+        say(
+            "note",
+            f"wrote {', '.join(paths)}. Give them all to 'audit', to see how far they "
+            "agree.",
+        )
     uses = ["'audit'"] * (flags.goal == "measure")
     uses += ["'fit --verdicts' (for labels on rows)"]
     say(
@@ -131,15 +170,39 @@ def review(flags: Namespace) -> None:
     )
 
 
+def _of_each_reviewer(path: str, count: int) -> list[str]:
+    """Such as list-1.csv.gz and list-2.csv.gz."""
+    if path == "-" or count == 1:
+        return [path]
+    stem, ending = re.split(r"(?=(?:\.\w+)?(?:\.gz)?$)", path, maxsplit=1)
+    return [f"{stem}-{number}{ending}" for number in range(1, count + 1)]
+
+
 def audit(flags: Namespace) -> None:
-    _check_output(flags, "report", [".html", ".htm"], flags.data)
-    batch.check_output("-", flags.data)
-    result = batch.audit(flags.data, options=_record(batch.FileOptions, flags))
+    _check_output(flags, "report", [".html", ".htm"], *flags.data)
+    batch.check_output("-", *flags.data)
+    options = _record(batch.FileOptions, flags)
+    # Standard input can be read only once.
+    agreed = None if "-" in flags.data else batch.agreement(flags.data, options=options)
+    try:
+        result = batch.audit(flags.data, options=options)
+    except ValueError as error:
+        if agreed is None or flags.report:
+            raise
+        say("note", error)
+        print(
+            json.dumps(agreement_json(agreed)) if flags.json else agreement_line(agreed)
+        )
+        return
     figures = result.figures(flags.depth)
     if flags.report:
         batch.audit_report(result, flags.depth, SAID.get()).save(flags.report)
     if not flags.json:
-        print(*audit_lines(result, figures), sep="\n")
+        print(
+            *audit_lines(result, figures),
+            *([agreement_line(agreed)] if agreed else []),
+            sep="\n",
+        )
         return
     found: dict[str, Any] = {
         figure["name"]: {
@@ -152,6 +215,7 @@ def audit(flags: Namespace) -> None:
         "checked": result.n_checked,
         "found": result.n_found,
     }
+    found |= agreement_json(agreed) if agreed else {}
     print(json.dumps(found | counts | {"confidence": result.confidence}))
 
 
@@ -159,7 +223,11 @@ def _inputs(flags: Namespace) -> list[str]:
     """The files that no output may replace."""
     names = "data", "model", "background", "cases", "entities", "positives", "negatives"
     given = [getattr(flags, name, None) for name in names]
-    return [*filter(None, given), *getattr(flags, "verdicts", ())]
+    return [
+        *filter(None, given),
+        *getattr(flags, "verdicts", ()),
+        *getattr(flags, "against", ()),
+    ]
 
 
 def _some(flags: Namespace, names: str) -> dict[str, Any]:

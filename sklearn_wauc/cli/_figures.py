@@ -8,9 +8,10 @@ import numpy as np
 
 from ..batch import Result
 from ..model_selection import Evaluation
-from ..review import Audit
+from ..review import Agreement, Audit
 
 _LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
+_CLEAR_LEAD = 0.01
 _SHOWN = 20  # rules; a report has them all
 
 
@@ -35,7 +36,9 @@ def fit_lines(result: Result, ranker: Any, shows_auc: bool) -> list[str]:
 
 
 def _figure_line(name: str, auc: Any) -> str:
-    return _LINE(name, *auc).replace("(nan to nan)", "(too few)")
+    return _LINE(name + " " * (len(name) >= 28), *auc).replace(
+        "(nan to nan)", "(too few)"
+    )
 
 
 def _evaluation_lines(name: str, found: Evaluation) -> list[str]:
@@ -45,6 +48,13 @@ def _evaluation_lines(name: str, found: Evaluation) -> list[str]:
     how, periods = f", over {found.n_splits} folds", []
     if found.periods is not None:
         how, periods = " as a forecast", ["By period:", *map(_period, found.periods)]
+    column = found.best_column_auc
+    if column and column.estimate > found.auc.estimate - _CLEAR_LEAD:
+        basis.insert(
+            0,
+            f"The model does hardly better than {found.best_column!r} alone, if at "
+            "all.",
+        )
     return [
         f"AUC of {found.compares}{how}, with its 95% interval:",
         *(_figure_line(*named) for named in found.named_aucs(name).items()),
@@ -140,3 +150,19 @@ def audit_lines(result: Audit, figures: list[dict[str, Any]]) -> list[str]:
             shown = " unknown: it needs verdicts of both kinds"
         lines.append(f"  {figure['title']:<30}{shown}")
     return lines
+
+
+def agreement_line(found: Agreement) -> str:
+    share = "{:.0%} ({:.0%} to {:.0%})".format(*found.share)
+    kappa = (
+        ""
+        if isnan(found.kappa)
+        else f" Kappa is {found.kappa:.2f}, where 0 is chance and 1 is perfect."
+    )
+    rows = f"the {found.n_rows:,} rows that two checked"
+    return f"The reviewers agree on {share} of {rows}.{kappa}"
+
+
+def agreement_json(found: Agreement) -> dict[str, Any]:
+    kappa = None if isnan(found.kappa) else found.kappa
+    return {"agreement": found.share._asdict() | {"rows": found.n_rows, "kappa": kappa}}

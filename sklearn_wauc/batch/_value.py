@@ -1,0 +1,72 @@
+"""``--value``: the money at stake in each row."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from .._core.types import Array
+from .._files import FileOptions, note
+from .._tables import (
+    NUMBER,
+    Faults,
+    checked_cells,
+    from_series,
+    learn_schema,
+    with_settings,
+)
+from ..review import ValueRanking, rank_by_value
+from ._model import AppliedModel
+
+
+def amounts_in(
+    cells: Any, name: str, applied: AppliedModel, options: FileOptions
+) -> Array:
+    """A column's numbers, spelt as the model knows it if it is a feature too."""
+    column, known = from_series(cells, name), applied.schema.get(name, {})
+    schema = with_settings(
+        {name: known if known.get("kind") == NUMBER else {"kind": NUMBER}}, options
+    )
+    faults = Faults(
+        in_file=lambda _, row: (
+            f"In row {row + 1}, --value {name!r} holds {column.cell(row)}"
+        )
+    )
+    return checked_cells(
+        column, learn_schema({name: column}, schema, faults)[name], faults
+    ).values.astype(float)
+
+
+def by_value(
+    applied: AppliedModel, scores: Array, amounts: Array, prior: Any = None
+) -> ValueRanking:
+    """`rank_by_value`, with notes on what it assumed."""
+    if applied.is_of_bags:
+        raise ValueError(
+            "--value needs probabilities of rows, and this is a model of bags."
+        )
+    found = rank_by_value(
+        applied.ranker,
+        None,
+        amounts,
+        unlabeled_prior=prior,
+        scores=scores,
+        outcome=applied.outcome,
+    )
+    if count := np.isnan(amounts).sum():
+        note(f"{count:,} rows have no value, and count as the median of the others.")
+    if np.nanmax(amounts) > 0 and (count := np.sum(amounts < 0)):
+        note(f"{count:,} rows have a negative value, which counts as 0.")
+    if found.expected_loss is None:
+        note(
+            "these labels give the probabilities only up to a factor. So the order is "
+            "right, but no amounts are written. For those, pass --unlabeled-prior, or "
+            "fit with an audit."
+        )
+    return found
+
+
+def column_of_stakes(found: ValueRanking, rows: Any = slice(None)) -> tuple[str, Any]:
+    if found.expected_loss is None:
+        return "priority", pa.array(found.priority[rows])
+    return "expected_loss", pa.array(found.expected_loss[rows])
