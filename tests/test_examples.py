@@ -116,6 +116,12 @@ def check_tutorial(example):
     assert np.sum(example.new_truth[is_top] > 0) >= 3
 
 
+def check_three_months(example):
+    listed = [account for each in example.verdicts for account in each["account"]]
+    assert len({*listed}) == 45
+    assert [*example.comparison.verdicts.values()][-1] == "better"
+
+
 def check_event_log(example):
     assert example.later > 0.8
     assert example.model.held_out_auc_ == pytest.approx(example.later, abs=0.05)
