@@ -47,6 +47,7 @@ from .._utils.sklearn_private import take
 from .._utils.warn import warn
 from .directions import encoded_directions
 from .encoding import encode_in_blocks, is_ours, reads_raw
+from .open_dates import backdated
 from .rules import RuleVotes
 from .screening import screen_table
 from .settings import BlendSettings
@@ -88,8 +89,7 @@ class Dataset:
         With ``may_pool``, negatives that look picked by a score become unlabeled.
         """
         labels = replace(labels, groups=self.evidence).noting(*self.findings)
-        for name, times in self.dates.items():
-            labels = without_open_rows(labels, labels.case_times(times), name)
+        labels = _closed(labels, self.dates)
         if (
             not labels.are_classes
             or len(labels.sets) != 3
@@ -162,6 +162,10 @@ def build_dataset(
     settings.report(f"encoding {len(sample.rows):,} of {sample.n_rows:,} rows")
     encoder, numbers, findings = screen_table(table, labels, groups, sample, settings)
     encoded, near = encode_in_blocks(encoder, rows), near_copies(rows)
+    may_forecast = settings.deals_folds and not labels.is_timeless
+    dates = event_dates(encoder, table) if may_forecast and labels.times is None else {}
+    if labels.verdicts:
+        encoded = backdated(encoded, sample.rows, _closed(labels, dates))
 
     y = labels.for_splitter()
     cv = splits_of(
@@ -204,7 +208,6 @@ def build_dataset(
             "No rows can be held out, because groups, with any bags that they share, "
             "join all of a class into one. Give finer groups."
         )
-    may_forecast = settings.deals_folds and not labels.is_timeless
     return Dataset(
         table,
         encoder,
@@ -212,10 +215,16 @@ def build_dataset(
         numbers,
         strata,
         groups is None,
-        event_dates(encoder, table) if may_forecast and labels.times is None else {},
+        dates,
         _evidence(encoded, near, sample, labels, numbers),
         findings,
     )
+
+
+def _closed(labels: AnyLabels, dates: dict[str, Times]) -> AnyLabels:
+    for name, times in dates.items():
+        labels = without_open_rows(labels, labels.case_times(times), name)
+    return labels
 
 
 def _strata(supervision: Supervision, labels: Labels) -> Array:

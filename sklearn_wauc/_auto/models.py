@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._core.data import join
 from .._core.types import Array
 from .._evaluation import (
     Evaluation,
@@ -83,7 +84,16 @@ def row_attributes(
         "rules_": rules and rule_table(rules, labels),
         "rule_agreement_": rules and rules.agreement,
         "_rule_columns_": rules and rules.columns,
+        "_last_time_": _last_time(labels),
     }
+
+
+def _last_time(labels: Labels) -> float:
+    if (times := labels.given_times) is None:
+        return -np.inf
+    return float(
+        times.values[join([*labels.sets, *(labels.verdicts or ())]).rows].max()
+    )
 
 
 def decision_columns(models: Sequence[Any], X: Any) -> Array:

@@ -314,4 +314,4 @@ def marks_of(task: Task) -> dict[str, Any]:
         "time": written(times),
         "known_at": written(times + task.history.horizon),
         "groups": False,
-    }
+    } | ({} if task.reviewed is None else {"reviewed": task.reviewed})

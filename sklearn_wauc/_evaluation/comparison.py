@@ -9,9 +9,9 @@ import numpy as np
 from .._core.types import Array
 from .._labels import POSITIVE, ComparedRows, Labels, Times
 from .intervals import difference_or_nan, interval_or_nan
-from .stakes import share_caught
 
 BETTER, WORSE, TOO_CLOSE = "better", "worse", "too close to tell"
+_POOLED = "within subgroups"
 _MOST_PERIODS, _MOST_SUBGROUPS, _BANDS = 12, 20, 5
 
 
@@ -62,7 +62,7 @@ class Comparison:
             "all": "On all rows",
             "period": "By period",
             "subgroup": "By subgroup",
-            "within subgroups": "Within subgroups, pooled",
+            _POOLED: "Within subgroups, pooled",
         }
         by_scope = {
             h: [r for r in self.records if r["scope"] == s] for s, h in headings.items()
@@ -113,83 +113,85 @@ class Comparison:
 def compare_scores(
     scores: Mapping[str, Array],
     labels: Labels,
+    judged: Array,
     top: int | None,
     periods: Mapping[str, Array],
     subgroups: Mapping[str, Array],
-    stakes: Array | None = None,
-    priorities: Mapping[str, Array] | None = None,
+    stakes: Array | None,
+    priorities: Mapping[str, Array],
 ) -> Comparison:
-    """The periods and subgroups are masks of the rows."""
-    compared, first = labels.compared(), next(iter(scores.values()))
-    is_positive, everyone = labels.row_codes == POSITIVE, np.ones(labels.n_rows, bool)
+    """The ``judged`` rows, the periods and the subgroups are masks."""
+    compared, first = labels.compared().part(judged), next(iter(scores.values()))
+    is_positive = labels.row_codes == POSITIVE
     if labels.verdicts:
         is_positive[labels.verdicts[1].rows] = True
-    # Ties must not follow the order of the table, which may be that of the labels.
-    luck = np.random.default_rng(0).random(labels.n_rows)
-
-    def ranked(values: Array, rows: Array) -> Array:
-        order = np.lexsort([luck, -values])
-        return order[rows[order]]
 
     def records(
         scope: str, part: str, rows: Array, sides: ComparedRows
     ) -> Iterator[dict[str, Any]]:
-        among = rows if scope == "period" else everyone
+        among, positives = rows if scope == "period" else judged, is_positive & rows
         length = int(min(top or max(among.sum() // 20, 1), among.sum()))
+
+        def money(order: Array | None) -> float:
+            if stakes is None or order is None or scope not in ("all", "period"):
+                return np.nan
+            lost = stakes * positives
+            return float(_in_top(order, among, length) @ lost / (lost.sum() or np.nan))
+
         for name, values in scores.items():
-            found = interval_or_nan(sides, values)
-            lead = (
-                (np.nan,) * 3
+            auc, low, high = map(float, interval_or_nan(sides, values))
+            lead, least, most = (
+                [np.nan] * 3
                 if values is first
-                else np.clip(difference_or_nan(sides, first, values), -1, 1)
+                else np.clip(difference_or_nan(sides, first, values), -1, 1).tolist()
             )
-            listed = ranked(values, among)[:length]
-            money = [np.nan] * 2
-            for k, order in enumerate([values, (priorities or {}).get(name)]):
-                if (
-                    stakes is not None
-                    and order is not None
-                    and scope in ("all", "period")
-                ):
-                    money[k] = share_caught(
-                        ranked(order, rows), is_positive & rows, stakes, length
-                    )
+            listed = _in_top(values, among, length)
             yield {
                 "scope": scope,
                 "part": part,
                 "ranker": name,
                 "n_rows": int(rows.sum()),
-                "n_positives": int(is_positive[rows].sum()),
-                **dict(zip(("auc", "low", "high"), map(float, found), strict=True)),
-                **dict(
-                    zip(
-                        ("difference", "difference_low", "difference_high"),
-                        map(float, lead),
-                        strict=True,
-                    )
-                ),
+                "n_positives": int(positives.sum()),
+                "auc": auc,
+                "low": low,
+                "high": high,
+                "difference": lead,
+                "difference_low": least,
+                "difference_high": most,
                 "top": length,
-                "finds": np.nan
-                if scope == "within subgroups"
-                else int((is_positive & rows)[listed].sum()),
-                "alerts": float(rows[listed].mean()) if scope == "subgroup" else np.nan,
-                "money": money[0],
-                "money_by_value": money[1],
+                "finds": np.nan if scope == _POOLED else float(listed @ positives),
+                "alerts": float(listed @ rows / length)
+                if scope == "subgroup"
+                else np.nan,
+                "money": money(values),
+                "money_by_value": money(priorities.get(name)),
             }
 
-    found = [*records("all", "", everyone, compared)]
+    found = [*records("all", "", judged, compared)]
     for scope, parts in ("period", periods), ("subgroup", subgroups):
         for part, rows in parts.items():
-            found += records(scope, part, rows, compared.part(rows))
+            if (rows & judged).any():
+                found += records(scope, part, rows & judged, compared.part(rows))
     if subgroups:
         strata = np.argmax([*subgroups.values()], axis=0)
         strata += 0 if compared.strata is None else len(subgroups) * compared.strata
-        found += records(
-            "within subgroups", "", everyone, replace(compared, strata=strata)
-        )
+        found += records(_POOLED, "", judged, replace(compared, strata=strata))
     overall = found[: len(scores)]
     verdicts = {record["ranker"]: _verdict(record) for record in overall[1:]}
-    return Comparison(found, verdicts, _summary(overall), compared.what)
+    summary = _summary(overall)
+    if not judged.all():
+        summary = (
+            f"{np.sum(~judged):,} rows are left out, as they are no later than rows "
+            f"that a model learnt from. {summary}"
+        )
+    return Comparison(found, verdicts, summary, compared.what)
+
+
+def _in_top(scores: Array, rows: Array, length: int) -> Array:
+    """1 for a row in the top of these rows. Ties at its edge share the places left."""
+    edge = np.partition(scores[rows], -length)[-length]
+    is_above, is_tied = rows & (scores > edge), rows & (scores == edge)
+    return is_above + is_tied * (length - is_above.sum()) / is_tied.sum()
 
 
 def _verdict(record: dict[str, Any]) -> str:

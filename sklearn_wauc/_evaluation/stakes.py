@@ -11,13 +11,13 @@ from .probabilities import calibrate, calibration_of
 
 
 def stakes_of(values: Array) -> Array:
-    """A blank is the median. A negative value is nothing, unless all are debits."""
+    """A blank is the median. A negative value is nothing, unless most are debits."""
     known = values[~np.isnan(values)]
     if not known.any():
         raise ValueError(
             "Every value is blank or 0, so no money is at stake. Check it."
         )
-    sign = 1 if known.max() > 0 else -1
+    sign = -1 if np.sign(known).sum() < 0 else 1
     return np.where(
         np.isnan(values), np.median((sign * known).clip(0)), sign * values
     ).clip(0)
@@ -46,9 +46,3 @@ def risk_of(
         found = calibrate(summary)
         curve, is_exact = found.curve, len(summary.codes) == 3 and not found.refusal
     return lambda scores: curve(scores + shift), is_exact
-
-
-def share_caught(order: Array, is_positive: Array, stakes: Array, top: int) -> float:
-    """Of the positives' money, that in the first rows of the order."""
-    lost = stakes * is_positive
-    return float(lost[order[:top]].sum() / lost.sum()) if lost.any() else float("nan")

@@ -40,8 +40,9 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
         return labels
     message = (
         f"From {times.shown(when[end])} on, outcomes are mostly not in yet. So "
-        f"{is_open.sum():,} rows are open, and are neither learnt from nor judged. To "
-        "keep them, pass time=False (--no-time)."
+        f"{is_open.sum():,} rows are open, and are neither learnt from nor judged"
+        f"{', though their verdicts are learnt' * bool(labels.verdicts)}. To keep "
+        "them, pass time=False (--no-time)."
     )
     found = finding("open rows", column, is_open.mean(), message)
     return with_open_rows(labels, np.flatnonzero(is_open)).noting(found)

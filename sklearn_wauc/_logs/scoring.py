@@ -102,6 +102,17 @@ def with_entities(
         entities_in(entities),
     )
     wanted = [name for name in names if name_key(name) not in present]
+    of_log = {*map(name_key, log.source.names)} - {
+        *map(name_key, source.names if source else ())
+    }
+    for name in (name for name in wanted if name_key(name) in of_log):
+        like = [k for k in columns if name_key(name) in name_key(k)][:1]
+        raise ValueError(
+            f"{name!r} has a value for each event, and not for each entity. Name a "
+            "column of the entities' table, or of the history"
+            + "".join(f", such as {k!r}" for k in like)
+            + "."
+        )
     return columns | {
         name: texts_of_entities(source, name, log, rows) for name in wanted if source
     }

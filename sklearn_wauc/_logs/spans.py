@@ -27,7 +27,7 @@ def read_span(given: Any, name: str, are_dates: bool) -> float:
     if is_bare == are_dates:
         form = "has no unit. Write it as '90d'" if is_bare else "must be a bare number"
         kind = "dates" if are_dates else "plain numbers"
-        raise ValueError(f"The log's times are {kind}, and {name} {text!r} {form}.")
+        raise ValueError(f"The times are {kind}, and {name} {text!r} {form}.")
     if re.fullmatch(r"[\d. ]+[mM]", text):
         raise ValueError(f"{name} {text!r} is ambiguous. Write 'min' or 'months'.")
     found = (

@@ -33,6 +33,8 @@ class Task:
     snapshots: Snapshots
     history: History
     columns: dict[str, Any]
+    #: The rows that are positive only through a review's find, which a score picked.
+    reviewed: Array | None = None
 
     @property
     def table(self) -> Any:
@@ -122,16 +124,25 @@ def make_task(
         leaks = later_marks(history, log, others, every_case)
         history = history.without([str(leak["column"]) for leak in leaks])
         made.findings.extend(leaks)
-    return Task(log, made, history, history.columns(log, made.rows, others, known, ids))
+    columns, reviewed = history.columns(log, made.rows, others, known, ids), None
+    if finds is not None and len(finds.times):
+        reviewed = (made.labels > 0) & ~_has_case(made.rows, every_case, 0, horizon)
+    return Task(log, made, history, columns, reviewed)
+
+
+def _has_case(rows: Dated, cases: Dated, start: float, end: float) -> Array:
+    """Whether one falls in this span of time from each row's."""
+    first, last = (
+        cases.keys.searchsorted(Dated(rows.owners, rows.times + lag).keys, "right")
+        for lag in (start, end)
+    )
+    return first < last
 
 
 def _with_finds(cases: Dated, finds: Dated, horizon: float) -> Dated:
     """A find is a case just after its cut-off, unless the cases list it by now."""
-    first, last = (
-        cases.keys.searchsorted(Dated(finds.owners, finds.times + lag).keys, "right")
-        for lag in (-horizon, horizon)
-    )
-    new = Dated(finds.owners, finds.times + horizon / 1000).take(first == last)
+    is_new = ~_has_case(finds, cases, -horizon, horizon)
+    new = Dated(finds.owners, finds.times + horizon / 1000).take(is_new)
     return Dated(*map(np.concatenate, zip(cases, new, strict=True))).sorted()
 
 

@@ -1,6 +1,6 @@
 """From the arguments of a comparison to its scores, parts and stakes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,7 @@ from .._core.types import Array
 from .._evaluation import (
     Comparison,
     compare_scores,
+    interval_or_nan,
     periods_in,
     risk_of,
     stakes_of,
@@ -27,13 +28,17 @@ from .._tables import (
 )
 
 
-def column_as_scores(column: Column, labels: Labels) -> tuple[str, Array]:
-    """Its name and its numbers, turned round if the low ones are the risky ones."""
+def column_as_scores(
+    column: Column, labels: Labels, is_money: bool = False
+) -> tuple[str, Array]:
+    """Its name and its numbers, turned round if the low ones are clearly riskier."""
     values = read_amounts(None, column, len(column))
+    if is_money:
+        return column.name, stakes_of(values)
     if np.isnan(values).all():
         raise ValueError(f"Column {column.name!r} has no number to rank by.")
     values = np.where(np.isnan(values), np.nanmedian(values), values)
-    is_reversed = labels.compared().auc(values) < 0.5
+    is_reversed = interval_or_nan(labels.compared(), values).high < 0.5
     return (
         (f"{column.name} (low first)", -values)
         if is_reversed
@@ -49,15 +54,24 @@ def comparison_of(
     time: Column | None,
     value: Column | None,
     top: int | None,
+    known_until: float = -np.inf,
     settings: TableEncoder | None = None,
 ) -> Comparison:
-    """``models`` has the ranker and outcome behind those scores that are a model's."""
+    """``models`` has the ranker and outcome behind those scores that are a model's.
+
+    Rows up to the time ``known_until`` are not judged.
+    """
+    judged = np.ones(labels.n_rows, bool)
     periods, subgroups, stakes, priorities = {}, {}, None, {}
     if time is not None:
         known = time_format_of(time, settings := settings or TableEncoder())
-        periods = periods_in(
-            Times(read_times(time, known, settings), known["kind"] == DATE)
-        )
+        times = Times(read_times(time, known, settings), known["kind"] == DATE)
+        periods, judged = periods_in(times), times.values > known_until
+        if not judged.any():
+            raise ValueError(
+                f"A model learnt from rows up to {times.shown(known_until)}, and no "
+                "row here is later, so it would be flattered. Compare on later rows."
+            )
     if by is not None:
         (keys, places), (numbers, is_word, _) = by.keys, by.numbers(POINT)
         written = {
@@ -75,4 +89,12 @@ def comparison_of(
                 priorities[name] = (
                     risk_of(ranker, None, outcome)[0](scores[name]) * stakes
                 )
-    return compare_scores(scores, labels, top, periods, subgroups, stakes, priorities)
+    return compare_scores(
+        scores, labels, judged, top, periods, subgroups, stakes, priorities
+    )
+
+
+def last_time_learnt(rankers: Iterable[Any]) -> float:
+    """Of the rows that any of them learnt from, where it was given their times."""
+    owners = (getattr(ranker, "estimator_", ranker) for ranker in rankers)
+    return max((getattr(o, "_last_time_", -np.inf) for o in owners), default=-np.inf)

@@ -10,11 +10,15 @@ from .._core.types import Array
 from .._evaluation import Comparison, interval_or_nan
 from .._files import Chunk, FileOptions, Table, column_at, note
 from .._labels import Labels
-from .._reports import column_as_scores, comparison_of, doubt_of_new_rows
+from .._reports import (
+    column_as_scores,
+    comparison_of,
+    doubt_of_new_rows,
+    last_time_learnt,
+)
 from .._tables import Column
-from ._events import settings_of
 from ._model import AppliedModel
-from ._value import amounts_in
+from ._value import amounts_in, note_odd_amounts
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,10 @@ def compared(
         )
         if doubt and not other.is_training:
             note(f"for {name}, {doubt}")
-    every |= (column_as_scores(numbers(name), labels) for name in rivals.columns)
+    every |= (
+        column_as_scores(numbers(name), labels, name == rivals.value)
+        for name in rivals.columns
+    )
     models = {
         n: (m.ranker, m.outcome)
         for n, m in ({applied.name: applied} | rivals.models).items()
@@ -96,6 +103,14 @@ def compared(
         None if name is None else column(name) for name in (rivals.by, rivals.time)
     )
     value = None if rivals.value is None else numbers(rivals.value)
+    if value is not None:
+        note_odd_amounts(value.values)
+    in_time = [
+        m.ranker
+        for m in (applied, *rivals.models.values())
+        if not (m.is_training or m.of_events) and m.notes.get("time") == rivals.time
+    ]
+    until, settings = last_time_learnt(in_time), applied.reading(options)
     return comparison_of(
-        every, models, labels, by, time, value, rivals.top, settings_of(options)
+        every, models, labels, by, time, value, rivals.top, until, settings
     )

@@ -141,6 +141,9 @@ def evaluate(
         ids = list(filter(table.has, applied.ids_in(table.names)))
         group = group or next(filter(table.has, applied.group_columns), None)
         marks |= {"groups": group} if group else {}
+        if rivals and not time and not applied.of_events:
+            own = next(filter(table.has, [applied.notes.get("time")]), None)
+            rivals = replace(rivals, time=own)
         names = list(dict.fromkeys([*named_columns(target), *ids, *marks.values()]))
         # Other models may read any column.
         names = (

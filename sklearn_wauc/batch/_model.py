@@ -40,7 +40,7 @@ from ..metrics import bag_scores
 from ..persistence import load_model
 from ._classes import find_class
 from ._drift import Drift
-from ._events import HAS_CASE, EventLog, table_of_today, table_to_judge
+from ._events import HAS_CASE, EventLog, settings_of, table_of_today, table_to_judge
 from ._label_columns import LabelColumns, listed, of_class
 from ._python_models import PipelineColumns, is_vectorizer
 from ._rules import read_rules
@@ -214,6 +214,12 @@ class AppliedModel:
         present = set(map(name_key, names))
         likely = [name for name in self._likely_ids if name_key(name) in present]
         return list(dict.fromkeys(given or self.ids + likely))
+
+    def reading(self, options: FileOptions) -> TableEncoder:
+        """The settings for reading cells: those of fitting, unless a flag overrules."""
+        names = "decimal", "day_first", "time_zone", "date_format"
+        own = {name: getattr(self.encoder, name, None) for name in names}
+        return settings_of(options, TableEncoder().set_params(**own))
 
     def scored(
         self, table: Table, options: FileOptions

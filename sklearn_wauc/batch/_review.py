@@ -96,8 +96,8 @@ def review(
     time : str, default=None
         The column of times, if :func:`fit` was given none or another.
     skip_for : str, default=None
-        For how long after its row's time an id that was cleared is skipped; by default
-        ``"90d"``. One that was confirmed, or whose worklist has no times, always is.
+        For how long an id that was cleared is skipped; by default ``"90d"``. One that
+        was confirmed, or whose worklist has no times, always is.
     value : str, default=None
         The column of the money at stake, to choose by, as in :func:`score`.
     unlabeled_prior : float or "auto", default=None
@@ -170,6 +170,7 @@ def review(
         applied,
         verdicts,
         (table, rows),
+        y,
         accounts,
         time,
         skip_for,

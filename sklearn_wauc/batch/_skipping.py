@@ -18,10 +18,9 @@ from .._tables import (
     time_format_of,
     with_settings,
 )
-from ._events import settings_of
 from ._model import AppliedModel
 from ._row_finder import RowFinder
-from ._verdicts import worklists_in
+from ._verdicts import Word, checked_on, latest_word, worklists_in
 from ._worklist import Worklist
 
 _USUAL_REST = "90d"
@@ -31,6 +30,7 @@ def already_checked(
     applied: AppliedModel,
     files: Sequence[Any],
     part: tuple[Table, Chunk],
+    y: Array,
     ids: list[str],
     time: str | None,
     rest: Any,
@@ -39,11 +39,11 @@ def already_checked(
 ) -> Array:
     """The mask of the very rows that were checked, and of their accounts' later rows.
 
-    An account that was confirmed stays off the list, and one that was cleared for
-    ``rest``.
+    An account that was last confirmed stays off the list, and one that was last cleared
+    for ``rest``. A label in ``y`` is a later word than a verdict on its row.
     """
     table, rows = part
-    is_checked = np.zeros(len(rows.lines), bool)
+    is_checked, dated = np.zeros(len(rows.lines), bool), []
     if rest is not None and not (time and ids):
         raise ValueError(
             "--skip-for needs the table's ids and times. Pass --id and --time."
@@ -52,13 +52,18 @@ def already_checked(
     for worklist in worklists_in(files, options, positives):
         has_ids = bool(ids) and all(map(worklist.part[0].has, ids))
         if time and has_ids and worklist.part[0].has(time):
-            is_checked |= _of_resting_accounts(worklist, part, ids, time, rest, options)
+            dated.append(worklist)
             continue
         is_checked[[at.row for at in finder.find(worklist, has_ids).values()]] = True
-        if has_ids:
-            ours, theirs = _accounts(worklist, part, ids)
-            if len({*ours}) == len(ours):  # a row is an account
-                is_checked |= np.isin(ours, theirs)
+        if has_ids and len({*(ours := _accounts_in(part, ids))}) == len(ours):
+            is_checked |= np.isin(ours, _accounts_of(worklist, ids))
+        if time and has_ids:
+            note(
+                f"{worklist.source} has no column {time!r}, so its rows rest for good."
+            )
+    if dated and time:
+        clock = Clock(applied, part, time, options)
+        is_checked |= _resting(dated, _accounts_in(part, ids), y, ids, clock, rest)
     if files:
         note(
             f"{is_checked.sum():,} rows of {table.source} are skipped, as checked "
@@ -67,56 +72,77 @@ def already_checked(
     return is_checked
 
 
-def _accounts(
-    worklist: Worklist, part: tuple[Table, Chunk], ids: list[str]
-) -> tuple[Array, Array]:
-    """One key for the id of each row of the table, and of each checked row."""
+class Clock:
+    """Reads a table's column of times, and its worklists', as the model would."""
 
-    def joined(columns: list[Column]) -> Array:
-        keys = [
-            np.array([*map(loose_key, texts)], object)[places]
-            for texts, places in (column.keys for column in columns)
-        ]
-        return np.array(["\t".join(each) for each in zip(*keys, strict=True)])
+    def __init__(
+        self,
+        applied: AppliedModel,
+        part: tuple[Table, Chunk],
+        name: str,
+        options: FileOptions,
+    ) -> None:
+        (table, rows), self._name, self.options = part, name, options
+        (position,), self._settings = table.find([name]), applied.reading(options)
+        faults = Faults(in_file=lambda _, row: table.cell(rows, position, row))
+        column, self._format = column_at(rows, position, name), applied.schema.get(name)
+        if self._format is None or self._format["kind"] != DATE:
+            self._format = time_format_of(column, self._settings, faults)
+        self.are_dates = self._format["kind"] == DATE
+        self.now = read_times(column, self._format, self._settings, faults)
 
-    (table, rows), tickets = part, list(worklist.checked)
-    return (
-        joined([column_at(rows, position, "") for position in table.find(ids)]),
-        joined([from_objects(worklist.cells(name, tickets), name) for name in ids]),
-    )
-
-
-def _of_resting_accounts(
-    worklist: Worklist,
-    part: tuple[Table, Chunk],
-    ids: list[str],
-    time: str,
-    rest: Any,
-    options: FileOptions,
-) -> Array:
-    (table, rows), tickets = part, list(worklist.checked)
-    (ours, theirs), settings = _accounts(worklist, part, ids), settings_of(options)
-    (position,) = table.find([time])
-    faults, column = (
-        Faults(in_file=lambda _, row: table.cell(rows, position, row)),
-        column_at(rows, position, time),
-    )
-    known = time_format_of(column, settings, faults)
-    now = read_times(column, known, settings, faults)
-    then = read_times(
-        from_objects(worklist.cells(time, tickets), time), known, settings
-    )
-    are_dates = known["kind"] == DATE
-    span = (
-        read_span(rest or _USUAL_REST, "--skip-for", are_dates)
-        if rest or are_dates
-        else np.inf
-    )
-    until: dict[str, float] = {}
-    for account, start, verdict in zip(
-        theirs, then, worklist.checked.values(), strict=True
-    ):
-        until[account] = max(
-            np.inf if verdict > 0 else start + span, until.get(account, -np.inf)
+    def times_of(self, worklist: Worklist) -> Array:
+        assert self._format is not None
+        cells = worklist.cells(self._name, list(worklist.checked))
+        faults = Faults(
+            in_file=lambda _, row: f"{worklist.source} holds {cells[row]!r}"
         )
-    return now < np.array([until.get(account, -np.inf) for account in ours])
+        column = from_objects(cells, self._name)
+        return read_times(column, self._format, self._settings, faults)
+
+
+def _resting(
+    worklists: list[Worklist],
+    ours: Array,
+    y: Array,
+    ids: list[str],
+    clock: Clock,
+    rest: Any,
+) -> Array:
+    rest = rest or (_USUAL_REST if clock.are_dates else None)
+    if rest is None:
+        note("the times are no dates, so cleared ids rest for good; see --skip-for.")
+    span = np.inf if rest is None else read_span(rest, "--skip-for", clock.are_dates)
+    words: dict[tuple[float, str], list[Word]] = {}
+    for worklist in worklists:
+        rows = zip(clock.times_of(worklist), _accounts_of(worklist, ids), strict=True)
+        for row, ticket in zip(rows, worklist.checked, strict=True):
+            words.setdefault(row, []).append(Word(worklist, ticket))
+    known = np.flatnonzero((y != 0) & np.isin(ours, [account for _, account in words]))
+    labels, until = {(clock.now[k], ours[k]): y[k] for k in known}, {}
+    for time, account in sorted(words):
+        if not (verdict := labels.get((time, account))):
+            word = latest_word(words[time, account], clock.options)
+            verdict = word.verdict
+            if clock.are_dates:
+                time = np.fmax(time, checked_on(word, clock.options))
+        until[account] = np.inf if verdict > 0 else time + span
+    return clock.now < np.array([until.get(account, -np.inf) for account in ours])
+
+
+def _accounts_in(part: tuple[Table, Chunk], ids: list[str]) -> Array:
+    return _joined([column_at(part[1], position, "") for position in part[0].find(ids)])
+
+
+def _accounts_of(worklist: Worklist, ids: list[str]) -> Array:
+    tickets = list(worklist.checked)
+    return _joined([from_objects(worklist.cells(name, tickets), name) for name in ids])
+
+
+def _joined(columns: list[Column]) -> Array:
+    """One key for each row's ids."""
+    keys = [
+        np.array([*map(loose_key, texts)], object)[places]
+        for texts, places in (column.keys for column in columns)
+    ]
+    return np.array(["\t".join(each) for each in zip(*keys, strict=True)])

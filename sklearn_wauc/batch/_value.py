@@ -53,10 +53,7 @@ def by_value(
         scores=scores,
         outcome=applied.outcome,
     )
-    if count := np.isnan(amounts).sum():
-        note(f"{count:,} rows have no value, and count as the median of the others.")
-    if np.nanmax(amounts) > 0 and (count := np.sum(amounts < 0)):
-        note(f"{count:,} rows have a negative value, which counts as 0.")
+    note_odd_amounts(amounts)
     if found.expected_loss is None:
         note(
             "these labels give the probabilities only up to a factor. So the order is "
@@ -64,6 +61,13 @@ def by_value(
             "fit with an audit."
         )
     return found
+
+
+def note_odd_amounts(amounts: Array) -> None:
+    if count := np.isnan(amounts).sum():
+        note(f"{count:,} rows have no value, and count as the median of the others.")
+    if count := min(np.sum(amounts < 0), np.sum(amounts > 0)):
+        note(f"{count:,} values have another sign than the rest, and count as 0.")
 
 
 def column_of_stakes(found: ValueRanking, rows: Any = slice(None)) -> tuple[str, Any]:

@@ -70,7 +70,7 @@ def latest_word(words: list[Word], options: FileOptions) -> Word:
     """Of several on one row. Only a column of dates can put worklists in order."""
     if len({word.verdict for word in words}) == 1:
         return words[0]
-    dates = np.array([_checked_on(word, options) for word in words])
+    dates = np.array([checked_on(word, options) for word in words])
     latest = [
         word for word, date in zip(words, dates, strict=True) if not date < dates.max()
     ]
@@ -88,7 +88,7 @@ def latest_word(words: list[Word], options: FileOptions) -> Word:
     )
 
 
-def _checked_on(word: Word, options: FileOptions) -> float:
+def checked_on(word: Word, options: FileOptions) -> float:
     if not word.worklist.part[0].has(_CHECKED_ON):
         return np.nan
     tickets = list(word.worklist.checked)

@@ -15,7 +15,7 @@ from .._estimators.auto_events import AutoEventAUC
 from .._evaluation import Comparison
 from .._labels import Labels, check_scores, last_step, number_groups, read_test_labels
 from .._logs import rows_to_compare
-from .._reports import column_as_scores, comparison_of
+from .._reports import column_as_scores, comparison_of, last_time_learnt
 from .._tables import as_table, column_given, held_out_scores_of, names_of
 from .._utils.alignment import pairs_rows
 
@@ -41,7 +41,8 @@ def compare(
     ----------
     rankers : list, or dict by name
         Each is a fitted model, the name of a column of X, or a score for each row. A
-        column is turned round if its low values are the risky ones.
+        column is turned round if its low values are clearly riskier, unless it is the
+        ``value``.
     X : data frame or array-like of shape (n_samples, n_features)
         Rows that no model was fitted on. For a model's own training table, its held-out
         scores are used.
@@ -51,7 +52,8 @@ def compare(
         A column of X, or a value for each row, that gives subgroups. Many numbers are
         cut into fifths.
     time : str or array-like, default=None
-        Likewise, when each row arose, for figures by period.
+        Likewise, when each row arose, for figures by period. If a model was fitted with
+        ``time``, only the rows after those that it learnt from are judged.
     groups : str or array-like, default=None
         Likewise, whose row it is. The intervals count whole groups. By default they are
         those of any column that a model found to be a customer's.
@@ -102,14 +104,18 @@ def compare(
         keys, places = column_given(X, groups, "groups", labels.n_rows).keys
         groups = np.array(keys, object)[places]
     labels, scores = replace(labels, groups=number_groups(groups, labels.n_rows)), {}
+    in_time: list[Any] = []
     for name, ranker in given.items():
         if isinstance(ranker, str):
             own, values = column_as_scores(
-                column_given(X, ranker, name, labels.n_rows), labels
+                column_given(X, ranker, name, labels.n_rows),
+                labels,
+                isinstance(value, str) and ranker == value,
             )
             scores[name + own.removeprefix(ranker)] = values
         elif hasattr(ranker, "fit"):
-            scores[name] = _scores_of(ranker, X, y, labels)
+            scores[name], is_held_out = _scores_of(ranker, X, y, labels)
+            in_time += [last_step(ranker)] * (not is_held_out)
         else:
             scores[name] = check_scores(ranker, labels.n_rows).astype(float)
     by_, time_, value_ = (
@@ -117,7 +123,9 @@ def compare(
         for name, each in (("by", by), ("time", time), ("value", value))
     )
     rankers = {name: (last_step(model), None) for name, model in models.items()}
-    return comparison_of(scores, rankers, labels, by_, time_, value_, top)
+    return comparison_of(
+        scores, rankers, labels, by_, time_, value_, top, last_time_learnt(in_time)
+    )
 
 
 def _named(rankers: Any) -> dict[str, Any]:
@@ -150,12 +158,14 @@ def _found_groups(models: Mapping[str, Any], X: Any) -> str | None:
     return next((name for name in names if name in (names_of(as_table(X)) or ())), None)
 
 
-def _scores_of(model: Any, X: Any, y: Any, labels: Labels) -> Array:
+def _scores_of(model: Any, X: Any, y: Any, labels: Labels) -> tuple[Array, bool]:
+    """And whether they are the held-out scores of its own training table."""
     scores = case_scores(model, X, labels)
     if labels.are_of_single_rows:
         if hasattr(last_step(model), "classes_"):
             read_test_labels(model, y)
         if known := getattr(last_step(model), "_training_table_", None):
             held_out = held_out_scores_of(known, encoder_of(model), as_table(X))
-            return scores if held_out is None or np.isnan(held_out).any() else held_out
-    return scores
+            if held_out is not None and not np.isnan(held_out).any():
+                return held_out, True
+    return scores, False

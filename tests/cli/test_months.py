@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc.datasets import make_event_log
+from sklearn_wauc.persistence import load_model
 
 QUICK = "--param", "members=['linear']"
 FIT = "--label", "outcome", "--positive", "fraud", "--negative", "ok", *QUICK
@@ -93,7 +94,7 @@ def test_three_months(cli):
 def test_a_comparison_as_json(cli):
     run = cli("evaluate", "first", "later.csv", "--against", "noise", "--json")
     found, later = json.loads(run.out), pd.read_csv("later.csv")
-    own, other = found["comparison"]["records"]
+    own, other = found["comparison"]["records"][:2]
     auc = roc_auc_score(later["outcome"] == "fraud", later["noise"])
     assert other["auc"] == pytest.approx(max(auc, 1 - auc))
     assert own["auc"] == pytest.approx(found["auc"])
@@ -222,3 +223,48 @@ def test_without_times_a_checked_account_stays_off_next_months_list(cli):
     assert {*cli(*words).table["account"]} == {
         *pd.read_csv("6.csv")["account"]
     } - checked
+
+
+def test_a_later_word_lets_an_account_back_and_starts_its_rest(cli):
+    for name, verdict, day in ("old.csv", "yes", "05-03"), ("new.csv", "no", "05-28"):
+        review(cli, "first", "5.csv", name)
+        accounts = {*check(name, verdict=verdict, checked_on=f"2025-{day}")["account"]}
+    words = "review", "first", "6.csv", "--count", 600, "--verdicts", "old.csv"
+    for rest, come_back in ("2d", True), ("10d", False):
+        listed = cli(*words, "--verdicts", "new.csv", "--skip-for", rest).table
+        assert bool(accounts & {*listed["account"]}) == come_back
+
+
+def test_months_as_numbers_are_read_as_in_fitting(cli):
+    for name in "past", "5", "10":
+        table = pd.read_csv(f"{name}.csv")
+        table["month"] = table["month"].str[:7].str.replace("-", "")
+        table.to_csv(f"{name}.csv", index=False)
+    cli("fit", "past.csv", *FIT, *ROLES, "--out", "m")
+    review(cli, "m", "5.csv", "list.csv")
+    cleared = {*check("list.csv", verdict="no")["account"]}
+    words = "review", "m", "10.csv", "--count", 600, "--verdicts", "list.csv"
+    assert cleared & {*cli(*words).table["account"]}
+
+
+def test_rows_no_later_than_training_are_not_compared(cli):
+    pd.concat(map(month, (4, 8))).to_csv("both.csv", index=False)
+    run = cli("evaluate", "first", "both.csv", "--against", "noise", "--json")
+    assert json.loads(run.out)["comparison"]["records"][0]["n_rows"] == 600
+    month(4).to_csv("4.csv", index=False)
+    assert "later rows" in cli("evaluate", "first", "4.csv", "--against", "noise").err
+
+
+def test_a_logs_finds_are_learnt_but_not_judged(cli):
+    events, cases, _ = make_event_log(300, n_days=400, random_state=0)
+    events.to_csv("log.csv", index=False)
+    cases.to_csv("cases.csv", index=False)
+    words = "fit", "log.csv", "--entity", "account", "--time", "at", "--horizon", "30d"
+    words += "--cases", "cases.csv", *QUICK, "--out", "m"
+    cli(*words)
+    before = load_model("m").periods_
+    review(cli, "m", "log.csv", "list.csv", "--as-of", "2024-12-01")
+    check("list.csv", verdict="yes")
+    assert cli(*words, "--verdicts", "list.csv").status == 0
+    after = load_model("m").periods_
+    assert sum(p["n_positives"] for p in after) == sum(p["n_positives"] for p in before)

@@ -118,3 +118,10 @@ def test_models_of_a_log_meet_on_cut_offs_that_neither_knew():
     )
     assert found.records[1]["auc"] == pytest.approx(new.score(events, cases), abs=1e-6)
     assert min(r["part"] for r in found.records if r["scope"] == "period") >= "2024-12"
+
+
+def test_ties_share_the_top_and_money_is_never_turned_round():
+    table = X.assign(flag=X["good"] > 0, amount=np.exp(-X["good"]))
+    flag, amount = compare(["flag", "amount"], table, Y, value="amount", top=50).records
+    assert flag["finds"] == pytest.approx(50 * np.mean(Y[table["flag"]] > 0))
+    assert (amount["ranker"], amount["auc"] < 0.5) == ("amount", True)

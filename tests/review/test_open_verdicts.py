@@ -1,6 +1,8 @@
 """Verdicts on the top of a period whose outcomes are not in yet."""
 
 import numpy as np
+import pandas as pd
+import pytest
 from sklearn.metrics import roc_auc_score
 
 from sklearn_wauc import AutoAUC
@@ -27,4 +29,26 @@ def test_they_are_learnt_as_labels_but_never_judge_or_train_a_forecast():
     assert (
         abs(model.fit(X, y, time=month, reviewed=is_checked).held_out_auc_ - before)
         < 0.003
+    )
+
+
+@pytest.mark.parametrize("is_time_given", [True, False])
+def test_they_do_not_raise_the_chances_of_later_months(is_time_given):
+    rng, month = np.random.default_rng(0), np.arange(3000) // 600
+    X = pd.DataFrame({"risk": rng.normal(size=3000)})
+    X["month"] = (np.datetime64("2025-01") + month).astype("M8[s]")
+    truth = np.where(X["risk"] / 2 + rng.logistic(size=3000) > 1.5, 1, -1)
+    is_checked = (month == 3) & (rng.random(3000) < 0.1)
+    y, past = (
+        np.where(month < 3, truth, is_checked * rng.choice([1, 1, -1], 3000)),
+        month < 4,
+    )
+    model = AutoAUC(members=["linear", "boosted"]).fit(
+        X[past],
+        y[past],
+        reviewed=is_checked[past],
+        time=X["month"][past] if is_time_given else None,
+    )
+    assert model.probability(X[~past]).mean() == pytest.approx(
+        np.mean(truth > 0), abs=0.04
     )

@@ -12,7 +12,7 @@ MODEL = AutoAUC(members=["linear"]).fit(X, Y)
 
 @pytest.mark.parametrize(
     ("given", "counted"),
-    [([10, np.nan, -5, 30], [10, 10, 0, 30]), ([-10, np.nan, -30, 0], [10, 10, 30, 0])],
+    [([10, np.nan, -5, 30], [10, 10, 0, 30]), ([-10, np.nan, -30, 2], [10, 10, 30, 0])],
 )
 def test_blank_and_negative_values(given, counted):
     found = rank_by_value(MODEL, X[:4], given)
