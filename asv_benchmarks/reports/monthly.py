@@ -23,7 +23,6 @@ MONEY = {
     "home_equity_default": "LOAN",
     "hotel_cancellation": "adr * (stays_in_weekend_nights + stays_in_week_nights)",
     "taiwan_card_default": "BILL_AMT1",
-    "life_policy_surrender": "`annual.premium`",
 }
 
 
@@ -112,7 +111,10 @@ def money(folder, name, seed):
 
 WORK = {
     "verdicts": (verdicts, [*event_logs.HORIZONS, *TIMED]),
-    "percentiles": (percentiles, MONEY),
+    "percentiles": (
+        percentiles,
+        [*MONEY, "bank_marketing", "job_change", "pulsar_htru2"],
+    ),
     "money": (money, MONEY),
 }
 

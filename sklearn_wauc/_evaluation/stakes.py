@@ -9,15 +9,17 @@ from .._core.types import Array
 from .._labels import UNLABELED
 from .probabilities import calibrate, calibration_of
 
+_NEARLY_ALL = 0.9  # of a list of debits, which may hold a few refunds
+
 
 def stakes_of(values: Array) -> Array:
-    """A blank is the median. A negative value is nothing, unless most are debits."""
+    """A blank is the median. A negative value is nothing, unless nearly all are."""
     known = values[~np.isnan(values)]
     if not known.any():
         raise ValueError(
             "Every value is blank or 0, so no money is at stake. Check it."
         )
-    sign = -1 if np.sign(known).sum() < 0 else 1
+    sign = -1 if np.mean(known[known != 0] < 0) > _NEARLY_ALL else 1
     return np.where(
         np.isnan(values), np.median((sign * known).clip(0)), sign * values
     ).clip(0)

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from .._core.types import Array
+from .._evaluation import stakes_of
 from .._files import FileOptions, note
 from .._tables import (
     NUMBER,
@@ -66,8 +67,8 @@ def by_value(
 def note_odd_amounts(amounts: Array) -> None:
     if count := np.isnan(amounts).sum():
         note(f"{count:,} rows have no value, and count as the median of the others.")
-    if count := min(np.sum(amounts < 0), np.sum(amounts > 0)):
-        note(f"{count:,} values have another sign than the rest, and count as 0.")
+    if count := np.sum((stakes_of(amounts) == 0) & (abs(amounts) > 0)):
+        note(f"{count:,} values are refunds or the like by their sign, and count as 0.")
 
 
 def column_of_stakes(found: ValueRanking, rows: Any = slice(None)) -> tuple[str, Any]:

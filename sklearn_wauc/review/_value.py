@@ -43,7 +43,7 @@ def rank_by_value(
     """Rank rows by the money at stake.
 
     A blank value counts as the median of the others. A negative one counts as 0, unless
-    most are negative, as in a list of debits: then all signs are turned round.
+    nine in ten are, as in a list of debits: then all signs are turned round.
 
     Parameters
     ----------

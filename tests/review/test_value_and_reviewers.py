@@ -12,7 +12,7 @@ MODEL = AutoAUC(members=["linear"]).fit(X, Y)
 
 @pytest.mark.parametrize(
     ("given", "counted"),
-    [([10, np.nan, -5, 30], [10, 10, 0, 30]), ([-10, np.nan, -30, 2], [10, 10, 30, 0])],
+    [([10, np.nan, -5, 30], [10, 10, 0, 30]), ([-10, np.nan, -30, 0], [10, 10, 30, 0])],
 )
 def test_blank_and_negative_values(given, counted):
     found = rank_by_value(MODEL, X[:4], given)
@@ -45,3 +45,8 @@ def test_kappa_by_hand():
     found = agreement([1] * 4 + [-1] * 6 + [0], [1] * 3 + [-1] * 6 + [1, 1])
     assert (found.n_rows, found.share.estimate) == (10, 0.8)
     assert found.kappa == pytest.approx((0.8 - 0.52) / (1 - 0.52))
+
+
+def test_a_few_refunds_among_debits_count_as_nothing():
+    losses = rank_by_value(MODEL, X[:20], [-10] * 19 + [500]).expected_loss
+    assert_allclose(losses, MODEL.probability(X[:20]) * np.r_[[10] * 19, 0])
