@@ -53,6 +53,7 @@ class Moment(NamedTuple):
     offset: float = np.nan
 
 
+@lru_cache(maxsize=2**15)  # a fit reads its table several times
 def parse_date(text: str, style: DateStyle) -> Moment | None:
     """NaN seconds if the text is missing, and ``None`` if it is no date.
 

@@ -77,11 +77,11 @@ def compare(
     Examples
     --------
     >>> from sklearn_wauc import AutoAUC, datasets, inspection
-    >>> model = AutoAUC().fit(*datasets.make_claims(1000, random_state=0))
+    >>> old = AutoAUC().fit(*datasets.make_claims(100, random_state=0))
+    >>> new = AutoAUC().fit(*datasets.make_claims(1000, random_state=0))
     >>> later = datasets.make_claims(2000, random_state=1)
-    >>> rankers = {"the model": model, "amount": "amount"}
-    >>> print(inspection.compare(rankers, *later).summary)
-    the model is better than amount, by ...
+    >>> print(inspection.compare({"new": new, "old": old}, *later).summary)
+    new is better than old, by ...
     """
     if top is not None:
         check_scalar(top, "top", Integral, min_val=1)

@@ -44,8 +44,9 @@ def split_review(
     --------
     >>> from sklearn_wauc.review import plan_review, split_review
     >>> plan = plan_review(range(100), [0] * 100, 60)
-    >>> [len(places) for places in split_review(plan, 3)]
-    [22, 22, 22]
+    >>> first, second, third = split_review(plan, 3)
+    >>> len(first) + len(second) + len(third)  # six rows go to two reviewers
+    66
     """
     check_scalar(n_reviewers, "n_reviewers", Integral, min_val=2)
     units = (

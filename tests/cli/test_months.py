@@ -96,7 +96,7 @@ def test_a_comparison_as_json(cli):
     found, later = json.loads(run.out), pd.read_csv("later.csv")
     own, other = found["comparison"]["records"][:2]
     auc = roc_auc_score(later["outcome"] == "fraud", later["noise"])
-    assert other["auc"] == pytest.approx(max(auc, 1 - auc))
+    assert other["auc"] == pytest.approx(auc)
     assert own["auc"] == pytest.approx(found["auc"])
     assert [*found["comparison"]["verdicts"].values()] == ["better"]
     assert "no column" in cli("evaluate", "first", "later.csv", "--against", "x").error
