@@ -45,9 +45,11 @@ def find_drift(
         timed = along(labels, times, settings.cv)
         folds, findings = dataset.forward_folds(timed)
         timed = timed.noting(*findings)
-        rough = _rough_forecast(dataset, timed, scores, folds)
-        fall = np.nan_to_num(shuffled.estimate - rough)
-        tried.append((_runs(timed) > _RUNS_Z, fall, name, timed, folds))
+        has_runs, fall = _runs(timed) > _RUNS_Z, 0.0
+        if not has_runs or len(dataset.dates) > 1:
+            rough = _rough_forecast(dataset, timed, scores, folds)
+            fall = np.nan_to_num(shuffled.estimate - rough)
+        tried.append((has_runs, fall, name, timed, folds))
     has_runs, fall, name, timed, folds = max(tried, key=lambda each: each[:2])
     if not (has_runs or fall > _WORTH_A_FORECAST_Z * noise):
         return None

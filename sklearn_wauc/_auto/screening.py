@@ -111,10 +111,13 @@ def ids_of_groups(
     for position, name in enumerate(names_of(table) or ()):
         if kinds.get(name) == CATEGORY:
             column = column_of(table, position, name)
-            cells = np.c_[column.codes, groups][~column.is_missing]
-            n_values, n_owners = (len(np.unique(each)) for each in cells.T)
+            values, owners = (
+                np.unique(each[~column.is_missing], return_inverse=True)[1]
+                for each in (column.codes, groups)
+            )
+            n_values, n_owners = (each.max(initial=0) + 1 for each in (values, owners))
             # A few groups may share a name, or spell theirs in several ways.
-            n_pairs = len(np.unique(cells, axis=0))
+            n_pairs = len(np.unique(values * n_owners + owners))
             if n_owners >= _FEWEST_IDS and n_pairs * _OWN_SHARE <= min(
                 n_values, n_owners
             ):

@@ -16,9 +16,9 @@ from .monotone import monotone_leaves
 
 # All of these were set by hand.
 DEPTH = 6
-_CANDIDATES = 96  # random splits, from which each tree takes its levels
+_CANDIDATES = 64  # random splits, from which each tree takes its levels
 _PENALTY = 4.0  # on a leaf's squared value
-_LEAST_SAMPLE = 1000
+_LEAST_SAMPLE = 600
 _SAMPLE_DIVISOR = 20  # splits are chosen on a twentieth of the rows, if that is more
 _MOST_CHANCE = 0.8  # that a row is in that sample
 _FLAG_CHANCE = 0.4  # of trying a two-valued column, relative to any other
@@ -74,12 +74,19 @@ def check_symmetric(trees: SymmetricTrees, width: int) -> None:
         raise ValueError("a tree has a leaf that is not a number")
 
 
-def _allowed(gains: Array, sides: Array, directions: Array) -> Array:
-    """In a leaf where a split would go the wrong way, it gains nothing."""
-    pulls, curvatures = np.split(sides, 2, axis=2)
-    right, left = pulls / (curvatures + _PENALTY)
-    unsplit = pulls.sum(axis=0) ** 2 / (curvatures.sum(axis=0) + _PENALTY)
-    return np.where((right - left) * directions < 0, unsplit, gains)
+def _gains(sums: Array, directions: Array | None) -> Array:
+    """Of each split. ``sums`` are each leaf's pull and curvature on its right side.
+
+    The last split takes all rows. One that goes the wrong way in a leaf gains nothing.
+    """
+    left = sums[..., -1:] - sums
+    right_step, left_step = (s[:, 0] / (s[:, 1] + _PENALTY) for s in (sums, left))
+    gains = right_step * sums[:, 0] + left_step * left[:, 0]
+    if directions is not None:
+        gains = np.where(
+            (right_step - left_step) * directions < 0, gains[:, -1:], gains
+        )
+    return gains.sum(axis=0)[:-1]
 
 
 class Booster:
@@ -101,6 +108,7 @@ class Booster:
         self._directions = (
             np.zeros(len(bins), int) if directions is None else directions
         )
+        self._is_bound = self._directions.any()
         self._step, self._random, self._bins = step, random, bins
         # A term of little weight is not worth its rows' time.
         pairs = [(sets[a], sets[b]) for _, a, b in terms.main]
@@ -113,7 +121,7 @@ class Booster:
         self._offsets = np.log(
             [high.mass.sum() / low.mass.sum() for high, low in pairs]
         )
-        self._lowest = bins.min(axis=1)
+        self._lowest, self._by_row = bins.min(axis=1), np.ascontiguousarray(bins.T)
         self._is_flag = np.array(
             [((b == b.min()) | (b == b.max())).all() for b in bins]
         )
@@ -157,27 +165,30 @@ class Booster:
         drawn = drawn if len(drawn) > 10 else np.arange(len(size))
         pull, curvature = pull[drawn] / chance[drawn], curvature[drawn] / chance[drawn]
         columns, cuts, above = self._candidates(self._rows[drawn])
-        answers, each = above.astype(np.float32), np.arange(len(drawn))
-        leaf, last = np.zeros(len(drawn), np.intp), 0.0
+        answers = np.ones((len(above) + 1, len(drawn)), np.float32)
+        answers[:-1] = above
+        directions = np.r_[self._directions[columns], 0] if self._is_bound else None
+        # For each leaf so far, its rows' pulls and curvatures, and their sums.
+        by_leaf = np.empty((2 ** (DEPTH - 1), 2, len(drawn)), np.float32)
+        sums = np.empty((len(by_leaf), 2, len(answers)), np.float32)
+        by_leaf[0] = pull, curvature
+        sums[0], last = by_leaf[0] @ answers.T, 0.0
         chosen: list[int] = []
         for level in range(DEPTH):
-            n_leaves = 2**level
-            by_leaf = np.zeros((2 * n_leaves, len(drawn)), np.float32)
-            by_leaf[leaf, each], by_leaf[leaf + n_leaves, each] = pull, curvature
-            right = answers @ by_leaf.T
-            sides = np.stack([right, by_leaf.sum(axis=1) - right])
-            gains = sides[..., :n_leaves] ** 2 / (sides[..., n_leaves:] + _PENALTY)
-            gains = gains.sum(axis=0)
-            if len(bound := np.flatnonzero(self._directions[columns])):
-                directions = self._directions[columns[bound], None]
-                gains[bound] = _allowed(gains[bound], sides[:, bound], directions)
-            gains = gains.sum(axis=1)
+            if level:  # a left child is its parent less the right one
+                old, new = slice(count := 2 ** (level - 1)), slice(count, 2 * count)
+                np.multiply(by_leaf[old], answers[chosen[-1]], out=by_leaf[new])
+                by_leaf[old] -= by_leaf[new]
+                flat = by_leaf[new].reshape(2 * count, -1) @ answers.T
+                sums[new] = flat.reshape(count, 2, -1)
+                sums[old] -= sums[new]
+            gains = _gains(sums[: 2**level], directions)
             best = int(gains.argmax())
-            if chosen and gains[best] <= last:
+            if chosen and (gains[best] <= last or best in chosen):
                 break
-            self._usefulness[columns[best]] += np.sqrt(max(gains[best] - last, 0))
+            self._usefulness[columns[best]] += max(gains[best] - last, 0) ** 0.5
             chosen.append(best)
-            leaf, last = 2 * leaf + above[best], gains[best]
+            last = gains[best]
         # Asking a question twice changes nothing, and keeps all trees one shape.
         chosen += chosen[-1:] * (DEPTH - len(chosen))
         return columns[chosen].astype(np.int16), cuts[chosen]
@@ -187,8 +198,7 @@ class Booster:
         random = self._random
         chances = (self._chances + self._usefulness / self._usefulness.sum()).cumsum()
         columns = chances[:-1].searchsorted(2 * random.random(_CANDIDATES))
-        distinct, places = np.unique(columns, return_inverse=True)
-        values = np.array([self._bins[k].take(rows) for k in distinct.tolist()])[places]
+        values = self._by_row.take(rows, axis=0).T.take(columns, axis=0)
         cuts = values[
             np.arange(_CANDIDATES), random.integers(len(rows), size=_CANDIDATES)
         ]
