@@ -11,7 +11,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
 #: Of model files and pickles. Raise it when a stored attribute changes.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 # Any model file can call these, so none may touch files or run other code.
 _TRUSTED = {
@@ -48,7 +48,9 @@ _TRUSTED = {
     "WideFit": "_members.closed_form.WideFit",
     "ForeignFit": "_members.foreign.ForeignFit",
     "HistogramFit": "_members.histogram.HistogramFit",
-    "HistogramTrees": "_members.histogram_trees.HistogramTrees",
+    "HistogramTrees": (
+        "_members.stored_trees.StoredTrees _members.histogram_trees.HistogramTrees"
+    ),
     "NoveltyFit": "_members.novelty.NoveltyFit",
     "PairTreesFit": "_members.lightgbm_trees.PairTreesFit",
     "VectorsFit": "_members.text.VectorsFit",

@@ -158,6 +158,13 @@ def large():
     return {"raw table": model.fit(table, labels).set_params(members="auto")}
 
 
+def trees():
+    """Every kind of tree."""
+    table, labels = make_table(1200)
+    model = wauc.AutoAUC(encoder=wauc.preprocessing.TableEncoder(drop=["note"]), cv=2)
+    return {"raw table": model.fit(table[:600], labels[:600])}
+
+
 def with_vectors(table):
     rows = np.arange(len(table))
     vectors = list(np.cos(np.outer(rows, np.arange(10))))
@@ -264,6 +271,7 @@ RECIPES = {
         events,
         novelty,
         bags_with_members,
+        trees,
     )
 }
 

@@ -92,9 +92,10 @@ class Estimator(BaseEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         state = dict(state)
-        if state.pop("_format", 0) < FORMAT_VERSION:
+        if (version := state.pop("_format", 0)) < FORMAT_VERSION:
             # By name, because the migrations import the estimators.
-            import_module("sklearn_wauc._migrations.estimators").upgrade(self, state)
+            migrations = import_module("sklearn_wauc._migrations.estimators")
+            migrations.upgrade(self, state, version)
         super().__setstate__(state)
         for name in _STORED_FITS:
             if state.get(name) is not None:

@@ -9,4 +9,5 @@ from .histogram_table import Columns
 from .joint import JointForests, Outcome
 from .lightgbm_trees import PairBooster, PairTreesFit
 from .registry import MEMBERS, members_for_rules, members_of
+from .stored_trees import StoredTrees
 from .trees import BoostedFit, ForestFit

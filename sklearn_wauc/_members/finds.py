@@ -14,7 +14,7 @@ from .._core.data import ROWS_IN_A_CENTRE, Fold, Views, join_folds
 from .._core.protocols import Fit
 from .._core.types import Array
 from .closed_form import kernel_on, stretch_of
-from .stored_trees import arrays_of, store_trees
+from .stored_trees import StoredTrees, arrays_of
 from .trees import ForestFit, log_odds
 
 _LANDMARKS, _PENALTY = 400, 0.6
@@ -143,10 +143,10 @@ def joint_forest(finds: Finds, seed: int) -> JointFits:
             stored.append(
                 (nodes, np.where(nodes[0][:, None] < 0, leaves, nodes[1][:, None]))
             )
-    shape = store_trees([nodes for nodes, _ in stored])
+    shape = StoredTrees.of([nodes for nodes, _ in stored])
     values = np.concatenate([values for _, values in stored]).astype(np.float32)
     fits: list[Fit] = [
-        ForestFit({**shape, "values": column.copy()}, plain.shape[1], _FLOOR * _SCALE)
+        ForestFit(replace(shape, values=column.copy()), plain.shape[1], _FLOOR * _SCALE)
         for column in values.T
     ]
     held_out = _joined(

@@ -15,7 +15,7 @@ from .._core.protocols import Comparison
 from .._core.types import Array
 from .._engine import Member, Problem, ScaledFit
 from .closed_form import Kernel, KernelFit
-from .stored_trees import arrays_of, store_trees
+from .stored_trees import StoredTrees, arrays_of
 from .trees import ForestFit, vote_floor
 
 _TREES, _TREES_IN_FOLDS = 70, 25  # of each kind
@@ -91,7 +91,7 @@ class JointForest(Member):
 
         def forest_of(fold: Fold | None) -> ForestFit:
             trees = outcome.forests.trees(fold)
-            stored = store_trees([arrays_of(tree, outcome.number) for tree in trees])
+            stored = StoredTrees.of([arrays_of(tree, outcome.number) for tree in trees])
             return ForestFit(stored, plain.shape[1], vote_floor(problem))
 
         scores = [forest_of(fold).log_odds(plain[fold.test]) for fold in problem.folds]

@@ -1,6 +1,6 @@
 """LightGBM's trees on a pair loss, kept as arrays that need no LightGBM to score."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from .._core.losses import ExponentialLoss, Loss, risk_of_scores
 from .._core.protocols import Comparison, Fit
 from .._core.types import Array, Matrix
 from .._utils.extras import needs_extra
-from .stored_trees import StoredTrees, TreeApplier, check_trees, store_trees
+from .stored_trees import StoredTrees
 
 # The share of a row's weight that is added to its curvature, so that a leaf of rows
 # that are already ranked well takes no wild step. Set by hand.
@@ -81,29 +81,19 @@ class PairBooster:
         return self._size * gradient[self._rows], self._size * curvature[self._rows]
 
     def model(self) -> "PairTreesFit":
-        """Thresholds become ranks, which single precision holds exactly."""
-        trees: list[list[Any]] = []
-        for tree in self._booster.dump_model()["tree_info"]:
-            trees.append(_flattened(tree["tree_structure"]))
-        trees = trees or [[(-1, 0.0, 0, False)]]
-        nodes = [node for tree in trees for node in tree]
-        columns, values = (
-            np.array([n[0] for n in nodes]),
-            np.array([n[1] for n in nodes]),
+        found = self._booster.dump_model()["tree_info"]
+        trees = [_flattened(tree["tree_structure"]) for tree in found]
+        stored = StoredTrees.of(
+            [list(zip(*tree, strict=True)) for tree in trees or [[(-1, 0.0, 0, False)]]]
         )
-        used = np.unique(columns[columns >= 0])
-        with np.errstate(over="ignore"):  # in thresholds, which are replaced below
-            stored = store_trees([list(zip(*tree, strict=True)) for tree in trees])
-        cuts = []
-        for number, column in enumerate(used):
-            thresholds, ranks = np.unique(
-                values[columns == column], return_inverse=True
-            )
-            stored["columns"][columns == column] = number
-            stored["values"][columns == column] = ranks
-            cuts.append(thresholds / self._factors[column])
-        starts = np.cumsum([0, *map(len, cuts)])
-        return PairTreesFit(stored, used, starts, np.concatenate([[], *cuts]))
+        is_split = (columns := stored.columns) >= 0
+        used = np.unique(columns[is_split])
+        stored = replace(
+            stored,
+            columns=np.where(is_split, used.searchsorted(columns), -1),
+            values=stored.values / np.where(is_split, self._factors[columns], 1),
+        )
+        return PairTreesFit(stored, used)
 
 
 def _large_enough(X: Matrix) -> tuple[Matrix, Array]:
@@ -126,7 +116,7 @@ def _flattened(root: dict[str, Any]) -> list[Any]:
     while waiting:
         node, parent = waiting.pop()
         if parent is not None:
-            nodes[parent][2] = len(nodes) - parent
+            nodes[parent][2] = len(nodes)
         if "leaf_value" in node:
             nodes.append([-1, node["leaf_value"], 0, False])
             continue
@@ -146,30 +136,21 @@ def _flattened(root: dict[str, Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class PairTreesFit(Fit):
-    """Trees on the ranks of the ``used`` columns' values among their ``cuts``."""
+    """Trees whose columns are places among the ``used`` columns of X."""
 
     trees: StoredTrees
     used: Array
-    #: Where each used column's cuts begin, and last their number.
-    starts: Array
-    cuts: Array
 
     def score(self, X: Matrix) -> Array:
-        width, scores = max(len(self.used), 1), np.zeros(X.shape[0])
-        apply = TreeApplier(self.trees, width)
-        cuts = np.split(self.cuts, self.starts[1:-1])
-        for rows in slices(X.shape[0], max(2**21 // width, 1)):
+        scores = np.zeros(X.shape[0])
+        for rows in slices(X.shape[0], 2**21 // (len(self.used) + 1) + 1):
             block = X[rows][:, self.used]
-            block = block.toarray() if sparse.issparse(block) else block
-            ranks = np.zeros((len(block), width), np.float32)
-            for k, values in enumerate(block.T):
-                ranks[:, k] = np.where(
-                    np.isnan(values), np.nan, cuts[k].searchsorted(values)
-                )
-            scores[rows] = apply(ranks)
+            scores[rows] = self.trees(
+                block.toarray() if sparse.issparse(block) else block
+            )
         return scores
 
     def check(self, width: int) -> None:
-        check_trees(self.trees, len(self.used))
+        self.trees.check(len(self.used))
         if ((self.used < 0) | (self.used >= width)).any():
             raise ValueError("a tree asks for a column that is out of range")

@@ -1,99 +1,209 @@
-"""Trees as plain arrays, checked before scikit-learn's compiled code reads them."""
+"""Forests' and boosters' trees as arrays, checked before compiled code reads them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
-from typing import Any, TypedDict
+from typing import Any, Self
 
 import numpy as np
 
+from .._core.data import HasCaches
 from .._core.types import Array
-from .._utils.sklearn_private import TreeBuilder
+from .._utils.sklearn_private import CompiledTree, nodes_of_booster
 
-_FEW_ROWS = 200  # for which a step for each tree takes longer than its work
+_FEW_CELLS = 1_500_000  # nodes times rows; past this, walking down the trees is quicker
 
 
-class StoredTrees(TypedDict):
-    """The nodes of all trees, each followed by its left subtree and then its right.
+@dataclass(frozen=True)
+class StoredTrees(HasCaches):
+    """The nodes of all trees, end to end, as `CompiledTree` takes them.
 
-    A row goes left if its value in ``columns`` is at most ``values``, or is NaN and
-    ``gaps_left``. A leaf has the column -1, and its score in ``values``. ``jumps``
-    say how many nodes further on the right child is.
+    A leaf has the column -1. ``children`` count from the start of their own tree.
     """
 
     starts: Array
     columns: Array
     values: Array
-    jumps: Array
+    children: Array
     gaps_left: Array
+    set_numbers: Array
+    sets: Array
 
+    @classmethod
+    def of(cls, trees: Sequence[Sequence[Any]]) -> Self:
+        """From each tree's columns, values, right children and gaps_left.
 
-def store_trees(trees: Sequence[Sequence[Any]]) -> StoredTrees:
-    """From each tree's columns, values, jumps and gaps_left."""
-    columns, values, jumps, gaps = map(np.concatenate, zip(*trees, strict=True))
-    return {
-        "starts": np.cumsum([0, *(len(tree[0]) for tree in trees)]),
-        "columns": columns.astype(np.int32),
-        "values": values.astype(np.float32),
-        "jumps": jumps.astype(np.int32),
-        "gaps_left": gaps.astype(bool),
-    }
+        Each node is followed by its left subtree, and then by its right one.
+        """
+        columns, values, right, gaps = map(np.concatenate, zip(*trees, strict=True))
+        left = np.concatenate([np.arange(len(tree[0])) + 1 for tree in trees])
+        return cls(
+            np.cumsum([0, *(len(tree[0]) for tree in trees)]),
+            columns.astype(np.int32),
+            values,
+            (np.c_[left, right] * (columns[:, None] >= 0)).astype(np.int32),
+            gaps.astype(bool),
+            np.full(len(columns), -1, np.int8),
+            np.zeros((0, 8), np.uint32),
+        )
+
+    @classmethod
+    def of_booster(cls, booster: Any, count: int) -> Self:
+        """The first trees of a ``HistGradientBoostingClassifier``."""
+        trees, sets = zip(*nodes_of_booster(booster)[:count], strict=True)
+        nodes, sizes = np.concatenate(trees), list(map(len, trees))
+        is_leaf = nodes["is_leaf"] > 0
+        earlier_sets = np.cumsum([0, *map(len, sets[:-1])]).repeat(sizes)
+        by_set = (nodes["is_categorical"] > 0) & ~is_leaf
+        return cls(
+            np.cumsum([0, *sizes]),
+            np.where(is_leaf, -1, nodes["feature_idx"]).astype(np.int32),
+            np.where(is_leaf, nodes["value"], nodes["num_threshold"]),
+            np.c_[nodes["left"], nodes["right"]].astype(np.int16),
+            nodes["missing_go_to_left"] > 0,
+            np.where(by_set, earlier_sets + nodes["bitset_idx"], -1).astype(np.int32),
+            np.concatenate(sets).reshape(-1, 8),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def on_values(self, cuts: list[Array], first: int) -> Self:
+        """Trees that were grown on bins, from column ``first`` on, for the values."""
+        values = self.values.copy()
+        for column, edges in enumerate(cuts, first):
+            nodes = self.columns == column
+            bins = values[nodes].clip(max=len(edges)).astype(int)
+            values[nodes] = np.r_[edges, np.inf][bins]
+        return replace(self, values=values)
+
+    def check(self, width: int, n_categories: int = 0) -> None:
+        """Refuse trees in which a row could leave its tree, or go round in a circle."""
+        starts, columns, numbers = self.starts, self.columns, self.set_numbers
+        shapes = {a.shape for a in (columns, self.values, self.gaps_left, numbers)}
+        if not (
+            all(a.dtype.kind == "i" for a in (starts, columns, self.children, numbers))
+            and starts.ndim == 1
+            and len(starts) > 1
+            and starts[0] == 0
+            and (np.diff(starts) > 0).all()
+            and shapes == {(starts[-1],)}
+            and self.children.shape == (starts[-1], 2)
+            and self.sets.shape[1:] == (8,)
+        ):
+            raise ValueError("the arrays of its trees do not match")
+        is_wrong_set = (numbers >= 0) & (
+            (numbers >= len(self.sets)) | (columns >= n_categories)
+        )
+        if ((columns < -1) | (columns >= width) | is_wrong_set).any():
+            raise ValueError("a tree asks for a column that is out of range")
+        sizes = np.diff(starts)
+        places = (np.arange(starts[-1]) - starts[:-1].repeat(sizes))[:, None]
+        is_outside = (self.children <= places) | (
+            self.children >= sizes.repeat(sizes)[:, None]
+        )
+        if is_outside[columns >= 0].any():
+            raise ValueError("a tree leads to a node that is out of range")
+        if not np.isfinite(self.values[columns < 0]).all():
+            raise ValueError("a tree has a value that is not a number")
+
+    def __call__(self, rows: Array, n_categories: int = 0) -> Array:
+        """The first columns hold categories' codes, from 0 to 255, or NaN."""
+        n_rows, width = rows.shape
+        if (width, n_categories) not in self._checked:
+            self.check(width, n_categories)
+            self._checked.add((width, n_categories))
+        codes = rows[:, :n_categories]
+        if ((codes < 0) | (codes > 255)).any():
+            raise ValueError("a category has a code that is out of range")
+        if len(self.columns) * n_rows <= _FEW_CELLS and self._fit_in_bits:
+            return self._questions.leaf_values(rows).cumsum(axis=0, dtype=float)[-1]
+        rows, total = np.ascontiguousarray(rows, float), np.zeros(n_rows)
+        for tree in self._compiled:
+            total += tree(rows)
+        return total
+
+    @cached_property
+    def _checked(self) -> set[tuple[int, int]]:
+        return set()
+
+    @cached_property
+    def _compiled(self) -> list[CompiledTree]:
+        arrays = self.columns, self.values, self.children, self.gaps_left
+        return [
+            CompiledTree(
+                [a[start:stop] for a in (*arrays, self.set_numbers)], self.sets
+            )
+            for start, stop in pairwise(self.starts)
+        ]
+
+    @cached_property
+    def _fit_in_bits(self) -> bool:
+        """Whether each tree has under 64 leaves."""
+        return bool(np.diff(self.starts).max() < 127)
+
+    @cached_property
+    def _questions(self) -> "_SplitTable":
+        return _SplitTable(self)
 
 
 def arrays_of(fitted: Any, output: int = 0) -> tuple[Array, Array, Array, Array]:
-    """A scikit-learn regression tree with no ``max_leaf_nodes``, for `store_trees`.
+    """A scikit-learn regression tree with no ``max_leaf_nodes``, for `StoredTrees.of`.
 
     Without that limit, it numbers its nodes as we store them.
     """
     nodes = fitted.tree_
     is_leaf = nodes.children_left < 0
     values = np.where(is_leaf, nodes.value[:, output, 0], nodes.threshold)
-    jumps = np.where(is_leaf, 0, nodes.children_right - np.arange(len(values)))
-    return np.maximum(nodes.feature, -1), values, jumps, nodes.missing_go_to_left > 0
-
-
-def check_trees(trees: StoredTrees, width: int) -> None:
-    """Refuse trees in which a row could leave its tree, or go round in a circle."""
-    starts, columns, jumps = trees["starts"], trees["columns"], trees["jumps"]
-    shapes = {
-        array.shape for array in (columns, jumps, trees["values"], trees["gaps_left"])
-    }
-    whole = all(
-        array.dtype.kind == "i" and array.ndim == 1
-        for array in (starts, columns, jumps)
+    return (
+        np.maximum(nodes.feature, -1),
+        values.astype(np.float32),  # as its rows were
+        nodes.children_right.copy(),
+        nodes.missing_go_to_left > 0,
     )
-    if not (whole and len(starts) and starts[0] == 0 and shapes == {(starts[-1],)}):
-        raise ValueError("the arrays of its trees do not match")
-    if (starts[1:] <= starts[:-1]).any():
-        raise ValueError("a tree has no node")
-    if ((columns < -1) | (columns >= width)).any():
-        raise ValueError("a tree asks for a column that is out of range")
-    room = starts[1:].repeat(np.diff(starts)) - np.arange(len(columns))
-    if ((columns >= 0) & ((jumps < 2) | (jumps >= room))).any():
-        raise ValueError("a tree leads to a node that is out of range")
-    if not np.isfinite(trees["values"]).all():
-        raise ValueError("a tree has a value that is not a number")
 
 
-class TreeApplier:
-    """Sums stored trees over rows of ``width`` single-precision columns."""
+class _SplitTable:
+    """Asks a few rows every question of every tree at once, as QuickScorer does.
 
-    def __init__(self, trees: StoredTrees, width: int) -> None:
-        check_trees(trees, width)
-        build, self._width = TreeBuilder(width), width
-        arrays = trees["columns"], trees["values"], trees["jumps"], trees["gaps_left"]
-        self._trees = [
-            build(*(array[start:stop] for array in arrays))
-            for start, stop in pairwise(trees["starts"])
-        ]
-        self._starts, self._values = trees["starts"][:-1], trees["values"].astype(float)
+    Each answer "right" rules out the leaves on the left, and the first one that is
+    left over is the row's (Lucchese and others, 2015). Nodes are in depth-first order.
+    """
 
-    def __call__(self, rows: Array) -> Array:
-        if rows.shape[1] != self._width:
-            raise ValueError(f"The trees need {self._width} columns.")
-        if len(rows) <= _FEW_ROWS and self._trees:
-            leaves = np.array([tree.apply(rows) for tree in self._trees])
-            return self._values.take(leaves + self._starts[:, None]).cumsum(axis=0)[-1]
-        total = np.zeros(len(rows))
-        for tree, start in zip(self._trees, self._starts, strict=True):
-            total += self._values[start:].take(tree.apply(rows))
-        return total
+    def __init__(self, trees: StoredTrees) -> None:
+        is_leaf, sizes = trees.columns < 0, np.diff(trees.starts)
+        earlier_leaves, roots = np.r_[0, is_leaf.cumsum()], trees.starts[:-1]
+        most = int(np.diff(earlier_leaves[trees.starts]).max())
+        self._values, self._first = trees.values[is_leaf], earlier_leaves[roots, None]
+        splits = np.flatnonzero(~is_leaf)
+        tree = np.arange(len(trees)).repeat(sizes)[splits]
+        ends = earlier_leaves[roots[tree, None] + trees.children[splits]]
+        bits = 1 << (ends - self._first[tree]).clip(0, 63).astype(np.uint64)
+        # Every tree gets as many questions as the largest; the spare rule nothing out.
+        turn = splits - roots[tree] - (earlier_leaves[splits] - self._first[tree, 0])
+        grid = np.zeros((max(most - 1, 1), len(trees)), int)
+        grid[turn, tree] = splits
+        self._masks = np.zeros(grid.shape, np.min_scalar_type(2 ** min(most, 64) - 1))
+        self._masks[turn, tree] = bits[:, 1] - bits[:, 0]
+        nodes = grid.ravel()
+        self._columns, self._cuts = trees.columns[nodes], trees.values[nodes, None]
+        self._gaps_right = ~trees.gaps_left[nodes, None]
+        self._by_set = np.flatnonzero(trees.set_numbers[nodes] >= 0)
+        sets = trees.sets[trees.set_numbers[nodes[self._by_set]]].astype("<u4")
+        self._outside = np.unpackbits(sets.view(np.uint8), 1, bitorder="little") == 0
+
+    def leaf_values(self, rows: Array) -> Array:
+        """A row for each tree."""
+        by_column, by_set = np.ascontiguousarray(rows.T), self._by_set
+        values = by_column.take(self._columns, axis=0)
+        is_right = values > self._cuts
+        codes = np.nan_to_num(values[by_set]).astype(np.intp)
+        is_right[by_set] = np.take_along_axis(self._outside, codes, axis=1)
+        if (is_gap := np.isnan(by_column)).any():
+            is_gap = is_gap.take(self._columns, axis=0)
+            is_right = (is_right & ~is_gap) | (is_gap & self._gaps_right)
+        answers = is_right.reshape(*self._masks.shape, len(rows))
+        ruled_out = np.bitwise_or.reduce(answers * self._masks[..., None])
+        lowest_bit = (~ruled_out & (ruled_out + 1)).astype(np.float32)
+        return self._values.take(self._first - 1 + np.frexp(lowest_bit)[1])

@@ -1,28 +1,21 @@
 """The members made of trees. Each keeps the trees of all its folds."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from math import ceil
 from typing import Any
 
 import numpy as np
 from sklearn.tree import ExtraTreeRegressor
 
-from .._core.data import HasCaches, RowSet, Runner, Terms, Views, in_turn
+from .._core.data import RowSet, Runner, Terms, Views, in_turn
 from .._core.protocols import Comparison, Fit
 from .._core.trees import Booster, SymmetricTrees, apply_symmetric, check_symmetric
 from .._core.types import Array
 from .._engine import Member, Problem, Progress, ScaledFit, two_classes
-from .stored_trees import (
-    StoredTrees,
-    TreeApplier,
-    arrays_of,
-    check_trees,
-    store_trees,
-)
+from .stored_trees import StoredTrees, arrays_of
 
 # These bound the time and the model's size.
-_FOREST_TREES = 112
+_FOREST_TREES = 144
 _ROWS_PER_TREE, _MOST_LEAVES = 30_000, 4000
 _TREES_PER_STAGE, _MOST_STAGES = 15, 40
 # As a share of the rarer class. It keeps the log odds of a unanimous vote finite.
@@ -45,7 +38,7 @@ def log_odds(votes: Array, floor: float) -> Array:
 
 
 @dataclass(frozen=True)
-class ForestFit(HasCaches, Fit):
+class ForestFit(Fit):
     trees: StoredTrees
     width: int
     floor: float
@@ -54,17 +47,12 @@ class ForestFit(HasCaches, Fit):
         return self.log_odds(views.plain)
 
     def log_odds(self, rows: Array) -> Array:
-        n_trees = len(self.trees["starts"]) - 1
-        return log_odds(self._apply(rows) / n_trees, self.floor)
-
-    @cached_property
-    def _apply(self) -> TreeApplier:
-        return TreeApplier(self.trees, self.width)
+        return log_odds(self.trees(rows) / len(self.trees), self.floor)
 
     def check(self, width: int) -> None:
         if self.width != width:
             raise ValueError("its trees are for another number of columns")
-        check_trees(self.trees, width)
+        self.trees.check(width)
 
 
 class Forest(Member):
@@ -98,7 +86,7 @@ class Forest(Member):
 
     def _forest_of(self, trees: list[Any]) -> ForestFit:
         width = self.views.plain.shape[1]
-        return ForestFit(store_trees(trees), width, vote_floor(self.problem))
+        return ForestFit(StoredTrees.of(trees), width, vote_floor(self.problem))
 
     def _grow(self, sets: list[RowSet], terms: Terms, count: int) -> list[Any]:
         rows, is_high = two_classes(sets, terms)

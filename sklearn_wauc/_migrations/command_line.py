@@ -11,6 +11,8 @@ from .._evaluation import ScoreSummary
 from .._labels import last_step
 from .._tables import schema_of
 
+LAST_WITH_OTHER_NOTES = 3  # format
+
 
 def upgrade(model: Any, notes: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """The model and the notes on its table, as this release would have saved them."""

@@ -14,6 +14,7 @@ from .._evaluation import score_quantiles
 from .._members import PairTreesFit
 from .blends import blend_of_format_2
 from .encoders import schema_of_format_2, upgrade_format_3
+from .trees import upgrade_trees
 
 
 class MultiInstanceWithBlend(MultiInstanceAUC):
@@ -27,10 +28,14 @@ class MultiInstanceWithBlend(MultiInstanceAUC):
         return scores
 
 
-def upgrade(estimator: Any, state: dict[str, Any]) -> None:
+def upgrade(estimator: Any, state: dict[str, Any], version: int) -> None:
     """Rewrite ``state``, the attributes that ``estimator`` is about to be given."""
-    _from_format_2(state)
-    _from_format_3(estimator, state)
+    if version < 4:
+        _from_format_2(state)
+        _from_format_3(estimator, state)
+    if "sparse_output" in state and "errors" not in state:
+        upgrade_format_3(state)
+    upgrade_trees(list(state.values()))
 
 
 def _from_format_2(state: dict[str, Any]) -> None:
@@ -42,15 +47,14 @@ def _from_format_2(state: dict[str, Any]) -> None:
         earlier = state.pop("_quantiles_"), state.pop("_models_")
         state["_blend_"] = blend_of_format_2(*earlier)
     if isinstance(state.get("_model_"), dict):  # the trees of BoostedAUC
-        state["_model_"] = PairTreesFit(**state["_model_"])
+        fields, state["_model_"] = state["_model_"], PairTreesFit.__new__(PairTreesFit)
+        vars(state["_model_"]).update(fields)
     if "_slope_" in state:  # the curve of probabilities was one line
         slope, offset = ([state.pop(name)] for name in ("_slope_", "_offset_"))
         state["_curve_"] = ProbabilityCurve(*np.array([slope, offset, [1.0], [1.0]]))
 
 
 def _from_format_3(estimator: Any, state: dict[str, Any]) -> None:
-    if "sparse_output" in state and "errors" not in state:
-        upgrade_format_3(state)
     if type(estimator) is MultiInstanceAUC:
         state.pop("members", None)
         if "blend_" in state:

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from .. import __version__
 from .._base import TABLE_NOTES
 from .._labels import last_step
-from .._migrations.command_line import upgrade
+from .._migrations.command_line import LAST_WITH_OTHER_NOTES, upgrade
 from .._names import FORMAT_VERSION, HOMES, PREFIX, STABLE_NAMES
 from .._utils.extras import needs_extra
 from .._utils.files import replacing
@@ -226,7 +226,7 @@ def _read(
                 # A pipeline holds only its steps, in every scikit-learn.
                 warnings.filterwarnings("ignore", ".*unpickle estimator Pipeline ")
                 model, notes = skops.loads(data, trusted=allowed), manifest["columns"]
-            if notes is not None and manifest["format"] < FORMAT_VERSION:
+            if notes is not None and manifest["format"] <= LAST_WITH_OTHER_NOTES:
                 return upgrade(model, notes)
             return model, notes
     except (MemoryError, Warning):

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.tree import DecisionTreeRegressor
 
-from sklearn_wauc._members.stored_trees import TreeApplier, arrays_of, store_trees
+from sklearn_wauc._members.stored_trees import StoredTrees, arrays_of
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -26,4 +26,4 @@ def test_rebuilt_trees_predict_as_the_fitted_ones(seed, gaps):
     for _, values, *_ in arrays:  # a split of gaps from all numbers is at infinity
         values[np.isinf(values)] = 1e30
     expected = sum(tree.predict(X) for tree in trees)
-    assert_allclose(TreeApplier(store_trees(arrays), 4)(X), expected, rtol=1e-6)
+    assert_allclose(StoredTrees.of(arrays)(X), expected, rtol=1e-6)

@@ -26,6 +26,7 @@ SINGLE_PRECISION = (
     "moved",
     "events",
     "novelty",
+    "trees",
     "bags_with_members",
 )
 RENAMED = {"AUCInterval": "Interval"}
