@@ -8,6 +8,7 @@ import pytest
 from joblib import cpu_count, parallel_config
 from numpy.testing import assert_allclose
 from sklearn import config_context
+from sklearn.calibration import calibration_curve
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import (
@@ -59,10 +60,16 @@ def test_groups_stay_in_one_fold():
     "cv", [TimeSeriesSplit(3), ShuffleSplit(8, test_size=0.3, random_state=0)]
 )
 def test_any_splitter_calibrates(cv):
+    new, truth = make_gaussian_ranking(
+        20_000, 5, auc=0.95, positive_share=0.3, random_state=1
+    )
     found, expected = (
-        CalibratedRanker(cv=folds).fit(X, Y).predict_proba(X) for folds in (cv, 5)
+        CalibratedRanker(cv=folds).fit(X, Y).predict_proba(new)[:, 1]
+        for folds in (cv, 5)
     )
     assert np.abs(found - expected).mean() < 0.02
+    shares, promised = calibration_curve(truth, found, n_bins=10, strategy="quantile")
+    assert np.abs(shares - promised).mean() < 0.02
 
 
 @pytest.mark.parametrize("cls", [WSAUC, wauc.PartialAUC, wauc.SOLA, CalibratedRanker])

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterSampler, train_test_split
 
 from sklearn_wauc import AutoAUC
+from sklearn_wauc.metrics import weak_auc_score
 
 from . import common, raw_tables
 
@@ -103,12 +104,14 @@ def trial(folder, name, setting, seed, n_trials=0, n_rows=None):
     seconds = process_time() - start
     peer, their_seconds = peer_of(train, y, seed, n_trials)
     auc = roc_auc_score(test_truth, ours.decision_function(test))
+    is_tested = pd.notna(ours.held_out_scores_)
+    own_auc = weak_auc_score(y[is_tested], ours.held_out_scores_[is_tested])
     yield {
         "Table": name,
         "Labels": setting,
         "rows": len(y),
         "lead": auc - roc_auc_score(test_truth, peer(test)),
-        "over its best member": ours.held_out_auc_ - pd.Series(ours.member_aucs_).max(),
+        "over its best member": own_auc - pd.Series(ours.member_aucs_).max(),
         "our seconds": seconds,
         "their seconds": their_seconds,
     }
@@ -137,6 +140,7 @@ if __name__ == "__main__":
             seconds.loc[names].sum(),
         )
     leads["time ratio"] = seconds["our seconds"] / seconds["their seconds"]
+    leads["our seconds"] = seconds["our seconds"]
     common.print_table(leads, digits=4)
     worst = records["over its best member"].min()
     print(f"The blend's held-out AUC less its best member's, at worst: {worst:.4f}")

@@ -99,20 +99,25 @@ def encode_in_blocks(encoder: Any, rows: Any) -> Matrix:
 
 
 def blend_scores(
-    encoder: Any, blends: list[Blend], table: Any, members: Any, n_jobs: int | None
+    encoder: Any,
+    blends: list[Blend],
+    table: Any,
+    members: Any,
+    n_jobs: int | None,
+    only: Array | None = None,
 ) -> Array:
-    """A column of scores for each blend. They all read the same views."""
-    whole, blocks = (
-        read_whole(encoder, table),
-        list(slices(table.shape[0], ROWS_AT_ONCE)),
+    """A column of scores for each blend, of all rows or ``only`` some."""
+    whole, n_rows = read_whole(encoder, table), table.shape[0]
+    blocks: list[Any] = list(
+        slices(n_rows if only is None else len(only), ROWS_AT_ONCE)
     )
+    is_one_block = len(blocks) == 1 and only is None
+    blocks = blocks if only is None else [only[block] for block in blocks]
     # Users' own members get the kind of matrix that they were fitted on.
     may_be_dense = isinstance(members, str)
 
-    def work(rows: slice) -> list[Array]:
-        read, raw = (
-            t if len(blocks) == 1 else rows_of(t, rows) for t in (whole, table)
-        )
+    def work(rows: Any) -> list[Array]:
+        read, raw = (t if is_one_block else rows_of(t, rows) for t in (whole, table))
         views = blends[0].views(encode(encoder, read, may_be_dense), raw)
         return [np.transpose([blend.score(views) for blend in blends])]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
@@ -25,8 +26,8 @@ from .row_labels import LabelsFromRules, labels_that_judge_rules
 from .rules import RuleModel, RuleVotes, remark_on_votes
 from .settings import BlendSettings
 
-# From so many rows to compare, and of the rarer kind, the histogram booster joins a
-# table that is not large. Set by hand.
+# From so many rows to compare, and of the rarer kind, the histogram booster takes the
+# kernel's place. Set by hand.
 _MANY_LABELS, _MANY_RARE_LABELS = 500, 50
 
 
@@ -76,16 +77,22 @@ def fit_blend(
     problem = replace(dataset.problem, outer_codes=supervision.outer_codes)
     scatter, sample = problem.distinct.scatter, problem.distinct.sample
 
-    def learn(problem: Problem, max_rounds: int) -> _Learnt:
-        return _learn(problem, labels, supervision, votes, settings, max_rounds)
+    is_large = problem.is_large and labels.are_of_single_rows
+    is_thinned = (settings.max_samples or np.inf) < sample.n_rows
+    if is_large and is_thinned and not supervision.hedge_share:
+        problem = replace(problem, will_regrow=True)
+    fitted, rules, n_rounds = _learn(problem, labels, supervision, votes, settings, 1)
 
     def forecast(folds: list[Fold]) -> HeldOut:
         settings.report("forecasting each period")
-        # No round reweights the rows, as later labels would have a say in that.
-        forward = learn(replace(problem, folds=folds), 0).fitted
+        # No round reweights the rows, as later labels would have a say in that. Only
+        # the folds count here, so the booster needs no last fit.
+        in_time, own = replace(problem, folds=folds, will_regrow=True), settings
+        if is_large and isinstance(settings.members, str) and votes is None:
+            own = replace(own, members=[*compress(fitted.members, fitted.weights)])
+        forward = _learn(in_time, labels, supervision, votes, own, 0).fitted
         return HeldOut(scatter(forward.blended), forward.problem.folds)
 
-    fitted, rules, n_rounds = learn(problem, 1)
     scores, forward, judged = scatter(fitted.blended), None, labels
     if labels.periods is not None and not labels.no_auc_reason:
         folds, findings = dataset.forward_folds(labels)
@@ -93,12 +100,12 @@ def fit_blend(
     elif drift := find_drift(dataset, labels, scores, forecast, settings):
         judged, forward = drift
     folds = fitted.problem.folds if forward is None else list(forward.folds)
-    regrowth = None
-    if labels.are_of_single_rows and not supervision.hedge_share:
-        regrowth = Regrowth.plan(
-            fitted, supervision, dataset.strata, labels.weights, settings.random
-        )
-    final, is_seen = fitted.scores if sample.mask.all() else None, sample.mask
+    regrowth = Regrowth.plan(
+        fitted, supervision, dataset.strata, labels.weights, settings.random
+    )
+    # With so many rows, scoring them all again would be slow, and would tell no more.
+    final = scores if is_large else np.where(sample.mask, fitted.scores, np.nan)
+    is_seen = sample.mask
     if dataset.groups is not None:
         is_seen = np.isin(dataset.groups, dataset.groups[is_seen])
     return FittedBlend(
@@ -129,9 +136,10 @@ def finish_on_all_rows(
     """
     settings.report("scoring the training rows")
     encoder, blend, final = fitted.encoder, fitted.blend, fitted.held_out.final
-    if final is None:
-        options = settings.members, settings.n_jobs
-        final = blend_scores(encoder, [blend], fitted.table, *options)[:, 0]
+    assert final is not None
+    if len(rest := np.flatnonzero(np.isnan(final))):
+        final, options = final.copy(), (settings.members, settings.n_jobs, rest)
+        final[rest] = blend_scores(encoder, [blend], fitted.table, *options)[:, 0]
     if fitted.rules is not None:
         final = final + fitted.rules.vote_scores
     # The rows that no member saw were held out already.
@@ -183,7 +191,6 @@ def _learn(
         settings.max_fpr,
         settings.n_jobs,
         settings.report,
-        may_drop=isinstance(settings.members, str),
     )
     training = train(supervision, learner, max_rounds, settings.report)
     fitted = cast(BlendRound, training.model)

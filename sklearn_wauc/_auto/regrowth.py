@@ -1,4 +1,4 @@
-"""Growing a blend's booster again, on more rows than the other members could hold."""
+"""Growing a blend's booster last, on more rows than the other members could hold."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from .._members import Columns, HistogramFit, columns_of, regrown
 #: The booster sees at most this many times ``max_samples`` rows.
 MOST_SAMPLES = 5
 # All set by hand. The first bounds its memory: cells for each of ``max_samples``.
-_CELLS_PER_ROW, _LEAST_WEIGHT, _LEAST_GROWTH = 180, 0.25, 1.05
+_CELLS_PER_ROW, _LEAST_GROWTH = 130, 1.05
 _ROWS_AT_ONCE = 16_384
 
 
@@ -38,18 +38,17 @@ class Regrowth:
         sample_weight: Array | None,
         random: np.random.Generator,
     ) -> Self | None:
-        """None unless the booster matters, and the further rows would tell it more."""
-        sample = fitted.problem.distinct.sample
-        parts = _boosters(fitted.blend)
-        if len(parts) != 1 or len(sample.rows) == sample.n_rows:
+        """None unless the blend holds a fold's booster, which only stands in."""
+        problem, sample = fitted.problem, fitted.problem.distinct.sample
+        if not (problem.will_regrow and problem.folds and _boosters(fitted.blend)):
             return None
-        ((place, fit),) = parts.items()
-        if fitted.blend.parts[place].weight < _LEAST_WEIGHT:
-            return None
+        fit = next(iter(_boosters(fitted.blend).values()))
         width = len(fit.numeric) + len(np.unique(fit.sources))
         factor = min(_CELLS_PER_ROW / max(width, 1), MOST_SAMPLES)
         at_most = len(sample.rows)
-        larger = draw_sample(strata, sample_weight, int(factor * at_most), random)
+        larger = draw_sample(
+            strata, sample_weight, int(max(factor, 1) * at_most), random
+        )
         before, labels = (
             Comparison(
                 DistinctRows.unmerged(rows).gather(supervision.sets), supervision.terms
@@ -58,16 +57,20 @@ class Regrowth:
         )
         growth = mean_noise(*before) / mean_noise(*labels)
         if growth < _LEAST_GROWTH:
-            return None
-        columns, seed = columns_of(fitted.problem), int(random.integers(2**30))
+            larger, labels, growth = sample, before, 1.0
+        growth *= problem.n_rows / len(problem.folds[0].train)
+        columns, seed = columns_of(problem), int(random.integers(2**30))
         return cls(columns, larger.rows, labels, growth, seed)
 
     def apply(self, blend: Blend, encode: Callable[[Array], Matrix]) -> Blend:
         """The blend with a new booster. ``encode`` takes numbers of the user's rows."""
-        ((place, fit),), parts = _boosters(blend).items(), list(blend.parts)
-        blocks = (encode(self.rows[k]) for k in slices(len(self.rows), _ROWS_AT_ONCE))
-        fit = regrown(fit, self.columns, blocks, self.labels, self.growth, self.seed)
-        parts[place] = replace(parts[place], fit=fit)
+        parts, some = list(blend.parts), [*slices(len(self.rows), _ROWS_AT_ONCE)]
+        for place, fit in _boosters(blend).items():
+            blocks = (encode(self.rows[k]) for k in some)
+            fit = regrown(
+                fit, self.columns, blocks, self.labels, self.growth, self.seed
+            )
+            parts[place] = replace(parts[place], fit=fit)
         return replace(blend, parts=parts)
 
 

@@ -33,6 +33,7 @@ _FAVOUR_OF_VOTES = 6.0, 0.5
 #: With so many labels of the rarer kind, their model starts level with the rules'.
 _LABELS_LIKE_RULES = 20
 _FINDS_LIKE_RULES = 60  # the same, for rows that the rules themselves picked
+_SHARPNESS = 3.0  # unlike a member, a rule can be wrong, so labels get more say
 
 
 class RuleModel(NamedTuple):
@@ -230,7 +231,7 @@ def _weights(scores: list[Array], favour: list[float], judge: Problem | None) ->
     shares = np.divide(favour, sum(favour))
     if judge is None or not judge.folds:
         return shares, shares @ scores
-    return weigh(judge, np.array(scores), shares)
+    return weigh(judge, np.array(scores), shares, sharpness=_SHARPNESS)
 
 
 def _mixed(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 from operator import add
 from typing import Any, TypeAlias
 
@@ -32,11 +31,8 @@ from .._core.weak import best_by_auc, blend_weights
 from .._utils.warn import warn
 from .member import Member
 from .problem import Problem
-from .race import race
-from .splits import are_many
 
 _MANY_ROWS = 20_000  # past this, members side by side would hold too much memory
-_ROWS_TO_JUDGE_BY_AUC = 8000  # at 12,000 that gained 0.001 on the design tables
 _LEAST_WEIGHT = 0.02  # a member with less is not worth its size and time
 
 
@@ -111,10 +107,7 @@ class BlendRound(TrainingFit):
 
 
 class Blender(Learner[BlendRound]):
-    """Learns under any supervision, whose sets number the user's rows.
-
-    With ``may_drop``, the first round on a large problem races the members.
-    """
+    """Learns under any supervision, whose sets number the user's rows."""
 
     def __init__(
         self,
@@ -125,12 +118,10 @@ class Blender(Learner[BlendRound]):
         max_fpr: float = 1.0,
         n_jobs: int | None = None,
         report: Callable[[str], None] = lambda message: None,
-        may_drop: bool = False,
     ) -> None:
         self._problem, self.members, self._seed = problem, members, seed
         self._max_fpr, self._n_jobs, self._report = max_fpr, n_jobs, report
-        self._may_drop = may_drop and max_fpr == 1
-        self.reads = _views_read_by(members)
+        self.reads = tuple({view for member in members for view in member.reads})
         in_sample = problem.distinct.sample.mask
         self.sets = as_counts([rows[in_sample[rows.rows]] for rows in supervision.sets])
 
@@ -229,24 +220,8 @@ class Blender(Learner[BlendRound]):
             for k, member in enumerate(self.members)
             if is_large and {*member.reads}.isdisjoint(DENSE_VIEWS)
         }
-        if self._may_drop and early and problem.is_large and problem.folds:
-            early = self._drop_losers(problem, early)
-        self._may_drop = False
         problem.views.prepare([view for view in DENSE_VIEWS if view in self.reads])
         return over_members(lambda k: early.get(k) or work(k), len(self.members))
-
-    def _drop_losers(
-        self, problem: Problem, early: dict[int, CrossFit]
-    ) -> dict[int, CrossFit]:
-        """Race the other members against the ``early`` fits, and renumber those."""
-        late = [k for k in range(len(self.members)) if k not in early]
-        runners = [self.members[k] for k in late]
-        stays = race(problem, runners, [held for _, held in early.values()], self._seed)
-        kept = sorted([*early, *compress(late, stays)])
-        self.members = [self.members[k] for k in kept]
-        self.reads = _views_read_by(self.members)
-        self._report(f"raced {len(late)} members, of which {sum(stays)} go on")
-        return {kept.index(k): fit for k, fit in early.items()}
 
     def _standardised(self, member: Member, problem: Problem, run: Runner) -> CrossFit:
         """A member's fit and held-out scores, which get mean 0 and deviation 1."""
@@ -264,25 +239,23 @@ class Blender(Learner[BlendRound]):
         return part, extra.standardise(held_out)
 
 
-def _views_read_by(members: Sequence[Member]) -> tuple[str, ...]:
-    return tuple({view for member in members for view in member.reads})
-
-
 def weigh(
-    problem: Problem, by_member: Array, favour: Array, max_fpr: float = 1.0
+    problem: Problem,
+    by_member: Array,
+    favour: Array,
+    max_fpr: float = 1.0,
+    sharpness: float = 1.0,
 ) -> tuple[Array, Array]:
     """The members' weights, and the blend's held-out scores.
 
     For those, each fold is blended with weights that only the other folds chose.
     """
     tested, scores = problem.tested, np.nan_to_num(by_member)
-    sizes = [len(problem.whole.sets[side]) for side in (0, -1)]
-    is_by_auc = max_fpr == 1 and are_many(sizes[0], sizes[1], _ROWS_TO_JUDGE_BY_AUC)
 
     def weights_by(rows: Array) -> Array:
         labels = problem.part(rows)
-        weights = blend_weights(scores, *labels, favour, max_fpr)
-        if is_by_auc:
+        weights = blend_weights(scores, *labels, favour, max_fpr, sharpness)
+        if max_fpr == 1 and problem.is_large:
             return best_by_auc(scores, *labels, weights)
         return weights
 

@@ -45,6 +45,8 @@ class Problem:
     outcome: Any = None
     #: For each encoded column, 1 if scores must not fall as it rises, -1, or 0.
     directions: Array | None = None
+    #: Whether the booster will be grown later, on more rows than these.
+    will_regrow: bool = False
 
     @property
     def n_rows(self) -> int:
@@ -84,15 +86,6 @@ class Problem:
     def part(self, rows: Array) -> Comparison:
         """The labels of some rows."""
         return self.whole.part(np.bincount(rows, minlength=self.n_rows) > 0)
-
-    def of_rows(self, rows: Array) -> "Problem":
-        """A copy of some rows, with no folds, in which they are numbered in turn."""
-        numbers = np.empty(self.n_rows, dtype=int)
-        numbers[rows] = np.arange(len(rows))
-        sets, terms = self.part(rows)
-        sets = [replace(of_set, rows=numbers[of_set.rows]) for of_set in sets]
-        views = Views(self.views.encoded[rows], self.views.quantiles)
-        return replace(self, views=views, whole=Comparison(sets, terms), folds=[])
 
     def held_out(self, by_fold: Sequence[Array]) -> Array:
         """Each row's mean score over the folds that test it; NaN if none does."""

@@ -13,15 +13,12 @@ from .distinct import DistinctRows
 
 _DEFAULT_FOLDS = 4
 # Set by hand. Past these, the outer sets are large: in all rows, and in the rarer's.
-_MANY_ROWS, _MANY_RARE_ROWS = 20_000, 500
+_MANY_ROWS, _MANY_RARE_ROWS = 10_000, 500
 
 
-def are_many(n_low: int, n_high: int, many_rows: int | None = None) -> bool:
-    """Whether sets of so many rows make a large problem, or one of ``many_rows``."""
-    return (
-        n_low + n_high > (many_rows or _MANY_ROWS)
-        and min(n_low, n_high) >= _MANY_RARE_ROWS
-    )
+def are_many(n_low: int, n_high: int) -> bool:
+    """Whether sets of so many rows make a large problem."""
+    return n_low + n_high > _MANY_ROWS and min(n_low, n_high) >= _MANY_RARE_ROWS
 
 
 @dataclass(frozen=True)

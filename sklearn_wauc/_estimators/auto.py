@@ -75,8 +75,9 @@ class AutoAUC(FlaggedRanker):
         The estimated share of positives among the unlabeled rows, if there are any.
         If a rule found the positives it is far too low, and its interval is 0 to 1.
     n_samples_boosted_ : int
-        The rows that the histogram booster saw. Where more rows help it, that is up to
-        five times ``max_samples``. The held-out figures are from before that step.
+        The number of rows that the histogram booster was fitted on. It is fitted last,
+        on up to five times ``max_samples`` rows. The held-out AUC does not reflect
+        those further rows.
     $prior_attributes
     $blend_attributes
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.stats import entropy
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 from .._core.data import (
@@ -22,14 +23,17 @@ from .._core.protocols import Comparison, Fit
 from .._core.types import Array, Matrix
 from .._engine import Member, Problem, ScaledFit, two_classes
 from .histogram_table import BinnedRows, Columns, Lookups, design_of
-from .histogram_trees import HistogramTrees
+from .stored_trees import StoredTrees
 
 # All set by hand, near the usual settings of such boosters, and not searched.
 _PENALTY = 10.0
-_MOST_TREES, _TREES_WITHOUT_FOLDS = 2000, 100
-_LEAST_LEAVES, _MOST_LEAVES, _RARE_ROWS_PER_LEAF = 8, 63, 100
+_MOST_TREES, _USUAL_TREES, _TREES_WITHOUT_FOLDS = 2000, 450, 100
+_LEAST_LEAVES, _MOST_LEAVES, _RARE_ROWS_PER_LEAF = 8, 63, 150
 _GROWTH = 0.6  # the best number of trees rises as this power of the rows
 _MOST_STOPPING_ROWS = 20_000
+_LEAST_GAIN = 3e-4  # of the loss with no trees; a fold stops once it gains less
+_ENOUGH_GAIN = 0.99  # of a fold's best; the last of it takes most of the trees
+_PATIENCE = 8  # within so many trees
 
 
 class LearningSchedule(NamedTuple):
@@ -38,14 +42,14 @@ class LearningSchedule(NamedTuple):
     step: float
     step_in_folds: float
     column_share: float
-    #: The trees that a fold may grow without gain.
-    patience: int
+    #: The short steps that do the work of one long one.
+    trees_per_tree: float
 
 
-# The second was the best of four tried on the twelve small design tables.
+# Each is the quickest of several that ranked alike on the design tables.
 _ON_LARGE_TABLES, _ON_SMALL_TABLES = (
-    LearningSchedule(0.1, 0.2, 0.5, 25),
-    LearningSchedule(0.04, 0.1, 0.25, 10),
+    LearningSchedule(0.1, 0.3, 0.4, 4.8),
+    LearningSchedule(0.05, 0.15, 0.25, 3.8),
 )
 
 
@@ -58,7 +62,7 @@ class HistogramFit(HasCaches, Fit):
     sources: Array
     lookups: list[Array]
     n_native: int
-    trees: HistogramTrees
+    trees: StoredTrees
 
     def score(self, views: Views) -> Array:
         lookups = Lookups(self.sources, self.lookups, self.n_native)
@@ -82,9 +86,10 @@ class BoosterFactory(NamedTuple):
     pace: LearningSchedule
 
     def fit(self, train: Comparison, count: float, seed: int) -> HistogramFit:
-        lookups, trees = self.grow(
-            train, int(np.clip(round(count), 1, _MOST_TREES)), seed
-        )
+        count = int(np.clip(round(count), 1, _MOST_TREES))
+        return self.on_values(*self.grow(train, count, seed))
+
+    def on_values(self, lookups: Lookups, trees: StoredTrees) -> HistogramFit:
         numeric, cuts, categories, _ = self.columns
         trees = trees.on_values(cuts, first=len(lookups.tables))
         return HistogramFit(numeric, categories, *lookups, trees)
@@ -95,7 +100,7 @@ class BoosterFactory(NamedTuple):
         count: int,
         seed: int,
         stop_on: Comparison | None = None,
-    ) -> tuple[Lookups, HistogramTrees]:
+    ) -> tuple[Lookups, StoredTrees]:
         """The trees' thresholds are numbers of bins."""
         rows, is_high = two_classes(*train)
         lookups, design = self.rows.take(rows.rows).training_design(
@@ -122,14 +127,16 @@ class BoosterFactory(NamedTuple):
             categorical_features=np.arange(design.shape[1]) < lookups.n_native,
             monotonic_cst=directions,
             early_stopping=bool(stopping),
-            n_iter_no_change=self.pace.patience,
+            n_iter_no_change=_PATIENCE,
             random_state=seed,
+            tol=_LEAST_GAIN * entropy(np.bincount(is_high, rows.mass)),
         )
         weights = None if np.allclose(rows.mass, 1) else rows.mass
         booster.fit(design, is_high, weights, **stopping)
         if stopping:
-            count = max(int(np.argmax(booster.validation_score_)), 1)
-        return lookups, HistogramTrees.of(booster, count)
+            gains = booster.validation_score_ - booster.validation_score_[0]
+            count = max(int(np.argmax(gains >= _ENOUGH_GAIN * gains.max())), 1)
+        return lookups, StoredTrees.of_booster(booster, count)
 
 
 def _leaves_for(whole: Comparison) -> int:
@@ -179,19 +186,23 @@ class HistogramBoosted(Member):
         if not problem.folds:
             return ScaledFit(learner.fit(*problem.whole)), problem.held_out([])
         grower: BoosterFactory = learner._grower
-        haste = grower.pace.step_in_folds / grower.pace.step
 
-        def work(k: int) -> tuple[float, Array]:
+        def work(k: int) -> tuple[float, Array, HistogramFit]:
             train, test = problem.folds[k]
             lookups, trees = grower.grow(
                 problem.part(train), _MOST_TREES, seed + 1 + k, problem.part(test)
             )
-            count = haste * len(trees) * (problem.n_rows / len(train)) ** _GROWTH
+            growth = (problem.n_rows / len(train)) ** _GROWTH
+            count = grower.pace.trees_per_tree * len(trees) * growth
             design = grower.rows.take(test).design(lookups)
-            return count, trees(design, lookups.n_native)
+            scores = trees(design, lookups.n_native)
+            return count, scores, grower.on_values(lookups, trees)
 
-        counts, scores = zip(*run(work, len(problem.folds)), strict=True)
-        fit = grower.fit(problem.whole, float(np.median(counts)), seed)
+        counts, scores, fits = zip(*run(work, len(problem.folds)), strict=True)
+        if problem.will_regrow:  # a fold's fit stands in until then
+            fit = fits[int(np.argmax(counts))]
+        else:
+            fit = grower.fit(problem.whole, float(np.median(counts)), seed)
         return ScaledFit(fit), problem.held_out(scores)
 
 
@@ -203,11 +214,14 @@ def regrown(
     growth: float,
     seed: int,
 ) -> HistogramFit:
-    """A booster like ``fit``, on encoded rows that tell ``growth`` times as much.
+    """A booster in place of a fold's, on rows that tell ``growth`` times as much.
 
     Both give log odds less those of all rows, so it can take the other's place.
     """
-    rows = BinnedRows.joined([columns.read(block) for block in blocks])
-    count = len(fit.trees) * growth**_GROWTH
-    grower = BoosterFactory(columns, rows, _leaves_for(whole), _ON_LARGE_TABLES)
-    return grower.fit(whole, count, seed)
+    rows, pace = BinnedRows.joined([columns.read(b) for b in blocks]), _ON_LARGE_TABLES
+    count = pace.trees_per_tree * len(fit.trees) * growth**_GROWTH
+    # With more rows than a sample holds, fewer and longer steps lose little.
+    haste = np.clip(count / _USUAL_TREES, 1, pace.step_in_folds / pace.step)
+    pace = pace._replace(step=pace.step * haste)
+    grower = BoosterFactory(columns, rows, _leaves_for(whole), pace)
+    return grower.fit(whole, count / haste, seed)

@@ -40,8 +40,8 @@ def members_of(
 ) -> list[Member]:
     """``"auto"`` has a member only if the problem has columns for it.
 
-    On the design tables, the histogram booster cost 0.002 AUC with 200 labels and added
-    0.001 with thousands. On large ones the other trees took most of the time, for less.
+    The kernel helps only while labels are few, and the histogram booster only once they
+    are many. On large tables the other trees take half of the time, for little.
     """
     if not isinstance(given, str):
         return [_member_of(entry) for entry in given or [None]]
@@ -51,8 +51,10 @@ def members_of(
         "novelty": False,  # it joins later, by a rule of its own
         "ngrams": False,
         "vectors": False,
+        "linear": not is_large,  # the additive member has its lines
         "forest": not is_large,
         "boosted": not is_large,
+        "kernel": not (is_large or has_many_labels),
         "histogram": is_large or has_many_labels,
     }
     members = [m for name, m in MEMBERS.items() if is_wanted.get(name, True)]

@@ -156,20 +156,19 @@ def test_wide_text_is_left_to_a_well_penalised_linear_model():
 @pytest.mark.parametrize(
     ("member", "array", "value"),
     [
-        ("forest", "jumps", 10**6),
-        ("forest", "jumps", 0),
+        ("forest", "children", 10**6),
+        ("forest", "children", 0),
         ("forest", "columns", 4),
         ("forest", "starts", 5),
         ("boosted", "columns", -7),
-        (None, "jumps", -1),
+        (None, "children", -1),
     ],
 )
 def test_trees_out_of_range_are_refused(member, array, value, tmp_path):
     X, y = make_problem(0)
     model = (AutoAUC(members=[member]) if member else BoostedAUC()).fit(X, y)
-    (model._blend_.parts[0].fit if member else model._model_).trees[array].flat[0] = (
-        value
-    )
+    trees = (model._blend_.parts[0].fit if member else model._model_).trees
+    (trees if member == "boosted" else vars(trees))[array].flat[0] = value
     with pytest.raises(ValueError, match="tree"):
         pickle.loads(pickle.dumps(model))
     with pytest.raises(ValueError, match="tree"):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from tables import make_table
 
 from sklearn_wauc import AutoAUC
-from sklearn_wauc._members import histogram_trees
+from sklearn_wauc._members import stored_trees
 from sklearn_wauc.preprocessing import TableEncoder
 
 
@@ -24,7 +24,7 @@ def test_one_row_scores_as_it_does_among_many(member, monkeypatch):
     new.loc[7, "branch_id"] = 99
     one_by_one = [model.decision_function(new[k : k + 1])[0] for k in range(20)]
     some = model.decision_function(new[:100])
-    monkeypatch.setattr(histogram_trees, "_FEW_CELLS", 0)
+    monkeypatch.setattr(stored_trees, "_FEW_CELLS", 0)
     many = model.decision_function(new)
     assert_allclose(one_by_one, many[:20], atol=1e-4)
     assert_allclose(some, many[:100], atol=1e-4)

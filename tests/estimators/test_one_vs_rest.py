@@ -64,7 +64,7 @@ def test_the_shared_forest_leaks_no_label_into_the_held_out_figures():
 def test_classes_share_a_forest_unless_the_members_are_given(model):
     assert model.estimators_[0].members_[:2] == ["forest", "kernel"]
     forests = [ranker._blend_.parts[0].fit.trees for ranker in model.estimators_]
-    assert_array_equal(forests[0]["columns"], forests[1]["columns"])
+    assert_array_equal(forests[0].columns, forests[1].columns)
     given = OneVsRestAUC(AutoAUC(members=["linear"])).fit(X, Y)
     assert given.estimators_[0].members_ == ["linear"]
 

@@ -13,11 +13,9 @@ from ..types import Array
 _DRAWS = 1000  # random blends to average
 _PAIRS = 60_000  # ample for a handful of weights
 _CONCENTRATION = 0.6  # under 1: a blend of a few members is likelier than one of all
-# A factor on the log likelihood: more tilts the weights further toward the best
-# held-out blend. Set by hand.
-_EVIDENCE_FACTOR = 3.0
 # A partial AUC needs a sort, so fewer blends and rows are tried for it.
 _TRIED_AT_THE_TOP, _MOST_RANKED = 120, 20_000
+_SHARPNESS_AT_THE_TOP = 3.0  # few rows count there, so each must say more
 
 
 def blend_weights(
@@ -26,11 +24,13 @@ def blend_weights(
     terms: Terms,
     favour: Array,
     max_fpr: float = 1.0,
+    sharpness: float = 1.0,
 ) -> Array:
     """Weights that sum to 1, for standardised scores with a row for each member.
 
     Held-out scores are too noisy to pick the best blend. So many are averaged, each by
     how likely it makes the labels. Few labels then give weights near ``favour``.
+    ``sharpness`` multiplies the log likelihood, which tilts them toward the best blend.
     """
     n_members = len(scores)
     random = np.random.default_rng(0)
@@ -47,7 +47,7 @@ def blend_weights(
         if A and B:
             size = 1 / (1 / A.mass.sum() + 1 / B.mass.sum())
             squared = _separations(scores, blends, A, B) ** 2
-            evidence += _EVIDENCE_FACTOR * size * np.log1p(squared / 2)
+            evidence += sharpness * size * np.log1p(squared / 2)
     if max_fpr < 1 and sets[0] and sets[-1]:
         best = np.argsort(-evidence, kind="stable")[
             :: max(len(blends) // _TRIED_AT_THE_TOP, 1)
@@ -98,7 +98,7 @@ def _top_evidence(
     box, chance = Box(max_fpr, 0.0, (1.0, 0.0)), max_fpr**2 / 2
     areas = np.array([box.area(blend @ scores, higher, lower) for blend in blends])
     aucs = np.clip((1 + (areas - chance) / (max_fpr - chance)) / 2, 0.5, 0.9999)
-    return _EVIDENCE_FACTOR * size * np.log1p(ndtri(aucs) ** 2 / 2)
+    return _SHARPNESS_AT_THE_TOP * size * np.log1p(ndtri(aucs) ** 2 / 2)
 
 
 def _separations(scores: Array, blends: Array, higher: RowSet, lower: RowSet) -> Array:
