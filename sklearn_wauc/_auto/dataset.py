@@ -126,8 +126,8 @@ class Dataset:
         if kept > _LEAST_KEPT * every:
             return folds, []
         message = (
-            "Nearly all groups come back in later periods, so the forecast is for "
-            "those, and not for new ones."
+            "Nearly all groups come back in later periods. So the forecast "
+            "holds for groups that the model has seen, and not for new ones."
         )
         return loose, [
             finding("returning groups", None, 1 - kept / max(every, 1), message)
@@ -205,8 +205,8 @@ def build_dataset(
     problem = replace(problem, directions=directions)
     if numbers is not None and not problem.folds:
         warn(
-            "No rows can be held out, because groups, with any bags that they share, "
-            "join all of a class into one. Give finer groups."
+            "No rows can be held out, because all rows of one class are in one "
+            "group, or in groups that share bags. Give finer groups."
         )
     return Dataset(
         table,

@@ -17,6 +17,7 @@ from .._tables import (
     find_columns,
     names_of,
 )
+from .._utils.wording import either
 
 
 def encoded_directions(given: Any, X: Any, encoder: Any, width: int) -> Array | None:
@@ -40,9 +41,12 @@ def encoded_directions(given: Any, X: Any, encoder: Any, width: int) -> Array | 
             directions[outputs.index(name)] = direction
         elif kind in (CATEGORY, DATE, MIXED, TEXT, VECTOR):
             raise ValueError(
-                f"Only numbers can be increasing or decreasing, but column {name!r} is "
-                f"read as {kind}. Recode it, or name it in TableEncoder's numbers= "
-                "(--number)."
+                f"Only numbers can be increasing or decreasing, but column {name!r} "
+                f"is read as {kind}. Recode it, or name it in "
+                + either(
+                    "TableEncoder's numbers=.",
+                    "--number.",
+                )
             )
     return directions
 

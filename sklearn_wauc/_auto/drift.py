@@ -13,6 +13,7 @@ from .._labels import Labels
 from .._members import MEMBERS
 from .._tables import along
 from .._utils.findings import finding
+from .._utils.wording import either, setting
 from .dataset import Dataset
 from .settings import BlendSettings
 
@@ -60,9 +61,11 @@ def find_drift(
     if not fall > max(0 if has_runs else _CLEAR_Z * noise, _LEAST_FALL):
         return None
     message = (
-        f"Forward along column {name!r} the AUC is {fall:.3f} lower than in shuffled "
-        "folds. So the forecast is the figure. If that date is when rows arise, time= "
-        "(--time) also allows for it in the model; if not, pass time=False (--no-time)."
+        f"When earlier rows predict later ones, by column {name!r}, the AUC "
+        f"is {fall:.3f} lower than in shuffled folds. So the printed AUC is "
+        "that forecast. If this column says when each row arose, give it "
+        f"as {setting('time')}, and the model allows for it too. If not, "
+        f"pass {either('time=False', '--no-time')}."
     )
     return Drift(timed.noting(finding("drift", name, fall, message)), forward)
 

@@ -22,6 +22,7 @@ from .._folds import equal_rows
 from .._labels import Labels, Outcomes, channels_of, read_labels
 from .._members import Finds, joint_forest, joint_kernel
 from .._utils.findings import finding
+from .._utils.wording import either
 from .dataset import Dataset, build_dataset
 from .encoding import blend_scores
 from .fitting import FittedBlend
@@ -32,9 +33,9 @@ _SHARED_PLACES, _FEWEST_SHARED = 0.05, 10  # of the finds; set by hand
 _LEAST_OVERLAP = 0.002  # as a cosine; it parted birds from plants in the design regions
 _MEMBERS = {"kernel": joint_kernel, "forest": joint_forest}
 _MESSAGE = (
-    "The rows are taken as finds, of which one place can have several kinds. Each kind "
-    "is compared with the places of the other finds, since people looked there too. "
-    "For classes that exclude each other, pass finds=False (--no-finds)."
+    "The rows are taken as finds, and one place can have finds of several kinds. Each "
+    "kind is compared with the places of the other finds, since people looked there "
+    "too. For classes that exclude each other, pass {}."
 )
 
 
@@ -144,7 +145,12 @@ def _labels_of(
     if (codes[is_used] > 0).all():  # found wherever anybody looked
         is_used[rows] = True
     labels = read_labels(codes, is_used * (1.0 if weights is None else weights))
-    note = finding("finds", None, float(is_used.mean()), _MESSAGE)
+    note = finding(
+        "finds",
+        None,
+        float(is_used.mean()),
+        _MESSAGE.format(either("finds=False", "--no-finds")),
+    )
     return replace(labels, weights=weights, groups=dataset.groups).noting(
         *dataset.findings, note
     )

@@ -16,9 +16,10 @@ from .._members import MEMBERS
 # say otherwise, they are taken to lie one deviation further out than other rows.
 _EXPECTED_LEAD, _MOST_LEAD, _FADING, _MOST_POSITIVES = 1.0, 2.0, 0.7, 50
 _NO_LABELS = (
-    "There are no labels, so there is no AUC: the rows are ranked by how unlike the "
-    "others they are, which need not make them positive. Check the top of the list "
-    "(review), and fit again with the verdicts."
+    "There are no labels, so there is no AUC. The rows are ranked by "
+    "how unlike the others they are, which need not make them "
+    "positive. Review the top of the list, and fit again with the "
+    "verdicts."
 )
 
 

@@ -21,12 +21,13 @@ from .._labels import (
     with_marks,
     without_picked_auc,
 )
+from .._utils.wording import how_to_audit
 from .rules import RuleVotes
 
-_AUDIT = "Check some random rows (review with the goal 'measure') to learn the AUC."
 _NO_LABELS = (
-    "There are no labels, so there is no AUC. Agreement with the rules says only that "
-    f"the table can tell where they vote, and not that they are right. {_AUDIT}"
+    "There are no labels, so there is no AUC. Agreement with the rules only shows that "
+    "the model can predict their votes, and not that they are right. To learn the AUC, "
+    "check random rows from {}."
 )
 
 
@@ -86,7 +87,7 @@ def _labels_from(votes: RuleVotes) -> LabelsFromRules:
         n_rows,
         voted,
         weights=votes.weights,
-        no_auc_reason=_NO_LABELS,
+        no_auc_reason=_NO_LABELS.format(how_to_audit()),
     )
 
 

@@ -181,7 +181,8 @@ def read_rule_votes(
 def remark_on_votes(rules: RuleModel, labels: Labels) -> str:
     """For the basis of a held-out AUC."""
     return (
-        " It counts the rules' votes; in shuffled folds, a table without them gets "
+        " The score includes the rules' votes. For a table without the "
+        "rules' columns, the AUC in shuffled folds is "
         f"{labels.auc_of_rows(rules.without_votes):.3f}."
     )
 

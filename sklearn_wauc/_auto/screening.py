@@ -26,14 +26,11 @@ from .._tables import (
     telling_sizes,
 )
 from .._utils.findings import Finding, finding
+from .._utils.wording import how_to_keep_a_leak, setting
 from .encoding import fit_encoder, is_ours, reads_raw
 from .settings import BlendSettings
 
 _FEWEST_IDS, _OWN_SHARE = 4, 0.8  # set by hand
-_LEFT_OUT = (
-    " So it is left out. If it is known in time, name it in TableEncoder's numbers=, "
-    "categories= or dates= (--number, --text or --date)."
-)
 
 
 class Screened(NamedTuple):
@@ -94,7 +91,8 @@ def _copies_of_known_at(
             values = dates_in(encoder, table, name).values
             if np.mean(values[high] == labels.known_at[high]) > 0.5:
                 message = (
-                    f"Column {name!r} is the known_at of the labels. So it is left out."
+                    f"Column {name!r} holds the same dates as {setting('known_at')}, "
+                    "which are not known in time. So it is left out."
                 )
                 found.append(finding("leak", name, 1.0, message))
     return found
@@ -131,7 +129,10 @@ def leaks_to_leave_out(
     """`find_leaks`, with the words for leaving them out."""
     return [
         finding(
-            leak["kind"], leak["column"], leak["value"], leak["message"] + _LEFT_OUT
+            leak["kind"],
+            leak["column"],
+            leak["value"],
+            leak["message"] + how_to_keep_a_leak(),
         )
         for leak in find_leaks(table, labels, groups, unused, named)
     ]

@@ -56,6 +56,7 @@ from .._labels import (
 from .._tables import remember_table
 from .._utils.sklearn_private import HasMethods
 from .._utils.warn import warn
+from .._utils.wording import either
 from ..exceptions import LabelConventionWarning
 from ..metrics import weak_auc_score
 from .auto import AutoAUC
@@ -281,7 +282,9 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             if can_rank(codes[:, k], sample_weight, self._are_classes_)
         ]
         if not aucs:
-            warn("No outcome has rows of two kinds in y.", UndefinedMetricWarning)
+            warn(
+                "No outcome has both positive rows and others.", UndefinedMetricWarning
+            )
         return float(np.mean(aucs)) if aucs else float("nan")
 
     @shared_docs
@@ -336,8 +339,12 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         )
         if self.finds != "auto" and self.finds and not is_plain:
             raise ValueError(
-                "finds=True needs AutoAUC with its own members, and takes no rules, "
-                "monotonic_cst, reviewed or time. Leave those out."
+                either(
+                    "finds=True needs AutoAUC with its own members, and takes no "
+                    "rules, monotonic_cst, reviewed or time. Leave those out.",
+                    "--finds takes no --rule, --increasing, --decreasing, "
+                    "--reviewed or --time. Leave those out.",
+                )
             )
         if self.finds != "auto" or not is_plain:
             return is_plain and bool(self.finds)
@@ -359,13 +366,14 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         )
         if not is_learnt.any():
             raise ValueError(
-                "There is nothing to rank: y has only one class, or no label of "
-                "non-zero weight. Label rows of two classes or more."
+                "There is nothing to rank: the labels have only one class, or none "
+                "of non-zero weight. Label rows of two classes or more."
             )
         if not is_learnt.all():
             warn(
-                f"y has no positives, or no other rows, for "
-                f"{show_values(self.classes_[~is_learnt])}, so all rows score 0 there."
+                "There are no positives, or no other rows, for "
+                f"{show_values(self.classes_[~is_learnt])}, so all rows score 0 "
+                "there."
             )
         counts = np.ones(len(codes)) if weights is None else np.ceil(weights)
         fewest = np.minimum(counts @ (codes == codes.min(axis=0)), counts @ (codes > 0))

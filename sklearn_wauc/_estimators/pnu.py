@@ -16,7 +16,7 @@ from .._core.linear import LinearSettings, Ridge, auto_alpha, learner_for
 from .._core.losses import get_loss
 from .._core.types import Array
 from .._evaluation import prior_interval_of
-from .._labels import POSITIVE, UNLABELED, UNUSED_PRIOR, Labels
+from .._labels import POSITIVE, UNLABELED, Labels, unused_prior
 from .._utils.sklearn_private import Interval
 from .._utils.warn import warn
 
@@ -91,7 +91,7 @@ class PNUAUC(IterativeKernelRanker, BinaryRanker):
             counts = row_counts([m.size for m in ridge.moments])
             terms = self._terms(labeled.codes, counts, self.unlabeled_prior_)
         elif self.unlabeled_prior != "auto":
-            warn(UNUSED_PRIOR)
+            warn(unused_prior())
         self.alpha_ = self._alpha(ridge, terms)
         solution = ridge.solve(terms, self.alpha_, self._stopping())
         self._record(solution)

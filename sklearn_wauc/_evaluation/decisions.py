@@ -17,6 +17,7 @@ from .._labels import (
     prior_before_review,
 )
 from .._utils.warn import warn
+from .._utils.wording import either
 from .intervals import corrected_auc
 from .probabilities import (
     Calibration,
@@ -123,7 +124,11 @@ def cut_by_rates(
 def warn_of_unused_budget(target: float, reached: float, n_rows: int) -> None:
     if reached < _LEAST_BUDGET_USED * target - 1 / n_rows:
         warn(
-            f"The budget is {target:.2%} of the rows, but only {reached:.2%} are "
-            "flagged: the next rows have tied scores, and all of them would exceed "
-            "it. To take an exact number, sort decision_function."
+            f"The budget is {target:.2%} of the rows, but only {reached:.2%} "
+            "are flagged: the next rows have tied scores, and all of them "
+            "would exceed it. To take an exact number, "
+            + either(
+                "sort decision_function.",
+                "use 'score --top'.",
+            )
         )

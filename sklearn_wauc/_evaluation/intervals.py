@@ -11,6 +11,7 @@ from .._core.data import RowSet, Size, as_counts, row_counts
 from .._core.types import Array
 from .._labels import ComparedRows, Interval, Labels, check_share, positive_shares
 from .._utils.warn import warn
+from .._utils.wording import either
 
 NO_FIGURE = Interval(np.nan, np.nan, np.nan)
 _CLEAR_Z = 4.0  # an AUC so many errors above one half is half signal; set by hand
@@ -194,8 +195,15 @@ def warn_if_impossible(
     fewest = row_counts([Size.of(labeled.sets[side]) for side in (0, -1)]).min()
     if gap < 1 and max(-area, area - most) > np.sqrt((1 - gap**2) / fewest) / gap:
         warn(
-            f"The estimated true {name} is {area / most:.3f}, well outside [0, 1]. The "
-            "unlabeled_prior or contamination given overstates how mixed the sets "
-            "are, or the scores come from a model trained on these rows. If the rows "
-            "coded 0 are known negatives, code them -1."
+            f"The estimated true {name} is {area / most:.3f}, well outside [0, "
+            "1]. "
+            + either(
+                "The unlabeled_prior or contamination given overstates how "
+                "mixed the sets are, or the scores come from a model trained "
+                "on these rows. If the rows labelled 0 are known negatives, "
+                "label them -1.",
+                "--unlabeled-prior is too high, or the model was fitted on "
+                "these rows. If the unlabeled rows are known negatives, name "
+                "their label with --negative.",
+            )
         )

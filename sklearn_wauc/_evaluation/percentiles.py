@@ -6,6 +6,7 @@ import numpy as np
 
 from .._core.data import weighted_quantiles
 from .._core.types import Array
+from .._utils.wording import either
 
 _LEVELS = np.linspace(0, 1, 1001)
 
@@ -33,8 +34,11 @@ def percentiles_of(ranker: Any, scores: Array, outcome: int | None = None) -> Ar
         quantiles = np.zeros(2) if quantiles[outcome] is None else quantiles[outcome]
     if quantiles is None or isinstance(quantiles, list):
         raise ValueError(
-            "This model lacks the held-out scores that percentiles need. Fit an Auto "
-            "estimator, or use 'sklearn-wauc fit' without --folds 1."
+            "This model lacks the held-out scores that percentiles need. "
+            + either(
+                "Fit an Auto estimator, such as AutoAUC.",
+                "Fit it again with 'sklearn-wauc fit', without --folds 1.",
+            )
         )
     distinct, first, counts = np.unique(
         quantiles, return_index=True, return_counts=True

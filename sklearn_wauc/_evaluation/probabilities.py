@@ -25,6 +25,7 @@ from .._labels import (
     prior_before_review,
     warn_of_missing_prior,
 )
+from .._utils.wording import either, how_to_audit, setting
 from .prior import prior_interval_of
 
 _MOST_QUANTILES, _LEAST_QUANTILES, _QUANTILES_IN_ALL = 400, 10, 2000
@@ -85,8 +86,8 @@ class ScoreSummary(HasCaches):
         is_given = prior not in (None, "auto")
         if is_given and not (UNLABELED in self.codes or self.audited):
             raise ValueError(
-                "unlabeled_prior (--unlabeled-prior) has no effect: no training row "
-                "was unlabeled, or those that were are unlike the labelled ones."
+                f"{setting('unlabeled_prior')} has no effect: no training row was "
+                "unlabeled, or those that were are unlike the labelled ones."
             )
         share = check_share(prior, "unlabeled_prior") if is_given else None
         if prior is None and self.is_plain:
@@ -111,18 +112,26 @@ def calibration_of(
         return summary.calibration(unlabeled_prior)
     if hasattr(ranker, "sets_"):
         raise ValueError(
-            "Probabilities need the sets' rates. Fit AutoSetAUC with each set's share "
-            "of positives, from 0 to 1, as its id."
+            "Probabilities need the sets' rates. "
+            + either(
+                "Fit AutoSetAUC with each set's share of positives, from 0 to "
+                "1, as its id.",
+                "Fit with a --set column that holds each set's share of "
+                "positives, from 0 to 1.",
+            )
         )
     if hasattr(ranker, "_score_summary_") or outcome is not None:
         raise ValueError(
-            "Probabilities need more labels than this model had. Check some random "
-            "rows (review with the goal 'measure'), and fit again with them."
+            "Probabilities need more labels than this model had. Check random "
+            f"rows from {how_to_audit()}, and fit again with the verdicts."
         )
     raise ValueError(
-        "This model lacks the summary of held-out scores that probabilities need. Fit "
-        "an Auto estimator or a CalibratedRanker, or use 'sklearn-wauc fit' without "
-        "--folds 1."
+        "This model lacks the summary of held-out scores that "
+        "probabilities need. "
+        + either(
+            "Fit an Auto estimator or a CalibratedRanker.",
+            "Fit it again with 'sklearn-wauc fit', without --folds 1.",
+        )
     )
 
 
@@ -274,15 +283,18 @@ def _refusal(
 ) -> str:
     cannot = "These labels cannot support probabilities"
     fix = (
-        "Give the share of positives among the unlabeled rows as unlabeled_prior "
-        "(--unlabeled-prior), or fit again with an audit (review with the goal "
-        "'measure')."
+        "Give the share of positives among the unlabeled rows as "
+        f"{setting('unlabeled_prior')}. Or check random rows from "
+        f"{how_to_audit()}, and fit again with the verdicts."
     )
     if summary.looks_swapped:
-        return (
-            f"{cannot}: the rows coded -1 outrank those coded 0. If y follows "
-            "sklearn.semi_supervised, convert it with encode_labels(y, positive=1, "
-            "negative=0, unlabeled=-1). If not, leave the rows coded 0 out."
+        return either(
+            f"{cannot}: the rows labelled -1 outrank those labelled 0. If y "
+            "follows sklearn.semi_supervised, convert it with "
+            "encode_labels(y, positive=1, negative=0, unlabeled=-1). If "
+            "not, leave the rows labelled 0 out.",
+            f"{cannot}: the negative rows outrank the unlabeled ones. Check "
+            "--negative and --unlabeled, or leave the unlabeled rows out.",
         )
     if summary.is_flagged and lacks_prior:
         return (
@@ -294,7 +306,7 @@ def _refusal(
     low, high = curve.range_at(weighted_quantiles(scores, mass, np.array([_TOP]))[0])
     if is_estimated and len(sets) == 2 and high - low > _WIDEST_RANGE:
         return (
-            f"{cannot}: near the top of the list the true one may be anywhere from "
-            f"{low:.0%} to {high:.0%}. {fix}"
+            f"{cannot}: near the top of the list, a row's chance of being "
+            f"positive may be anywhere from {low:.0%} to {high:.0%}. {fix}"
         )
     return ""

@@ -10,6 +10,7 @@ from .._core.data import Fold, as_counts
 from .._core.types import Array
 from .._labels import UNLABELED, ComparedRows, Interval, Labels, weighed_verdicts
 from .._utils.warn import warn
+from .._utils.wording import setting
 from .forecast import by_period, forecast_of
 from .intervals import NO_FIGURE, interval_or_nan, true_auc_interval
 from .prior import prior_interval_of
@@ -17,8 +18,9 @@ from .probabilities import ScoreSummary, summarise_scores
 
 _A_HANDFUL = 5
 _AS_A_FORECAST = (
-    "Each of the latest periods was scored by a model of earlier ones, and the "
-    "interval is for the next period. "
+    "This is a forecast: each of the latest periods was scored by a "
+    "model that was fitted on earlier ones. The interval says what to "
+    "expect in the next period. "
 )
 
 
@@ -127,16 +129,17 @@ def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
     auc, periods = figure_of(labels, judged, is_forecast)
     if is_forecast and np.isnan(auc.estimate):
         warn(
-            "There is no forecast: that needs rows of both kinds in the later half of "
-            "time, and earlier ones of other groups. Leave time out for an AUC from "
-            "shuffled folds."
+            "There is no forecast. It needs positive and other rows in the "
+            "later half of the table, and earlier rows to learn from that are "
+            f"not of the same groups. Leave {setting('time')} out for an AUC "
+            "from shuffled folds."
         )
     basis = basis_of(labels, remark)
     if np.isnan(auc.estimate) and not np.isnan(auc.low):
         basis = (
-            "So few labels cannot tell how well the model ranks: its AUC may be "
-            f"anywhere from {auc.low:.2f} to 1. Check the top of the list (review), "
-            "and fit again with the verdicts."
+            "There are too few labels to tell how well the model ranks: its "
+            f"AUC may be anywhere from {auc.low:.2f} to 1. Review the top of "
+            "the list, and fit again with the verdicts."
         )
     prior, summary = _prior(labels, held_out.filled), summarise_scores(labels, scores)
     return Evaluation(
@@ -216,7 +219,10 @@ def evaluate_new_rows(
     compares = compared.what
     if not labels.are_classes:
         if unlabeled_prior is not None:
-            raise ValueError("Ordered sets have no unlabeled_prior. Leave it out.")
+            raise ValueError(
+                f"Ordered sets have no use for {setting('unlabeled_prior')}. Leave "
+                "it out."
+            )
         return Evaluation(
             interval_or_nan(compared, scores), compares, compared.basis, scores
         )

@@ -13,6 +13,7 @@ from .._labels import Labels
 from .._tables import Column, is_id_name, names_an_owner
 from .._utils.findings import Finding, finding
 from .._utils.sklearn_private import take
+from .._utils.wording import either
 from .copies import (
     MOST_COLUMNS,
     cell_keys,
@@ -43,11 +44,6 @@ _LEAST_Z, _MOST_TWINS = 4.0, 5
 _OVER_NEIGHBOURS = 0.15  # in AUC: what equal numbers tell beyond the next ones
 _MOST_PAIRED, _MOST_JUDGED, _OVER_CHANCE = 5, 3000, 1.5
 
-_ACTION = (
-    "So they stay in one fold, and the AUC is for rows unlike those seen. To choose "
-    "otherwise, pass groups= (--group), or groups=False (--no-group)."
-)
-
 
 class Entities(NamedTuple):
     """A number for each row, which is equal for the rows of one entity."""
@@ -63,7 +59,16 @@ class _Candidate(NamedTuple):
 
 
 def grouping_finding(kind: str, column: str | None, told: float, rows: str) -> Finding:
-    message = f"{rows} give each other's labels away (AUC {told:.2f}). {_ACTION}"
+    message = (
+        f"{rows} tend to have the same label: knowing the others predicts a "
+        f"row's label with an AUC of {told:.2f}. So they stay in one fold "
+        "of the cross-validation, and the printed AUC is for new ones. To "
+        "overrule this, pass "
+        + either(
+            "groups= or groups=False.",
+            "--group COLUMN or --no-group.",
+        )
+    )
     return finding(kind, column, told, message)
 
 

@@ -28,7 +28,7 @@ from .rows import earlier_codes, read_labels, read_marked_labels, with_marks
 from .scoring import as_fitted, check_test_labels, labels_to_score, last_step
 from .scoring import prior_for, read_test_labels, summary_of
 from .sets import distinct_sets, order_of, read_sets, require_few_sets
-from .shares import Interval, UNUSED_PRIOR, given_shares, needed_shares
+from .shares import Interval, unused_prior, given_shares, needed_shares
 from .shares import positive_shares, trimmed_shares, warn_of_missing_prior
 from .streams import StreamLabels
 from .values import as_array, check_declared_order, factorize, show_values

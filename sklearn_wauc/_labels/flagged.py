@@ -9,6 +9,7 @@ import numpy as np
 
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
+from .._utils.wording import setting
 from .checks import check_same_length, refuse_lazy
 from .values import as_array, factorize, show_values
 
@@ -32,9 +33,10 @@ def channels_of(flagged: Any, n_rows: int) -> Array:
     names, places = factorize(values)
     if len(names) > _MOST_CHANNELS:
         raise ValueError(
-            f"flagged has {len(names):,} different values, {show_values(names)}. Give "
-            f"True for the rows that a rule singled out, or up to {_MOST_CHANNELS} "
-            "names of channels; not the rule's scores."
+            f"{setting('flagged')} has {len(names):,} different values, "
+            f"{show_values(names)}. It should mark the rows that a rule singled "
+            f"out, or name up to {_MOST_CHANNELS} sources of alerts. It cannot "
+            "take the rule's scores."
         )
     numbers = np.array([k if name else 0 for k, name in enumerate(names, 1)])
     return numbers[places]
@@ -50,8 +52,9 @@ def with_flags(labeled: Labels, flagged: Any) -> Labels:
     labeled = replace(labeled, channels=channels)
     if not any(low and high for low, high in sides_by_channel(labeled)):
         raise ValueError(
-            "flagged (--flagged) only repeats the labels, so it can correct nothing. "
-            "Flag every row that the rule singled out, and not just the positives."
+            f"{setting('flagged')} only repeats the labels, so it can correct "
+            "nothing. Flag every row that the rule singled out, and not just "
+            "the positives."
         )
     return labeled
 

@@ -10,6 +10,7 @@ import numpy as np
 from .._core.curves import auc, row_aucs
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
+from .._utils.wording import how_to_audit
 from .codes import NEGATIVE, POSITIVE, SET_NAMES, UNLABELED
 from .flagged import sides_by_channel
 from .reviewed import drawn_verdicts
@@ -17,30 +18,34 @@ from .reviewed import drawn_verdicts
 if TYPE_CHECKING:
     from .record import Labels
 
-_AUDIT = "an audit (review with the goal 'measure') settles it."
 _BASES = {
-    "verdicts": "It compares the positives with the negatives among randomly drawn "
-    "verdicts, each standing for the rows like it, together with any earlier labels.",
-    "channels": "It compares rows only within the flagged, and within the unflagged. "
-    "It is too high if the known positives stand out in some other way too, and too "
-    f"low if unlabeled rows hide many positives; {_AUDIT}",
+    "verdicts": "It compares positives with negatives among the rows that were drawn "
+    "at random and checked, together with any earlier labels. Each checked row is "
+    "weighted by the number of rows that it stands for.",
+    "channels": "It compares flagged rows only with flagged ones, and unflagged rows "
+    "with unflagged ones. It is too high if the known positives stand out in some "
+    "other way too, and too low if many unlabeled rows are positive.",
     "picked": "It compares the labelled rows, which a rule seems to have picked, and "
-    f"says little of the others; {_AUDIT}",
+    "says little about the other rows.",
     (
         NEGATIVE,
         POSITIVE,
     ): "It compares the labelled rows, and holds for rows like them.",
-    (UNLABELED, POSITIVE): "It compares the known positives with all other rows, so it "
-    "is too high if they were found by a rule or are the obvious ones, and otherwise a "
-    f"little low; {_AUDIT}",
-    (NEGATIVE, UNLABELED): "It compares all other rows with the known negatives, so it "
-    "is too high if those are the obvious ones, and otherwise low; "
-    f"{_AUDIT}",
+    (UNLABELED, POSITIVE): "It compares the known positives with all other rows. It is "
+    "too high if they were found by a rule or are the obvious ones. Otherwise it is a "
+    "little low, because some of the other rows are positive too.",
+    (NEGATIVE, UNLABELED): "It compares all other rows with the known negatives. It is "
+    "too high if those are the obvious ones. Otherwise it is too low, because some of "
+    "the other rows are negative too.",
 }
-_AFTER_A_REVIEW = " Finds that were picked for resembling the positives raise it too."
+_AFTER_A_REVIEW = (
+    " Positives that a review found at the top of a list are easy to rank, so they "
+    "raise the figure too."
+)
 _UNMARKED_FINDS = (
-    " An unmarked review found some of the positives. So the figure of fitting is "
-    "midway between that AUC and the one below the top of the list."
+    " Some positives seem to come from an unmarked review of the top of a list, which "
+    "flatters the AUC. So the figure of fitting is the mean of two AUCs: one with the "
+    "top of the list, and one without."
 )
 
 
@@ -127,12 +132,15 @@ def compared_rows(labeled: Labels) -> ComparedRows:
             None,
             True,
         )
+    audit = f" To know for sure, check random rows from {how_to_audit()}."
     if labeled.channels is not None:
         sides = [pair for pair in sides_by_channel(labeled) if all(pair)]
         if sides:
             lows, highs = map(join, zip(*sides, strict=True))
-            return ComparedRows(lows, highs, what, _BASES["channels"], labeled.channels)
-    basis = _BASES["picked" if labeled.pooled_share else codes]
+            basis = _BASES["channels"] + audit
+            return ComparedRows(lows, highs, what, basis, labeled.channels)
+    kind = "picked" if labeled.pooled_share else codes
+    basis = _BASES[kind] + audit * (kind != (NEGATIVE, POSITIVE))
     if labeled.verdicts and labeled.verdicts[1] and UNLABELED in codes:
         basis += _AFTER_A_REVIEW
     if labeled.has_unmarked_finds:

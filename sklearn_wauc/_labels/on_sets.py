@@ -16,8 +16,10 @@ from .sets import order_of, read_sets, require_few_sets
 from .values import show_values
 
 _BASIS = (
-    "It compares the rows of higher sets with those of lower ones. That is nearer to "
-    "0.5 than the true AUC, by far if the sets' shares of positives are close."
+    "It compares the rows of sets with more positives against those of "
+    "sets with fewer. Every set holds both classes, so this is nearer "
+    "to 0.5 than the true AUC is: far nearer if the sets' shares of "
+    "positives are close."
 )
 
 

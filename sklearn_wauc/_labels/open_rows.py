@@ -7,6 +7,7 @@ import numpy as np
 from .._core.data import RowSet, as_counts, join
 from .._core.types import Array
 from .._utils.findings import finding
+from .._utils.wording import either, setting
 from .periods import Times
 from .record import AnyLabels
 
@@ -38,11 +39,12 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
     kept = [rows[~is_open[rows.rows]] for rows in labels.sets]
     if not (kept[0] and kept[-1]):
         return labels
+    remark = ", but the model does learn from their verdicts" * bool(labels.verdicts)
     message = (
-        f"From {times.shown(when[end])} on, outcomes are mostly not in yet. So "
-        f"{is_open.sum():,} rows are open, and are neither learnt from nor judged"
-        f"{', though their verdicts are learnt' * bool(labels.verdicts)}. To keep "
-        "them, pass time=False (--no-time)."
+        f"From {times.shown(when[end])} on, most rows have no outcome yet. "
+        f"So those {is_open.sum():,} rows are open: they are left out of "
+        f"training and of the AUC{remark}. To keep them, pass "
+        f"{either('time=False', '--no-time')}."
     )
     found = finding("open rows", column, is_open.mean(), message)
     return with_open_rows(labels, np.flatnonzero(is_open)).noting(found)
@@ -91,12 +93,16 @@ def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyL
     # A date with no clock is its midnight.
     for row in np.flatnonzero(delays <= -(_DAY if times.are_dates else 1e-9))[:1]:
         raise ValueError(
-            f"known_at is before time, first in row {row}. It must say when a row's "
-            "outcome became known. Check that the two are not swapped."
+            f"{setting('known_at')} is before {setting('time')}, first in row "
+            f"{row}. It must say when a row's outcome became known. Check that "
+            "the two are not swapped."
         )
     is_dated = np.isfinite(delays) & (labels.row_codes != 0)
     if not is_dated.any():
-        raise ValueError("No labelled row has a known_at. Fill it in, or leave it out.")
+        raise ValueError(
+            f"No labelled row has a date in {setting('known_at')}. Fill it in, "
+            "or leave it out."
+        )
     # Recent rows can show only the short delays.
     is_early = is_dated & (times.values <= np.median(times.values[is_dated]))
     is_late = is_early & (labels.row_codes > 0)
@@ -117,9 +123,9 @@ def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyL
         is_dated, np.maximum(known_at, times.values), times.values + usual
     )
     message = (
-        f"From {times.shown(today - usual)} on, rows are too recent for most outcomes "
-        f"to be known. So {is_open.sum():,} are open, and are neither learnt from nor "
-        "judged."
+        f"From {times.shown(today - usual)} on, rows are too recent for "
+        f"most outcomes to be known. So those {is_open.sum():,} rows are "
+        "open: they are left out of training and of the AUC."
     )
     found = [finding("open rows", None, is_open.mean(), message)] * bool(is_open.any())
     return replace(kept, known_at=known_at).noting(*found)

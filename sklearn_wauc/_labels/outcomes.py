@@ -10,6 +10,7 @@ from .._core.curves import auc
 from .._core.data import RowSet
 from .._core.types import Array
 from .._utils.warn import warn
+from .._utils.wording import either
 from .codes import NEGATIVE, POSITIVE, UNLABELED, label_column
 from .values import as_array, factorize, is_missing, show_values, sorted_values
 
@@ -124,9 +125,13 @@ def refuse_gaps_as_classes(outcomes: Outcomes, held_out: Array) -> None:
     noise = np.sqrt(np.sum(np.divide([5, 1], sizes)) / 12)  # of the two leads' gap
     if others > _MIXTURE_FACTOR * own and others > max(own, 0) + _CLEAR_Z * noise:
         raise ValueError(
-            "The class -1 looks like a mixture of the others, as the unlabeled rows of "
-            "sklearn.semi_supervised do. Replace it with NaN or None (--unlabeled -1); "
-            "or if it is a class, give it another name."
+            "The class -1 looks like a mixture of the others, as unlabeled "
+            "rows would. If it is a class, give it another name. If it marks "
+            "unlabeled rows, "
+            + either(
+                "as in sklearn.semi_supervised, replace it with NaN or None.",
+                "pass --unlabeled -1.",
+            )
         )
 
 

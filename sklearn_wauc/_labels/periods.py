@@ -6,6 +6,7 @@ import numpy as np
 
 from .._core.data import RowSet, as_counts, weighted_quantiles
 from .._core.types import Array
+from .._utils.wording import setting
 
 # Set by hand: enough slices to see a late tail, each with enough of the rarer class.
 _MOST_SLICES, _RARE_ROWS_IN_A_SLICE = 20, 15
@@ -30,8 +31,9 @@ def periods_of(times: Array, weights: Array, count: int) -> Array:
     later = times[(weights > 0) & (times > times[weights > 0].min())]
     if not len(later):
         raise ValueError(
-            "time has only one value, so there is no earlier period to learn from. "
-            "Give each row's own date, or leave time out."
+            f"{setting('time')} has only one value, so there is no earlier "
+            "period to learn from. Give each row's own date, or leave that "
+            "setting out."
         )
     return np.unique(np.maximum(edges, later.min())).searchsorted(times, "right")
 

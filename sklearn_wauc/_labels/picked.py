@@ -11,8 +11,9 @@ from scipy.special import chdtrc, expit
 from .._core.curves import auc, placements
 from .._core.data import Features, RowSet, pool_moments, thin
 from .._core.types import Array
-from .._utils.findings import finding
+from .._utils.findings import Finding, finding
 from .._utils.warn import warn
+from .._utils.wording import either, setting
 from ..exceptions import BiasedLabelsWarning
 from .codes import NEGATIVE, POSITIVE, UNLABELED
 from .convention import warn_if_swapped
@@ -49,25 +50,33 @@ _TOO_PURE_FOR_A_RULE = 4
 _INVERTED_AUC = 0.42  # of P over U; below it, ranking P over N is plainly wrong
 
 _SIGN_OF_A_REVIEW = (
-    "Ranking the positives over these negatives would not rank them over the unlabeled "
-    "rows. That happens when the negatives come from checking the top of a list."
+    "The known negatives look much like the positives, as they do when they come from "
+    "checking the top of a list."
 )
-_NEGATIVES_PICKED = finding(
-    "picked negatives",
-    None,
-    1,
-    f"{_SIGN_OF_A_REVIEW} So they are taken as unlabeled. To learn from them, mark "
-    "them with reviewed= (--reviewed), or flagged= (--flagged) if an old rule picked "
-    "them.",
-)
-_BOTH_PICKED = finding(
-    "picked labels",
-    None,
-    1,
-    "The labelled rows, positive and negative alike, look picked by a rule. So they "
-    "are compared mainly with each other, and say little of the unlabeled rows. To be "
-    "sure, mark the rows that the rule singled out with flagged= (--flagged).",
-)
+
+
+def _picked_negatives() -> Finding:
+    message = (
+        f"{_SIGN_OF_A_REVIEW} Learning from them would spoil the ranking of the other "
+        "rows, so they are taken as unlabeled. To make use of them, mark them with "
+        f"{setting('reviewed')}, or with {setting('flagged')} if an old rule picked "
+        "them."
+    )
+    return finding("picked negatives", None, 1, message)
+
+
+def _picked_labels() -> Finding:
+    message = (
+        "The labelled rows, positive and negative alike, look picked by a rule. So "
+        "they are compared mainly with each other, and the AUC says little about the "
+        "unlabeled rows. If you know which rows the rule singled out, mark them with "
+        f"{setting('flagged')}."
+    )
+    return finding("picked labels", None, 1, message)
+
+
+def _unlabel_them() -> str:
+    return either("label those negatives 0", "list their label under --unlabeled")
 
 
 class PickedLabels(NamedTuple):
@@ -82,18 +91,18 @@ class PickedLabels(NamedTuple):
         """The labels, allowing for it unless the user's settings forbid that."""
         if self.pooled_share < 1:
             found = replace(labeled, pooled_share=self.pooled_share)
-            return found.noting(*[_BOTH_PICKED] * self.is_evident)
+            return found.noting(*[_picked_labels()] * self.is_evident)
         if may_pool and labeled.are_of_single_rows:
             return pool_negatives(labeled).noting(
-                *[_NEGATIVES_PICKED] * self.is_evident
+                *[_picked_negatives()] * self.is_evident
             )
         if self.is_evident and may_pool:
             refuse_picked()
         if self.is_evident:
             warn(
                 f"{_SIGN_OF_A_REVIEW} With these parameters the model is likely to "
-                "rank badly, or upside down. Leave them at 'auto', or code those rows "
-                "0.",
+                "rank badly, or upside down. Leave them at 'auto', or "
+                f"{_unlabel_them()}.",
                 BiasedLabelsWarning,
             )
         return replace(labeled, looks_picked=True)
@@ -267,8 +276,9 @@ def _consecutive_sets(lengths: ArrayLike) -> list[RowSet]:
 def refuse_picked() -> NoReturn:
     """For a model that cannot take such negatives as unlabeled by itself."""
     raise ValueError(
-        f"{_SIGN_OF_A_REVIEW} This model would rank badly, or upside down. Code those "
-        "negatives 0, or leave the unlabeled rows out if they are of another kind."
+        f"{_SIGN_OF_A_REVIEW} This model would rank badly, or upside down. "
+        f"Either {_unlabel_them()}, or leave the unlabeled rows out if they "
+        "are of another kind."
     )
 
 

@@ -9,6 +9,7 @@ from .._core.data import RowSet, join
 from .._core.protocols import Supervision
 from .._core.types import Array
 from .._utils.findings import Finding
+from .._utils.wording import either
 from .codes import NEGATIVE, POSITIVE, classes_of, codes_of
 from .corrections import SUPERVISED_WEIGHT, corrected_labels
 from .judging import ComparedRows, compared_rows
@@ -192,10 +193,14 @@ class Labels:
         if len(self.sets) == 1:
             lost = " of non-zero weight" if len(self.sets[0]) < self.n_rows else ""
             raise ValueError(
-                f"y holds only one class{lost}, {show_values(self.values)}, so there "
-                "are no pairs to rank. Give at least two of: positive (+1), negative "
-                "(-1) and unlabeled (0) rows. In cross-validation, use fewer, "
-                "stratified folds."
+                either(
+                    f"y holds only one class{lost}, {show_values(self.values)}, so "
+                    "there are no pairs to rank. Give at least two of: positive "
+                    "(+1), negative (-1) and unlabeled (0) rows. In "
+                    "cross-validation, use fewer, stratified folds.",
+                    "The rows all have one label, so there are no pairs to rank. "
+                    "Give at least two of: positive, negative and unlabeled rows.",
+                )
             )
         return self
 

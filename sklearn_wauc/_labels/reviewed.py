@@ -10,6 +10,7 @@ import numpy as np
 
 from .._core.data import RowSet, join, with_importance
 from .._core.types import Array
+from .._utils.wording import how_to_audit
 from .checks import check_same_length, refuse_lazy
 from .codes import NEGATIVE, POSITIVE, UNLABELED
 from .values import as_array, factorize
@@ -164,9 +165,9 @@ def without_picked_auc(labeled: AnyLabels) -> AnyLabels:
     if not is_picked or labeled.compared().is_audited:
         return labeled
     reason = (
-        "The only labels are verdicts on rows that a score picked, or too few random "
-        "ones of either kind, so there is no AUC, and a backwards rule would not be "
-        "found. Check some random rows (review with the goal 'measure') to learn the "
-        "AUC."
+        "There is no AUC, because the only labels are verdicts on rows "
+        "that a score picked, or on too few random rows. So a rule that "
+        "points the wrong way would go unnoticed. To learn the AUC, check "
+        f"random rows from {how_to_audit()}."
     )
     return replace(labeled, no_auc_reason=reason)

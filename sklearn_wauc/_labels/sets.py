@@ -8,6 +8,7 @@ import numpy as np
 
 from .._core.data import require_memory
 from .._core.types import Array
+from .._utils.wording import either
 from .checks import check_share
 from .codes import label_column
 from .record import Labels
@@ -68,7 +69,8 @@ def require_few_sets(n_sets: int, width: int = 0) -> None:
     require_memory(
         5 * n_sets**2 + 4 * n_sets * width,
         f"Ordering {n_sets:,} sets",
-        "y must hold set ids, not a value for each row; merge or round them.",
+        "A set needs many rows, so give set ids and not a value for each "
+        "row; merge or round them.",
     )
 
 
@@ -77,9 +79,14 @@ def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> Labels:
     labeled = group_by_label(*distinct_sets(y, order), sample_weight)
     if len(labeled.sets) == 1:
         raise ValueError(
-            f"y holds only one class or set, {show_values(labeled.values)}, so there "
-            "is no order to learn or test. Give at least two sets. In "
-            "cross-validation, use cv=sklearn_wauc.model_selection.SetKFold()."
+            either(
+                f"y holds only one class or set, {show_values(labeled.values)}, "
+                "so there is no order to learn or test. Give at least two "
+                "sets. In cross-validation, use "
+                "cv=sklearn_wauc.model_selection.SetKFold().",
+                "All rows are in one set, so there is no order to learn or "
+                "test. Give at least two sets.",
+            )
         )
     return labeled.require_two()
 

@@ -6,15 +6,21 @@ import numpy as np
 
 from .._core.weak import Mixture, Share
 from .._utils.warn import warn
+from .._utils.wording import either
 from .checks import check_share, check_share_pair
 from .codes import NEGATIVE, POSITIVE, UNLABELED
 from .record import Labels
 from .reviewed import prior_before_review
 
-UNUSED_PRIOR = (
-    "unlabeled_prior has no effect, because y has no unlabeled rows. Code them as the "
-    "number 0, for example with encode_labels."
-)
+
+def unused_prior() -> str:
+    """The message for a prior that was given with labels that cannot use one."""
+    return either(
+        "unlabeled_prior has no effect, because y has no unlabeled rows. Those have "
+        "the label 0, which encode_labels can give them.",
+        "--unlabeled-prior has no effect, because there are no unlabeled rows. Those "
+        "have a blank label, or one that --unlabeled names.",
+    )
 
 
 class Interval(NamedTuple):
@@ -31,9 +37,9 @@ def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
         return by_contamination
     if by_contamination != pure and not np.isclose(prior, by_contamination):
         raise ValueError(
-            f"unlabeled_prior says that {prior:.1%} of the rows coded 0 are positive, "
-            f"but contamination says {by_contamination:.1%}. Give their share once, "
-            "with 0 in its place in contamination."
+            f"unlabeled_prior says that {prior:.1%} of the unlabeled rows are "
+            f"positive, but contamination says {by_contamination:.1%}. Give "
+            "their share once, with 0 in its place in contamination."
         )
     return prior
 
@@ -60,7 +66,7 @@ def positive_shares(
         elif labeled.codes[-1] == UNLABELED:
             higher = _unlabeled_share(prior, higher, 1)
         elif UNLABELED not in labeled.codes:
-            warn(UNUSED_PRIOR)
+            warn(unused_prior())
     if higher - lower < 1e-12:
         raise ValueError(
             f"unlabeled_prior={unlabeled_prior!r} and contamination={contamination!r} "
@@ -83,10 +89,12 @@ def needed_shares(
 
 def warn_of_missing_prior(pure: int) -> None:
     """Say that the unlabeled rows are taken to have this share of positives."""
+    rows = either("The rows labelled 0", "The unlabeled rows")
+    name = either("unlabeled_prior", "--param unlabeled_prior")
     warn(
-        f"The rows coded 0 are taken as {'positives' if pure else 'negatives'}. If "
-        "they are unlabeled, the result is wrong without unlabeled_prior, their "
-        f"share of positives. If that is meant, pass unlabeled_prior={pure}."
+        f"{rows} are taken as {'positives' if pure else 'negatives'}. If "
+        "they hold both classes, the result is wrong until you give their "
+        f"share of positives as {name}. If they do not, pass {name}={pure}."
     )
 
 
@@ -117,12 +125,12 @@ def given_shares(estimator: Any, codes: list[int]) -> list[Share]:
     for name, code in ("trim_positive", POSITIVE), ("trim_negative", NEGATIVE):
         if code not in codes and getattr(estimator, name) not in ("auto", 0):
             warn(
-                f"{name} has no effect, because y has no rows coded {code:+}. Rows "
-                "coded 0 are unlabeled: trim them with unlabeled_prior, or recode "
-                "them with encode_labels."
+                f"{name} has no effect, because no row is known to be "
+                f"{'positive' if code > 0 else 'negative'}. To trim the unlabeled "
+                "rows, set unlabeled_prior."
             )
     if UNLABELED not in codes and prior not in ("auto", None, 0):
-        warn(UNUSED_PRIOR)
+        warn(unused_prior())
     return [shares[code] for code in codes]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from .._core.types import Array
 from .._tables import POINT
 from .._utils.findings import Finding, finding
+from .._utils.wording import setting
 from .log import Dated, Log, Source
 from .spans import DAY
 
@@ -97,10 +98,9 @@ def make_snapshots(
     if is_lost.any():
         first, last = map(who.log.clock.shown, cut_offs[is_lost][[0, -1]])
         message = (
-            f"Next to no case follows {is_lost.sum():,} cut-offs between {first} and "
-            f"{last}, "
-            "as if none were recorded then. So those are neither learnt from nor "
-            "judged."
+            f"Almost no case follows the {is_lost.sum():,} cut-offs between {first} "
+            f"and {last}, as if none were recorded then. So those cut-offs are left "
+            "out of training and of the AUC."
         )
         found.append(finding("no cases", who.log.time, is_lost.mean(), message))
     cut_offs, (n_positive, n_negative) = (
@@ -173,8 +173,9 @@ def choose_cut_offs(
         step = clock.span(every, "every")
     if (last - first) / step > 10 * _MOST_CUT_OFFS:
         raise ValueError(
-            f"every={every!r} would make {(last - first) / step:,.0f} cut-offs, and "
-            f"the limit is {10 * _MOST_CUT_OFFS:,}. Give a longer one."
+            f"With {every!r} for {setting('every')} there would be "
+            f"{(last - first) / step:,.0f} cut-offs, and the limit is "
+            f"{10 * _MOST_CUT_OFFS:,}. Give a longer one."
         )
     if clock.are_dates and step >= DAY and last // DAY * DAY >= first:
         last = last // DAY * DAY
@@ -199,15 +200,16 @@ def given_snapshots(
     is_open, found = rows.times + horizon > today, []
     if is_open.all():
         raise ValueError(
-            f"The horizon of every row ends after {log.clock.shown(today)}, so no "
-            "label can be known yet. If they are, give a later as_of."
+            f"The horizon of every row ends after {log.clock.shown(today)}, so "
+            "no label can be known yet. If they are known, give a later date "
+            f"as {setting('as_of')}."
         )
     if is_open.any():
         message = (
             f"The horizon of {is_open.sum():,} rows ends after "
-            f"{log.clock.shown(today)}. "
-            "So they are open, and are neither learnt from nor judged. If their "
-            "outcomes are in, give a later as_of (--as-of)."
+            f"{log.clock.shown(today)}. So those rows are open: they are left "
+            "out of training and of the AUC. If their outcomes are known, give "
+            f"a later date as {setting('as_of')}."
         )
         found.append(finding("open rows", log.time, is_open.mean(), message))
     if 2 * len(np.unique(rows.times)) > len(codes):

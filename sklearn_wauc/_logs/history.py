@@ -30,6 +30,7 @@ from .._tables import (
     size_profile,
     with_settings,
 )
+from .._utils.wording import setting
 from . import measures
 from .log import Dated, Log, Source
 from .measures import SPANS, Words
@@ -113,7 +114,7 @@ class History:
         """``ids`` are the rows' own, if some of them may have no event."""
         if self.uses_cases and cases is None:
             raise ValueError(
-                "The model uses earlier cases. Pass them as cases (--cases)."
+                f"The model uses earlier cases. Pass them as {setting('cases')}."
             )
         known = np.flatnonzero(log.events.times <= rows.times.max(initial=-np.inf))
         is_whole = len(known) == len(log.events.times)
@@ -189,8 +190,8 @@ class History:
             return {}
         if entities is None:
             raise ValueError(
-                "The model uses the table of entities. Pass it as entities "
-                "(--entities)."
+                "The model uses the table of entities. Pass it as "
+                f"{setting('entities')}."
             )
         places, found = _places_in(entities, log, rows, ids), dict[str, Any]()
         for name, known in self.of_entities.items():

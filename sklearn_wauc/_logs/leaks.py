@@ -10,6 +10,7 @@ import numpy as np
 from .._core.types import Array
 from .._tables import DATE, POINT, Column, kind_given_to
 from .._utils.findings import Finding, finding
+from .._utils.wording import how_to_keep_a_leak
 from .history import History
 from .log import Dated, Log, Source
 
@@ -43,9 +44,8 @@ def later_marks(
             ):
                 message = (
                     f"Of the entities with some value in column {name!r}, {share:.0%} "
-                    "have a case later, as if it were filled in afterwards. So it is "
-                    "left out. If it is known in time, name it in the encoder's "
-                    "numbers= or categories= (--number or --text)."
+                    "have a case later, as if it were filled in afterwards."
+                    + how_to_keep_a_leak()
                 )
                 found.append(finding("leak", name, share, message))
     return found

@@ -27,6 +27,7 @@ from .._tables import (
     time_format_of,
     with_columns,
 )
+from .._utils.wording import setting
 from .spans import DAY, SPAN, in_words, read_span
 
 _LATEST, _STRAYS = 200, 5  # events; set by hand
@@ -199,8 +200,9 @@ class Log:
         today = self.clock.moment(as_of)
         if today < (start := self.events.times.min()):
             raise ValueError(
-                f"as_of is {self.clock.shown(today)}, but {self.source.name} starts "
-                f"only at {self.clock.shown(start)}. Give a later one."
+                f"{setting('as_of')} is {self.clock.shown(today)}, but "
+                f"{self.source.name} starts only at {self.clock.shown(start)}. Give "
+                "a later one."
             )
         return today
 
@@ -215,9 +217,9 @@ class Log:
         ):
             end = latest[len(gaps) - _STRAYS + gaps[-_STRAYS:].argmax()]
             raise ValueError(
-                f"The events of {self.source.name} end at {self.clock.shown(end)}, but "
-                f"for a few as late as {self.clock.shown(latest[-1])}. Correct their "
-                "dates, or say what today is with as_of (--as-of)."
+                f"The events of {self.source.name} end at {self.clock.shown(end)}, "
+                f"except for a few as late as {self.clock.shown(latest[-1])}. "
+                f"Correct their dates, or say what today is with {setting('as_of')}."
             )
         return float(latest[-1])
 

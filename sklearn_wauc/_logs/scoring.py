@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._core.types import Array
 from .._labels import was_fitted_on
 from .._tables import as_table, name_key
+from .._utils.wording import setting
 from .cut_offs import Eligibility
 from .history import cases_in, entities_in, texts_of_entities
 from .log import Dated, Log, Source, read_log
@@ -30,7 +31,7 @@ def rows_today(
     today, known = log.today(as_of), cases_in(cases, log, entities)
     if model.until_case and known is None:
         raise ValueError(
-            "The model ranks only entities with no case yet. Pass cases (--cases)."
+            f"The model ranks only entities with no case yet. Pass {setting('cases')}."
         )
     who = Eligibility.of(log, known if model.until_case else None, model.quiet)
     owners = np.flatnonzero(who.at(today))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._tables import parse_number
+from .._utils.wording import either
 
 DAY = 86_400.0
 SPAN = [str, Real, timedelta, np.timedelta64]
@@ -18,7 +19,8 @@ def read_span(given: Any, name: str, are_dates: bool) -> float:
     """In seconds, or in the log's own unit if its times are plain numbers."""
     if given is None:
         raise ValueError(
-            f"Say how far ahead a case counts, as in {name}='90d' (--{name})."
+            "Say how far ahead a case counts, as in "
+            + either(f"{name}='90d'.", f"--{name} 90d.")
         )
     text = str(given).strip()
     if isinstance(given, np.timedelta64):

@@ -9,6 +9,7 @@ from .._base import seeded_generator
 from .._core.types import Array
 from .._tables import as_table, name_key
 from .._utils.findings import finding
+from .._utils.wording import either
 from .cut_offs import (
     LABEL,
     Eligibility,
@@ -106,8 +107,9 @@ def make_task(
         if not model.until_case and _never_repeat(known, log, today):
             message = (
                 "No entity has a second case, yet each is still ranked after its "
-                "first. If you know who has had one, until_case=True (--until-case) "
-                "may rank the others better."
+                "first. If you know who has had one, "
+                f"{either('until_case=True', '--until-case')} may rank the others "
+                "better."
             )
             made.findings.append(
                 finding("single cases", None, len(known.times), message)

@@ -47,9 +47,9 @@ def doubt_of_new_rows(ranker: Any, low: float) -> str:
     if not low > np.fmin(high, held_out + _CLEAR_RISE):
         return ""
     return (
-        f"the AUC here is clearly above the {held_out:.2f} measured in "
-        "fitting. Better labels can do that. So can rows that the model was fitted on, "
-        "and then these figures are far too high."
+        f"the AUC here is clearly above the {held_out:.2f} measured in fitting. The "
+        "labels may be better here. But it also happens on rows that the model was "
+        "fitted on, and then these figures are far too high."
     )
 
 

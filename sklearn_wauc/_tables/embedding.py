@@ -16,6 +16,7 @@ from sklearn.base import clone
 from .._core.data import slices
 from .._core.types import Array
 from .._utils.extras import needs_extra
+from .._utils.wording import either
 from .columns import Column
 from .text import ONLY_NGRAMS
 from .vector_cache import recall, remember
@@ -81,8 +82,9 @@ def _model(name: str, revision: str | None, may_download: bool) -> tuple[Any, Ar
     """A model and its fingerprint. A folder is opened again if its files change."""
     if os.path.isabs(name) and not os.path.isdir(name):
         raise ValueError(
-            f"The embedder's folder {name} is not there. Restore it, or say where it "
-            "is now: set_params(embedder=...) or --embedder."
+            f"The embedder's folder {name} is not there. Restore it, or say "
+            "where it is now with "
+            f"{either('set_params(embedder=...)', '--embedder')}."
         )
     files = [path for path in Path(name).rglob("*") if path.is_file()]
     stamps = [(path, path.stat().st_mtime_ns, path.stat().st_size) for path in files]

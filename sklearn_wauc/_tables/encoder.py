@@ -16,6 +16,7 @@ from .._core.types import Array, Matrix
 from .._labels import check_weights
 from .._utils.sklearn_private import HasMethods, StrOptions
 from .._utils.warn import warn
+from .._utils.wording import either
 from .assembly import Assembler
 from .columns import Column
 from .embedding import Embedder, embed, fit_embedder
@@ -207,8 +208,12 @@ class TableEncoder(TransformerMixin, Estimator):
             self._parts_ = fit_parts(kinds, table, weights)
             if not sum(map(width_of, self._parts_)):
                 raise ValueError(
-                    f"X has no column to learn from: {self.kinds_}. Add one, or keep "
-                    "one with TableEncoder's numbers=, categories= or texts=."
+                    either(
+                        f"X has no column to learn from: {self.kinds_}. Add one, or "
+                        "keep one with TableEncoder's numbers=, categories= or texts=.",
+                        "The table has no column to learn from. Add one, or keep one "
+                        "with --number, --text or --free-text.",
+                    )
                 )
             self._assembler_ = Assembler(self._parts_)
             self._summary_ = summarise_table(table, self, given_weights)
@@ -306,9 +311,13 @@ class TableEncoder(TransformerMixin, Estimator):
         if doubts and columns:
             more = f"; and {len(doubts) - _LISTED} more" * (len(doubts) > _LISTED)
             warn(
-                f"Left out: column {'; '.join(doubts[:_LISTED])}{more}. To keep one, "
-                "name it in TableEncoder's numbers=, categories=, dates= or texts=. To "
-                "leave it out quietly, name it in drop=."
+                f"Left out: column {'; '.join(doubts[:_LISTED])}{more}. "
+                + either(
+                    "To keep one, name it in TableEncoder's numbers=, categories=, "
+                    "dates= or texts=. To leave it out quietly, name it in drop=.",
+                    "To keep one, name it with --number, --text, --date or "
+                    "--free-text. To leave it out quietly, name it with --drop.",
+                )
             )
         return columns, schema
 
@@ -316,8 +325,12 @@ class TableEncoder(TransformerMixin, Estimator):
         texts = {text.strip() for column in columns for text in column.spellings[0]}
         if not texts - {""}:
             raise ValueError(
-                "There is an embedder, but no column of free text for it. Name one in "
-                "TableEncoder's texts= (--free-text), or leave the embedder out."
+                "There is an embedder, but no column of free text for it. Leave "
+                "the embedder out, or name such a column in "
+                + either(
+                    "TableEncoder's texts=.",
+                    "--free-text.",
+                )
             )
         self._embedder_: Embedder = fit_embedder(self.embedder, sorted(texts - {""}))
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._core.types import Array
 from .._utils.warn import warn
+from .._utils.wording import either
 from .columns import Column
 from .numbers import COMMA
 from .schema import DATE, ColumnFormat
@@ -53,7 +54,7 @@ class Faults:
         if self.errors != "raise":
             warn(f"{found}. {otherwise}.")
             return
-        fix = _REMEDIES[remedy][self.in_file is not None] if remedy else ""
+        fix = either(*_REMEDIES[remedy]) if remedy else ""
         advice = self.advice * (remedy == "cell")
         raise ValueError(f"{found}. {fix}{advice}." if fix else f"{found}.")
 

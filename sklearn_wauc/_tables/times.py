@@ -20,6 +20,7 @@ from .._labels import (
     without_open_rows,
 )
 from .._utils.warn import warn
+from .._utils.wording import either, setting
 from .columns import Column
 from .encoder import TableEncoder, schema_of
 from .faults import STRICT, Faults
@@ -44,15 +45,15 @@ def with_time(
     """The labels with any times, and with ``cv`` periods to forecast."""
     if known_at is not None and (time is None or time is False):
         raise ValueError(
-            "known_at (--known-at) needs time (--time) too, which says when each row "
-            "arose."
+            f"{setting('known_at')} needs {setting('time')} too, which says "
+            "when each row arose."
         )
     if time is None:
         return labels
     if time is False:
         return replace(labels, is_timeless=True)
     if labels.no_auc_reason and not labels.are_classes:
-        warn("time is unused until there are labels to forecast.")
+        warn(f"{setting('time')} is unused until there are labels to forecast.")
         return labels
     times = labels.case_times(_read_times(time, labels.n_rows, encoder))
     if known_at is not None:
@@ -194,9 +195,13 @@ def refuse_log_as_bags(dates: Mapping[str, Times], bags: Array) -> None:
             > 0.25
         ):
             raise ValueError(
-                f"The rows of a bag have different dates in column {name!r}, as those "
-                "of an event log do. Events after an outcome would give it away, and "
-                "flatter the AUC. Use AutoEventAUC (--entity, --time, --cases and "
-                "--horizon). If all rows precede their bag's label, pass time=False "
-                "(--no-time)."
+                f"The rows of a bag have different dates in column {name!r}, as "
+                "those of an event log do. Events after an outcome would give it "
+                "away, and flatter the AUC. "
+                + either(
+                    "Use AutoEventAUC. If all rows precede their bag's label, pass "
+                    "time=False.",
+                    "Use --entity, --time, --cases and --horizon. If all rows "
+                    "precede their bag's label, pass --no-time.",
+                )
             )

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from .._core.types import Array
 from .._labels import show_values
+from .._utils.wording import either
 from .columns import Column
 from .frames import column_of, names_of
 from .spelling import find_columns, name_key
@@ -64,8 +65,8 @@ def find_rules(X: Any, rules: Sequence[str | int]) -> dict[str, int]:
             )
     if len(set(positions)) == width:
         raise ValueError(
-            "Every column of X is a rule, so there is nothing to learn from. Add the "
-            "columns that describe the rows."
+            "Every column is a rule, so there is nothing to learn from. Add "
+            "the columns that describe the rows."
         )
     return {names[k] if names else f"x{k}": k for k in positions}
 
@@ -104,10 +105,13 @@ def refuse_snorkels_coding(X: Any, rules: Mapping[str, int]) -> None:
     # Rules mostly keep silent, so where most cells are -1 the doubt is the other way.
     is_mostly_minus = np.mean(codes == -1) > 0.5 and (codes == 1).any()
     if z > (-_CLEAR_Z if is_mostly_minus else _CLEAR_Z):
+        convert = either(
+            "Convert them with votes.replace({-1: 0, 0: -1})", "Swap -1 and 0 in them"
+        )
         raise ValueError(
-            "The votes look like Snorkel's, where -1 is no vote and 0 is negative. "
-            "Here it is the reverse. Convert them with votes.replace({-1: 0, 0: -1}); "
-            "or if they are right, leave a blank in place of each 0."
+            "The votes look like Snorkel's, where -1 is no vote and 0 is "
+            f"negative. Here it is the reverse. {convert}; or if they are "
+            "right, leave a blank in place of each 0."
         )
 
 

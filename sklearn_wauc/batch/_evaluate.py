@@ -23,6 +23,7 @@ from .._labels import (
     with_flags,
 )
 from .._reports import ReportContents, doubt_of_new_rows, fall_since_fitting
+from .._utils.wording import speaking_flags
 from ._classes import evaluate_classes, held_out_of_classes
 from ._compare import Rivals, compared, rivals_of
 from ._events import EventLog, table_to_compare
@@ -49,6 +50,7 @@ from ._result import Result, row_names
 from ._verdicts import tables_in
 
 
+@speaking_flags
 @shared_docs
 def evaluate(
     model: Any,

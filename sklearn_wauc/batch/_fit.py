@@ -38,6 +38,7 @@ from .._labels import (
 )
 from .._reports import ReportContents
 from .._tables import event_dates, refuse_log_as_bags, remember_table, schema_of
+from .._utils.wording import speaking_flags
 from ..exceptions import LabelConventionWarning
 from ..model_selection import evaluate_fit
 from ._candidates import candidates_of
@@ -69,6 +70,7 @@ from ._verdicts import tables_in
 _FOLDS = 5  # for an estimator that makes none of its own
 
 
+@speaking_flags
 @shared_docs
 def fit(
     data: Any,

@@ -12,6 +12,7 @@ from .._labels import last_step
 from .._reports import Report, ReportContents, figures_of, page_of, rendered
 from .._utils.files import replacing
 from .._utils.findings import Finding
+from .._utils.wording import speaking_flags
 from ..plotting import ComparisonDisplay, WeakRocDisplay
 from ._verdicts import Round
 
@@ -61,6 +62,7 @@ class Result:
         default=None, repr=False
     )
 
+    @speaking_flags
     def candidates(self, *, n_resamples: int | None = None, top: int = 100) -> Any:
         """Rank the rows of :func:`fit` by held-out scores, as ``--candidates`` does.
 
@@ -84,6 +86,7 @@ class Result:
             )
         return self._candidates(n_resamples, top)
 
+    @speaking_flags
     def report(self, warnings: Sequence[str] = ()) -> Report:
         """Make the page of ``--report``.
 

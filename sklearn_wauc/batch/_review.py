@@ -18,6 +18,7 @@ from .._files import (
     open_table,
 )
 from .._tables import name_key, value_key, with_settings
+from .._utils.wording import speaking_flags
 from ..review import ReviewPlan, plan_review, split_review
 from ._events import EventLog
 from ._id_lists import with_listed_labels
@@ -49,6 +50,7 @@ _REASONS = 3
 _OWN_TICKET = "table's ticket"  # for a column of the user's that has the name of ours
 
 
+@speaking_flags
 @shared_docs
 def review(
     model: Any,

@@ -13,6 +13,7 @@ from .._core.types import Array
 from .._core.weak import top_rows
 from .._evaluation import percentiles_of
 from .._files import Chunk, FileOptions, Table, note, open_table
+from .._utils.wording import speaking_flags
 from ._events import EventLog
 from ._label_columns import listed, read_bag_numbers
 from ._model import AppliedModel
@@ -44,6 +45,7 @@ class _OutputOptions:
     keep: list[str]
 
 
+@speaking_flags
 @shared_docs
 def score(
     model: Any,

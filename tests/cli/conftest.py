@@ -1,3 +1,4 @@
+import re
 from io import StringIO
 from typing import NamedTuple
 
@@ -8,6 +9,12 @@ import pytest
 from sklearn_wauc.cli import main
 
 LABELS = ["--label", "outcome", "--positive", "fraud", "--negative", "ok"]
+# No command may say these, so every run in these tests is checked for them.
+PYTHON_WORDS = (
+    r"TableEncoder|encode_labels|sklearn_wauc\.|plan_review|set_params|decision_function"
+    r"|coded [-+]?[01]|\b[Xy] (has|holds|is|must)\b|\b(time|groups|finds)=False"
+    r"|\b(flagged|reviewed|time|groups|known_at|as_of|cases|entities)=\W"
+)
 
 
 class Run(NamedTuple):
@@ -70,7 +77,10 @@ def cli(capsys):
             status = main(list(map(str, words)))
         except SystemExit as stop:
             status = stop.code
-        return Run(status, *capsys.readouterr())
+        result = Run(status, *capsys.readouterr())
+        said = " ".join((result.err + result.out * ("fit" in words[:1])).split())
+        assert not re.search(PYTHON_WORDS, said), said
+        return result
 
     return run
 

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -91,10 +92,10 @@ def run_tasks(
     if len(tasks) == 1:
         return work(tasks[0])
     n_threads = thread_count(n_jobs)
-    errors = np.geterr()
+    errors, context = np.geterr(), copy_context()
 
     def guarded(task: Task) -> Result:
-        with np.errstate(**errors):  # a new thread does not inherit it
+        with np.errstate(**errors):
             return work(task)
 
     # Not joblib.Parallel: it polls every 10 ms, longer than a solver's step.
@@ -105,7 +106,8 @@ def run_tasks(
         serial_blas(),
         ThreadPoolExecutor(n_threads, initializer=serial) as pool,
     ):
-        results = pool.map(guarded, tasks)
+        # A new thread inherits neither NumPy's settings nor the context's.
+        results = pool.map(lambda task: context.copy().run(guarded, task), tasks)
         total = next(results)
         for result in results:
             total = merge(total, result)
