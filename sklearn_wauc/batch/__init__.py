@@ -1,7 +1,8 @@
-"""The command line's jobs as functions, on files or data frames.
+"""The commands of ``sklearn-wauc`` as Python functions, on files or data frames.
 
-They need the extra ``cli``. A message names an argument by its flag, as ``--free-text``
-for ``free_text``. Notes on how a file was read go to the logger ``sklearn_wauc``.
+They need the optional dependencies of the ``cli`` extra. Their messages refer to an
+argument by its command-line flag, such as ``--free-text`` for ``free_text``. Notes on
+how a file was read go to the logger ``sklearn_wauc``.
 """
 
 from .._utils.extras import needs_extra

@@ -1,4 +1,4 @@
-"""``batch.audit``: what remains, from a checked worklist of random rows."""
+"""``batch.audit``: estimates for all unlabeled rows, from a checked random sample."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,15 +23,17 @@ def audit(worklist: Any, *, options: FileOptions | None = None) -> Audit:
     Parameters
     ----------
     worklist : str, path-like or data frame, or a list of those
-        From :func:`review` with the goal ``"measure"``, filled in. Where several
-        reviewers checked a row, the first one's verdict counts.
+        One worklist from :func:`review` with the goal ``"measure"``, with its verdicts
+        filled in. It may be split over several files. If several reviewers checked a
+        row, the first verdict counts.
     options : FileOptions, default=None
         How to read the file.
 
     Returns
     -------
     Audit
-        The figures.
+        The estimated number of positives among the unlabeled rows, and the AUC,
+        precision and recall on those rows, each with a confidence interval.
     """
     worklists = read_worklists(
         tables_in(worklist), options or FileOptions(), are_alone=True
@@ -77,14 +79,15 @@ def agreement(
     Parameters
     ----------
     worklists : str, path-like or data frame, or a list of those
-        From :func:`review` with ``reviewers``, filled in.
+        The worklists that :func:`review` made with ``reviewers``, with their verdicts
+        filled in.
     options : FileOptions, default=None
         How to read the files.
 
     Returns
     -------
     Agreement or None
-        ``None`` if no row has two verdicts.
+        The rate of agreement and kappa, or ``None`` if no row has two verdicts.
     """
     by_ticket: dict[Ticket, list[int]] = {}
     for worklist in read_worklists(
@@ -99,21 +102,21 @@ def agreement(
 def audit_report(
     result: Audit, depths: Sequence[int] | None = None, warnings: Sequence[str] = ()
 ) -> Report:
-    """Make the page of ``sklearn-wauc audit --report``.
+    """Build the HTML report that ``sklearn-wauc audit --report`` writes.
 
     Parameters
     ----------
     result : Audit
-        From :func:`audit`, or from :func:`sklearn_wauc.review.audit`.
+        The result of :func:`audit` or of :func:`sklearn_wauc.review.audit`.
     depths : list of int, default=None
-        Where to give precision and recall.
+        The values of k for which to give the precision and recall of the top k rows.
     warnings : list of str, default=()
-        Sentences to show near its top.
+        Warnings to show near the top of the report.
 
     Returns
     -------
     Report
-        It shows in a notebook, and has ``save(path)``.
+        The report. It displays in a notebook, and ``save(path)`` writes it to a file.
     """
     page = audit_page(result, depths, lambda ax: AuditDisplay.from_audit(result, ax=ax))
     return rendered(replace(page, warnings=warnings))

@@ -1,4 +1,4 @@
-"""The training rows as a ranked list, by their held-out scores."""
+"""``fit --candidates``: the training rows, ranked by their held-out scores."""
 
 from typing import Any
 

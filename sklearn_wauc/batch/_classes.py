@@ -1,4 +1,4 @@
-"""``--each``: a ranking for every class of the label column."""
+"""``--each``: label codes and AUCs for a model that ranks every class separately."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ _OF_FINDS = "each kind's places against those of the other finds"
 
 
 def codes_of_classes(model: Any, y: Array) -> Array:
-    """A column of label codes for each of the model's classes."""
+    """Convert class names to a matrix of label codes, with a column per model class."""
     spelt = {value_key(str(name)): name for name in model.classes_.tolist()}
     names = {name: name and str(spelt.get(value_key(name), name)) for name in set(y)}
     respelt = np.array([names[name] for name in y], dtype=object)
@@ -34,7 +34,7 @@ def find_class(model: Any, name: str) -> int:
 def held_out_of_classes(
     model: Any, y: Array
 ) -> tuple[Evaluation, list[dict[str, Any]]]:
-    """The mean figure of fitting, and each class's."""
+    """Return the held-out AUC of fitting: the mean, and a record for each class."""
     figures = np.c_[model.held_out_aucs_, model.held_out_intervals_]
     found, classes = _records(
         model, codes_of_classes(model, y), figures, model.held_out_basis_
@@ -45,9 +45,10 @@ def held_out_of_classes(
 def evaluate_classes(
     model: Any, y: Array, scores: Array, read: Callable[[Array], Labels]
 ) -> tuple[Evaluation, list[dict[str, Any]]]:
-    """The same for new rows. A class that they lack has no figure.
+    """Return the AUC on new rows: the mean, and a record for each class.
 
-    ``read`` makes labels of a class's codes.
+    A class needs two positive and two negative rows, or else its AUC is NaN. ``read``
+    converts one class's column of label codes to `Labels`.
     """
     codes, figures = (
         codes_of_classes(model, y),

@@ -1,4 +1,4 @@
-"""``evaluate --against``: the model beside other models and columns."""
+"""``evaluate --against``: comparing a model with other models and with columns."""
 
 import os
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ from ._value import amounts_in, note_odd_amounts
 
 @dataclass(frozen=True)
 class Rivals:
-    """What a model is compared with, and by which columns."""
+    """The models and columns to compare a model with, and the comparison's options."""
 
     models: dict[str, AppliedModel]
     columns: list[str]
@@ -34,7 +34,7 @@ class Rivals:
 
     @property
     def names(self) -> list[str]:
-        """The columns that it needs, besides the models' own."""
+        """The columns that the comparison needs, besides the models' features."""
         return [*self.columns, *filter(None, [self.by, self.time, self.value])]
 
     def __bool__(self) -> bool:
@@ -44,7 +44,10 @@ class Rivals:
 def rivals_of(
     against: Sequence[Any], outcome: str | None, in_sample: bool
 ) -> tuple[dict[str, AppliedModel], list[str]]:
-    """The models, and the columns. A name is a model's if there is such a file."""
+    """Split the values of ``--against`` into loaded models and column names.
+
+    A string means a model if it names an existing file or ends in ``.wauc``.
+    """
     models, columns = {}, []
     for place, each in enumerate(against, 2):
         if isinstance(each, str) and not (

@@ -1,4 +1,4 @@
-"""Noticing that a file differs from the training table in a way that matters."""
+"""Detecting drift: differences between a scored file and the training table."""
 
 from typing import Any
 
@@ -20,7 +20,10 @@ _SAMPLE = 4000
 
 
 class Drift:
-    """Keeps an even sample of a file's rows, and compares it at the end."""
+    """Keeps a uniform random sample of a file's rows, and tests it for drift.
+
+    Call `add` with each chunk, and then `tell` to log the drift that was found.
+    """
 
     def __init__(
         self,
@@ -28,9 +31,11 @@ class Drift:
         earlier: Any = None,
         faults: Faults | None = None,
     ) -> None:
-        """``earlier`` is the table to compare with, if not that of fitting.
+        """Compare with the table ``earlier``, or by default with the training table.
 
-        With ``faults``, other units are refused: in the first rows, and in the whole.
+        If ``faults`` is given, a column that seems to be in other units than in
+        training is refused. That check runs on the first chunk, and again on the sample
+        of the whole file.
         """
         self._encoder, self._earlier, self._faults = encoder, earlier, faults
         self._parts: list[Any] = []

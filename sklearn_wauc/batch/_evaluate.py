@@ -79,27 +79,34 @@ def evaluate(
     ----------
     $batch_model
     labels : LabelColumns, default=None
-        Where the labels are, as far as that differs from :func:`fit`.
+        Which columns hold the labels and what they mean. Give only what differs from
+        the call to :func:`fit`.
     unlabeled_prior : float, default=None
-        The share of positives among the unlabeled rows, to estimate the true AUC.
+        The share of positives among the unlabeled rows. If it is given, the AUC against
+        the true labels is estimated.
     flagged, reviewed : str, default=None
-        The columns that say how the labels arose; by default those of :func:`fit`.
+        The columns that mark rows that an earlier rule flagged, and rows that were
+        labelled in a review. By default they are those given to :func:`fit`.
     group : str, default=None
-        The column whose rows the interval counts as one; by default that of
-        :func:`fit`, whether it was given or found.
+        The column of group ids, such as customers. The confidence interval treats the
+        rows of a group as one observation. By default it is the column that :func:`fit`
+        was given or detected.
     against : model, str or list of those, default=()
-        Other models, their files, or columns of the table, to compare the model with.
+        What to compare the model with: other models, their files, or columns of the
+        table to use as scores.
     by, time, value : str, default=None
-        Columns, as in :func:`~sklearn_wauc.inspection.compare`.
+        The columns of subgroups, of times and of the money at stake, as in
+        :func:`~sklearn_wauc.inspection.compare`.
     top : int, default=None
-        Likewise.
+        How many of the highest rows get checked, for the comparison. By default it is
+        5% of the rows.
     $batch_events
     $batch_options
 
     Returns
     -------
     Result
-        The figures.
+        The AUC with its confidence interval, and the comparison if one was requested.
     """
     applied, options = (
         AppliedModel(model, outcome, free_text, embedder, in_sample),
@@ -147,7 +154,7 @@ def evaluate(
             own = next(filter(table.has, [applied.notes.get("time")]), None)
             rivals = replace(rivals, time=own)
         names = list(dict.fromkeys([*named_columns(target), *ids, *marks.values()]))
-        # Other models may read any column.
+        # Keep every column if there are other models, since they may read any of them.
         names = (
             list(dict.fromkeys(table.names))
             if rivals.models
@@ -231,10 +238,15 @@ def evaluate(
 
 
 def _as_in_fitting(applied: AppliedModel, evaluation: Evaluation) -> Evaluation:
-    """Only the fit knew its open rows, its picked labels and its forecast."""
+    """Return the AUC that fitting stored, where recomputing it would differ.
+
+    This is for the training table. Only the fit knew which rows were too recent to have
+    an outcome, which labels had been picked by a score, and the forecast by period.
+    """
     ranker = getattr(applied.ranker, "estimator_", applied.ranker)
     is_plain = getattr(ranker, "periods_", None) is None and not ranker.findings_
-    is_plain &= getattr(ranker, "held_out_interval_", [0])[-1] < 1  # or labels are few
+    # An interval that reaches 1 means that labels were few.
+    is_plain &= getattr(ranker, "held_out_interval_", [0])[-1] < 1
     if is_plain or not hasattr(ranker, "held_out_interval_"):
         return evaluation
     auc = Interval(ranker.held_out_auc_, *ranker.held_out_interval_)
@@ -261,7 +273,7 @@ def _target(applied: AppliedModel, given: LabelColumns | None) -> LabelColumns:
     set_ids = np.asarray(getattr(applied.ranker, "sets_", [0]))
     are_rising = set_ids.dtype.kind in "biuf" and (set_ids[1:] > set_ids[:-1]).all()
     if target.set and not target.order and not are_rising:
-        target = replace(target, order=list(map(str, set_ids)))  # as given in Python
+        target = replace(target, order=list(map(str, set_ids)))  # the order in training
     return target
 
 
@@ -281,14 +293,17 @@ def _labels_of(
         read_marks(table, rows, marks["reviewed"]) if "reviewed" in marks else None
     )
     labels = read_marked_labels(y, reviewed=reviewed)
-    # Rows that all have a label are no longer biased by who was looked at.
+    # If every row has a label, the flags can no longer bias which rows have one.
     if "flagged" in marks and (is_flag_given or UNLABELED in labels.codes):
         return with_flags(labels, read_channels(table, rows, marks["flagged"]))
     return labels
 
 
 def _curve(labels: Labels, scores: Array) -> dict[str, Array]:
-    """The labels and scores of a ROC curve. Ordered sets are cut into two halves."""
+    """Return the labels and scores for a ROC curve.
+
+    Ordered sets are split into a lower and an upper half, which act as the classes.
+    """
     low, high = labels.per_case().two_sides
     codes = (labels.codes[0], labels.codes[-1]) if labels.are_classes else (-1, 1)
     y = np.repeat(codes, [len(low), len(high)])

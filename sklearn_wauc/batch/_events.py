@@ -1,4 +1,4 @@
-"""An event log's files, as the ordinary tables that the other jobs work on."""
+"""Converting an event log's files to the plain tables that the commands work on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,24 +22,30 @@ from .._logs import (
 from .._tables import TableEncoder
 from ._verdicts import Round, worklists_in
 
-#: The column of labels in the tables made here.
+#: The name of the label column in the tables that this module builds.
 HAS_CASE = "has a case"
 
 
 @dataclass(frozen=True, kw_only=True)
 class EventLog:
-    """What goes with an event log. Each is as in :class:`~sklearn_wauc.AutoEventAUC`.
+    """The tables and settings that accompany an event log.
+
+    Each has the same meaning as in :class:`~sklearn_wauc.AutoEventAUC`.
 
     Parameters
     ----------
     cases, entities : str, path-like or data frame, default=None
-        The further tables.
+        The table with the entity and time of each known case, and the table with a row
+        of fixed attributes for each entity.
     as_of : str, default=None
-        Today; by default the last event's time.
+        The date to treat as today. By default it is the time of the last event.
     entity, horizon, every, quiet : str, default=None
-        For :func:`fit` alone, which takes the column of times from its ``roles``.
+        The column of entity ids, how far ahead a case counts, the time between
+        cut-offs, and the idle time after which an entity is not ranked. Only
+        :func:`fit` uses them. It takes the column of times from its ``roles``.
     until_case, earlier_cases : bool, default=False
-        Likewise.
+        Whether an entity is no longer ranked after its first case, and whether its
+        earlier cases are features. Only :func:`fit` uses them.
     """
 
     cases: Any = None
@@ -62,7 +68,7 @@ class EventLog:
 def read_sources(
     data: Any, events: EventLog, entity: str, time: str, options: FileOptions
 ) -> tuple[Any, Any, Any]:
-    """The log, the cases and the entities."""
+    """Read the log, the cases and the entities. A table that is not given is None."""
 
     def read(data: Any, name: str, *wanted: str) -> Source | None:
         if data is None:
@@ -88,7 +94,7 @@ def read_sources(
 
 
 def settings_of(options: FileOptions, encoder: Any = None) -> TableEncoder:
-    """An encoder that holds the flags for reading cells."""
+    """Copy the options for parsing cells onto ``encoder``, or onto a new encoder."""
     names = "decimal", "day_first", "time_zone"
     given = {n: value for n in names if (value := getattr(options, n)) is not None}
     given |= {"check_units": False} if options.any_units else {}
@@ -98,7 +104,11 @@ def settings_of(options: FileOptions, encoder: Any = None) -> TableEncoder:
 def table_of_today(
     model: Any, data: Any, events: EventLog, options: FileOptions, keep: list[str]
 ) -> Any:
-    """A row for each entity to rank. It is labelled if it has just had a case."""
+    """Build a table with a row for each entity to rank as of today.
+
+    An entity is labelled positive if it had a case within one horizon before today, and
+    is unlabeled otherwise.
+    """
     model.encoder = settings_of(options, model.encoder)
     source, cases, entities = read_sources(
         data, events, model.entity, model.time, options
@@ -118,7 +128,11 @@ def table_of_today(
 def table_to_judge(
     model: Any, data: Any, events: EventLog, options: FileOptions
 ) -> Any:
-    """The labelled snapshots that follow those of training, or else those."""
+    """Build the labelled table for evaluation, with a row per entity and cut-off.
+
+    It uses the cut-offs after the training period. If there are none yet, it uses those
+    of training.
+    """
     source, cases, entities = _with_cases(model, data, events, options)
     task = task_to_judge(model, source, cases, entities, None, events.as_of)[0]
     return _table(task.log, task.snapshots.rows, task.columns, task.snapshots.labels)
@@ -131,7 +145,7 @@ def table_to_compare(
     options: FileOptions,
     keep: list[str],
 ) -> Any:
-    """The snapshots that no model knew, with a column of scores for each."""
+    """Build a table of the cut-offs that no model saw, with each model's scores."""
     first = next(iter(models.values()))
     sources = _with_cases(first, data, events, options)
     found = rows_to_compare(models, *sources[:2], [], sources[2], None, events.as_of)
@@ -158,7 +172,11 @@ def _table(log: Log, rows: Dated, columns: dict[str, Any], labels: Any) -> Any:
 def verdicts_on(
     log: Log, worklists: Sequence[Any], options: FileOptions
 ) -> tuple[Dated, Array, list[Round]]:
-    """The entity and cut-off of each verdict, the verdicts, and the rounds."""
+    """Read worklists on an event log, dropping entities that are not in the log.
+
+    Return each verdict's entity and cut-off, the verdicts (+1 or -1), and a `Round` for
+    each worklist.
+    """
     owners, times, verdicts, rounds = [np.zeros(0, int)], [np.zeros(0)], list[int](), []
     for worklist in worklists_in(worklists, options):
         given = worklist.checked

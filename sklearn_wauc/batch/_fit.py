@@ -1,4 +1,4 @@
-"""``batch.fit``: from a table with a column of labels to a model and its figures."""
+"""``batch.fit``: reading a training table, fitting a model and evaluating it."""
 
 import warnings
 from collections.abc import Mapping
@@ -67,7 +67,7 @@ from ._training_data import (
 )
 from ._verdicts import tables_in
 
-_FOLDS = 5  # for an estimator that makes none of its own
+_FOLDS = 5  # for an estimator that does not cross-validate itself
 
 
 @speaking_flags
@@ -85,35 +85,39 @@ def fit(
     folds: int | None = None,
     options: FileOptions | None = None,
 ) -> Result:
-    """Read a table, fit a model and judge it, as ``sklearn-wauc fit`` does.
+    """Read a table, fit a model and cross-validate it, as ``sklearn-wauc fit`` does.
 
     Parameters
     ----------
     data : str, path-like or data frame
         The training table.
     labels : LabelColumns, default=None
-        Where its labels are. With rules there need be none.
+        Which columns hold the labels and what they mean. Labels are optional if there
+        are rules or verdicts.
     roles : ColumnRoles, default=None
-        What its other columns are for, as far as that is not to be guessed.
+        The roles and types of the other columns. Those not given are inferred.
     $batch_events
     estimator : estimator, default=None
-        An unfitted ranker of this package, which is cloned. By default it is the Auto
-        estimator for these labels. One that needs a matrix gets an encoder before it.
+        An unfitted ranker of this package, which is cloned. The default is ``AutoAUC``,
+        or ``AutoBagAUC`` for bags and ``AutoSetAUC`` for sets. A ranker that needs a
+        numeric matrix is put in a pipeline after a ``TableEncoder``.
     verdicts : worklist or list of worklists, default=()
-        From :func:`review`, filled in, as files or data frames.
+        Worklists from :func:`review` with their verdicts filled in, as files or data
+        frames. The verdicts are added to the labels.
     append : table or list of tables, default=()
-        More rows, which need no column of labels.
+        More tables of training rows. A table without the label column is unlabeled.
     embedder : str or path-like, default=None
-        A sentence-transformers model or its folder, to read free text with.
+        The name or folder of a sentence-transformers model that embeds free text.
     folds : int, default=None
-        The number of folds; 1 skips every fit that only the figures need.
+        The number of cross-validation folds. With 1, the fits that serve only to
+        measure the AUC are skipped.
     options : FileOptions, default=None
         How to read the files.
 
     Returns
     -------
     Result
-        The model and its figures.
+        The fitted model and its held-out AUC.
     """
     check_counts(folds=folds)
     (target, lists), roles = without_lists(labels), roles or ColumnRoles()
@@ -136,7 +140,7 @@ def fit(
     directions = getattr(_inner(ranker), "monotonic_cst", None)
     directed = list(directions) if isinstance(directions, Mapping) else []
     read = screened(read, target, roles, directed)
-    # The user's words say what each label means, so the codes cannot be swapped.
+    # The user named each label's meaning, so the warning about codes does not apply.
     with warnings.catch_warnings(action="ignore", category=LabelConventionWarning):
         model = _fitted(ranker, read, target, embedder, roles.finds)
     encoder, classes = encoder_of(model), list[dict[str, Any]]()
@@ -191,7 +195,7 @@ def _ranker(
     has_verdicts: bool,
     folds: int | None,
 ) -> Any:
-    """A clone with the roles' parameters. What it cannot take is refused at once."""
+    """Return the unfitted ranker, refusing unsupported options before data is read."""
     default = AutoBagAUC if target.bag else AutoSetAUC if target.set else AutoAUC
     ranker = default() if estimator is None else clone(estimator)
     if isinstance(ranker, CalibratedRanker) and ranker.estimator is None:
@@ -249,7 +253,11 @@ def _fitted(
     embedder: Any,
     finds: bool | None,
 ) -> Any:
-    """A ranker that takes raw tables is given the encoder, and any other follows it."""
+    """Fit the ranker together with a table encoder, and return the model.
+
+    A ranker that accepts raw tables gets the encoder as a parameter. Any other ranker
+    follows the encoder in a pipeline.
+    """
     inner, marks = _inner(ranker), dict(read.marks)
     embedder = embedder or getattr(inner, "embedder", None)
     encoder = read.encoder().set_params(embedder=embedder)
@@ -277,20 +285,26 @@ def _fitted(
             )
         if marks.get("time") is False:
             del marks["time"]
-        # Once they are encoded, ids and near copies can no longer be seen.
+        # The ranker sees only encoded rows, where it cannot detect ids or
+        # near-duplicates. So they are passed to it as groups.
         marks |= {} if read.groups is None else {"groups": read.groups}
         if not target.bag and (near := near_copies(read.X)) is not None:
             groups = number_groups(marks.get("groups"), len(near))
             marks["groups"] = linked_units([near, near if groups is None else groups])
         model = Pipeline([("encoder", encoder), ("ranker", ranker)])
         model.fit(read.X, read.y, **params_for(model, marks))
-    for name, known in schema_of(encoder_of(model)).items():  # X no longer shows it
+    # X is already parsed, so the encoder could not learn the file's cell formats.
+    for name, known in schema_of(encoder_of(model)).items():
         known |= {k: v for k, v in read.schema[name].items() if k != "kind"}
     return model
 
 
 def _evaluated(model: Any, read: TrainingData, folds: int | None) -> Evaluation:
-    """A model that kept no summary for probabilities is given this one's."""
+    """Return the model's held-out evaluation.
+
+    A model that does not cross-validate itself also gets the held-out scores and their
+    summary stored on it, for probabilities and percentiles.
+    """
     has_own = _takes_tables(_inner(model))
     if folds == 1 and not has_own:
         unknown = np.full(len(read.y), np.nan)
@@ -306,7 +320,8 @@ def _evaluated(model: Any, read: TrainingData, folds: int | None) -> Evaluation:
         ranker = last_step(model)
         ranker._score_summary_ = found._summary
         if (scores := found.scores) is not None:
-            # Of bags it has only the bags' held-out scores, and rows keep their own.
+            # With bags, only the bags have held-out scores. NaN means that a row keeps
+            # the model's in-sample score.
             of_rows = scores if read.y.ndim == 1 else np.nan * scores
             ranker._score_quantiles_ = score_quantiles(of_rows)
             both = np.array([of_rows, scores]) + getattr(ranker, "threshold_", 0.0)

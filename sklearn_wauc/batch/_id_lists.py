@@ -20,7 +20,7 @@ from .._files import (
 from .._labels import show_values
 from .._tables import CategoryIndex, from_objects
 
-#: The column of labels that the lists add to a table.
+#: The name of the label column that the id lists add to a table.
 LISTED = "listed as"
 _OPPOSITES = ("positive", "negative"), ("yes", "no"), ("true", "false")
 
@@ -31,15 +31,15 @@ class _IdList:
     meaning: str
     keys: list[str]
     texts: list[str]
-    #: Whether its first id may be a heading.
+    #: Whether the first entry may be a column heading rather than an id.
     may_have_heading: bool
 
 
 def _read(data: Any, meaning: str, id: str, options: FileOptions) -> _IdList:
-    """The column of that name, or else the only one."""
+    """Read a list of ids from the column named ``id``, or else from the only column."""
     options = replace(options, sheet=None, no_header=False)
     with open_table(data, options, [id], is_one_of_several=True) as table:
-        # A frame's index, as R and pandas write it, has no heading.
+        # Ignore the unnamed index column that R and pandas write.
         named = [k for k, name in enumerate(table.names) if not is_frame_index(name)]
         is_bare = len(named) == 1 and not table.has(id)
         position = named[0] if is_bare else table.find([id])[0]
@@ -80,7 +80,11 @@ def _refuse_mixed(table: Table, chunk: Chunk, of_ids: int) -> None:
 def with_listed_labels(
     table: Table, lists: dict[str, Any], ids: Sequence[str], options: FileOptions
 ) -> Table:
-    """The table with the column `LISTED`. ``lists`` has a file for either meaning."""
+    """Return the table with a label column `LISTED`, made from lists of ids.
+
+    ``lists`` maps "positive" and "negative" to a file, a data frame or None. Rows in
+    neither list are unlabeled.
+    """
     if not (
         lists := {meaning: data for meaning, data in lists.items() if data is not None}
     ):

@@ -1,4 +1,7 @@
-"""Finding the labels in a table, for a model that Python fitted on a bare y."""
+"""Finding a table's label column, even if the model does not know its name.
+
+A model that was fitted in Python saw only an array y.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +25,10 @@ from ._model import AppliedModel
 def label_columns_in(
     applied: AppliedModel, given: LabelColumns | None, table: Table, rows: Chunk
 ) -> LabelColumns:
-    """Those given, those that the model remembers, or those that it recognises."""
+    """Return the label columns: as given, as stored in the model, or as detected.
+
+    A column is detected if its values have the same shares as the training labels.
+    """
     if given is not None and given != LabelColumns():
         target = overruled(applied.target, given)
         if target.label and not target.positive and applied.outcome is not None:
@@ -53,7 +59,7 @@ def label_columns_in(
                 f"{found.positive[0]!r} as positive."
             )
             return found
-    if applied.notes:  # a column is taken for the labels only if it has their words
+    if applied.notes:  # only a column with the known label values can be the labels
         words = {*map(value_key, [*target.positive, *target.negative])}
         candidates = {k: v for k, v in candidates.items() if words & {*v}}
     if candidates:
@@ -69,7 +75,11 @@ def label_columns_in(
 def _candidates(
     applied: AppliedModel, table: Table, rows: Chunk
 ) -> dict[str, dict[str, float]]:
-    """The unused columns whose values repeat, and each value's share."""
+    """Return the columns that could hold labels, with the share of each value.
+
+    They are the columns that the model does not use and that have at most half as many
+    distinct values as rows.
+    """
     used, found = {*map(name_key, applied.model_columns + applied.ids)}, {}
     for name, column in zip(table.names, rows.columns, strict=True):
         if name_key(name) in used or pa.types.is_nested(column.type):
@@ -85,7 +95,11 @@ def _candidates(
 def _as_in_training(
     name: str, of_values: dict[str, float], shares: Sequence[float]
 ) -> LabelColumns | None:
-    """The values' meanings, if just one reading gives the ``shares`` of training."""
+    """Infer each value's meaning by matching its share with those of training.
+
+    ``shares`` are the shares of negative, unlabeled and positive training rows. Return
+    None unless exactly one assignment matches.
+    """
 
     def with_share(share: float) -> list[str]:
         return [key for key, own in of_values.items() if abs(own - share) < 1e-12]
@@ -96,7 +110,7 @@ def _as_in_training(
     if len(positives) != 1:
         return None
     if not negative:
-        # Any other word was coded 0, and could mean negative or unlabeled.
+        # Any other value was coded as 0, which could mean negative or unlabeled.
         return None if others else LabelColumns(name, positive=positives)
     blanks = [key for key in with_share(unlabeled) if key not in positives]
     if len(blanks) != bool(unlabeled) or ("" in of_values and "" not in blanks):

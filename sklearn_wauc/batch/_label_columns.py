@@ -1,4 +1,4 @@
-"""From the columns that hold labels, and the marks of how they arose, to arrays."""
+"""Reading the label, bag, set, flagged and reviewed columns into arrays."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, asdict, dataclass, replace
@@ -17,33 +17,39 @@ _YES_AND_NO = dict.fromkeys(["1", "y", "x"], "yes") | dict.fromkeys(["0", "n"], 
 
 
 def listed(values: Any) -> tuple[str, ...]:
-    """One value or several, as text."""
+    """Convert one value, or an iterable of values, to a tuple of strings."""
     is_one = isinstance(values, str) or not isinstance(values, Iterable)
     return tuple(map(str, [values] if is_one else values))
 
 
 @dataclass(frozen=True)
 class LabelColumns:
-    """Where a table's labels are, and what they mean. A model remembers them.
+    """Which columns of a table hold the labels, and what their values mean.
+
+    A model from :func:`fit` stores these settings, so later calls need not repeat them.
 
     Parameters
     ----------
     label : str, default=None
         The column of labels. A blank in it means unlabeled.
     positive, negative, unlabeled : value or list of values, default=()
-        The labels to rank high, to rank low, and that say nothing.
+        The values of that column that mean positive (to rank high), negative (to rank
+        low) and unlabeled.
     bag : str, default=None
-        The column of bag ids, if the labels are those of bags.
+        The column of bag ids, if each label applies to a bag of rows and not to a row.
     set : str, default=None
-        In place of labels, a column of numbers that rise with the share of positives.
+        Instead of labels, a column that assigns each row to a set. Sets with higher
+        numbers have a higher share of positives.
     order : list of str, default=()
-        For named sets, the names from the lowest share up.
+        For sets that have names and not numbers: the names, from the lowest share of
+        positives to the highest.
     negative_rest : bool, default=False
-        Whether all other labels rank low.
+        Whether every label that was not given a meaning counts as negative.
     each : bool, default=False
-        In place of `positive`: rank every class.
+        Whether to learn a ranking for every class, instead of one for `positive`.
     positives, negatives : str, path-like or data frame, default=None
-        In place of a column of labels: a list of the ids of such rows.
+        Instead of a label column, lists of the ids of the positive rows and of the
+        negative rows.
     """
 
     label: str | None = None
@@ -65,7 +71,11 @@ class LabelColumns:
 
 
 def without_lists(given: LabelColumns | None) -> tuple[LabelColumns, dict[str, Any]]:
-    """The labels as a column that `with_listed_labels` will add, and its lists."""
+    """Separate any lists of ids from the label settings, and return both.
+
+    If there are lists, the settings refer to the column that `with_listed_labels` will
+    add.
+    """
     given = given or LabelColumns()
     lists = {"positive": given.positives, "negative": given.negatives}
     rest = replace(given, positives=None, negatives=None)
@@ -89,7 +99,10 @@ def require_lists(target: LabelColumns, lists: dict[str, Any], model: str) -> No
 
 
 def overruled(known: LabelColumns, given: LabelColumns | None) -> LabelColumns:
-    """A model's own, with any given. A value's new meaning replaces its old one."""
+    """Return the model's ``known`` label settings, overridden by those ``given``.
+
+    A label value that is given a new meaning loses its old one.
+    """
     given = given or LabelColumns()
     changes = {name: value for name, value in asdict(given).items() if value}
     new: dict[str, Any] = {}
@@ -99,7 +112,7 @@ def overruled(known: LabelColumns, given: LabelColumns | None) -> LabelColumns:
     elif given.label:
         new = {"set": None, "order": ()}
         if given.label != known.label and given.positive:
-            new["bag"] = None  # other labels are those of rows, unless a bag is given
+            new["bag"] = None  # new labels apply to rows, unless --bag is given too
     taken = [value_key(v) for n in SET_NAMES.values() for v in getattr(given, n)]
     for name in SET_NAMES.values():
         new.setdefault(
@@ -109,7 +122,7 @@ def overruled(known: LabelColumns, given: LabelColumns | None) -> LabelColumns:
 
 
 def of_class(target: LabelColumns, name: str) -> LabelColumns:
-    """One class of ``--each`` against the others."""
+    """Return the settings that rank one class of ``--each`` against the others."""
     return replace(target, positive=[name], negative_rest=True, each=False)
 
 
@@ -169,7 +182,11 @@ def read_target(
     mark: str | None,
     allow_one_kind: bool = False,
 ) -> Array:
-    """Label codes, [code, bag number], set ids or classes, from whole columns."""
+    """Read y from a chunk that holds all the table's rows.
+
+    Each row gets a label code, a pair [code, bag number] for bags, a set id for sets,
+    or a class name for ``--each``. ``mark`` is the decimal mark.
+    """
     first, *bags = table.find(named_columns(target))
     if target.set is not None and not target.order:
         advice = "; or rank named sets with --order NAME --order NAME, lowest first"
@@ -186,7 +203,7 @@ def read_target(
     loose = {loose_key(key): code for key, code in meanings.items()}
     for key in {*map(value_key, values)} - {
         *meanings
-    }:  # True in one format, 1 in another
+    }:  # one file format writes True where another writes 1
         if loose_key(key) in loose and len(loose) == len(meanings):
             meanings[key] = loose[loose_key(key)]
     unknown = [k for k, value in enumerate(values) if value_key(value) not in meanings]
@@ -218,7 +235,7 @@ def read_target(
 
 
 def _class_name(text: str) -> str:
-    """As it is written, but for the ".0" that a column with gaps gets from pandas."""
+    """Return a class's name, without the ".0" that pandas adds in a float column."""
     return value_key(text) if value_key(text).lstrip("-").isdecimal() else text.strip()
 
 
@@ -229,7 +246,7 @@ def _distinct(table: Table, chunk: Chunk, position: int) -> tuple[list[str], Arr
 
 
 def read_bag_numbers(table: Table, chunk: Chunk, name: str) -> Array:
-    """Each row's bag, numbered as they first appear."""
+    """Return each row's bag number. Bags are numbered in order of first appearance."""
     (position,) = table.find([name])
     ids, bags = _distinct(table, chunk, position)
     if "" in ids:
@@ -251,14 +268,14 @@ def _bag_numbers(table: Table, chunk: Chunk, position: int, codes: Array) -> Arr
 
 
 def read_keys(table: Table, chunk: Chunk, name: str) -> Array:
-    """Each row's value, in a form that spelling does not change; "" if missing."""
+    """Return each row's value, normalised by `value_key`, or "" if it is missing."""
     values, places = _distinct(table, chunk, table.find([name])[0])
     keys = ["" if key in MISSING else key for key in map(value_key, values)]
     return np.array(keys, dtype=object)[places]
 
 
 def read_marks(table: Table, chunk: Chunk, name: str) -> Array:
-    """The mask of reviewed rows, from a column of yes and no or blank."""
+    """Return the mask of reviewed rows, from a column of yes, no and blanks."""
     marks = read_channels(table, chunk, name)
     for row in np.flatnonzero((marks != "") & (marks != "yes"))[:1]:
         raise ValueError(
@@ -269,7 +286,7 @@ def read_marks(table: Table, chunk: Chunk, name: str) -> Array:
 
 
 def read_channels(table: Table, chunk: Chunk, name: str) -> Array:
-    """What flagged each row: "yes", the name of a channel, or "" for nothing."""
+    """Return what flagged each row: "yes", a channel's name, or "" if nothing did."""
     keys, places = np.unique(read_keys(table, chunk, name), return_inverse=True)
     names = [_YES_AND_NO.get(loose_key(key), key) for key in keys]
     if "x" in keys and names.count("yes") > 1:
@@ -281,7 +298,7 @@ def read_channels(table: Table, chunk: Chunk, name: str) -> Array:
 
 
 def sizes(target: LabelColumns, y: Array) -> dict[str, int]:
-    """The rows, or bags, of each set."""
+    """Count the rows, or the bags, with each kind of label or in each set."""
     if target.each:
         n_labelled = sum(name is not None for name in y)
         return {"labelled": n_labelled, "unlabeled": len(y) - n_labelled}

@@ -1,4 +1,4 @@
-"""A model, applied to the chunks of a table."""
+"""Applying a fitted model to a table, one chunk at a time."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ from ._rules import read_rules
 
 
 class AppliedModel:
-    """A model from ``fit``, or one that Python fitted on a data frame."""
+    """A common interface to models from ``fit`` and to models fitted in Python."""
 
     def __init__(
         self,
@@ -57,18 +57,23 @@ class AppliedModel:
         embedder: Any = None,
         in_sample: bool = True,
     ) -> None:
-        """Unless ``in_sample``, the table of training gets its held-out scores."""
+        """Load or copy the model.
+
+        If ``in_sample`` is false, the training table is recognised and gets its
+        held-out scores.
+        """
         is_file = isinstance(model, str | PathLike)
         self.name = os.fspath(model) if is_file else "The model"
         self.model = load_model(model) if is_file else deepcopy(model)
         check_is_fitted(self.model)
-        #: A model of a log makes the tables that its estimator then scores.
+        #: The model of an event log, or None. It builds the tables that its inner
+        #: estimator, ``self.model``, scores.
         self.of_events = self.model if isinstance(self.model, AutoEventAUC) else None
         if self.of_events is not None:
             self.model = self.of_events.estimator_
             setattr(self.model, TABLE_NOTES, _notes_of_events(self.of_events))
         self.ranker = last_step(self.model)
-        #: What ``fit`` noted of the table; nothing, for a model from Python.
+        #: What ``batch.fit`` stored about the table. A model from Python has none.
         self.notes: dict[str, Any] = getattr(self.ranker, TABLE_NOTES, {})
         self.target = LabelColumns(**self.notes.get("target", {}))
         self.ids: list[str] = self.notes.get("ids", [])
@@ -79,7 +84,7 @@ class AppliedModel:
         first, encoder = first if self._alone else first[0], encoder_of(first)
         self.encoder = encoder if isinstance(encoder, TableEncoder) else None
         self._checks_units = getattr(self.encoder, "check_units", False)
-        if self.encoder is not None:  # the file is checked as a whole instead
+        if self.encoder is not None:  # `Drift` checks units per file, not per chunk
             self.encoder.set_params(check_units=False)
         self._takes_texts = is_vectorizer(first)
         self._inputs = list(getattr(self.model, "feature_names_in_", listed(free_text)))
@@ -96,10 +101,10 @@ class AppliedModel:
             )
         self._pipeline = PipelineColumns(self.model, self._inputs)
         kinds = self.encoder.kinds_ if self.encoder else {}
-        #: Of the columns, as far as the model tells.
+        #: Each column's kind, as far as the model reveals it.
         self.kinds = kinds or self._pipeline.kinds
         unused = IDENTIFIER, EMPTY, DROPPED
-        #: The columns of votes, which a table need not have.
+        #: The columns of rule votes, which are optional in a table to score.
         self.rules = rule_names(first)
         self.model_columns = self._inputs
         self._inputs = [name for name in self._inputs if name not in self.rules]
@@ -110,8 +115,8 @@ class AppliedModel:
         self._training = (
             None if in_sample else getattr(self.ranker, "_training_table_", known)
         )
-        #: Whether the table that was last scored is that of training, with held-out
-        #: scores; or is that table, though the model has none.
+        #: Both are set if a scored table is the training table: ``is_training`` if it
+        #: got held-out scores, and ``lacks_held_out`` if the model has none.
         self.is_training = self.lacks_held_out = False
         self._has_classes = isinstance(self.model, OneVsRestAUC)
         self.outcome: int | None = None
@@ -135,7 +140,11 @@ class AppliedModel:
         options: FileOptions,
         keep: list[str] | None,
     ) -> Any:
-        """The data; or from a log today's rows, or without ``keep`` labelled ones."""
+        """Return the table to score, which is ``data`` itself unless it is a log.
+
+        An event log is converted to today's rows, with the columns in ``keep``. If
+        ``keep`` is None, it is converted to labelled rows for evaluation.
+        """
         events = events or EventLog()
         if self.of_events is None and events.is_given:
             raise ValueError(
@@ -157,7 +166,7 @@ class AppliedModel:
 
     @property
     def classes(self) -> list[str]:
-        """Those that each get a score, unless there is just one score."""
+        """The classes that each get a score. It is empty if there is only one score."""
         has_several = self._has_classes and self.outcome is None
         return list(map(str, self.model.classes_)) if has_several else []
 
@@ -170,7 +179,7 @@ class AppliedModel:
 
     @property
     def group_columns(self) -> list[str]:
-        """The column by which fitting kept rows together, if there was one."""
+        """The columns, given or detected, that kept rows together in the folds."""
         findings = getattr(self.ranker, "findings_", ())
         found = [each["column"] for each in findings if each["kind"] == "groups"]
         return list(filter(None, [self.notes.get("group"), *found]))
@@ -181,14 +190,17 @@ class AppliedModel:
 
     @property
     def named_classes(self) -> list[str]:
-        """The low and the high class, if its labels in Python were no codes."""
+        """The negative and the positive class, if the model was fitted on two names.
+
+        It is empty if the labels were codes or booleans.
+        """
         classes = np.asarray(getattr(self.ranker, "classes_", [-1, 1]))
         is_plain = len(classes) == 2 and not self._has_classes
         is_coded = classes.dtype.kind == "b" or are_codes(classes)
         return list(map(str, classes)) if is_plain and not is_coded else []
 
     def require_same_positive(self, target: LabelColumns) -> None:
-        """Refuse to seek the class that the model ranks lowest."""
+        """Raise an error if ``--positive`` names the model's negative class."""
         sought = {*map(value_key, target.positive)}
         if (classes := self.named_classes) and value_key(classes[0]) in sought:
             raise ValueError(
@@ -198,25 +210,25 @@ class AppliedModel:
 
     @property
     def schema(self) -> Schema:
-        """Empty for a pipeline that has no encoder of ours."""
+        """The kind and format of each column. It is empty without a `TableEncoder`."""
         return {} if self.encoder is None else schema_of(self.encoder)
 
     @property
     def headers(self) -> list[list[str]]:
-        """The training table's names, with and without those of the labels."""
+        """The training table's column names, with and without the label column."""
         names = self.notes.get("header", self._inputs)
         labels = {self.target.label, self.target.set} - {None}
         keys = {name_key(name) for name in labels if name}
         return [names, [name for name in names if name_key(name) not in keys]]
 
     def ids_in(self, names: Sequence[str], given: Sequence[str] = ()) -> list[str]:
-        """The id columns to write, for a table with these names."""
+        """Return the id columns to write, for a table with the columns ``names``."""
         present = set(map(name_key, names))
         likely = [name for name in self._likely_ids if name_key(name) in present]
         return list(dict.fromkeys(given or self.ids + likely))
 
     def reading(self, options: FileOptions) -> TableEncoder:
-        """The settings for reading cells: those of fitting, unless a flag overrules."""
+        """Return the cell-parsing settings of training, overridden by any flags."""
         names = "decimal", "day_first", "time_zone", "date_format"
         own = {name: getattr(self.encoder, name, None) for name in names}
         return settings_of(options, TableEncoder().set_params(**own))
@@ -224,9 +236,10 @@ class AppliedModel:
     def scored(
         self, table: Table, options: FileOptions
     ) -> Iterator[tuple[Chunk, Any, Array]]:
-        """Each chunk, with its features as an Arrow table and its scores."""
+        """Yield each chunk, its features as an Arrow table, and its scores."""
         parts, held, n_rows = self._scored(table, options), list[Any](), 0
-        # Chunks wait for as long as they could still add up to the table of training.
+        # Buffer chunks while the file could still be the training table, because that
+        # table's scores are replaced by held-out ones.
         while self._training and n_rows <= len(self._training["scores"]):
             if (part := next(parts, None)) is None:
                 held = self._held_out(held, table.source)
@@ -236,7 +249,7 @@ class AppliedModel:
         yield from chain(held, parts)
 
     def _held_out(self, parts: list[Any], source: str) -> list[Any]:
-        """The parts of a whole table, with held-out scores if it was trained on."""
+        """Return all the scored chunks, with held-out scores for the training table."""
         assert self._training is not None
         chunks, features, scores = zip(*parts, strict=True) if parts else ((), (), ())
         if sum(map(len, scores)) != len(self._training["scores"]):
@@ -265,7 +278,10 @@ class AppliedModel:
         return list(zip(chunks, features, np.split(found, ends), strict=True))
 
     def held_out_scores(self, X: Any) -> Array | None:
-        """Of the table of training, as `scored` gives them; ``None`` if it has none."""
+        """Return the held-out scores of the training table X, as `scored` would.
+
+        Return ``None`` if the model has none.
+        """
         known = self._training
         found = known and held_out_scores_of(known, self.encoder, self.as_input(X))
         if found is None or np.isnan(found).all():
@@ -284,7 +300,7 @@ class AppliedModel:
         )
         reader = FeatureReader(table, self._schema(table, first), options, faults)
         checks_units = self._checks_units and not options.any_units
-        # A history's counts grow with the log, which is no drift.
+        # Skip drift for event logs: counts of past events grow as the log does.
         drift = Drift(
             None if self.of_events else self.encoder,
             faults=faults if checks_units else None,
@@ -304,21 +320,21 @@ class AppliedModel:
     def scored_whole(
         self, table: Table, rows: Chunk, options: FileOptions
     ) -> tuple[Any, Array]:
-        """The features and the scores of all the table's ``rows``."""
+        """Return the features and scores of ``rows``, which hold the whole table."""
         ((_, X, scores),) = self.scored(replace(table, chunks=iter([rows])), options)
         return X, scores
 
     def decision_function(self, X: Any) -> Array:
-        """The scores of an Arrow table of the features."""
+        """Score an Arrow table of features."""
         if not self._has_classes:
             return ranking_scores(self.model, self.as_input(X))
         scores = class_scores(self.model, self.as_input(X))
         return scores if self.outcome is None else scores[:, self.outcome]
 
     def bag_scores(self, X: Any, bags: Array, scores: Array) -> Array:
-        """The scores of its rows' bags, in the order in which those first appear.
+        """Return a score for each bag, in order of first appearance.
 
-        ``scores`` are those of the rows, from `scored`.
+        ``scores`` are the scores of the rows, from `scored`.
         """
         if self.is_training and not self.is_of_bags:
             return bag_scores(scores, bags)
@@ -332,7 +348,7 @@ class AppliedModel:
         return bag_scores_of(self.model, self.as_input(X), bags)
 
     def as_input(self, X: Any) -> Any:
-        """An Arrow table of the features, in the form that the model takes."""
+        """Convert an Arrow table of features to the form that the model accepts."""
         if self.encoder is None:
             frame = self._pipeline.frame(X)
             return frame.iloc[:, 0] if self._takes_texts else frame
@@ -341,7 +357,7 @@ class AppliedModel:
         return pa.table({n: X[n] if n in present else blank for n in names})
 
     def _as_in_training(self, chunk: Chunk) -> Chunk:
-        """With durations as counts of ticks, for a model that was fitted on those."""
+        """Cast durations to integer ticks, for older models fitted on those."""
         if not self.notes.get("reads_ticks"):
             return chunk
         columns = [
@@ -359,8 +375,8 @@ class AppliedModel:
             self.features, table.find(self.features), strict=True
         ):
             if name not in self._pipeline.kinds and not self._alone:
-                # The pipeline does not say, so go by the first rows. Doubled, they
-                # cannot look like identifiers.
+                # The pipeline does not reveal the kind, so guess it from the first
+                # chunk. Repeating its rows keeps the column from looking like an id.
                 twice = np.tile(np.arange(len(first.lines)), 2)
                 guess = kind_of(column_at(first, position, "x")[twice], len(twice))
                 kinds[name] = CATEGORY if guess in (CATEGORY, TEXT, DATE) else NUMBER

@@ -1,4 +1,4 @@
-"""Writing results, without losing an input or anyone's verdicts."""
+"""Writing results without overwriting an input file or a reviewer's verdicts."""
 
 import errno
 import gzip
@@ -25,17 +25,19 @@ _HEAD = 1 << 20  # bytes
 def check_output(
     path: str | os.PathLike[str], *inputs: Any, is_worklist: bool = False
 ) -> None:
-    """Refuse a file that cannot be written, or only with a loss, before any work.
+    """Raise an error if a file cannot be written, or if writing it would lose data.
+
+    Call this before any long computation, so that a bad path fails early.
 
     Parameters
     ----------
     path : str or path-like
-        The file to write; ``"-"`` is standard output. It must not be read-only, or
-        hold tickets.
+        The file to write; ``"-"`` is standard output. It must not be read-only, and
+        must not hold a worklist's tickets.
     *inputs : str or path-like
-        The files that are read, which it must not be either.
+        The input files. The output must not be one of them.
     is_worklist : bool, default=False
-        Whether a worklist is to be written, which replaces no file at all.
+        Whether the output is a worklist. A worklist never replaces an existing file.
     """
     path = os.fspath(path)
     refuse_overwriting(path, *map(os.fspath, inputs))
@@ -51,18 +53,19 @@ def check_output(
 
 
 def write(tables: Any, path: str | os.PathLike[str], *, verbatim: bool = False) -> None:
-    """Write scores or a worklist, whole or not at all.
+    """Write scores or a worklist. A file is written completely or not at all.
 
     Parameters
     ----------
     tables : pyarrow.Table, or an iterable of them
-        From :func:`score` or :func:`review`.
+        The result of :func:`score` or :func:`review`.
     path : str or path-like
-        Its ending picks the format: .tsv, .csv.gz, .tsv.gz, .parquet, .xlsx, or else
-        CSV. ``"-"`` is standard output. A worklist replaces no file.
+        The file to write. Its extension sets the format: .tsv, .csv.gz, .tsv.gz,
+        .parquet, .xlsx, or else CSV. ``"-"`` is standard output. A worklist never
+        replaces an existing file.
     verbatim : bool, default=False
-        In CSV and TSV, whether to leave text that looks like a formula as it is.
-        Otherwise it gets a leading apostrophe.
+        Whether to write CSV and TSV text unchanged. By default, text that a spreadsheet
+        would run as a formula gets a leading apostrophe.
     """
     is_worklist = isinstance(tables, pa.Table) and "ticket" in tables.column_names
     check = partial(check_output, path, is_worklist=is_worklist)
@@ -72,7 +75,11 @@ def write(tables: Any, path: str | os.PathLike[str], *, verbatim: bool = False) 
 
 
 def _holds_tickets(path: str) -> bool:
-    """In any column, and whatever else is left of the worklist."""
+    """Return whether the start of a file holds a worklist ticket.
+
+    The search ignores the table's structure, so that it also recognises a worklist
+    whose columns were renamed or deleted.
+    """
     with open(path, "rb") as stream:
         heads = [stream.read(_HEAD)]
     with suppress(OSError, EOFError, BadZipFile, pa.ArrowException, zlib.error):

@@ -9,14 +9,15 @@ import pyarrow as pa
 from .._files import Chunk, Table, as_text, is_text
 from ._reasons import Explainer
 
-#: Rows as (the columns to write, the features, the features as they were written).
+#: Three Arrow tables of the same rows: the columns to write, the parsed features, and
+#: the features' original cells.
 Batch = tuple[Any, Any, Any]
 
 
 def carried(
     table: Table, chunk: Chunk, names: list[str], added: Iterable[str]
 ) -> dict[str, Any]:
-    """The columns that are written out as they came, beside the ``added`` ones."""
+    """Return the input columns to copy to the output, refusing names in ``added``."""
     for name in set(names) & set(added):
         raise ValueError(
             f"A column to write is named {name!r}, as a new column is. Rename it, or "
@@ -30,7 +31,7 @@ def carried(
 
 
 def as_written(table: Table, chunk: Chunk, names: list[str]) -> Any:
-    """The features' cells, for quoting in reasons."""
+    """Return the features' original cells, which the reasons quote."""
     return pa.table([chunk.columns[k] for k in table.find(names)], names=names)
 
 
@@ -45,7 +46,7 @@ def reason_names(count: int | None) -> list[str]:
 
 
 def with_reasons(batch: Batch, explainer: Explainer, count: int | None) -> Any:
-    """The columns to write, with this many of reasons."""
+    """Return the batch's output table, with ``count`` columns of reasons appended."""
     output, X, cells = batch
     if not count:
         return output

@@ -13,7 +13,7 @@ _BY_RATES = ", reading the sets' values as their rates"
 def probability_of(
     applied: AppliedModel, prior: float | str | None, of_bags: bool = False
 ) -> Callable[[Array], Array]:
-    """A function of the scores. It says what it rests on."""
+    """Return a function from scores to probabilities, and log the assumed base rate."""
     ranker = applied.ranker
     knows_bags = hasattr(ranker, "bag_decision_function")
     unit = "bags" if knows_bags else "rows"

@@ -1,4 +1,4 @@
-"""Giving a scikit-learn pipeline its columns as it had them in Python."""
+"""Giving a scikit-learn pipeline a file's columns with the types it was fitted on."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -14,7 +14,7 @@ def is_vectorizer(step: Any) -> bool:
 
 
 def _steps(model: Any, columns: list[str]) -> Iterator[tuple[Any, list[str]]]:
-    """Each transformer that is given columns of the table, with their names."""
+    """Yield each step that receives columns of the table, with those columns' names."""
     if hasattr(model, "best_estimator_") or hasattr(model, "estimator_"):
         yield from _steps(
             getattr(model, "best_estimator_", None) or model.estimator_, columns
@@ -60,7 +60,7 @@ class PipelineColumns:
         self.kinds |= dict.fromkeys(self._categories, CATEGORY)
 
     def frame(self, X: Any) -> Any:
-        """A pandas frame, in which each category has the value it was fitted with."""
+        """Convert X to a pandas frame whose categories are spelled as in training."""
         frame = X.to_pandas().replace("", np.nan)
         for name, kind in self.kinds.items():
             encoded = as_text(X[name].combine_chunks(), name).dictionary_encode()

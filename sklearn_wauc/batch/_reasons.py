@@ -1,4 +1,4 @@
-"""The columns that raised each row's score."""
+"""Reasons: the columns that raised each row's score most."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -13,15 +13,15 @@ from .._tables import TEXT, VECTOR, rows_of, table_summary
 from ..inspection import column_effects, contributions, word_contributions
 from ._model import AppliedModel
 
-_BACKGROUND = 12  # rows
-_MOST_COLUMNS = 500  # of a table whose effects are drawn
+_BACKGROUND = 12  # typical rows that a row is compared with
+_MOST_COLUMNS = 500  # the report of a wider table shows no column effects
 _LONGEST_VALUE = 60
-_WORDS = 5  # in a reason
-_LEAST_EFFECT = 0.15  # of a word, as a share of the first word's
+_WORDS = 5  # the most words that one reason quotes
+_LEAST_EFFECT = 0.15  # to be quoted, as a share of the strongest word's effect
 
 
 class _OnArrow(BaseEstimator):
-    """The model as a fitted estimator of Arrow tables."""
+    """Adapts an `AppliedModel` to the estimator interface that `inspection` expects."""
 
     def __init__(self, applied: AppliedModel) -> None:
         self.applied, self.encoder_ = applied, applied.encoder
@@ -34,7 +34,10 @@ class _OnArrow(BaseEstimator):
 
 
 class Explainer:
-    """Compares rows with typical ones, which never depend on the rows to explain."""
+    """Explains scores by comparing each row with a background of typical rows.
+
+    The background is fixed, so it does not depend on which rows are explained.
+    """
 
     def __init__(
         self,
@@ -42,7 +45,7 @@ class Explainer:
         background: Any = None,
         options: FileOptions | None = None,
     ) -> None:
-        """The typical rows are some of ``background``, or else the encoder's own."""
+        """Sample the typical rows from ``background``, or else use the encoder's."""
         self._applied = applied
         self._typical: Any = table_summary(applied.encoder).get("background")
         if background is not None:
@@ -68,10 +71,11 @@ class Explainer:
             )
 
     def _comparable(self, X: Any) -> tuple[Any, Any]:
-        """X and the background, with the same types."""
+        """Return X and the background as Arrow tables with the same column types."""
         rows, typical = {}, {}
         for name in X.column_names:
-            # A text, a vector or a rule's vote is compared with a blank.
+            # Free text, vectors and rule votes have no typical values stored, so they
+            # are compared with a blank.
             column = X[name].combine_chunks()
             other = pa.array(self._typical.get(name, [""] * _BACKGROUND))
             if not (
@@ -85,17 +89,20 @@ class Explainer:
         return pa.table(rows), pa.table(typical)
 
     def effects(self, X: Any) -> list[dict[str, Any]]:
-        """Of the columns, for a report."""
+        """Return each column's effect on the score, for a report."""
         if X.shape[1] > _MOST_COLUMNS:
             return []
         return column_effects(_OnArrow(self._applied), X)
 
     def reasons(self, X: Any, cells: Any, count: int) -> dict[str, Any]:
-        """Columns of "name = value", most telling first. ``cells`` are X as written."""
+        """Return ``count`` columns of "name = value" reasons, the strongest first.
+
+        ``cells`` holds the original text of X's cells.
+        """
         found: list[list[str]] = [[]] * count
         if len(X):
             written = {name: cells[name].to_pylist() for name in X.column_names}
-            if self._applied.of_events:  # nobody wrote these numbers
+            if self._applied.of_events:  # computed features, so round them
                 numbers = (n for n in written if pa.types.is_floating(X[n].type))
                 written |= {n: [*map(_rounded, X[n].to_numpy())] for n in numbers}
             model, kinds = _OnArrow(self._applied), self._applied.kinds
@@ -114,9 +121,9 @@ def _reasons_of(
     kinds: Mapping[str, str],
     count: int,
 ) -> list[list[str]]:
-    """``count`` columns of "name = value", the most telling first.
+    """Return ``count`` columns of "name = value" reasons, the strongest first.
 
-    ``cells`` has the columns of X in their order, as the user wrote them.
+    ``cells`` holds the original text of X's cells, with the columns in the same order.
     """
     found, names = [[""] * len(X) for _ in range(count)], list(cells)
     every = contributions(
@@ -126,7 +133,7 @@ def _reasons_of(
         n_permutations=2 * len(background),
         random_state=0,
     )
-    places: dict[str, dict[int, int]] = {}  # of each column, in each row's reasons
+    places: dict[str, dict[int, int]] = {}  # column -> row -> place among its reasons
     for row, effects in enumerate(every):
         for place, column in enumerate(np.argsort(-effects, kind="stable")[:count]):
             if effects[column] > 1e-9 * np.abs(effects).max():

@@ -1,4 +1,4 @@
-"""What ``batch.fit`` and ``batch.evaluate`` return."""
+"""The result type of ``batch.fit`` and ``batch.evaluate``."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -26,21 +26,25 @@ class Result:
     model : estimator
         The fitted model, which :func:`~sklearn_wauc.persistence.save_model` saves.
     evaluation : Evaluation
-        Its figures. For several classes, the AUC is their mean.
+        The AUC and its confidence interval. For several classes, the AUC is their mean.
     classes : list of dict
-        For several classes, each ``class`` with its ``n_labelled`` and its ``auc``.
+        For several classes, a dict for each, with its name (``class``), its number of
+        labelled rows (``n_labelled``) and its ``auc``.
     n_rows : int
-        The rows of the table.
+        The number of rows in the table.
     sizes : dict of str to int
-        The rows, or bags, with each kind of label.
+        The number of rows, or of bags, with each kind of label.
     description : list of str
-        In words, what was read.
+        Lines of text that describe the labels and columns that were read.
     rounds : list of named tuples
-        For each ``worklist``, its ``goal``, ``n_checked`` and ``n_found``.
+        For each ``worklist``, its ``goal``, the number of rows checked (``n_checked``)
+        and the number of positives among them (``n_found``).
     findings : list of dict
-        What fitting found and allowed for, as in the model's ``findings_``.
+        What fitting detected in the data and corrected for, as in the model's
+        ``findings_``.
     comparison : Comparison or None
-        From :func:`evaluate` with ``against``, ``by``, ``time``, ``value`` or ``top``.
+        The comparison that :func:`evaluate` makes if it is given ``against``, ``by``,
+        ``time``, ``value`` or ``top``.
     """
 
     model: Any
@@ -53,10 +57,11 @@ class Result:
     findings: Sequence[Finding] = ()
     _: KW_ONLY
     comparison: Comparison | None = None
-    #: For the report: its contents but for the figures, and the files' names.
+    #: Inputs of the report: a function that builds all of its contents except the AUCs,
+    #: and lines that name the source files.
     _contents: Callable[[], ReportContents] = field(repr=False)
     _sources: Sequence[str] = field(repr=False)
-    #: The arguments of a ROC curve, if there is one ranking.
+    #: The arguments for drawing a ROC curve, if there is a single ranking.
     _curve: dict[str, Any] | None = field(default=None, repr=False)
     _candidates: Callable[[int | None, int], Any] | None = field(
         default=None, repr=False
@@ -69,16 +74,18 @@ class Result:
         Parameters
         ----------
         n_resamples : int, default=None
-            With it, add :func:`~sklearn_wauc.inspection.rank_intervals` from so many
-            refits.
+            If it is given, refit the model this many times and add each row's
+            :func:`~sklearn_wauc.inspection.rank_intervals`.
         top : int, default=100
-            For those, the length of the list that each row has a chance of being in.
+            With ``n_resamples``, also add each row's chance of being among this many
+            highest rows.
 
         Returns
         -------
         pyarrow.Table
-            The ids, ``rank`` among all rows, the rank of a ``candidate`` among the
-            unlabeled ones, the label if it is ``known``, and ``score``.
+            The rows, highest first. The columns are the ids, ``rank`` (among all rows),
+            ``candidate`` (the rank among unlabeled rows), ``known`` (the label, if
+            there is one) and ``score``.
         """
         if self._candidates is None:
             raise ValueError(
@@ -88,17 +95,18 @@ class Result:
 
     @speaking_flags
     def report(self, warnings: Sequence[str] = ()) -> Report:
-        """Make the page of ``--report``.
+        """Build the HTML report that ``--report`` writes.
 
         Parameters
         ----------
         warnings : list of str, default=()
-            Sentences to show near its top.
+            Warnings to show near the top of the report.
 
         Returns
         -------
         Report
-            It shows in a notebook, and has ``save(path)``.
+            The report. It displays in a notebook, and ``save(path)`` writes it to a
+            file.
         """
         contents = self._contents()
         figures = figures_of(contents.ranker, self.evaluation)
@@ -110,12 +118,12 @@ class Result:
         return rendered(page_of(replace(contents, **figures, warnings=said, read=read)))
 
     def save_plot(self, path: str | os.PathLike[str]) -> None:
-        """Draw the ROC curve of :func:`evaluate`, or its comparison.
+        """Save a plot of the ROC curve from :func:`evaluate`, or of its comparison.
 
         Parameters
         ----------
         path : str or path-like
-            A name that ends in .png, .svg or .pdf.
+            The file to write. Its name ends in .png, .svg or .pdf.
         """
         from matplotlib.figure import Figure
 
@@ -136,7 +144,10 @@ class Result:
 
 
 def row_names(parts: Sequence[tuple[Table, Chunk]], ids: list[str]) -> dict[str, Any]:
-    """To name a row: by its file if there are several, its line and its ids."""
+    """Return the headings and the function with which a report identifies a row.
+
+    A row is identified by its file (if there are several), its line and its ids.
+    """
     heads = ["File"] * (len(parts) > 1) + [parts[0][0].unit.capitalize(), *ids]
 
     def name_row(row: int) -> list[str]:

@@ -47,7 +47,7 @@ from ._verdicts import tables_in
 from ._worklist import REVIEWER
 
 _REASONS = 3
-_OWN_TICKET = "table's ticket"  # for a column of the user's that has the name of ours
+_OWN_TICKET = "table's ticket"  # the new name for a user's own column "ticket"
 
 
 @speaking_flags
@@ -87,32 +87,41 @@ def review(
     count : int, default=50
         The number of rows to check.
     goal : {"find", "learn", "measure"}, default="find"
-        As in :func:`~sklearn_wauc.review.plan_review`.
+        Whether to find the most positives now, to train the best next model, or to draw
+        a random sample for :func:`audit`, as in
+        :func:`~sklearn_wauc.review.plan_review`.
     verdicts : worklist or list of worklists, default=()
-        Earlier ones, as files or data frames, whose checked rows are skipped.
+        Earlier worklists, as files or data frames. Their checked rows are skipped.
     labels : LabelColumns, default=None
-        Where the table's labels are. A model from :func:`fit` knows that, and one from
-        Python recognises the labels of its own training table.
+        Which columns hold the labels, so that labelled rows are skipped. A model from
+        :func:`fit` stores this. A model fitted in Python can detect the label column of
+        its own training table.
     no_label : bool, default=False
-        Whether the table has no labels, though a column looks like them.
+        Whether to treat every row as unlabeled, even if a column looks like labels.
     time : str, default=None
-        The column of times, if :func:`fit` was given none or another.
+        The column of times, for ``skip_for``. By default it is the one given to
+        :func:`fit`.
     skip_for : str, default=None
-        For how long an id that was cleared is skipped; by default ``"90d"``. One that
-        was confirmed, or whose worklist has no times, always is.
+        How long to skip an id after a negative verdict; by default ``"90d"``. An id
+        with a positive verdict, or from a worklist without times, is always skipped.
     value : str, default=None
-        The column of the money at stake, to choose by, as in :func:`score`.
+        The column of the money at stake. Rows are then chosen by probability times
+        value, as in :func:`score`.
     unlabeled_prior : float or "auto", default=None
-        For that, as in :func:`score`.
+        The share of positives among the unlabeled training rows, for the probabilities
+        that ``value`` needs, as in :func:`score`.
     reviewers : int, default=None
-        Share the rows among so many, as in :func:`~sklearn_wauc.review.split_review`.
-        The column ``reviewer`` then numbers them.
+        The number of reviewers to split the rows among, as in
+        :func:`~sklearn_wauc.review.split_review`. The column ``reviewer`` then holds
+        each row's reviewer number.
     reasons : int, default=None
-        The number of reasons; by default three, or none for an audit.
+        The number of reasons for each row. By default there are three, or none for the
+        goal ``"measure"``.
     show_score : bool, default=False
-        Whether an audit's list shows the score and reasons, which may sway verdicts.
+        Whether to show scores and reasons for the goal ``"measure"`` too. They may bias
+        the verdicts.
     random_state : int, RandomState or None, default=0
-        Seeds the draws.
+        Seeds the random choice of rows.
     $batch_output
     $batch_events
     $batch_options
@@ -120,7 +129,8 @@ def review(
     Returns
     -------
     pyarrow.Table
-        With an empty column ``verdict`` to fill in, and a ``ticket`` for each row.
+        The worklist. It has an empty column ``verdict`` to fill in, and a column
+        ``ticket`` that links each row back to the table.
     """
     check_counts(reasons=reasons, reviewers=reviewers)
     applied, options = (
@@ -161,7 +171,8 @@ def review(
             y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
     ids = applied.ids_in(table.names, id)
     time = time or next(filter(table.has, [applied.notes.get("time")]), None)
-    # With times, a column that the user called an id is one, even if it counts upwards.
+    # With times, trust a column that the user declared as an id, even if it looks like
+    # a row number.
     declared = [*id, *applied.ids] if time else []
     accounts = [
         name
@@ -210,12 +221,12 @@ def review(
         )
     order = scores if stakes is None else stakes.priority
     plan = plan_review(order, y, count, goal=goal, random_state=random_state)
-    # An id with a time is a row, also where the id comes back every month.
+    # Write the time too: an id may recur every month, so only both identify a row.
     chosen, ids = (
         rows.take(plan.rows),
         list(dict.fromkeys([*ids, time] if time and ids else ids)),
     )
-    # Whoever sees the model's opinion leans towards it, which would flatter an audit.
+    # Reviewers who see the score tend to agree with it, which would bias an audit.
     is_blind = plan.goal == "measure" and not show_score
     n_reasons = _count_of_reasons(explainer, reasons, is_blind)
     added = ["row", "score", "verdict", REVIEWER, _OWN_TICKET, *reason_names(n_reasons)]
@@ -268,7 +279,7 @@ def _tickets(
     names = identifying(*part, applied.features, plan.rows)
     of_values, of_ids = (fingerprints(*part, key, schema) for key in (names, ids))
     _, places, counts = np.unique(of_ids, return_inverse=True, return_counts=True)
-    has_own_id = (counts[places] == 1) & bool(ids)  # and not, say, its customer's
+    has_own_id = (counts[places] == 1) & bool(ids)  # not shared, as a customer's is
     shared = plan.goal, tuple(plan.edges.tolist()), len(plan.rows)
     labels = target.positive, target.negative
     positive, negative = (digests(map(value_key, words)) for words in labels)

@@ -1,4 +1,4 @@
-"""Finding the row that a ticket was written for, or refusing if that is not certain."""
+"""Matching each ticket to its table row, and refusing if the match is ambiguous."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -15,18 +15,19 @@ from .._utils.warn import warn
 from ._tickets import NAME_DIGITS, Key, Ticket
 from ._worklist import Worklist
 
-_MOST_READINGS = 64  # of a ticket's names, where their short digests collide
+# Short hashes of column names can collide. At most this many combinations are tried.
+_MOST_READINGS = 64
 
 
 class RowLocation(NamedTuple):
-    """A row of one of the tables."""
+    """The index of a table, and the index of a row within that table."""
 
     part: int
     row: int
 
 
 class _Reading(NamedTuple):
-    """The columns of one table that a key may mean, and their fingerprints."""
+    """Columns of one table that match a ticket's `Key`, and each row's hash on them."""
 
     part: int
     names: list[str]
@@ -34,7 +35,7 @@ class _Reading(NamedTuple):
 
 
 class RowFinder:
-    """Finds rows among those of several tables, laid end to end."""
+    """Finds the rows of tickets in several tables, which count as concatenated."""
 
     def __init__(self, parts: Sequence[tuple[Table, Chunk]], schema: Schema) -> None:
         self._parts, self._schema = parts, schema
@@ -51,9 +52,11 @@ class RowFinder:
     def find(
         self, worklist: Worklist, may_lack: bool = False
     ) -> dict[Ticket, RowLocation]:
-        """The row of each ticket that has a verdict. One whose id is gone is left out.
+        """Return the location of the row of each ticket that has a verdict.
 
-        If all are gone it must be another table, unless that ``may_lack`` them.
+        A ticket whose id is no longer in the table is left out. If that holds for every
+        ticket, the table is probably the wrong one, and an error is raised. With
+        ``may_lack``, any ticket that matches no row is silently left out.
         """
         tickets, path = list(worklist.checked), worklist.source
         found = {t: self._matches(t.version, t.values) for t in tickets}
@@ -73,7 +76,7 @@ class RowFinder:
                     f"{len(gone):,} rows of {path} are no longer in the table, so "
                     "their verdicts teach nothing."
                 )
-        # Among equal rows only the position tells, and only if no row has moved.
+        # Only position can tell duplicate rows apart, and only if no row has moved.
         has_moved = any(len(p) == 1 and p[0].row != t.row for t, p in found.items())
         places = {}
         for ticket, matches in found.items():
@@ -87,7 +90,11 @@ class RowFinder:
     def _by_ids(
         self, by_values: dict[Ticket, list[RowLocation]], path: str
     ) -> dict[Ticket, list[RowLocation]]:
-        """Ids outlast a change of values, unless the rows were numbered afresh."""
+        """Match tickets by id, which still works after a row's values have changed.
+
+        If most of the changed rows' old values are found under another id, the rows
+        were renumbered, and the match by values is used instead.
+        """
         by_ids = {t: self._matches(t.version, t.ids) for t in by_values if t.ids}
         both = {t: [p for p in by_ids[t] if p in by_values[t]] for t in by_ids}
         changed = [t for t in by_ids if by_ids[t] and not both[t]]
@@ -160,7 +167,7 @@ class RowFinder:
 
 
 def _names_behind(columns: str, length: int, table: Table) -> list[list[str]]:
-    """Each set of a table's columns that these digests could stand for."""
+    """Return each list of the table's columns whose name hashes spell ``columns``."""
     named: dict[str, list[str]] = {}
     for name in table.names:
         named.setdefault(digest(name_key(name), length), []).append(name)

@@ -1,4 +1,4 @@
-"""The columns of ``--rule``: reading their votes."""
+"""Reading the votes in the columns that ``--rule`` names."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -11,7 +11,10 @@ from .._tables import NO_VOTES, VOTES, value_key, votes_in
 def read_rules(
     table: Table, chunk: Chunk, names: Sequence[str], classes: Iterable[Any] | None
 ) -> dict[str, Any]:
-    """Each rule's cells as text. One that is no vote, or no class, is refused."""
+    """Return each rule's column as text, and refuse a cell that is not a valid vote.
+
+    If ``classes`` is given, a vote is the name of a class.
+    """
     meanings = VOTES
     if classes is not None:
         meanings = NO_VOTES | {value_key(str(name)): 0 for name in classes}
@@ -22,6 +25,6 @@ def read_rules(
 
 
 def rule_cells(table: Table, chunk: Chunk, names: Sequence[str]) -> dict[str, Any]:
-    """As `read_rules`, unchecked."""
+    """Return each rule's column as text, without the validation of `read_rules`."""
     pairs = zip(names, table.find(names), strict=True)
     return {name: as_text(chunk.columns[position], name) for name, position in pairs}

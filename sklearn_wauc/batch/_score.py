@@ -1,4 +1,4 @@
-"""``batch.score``: a line for each row or bag, a chunk at a time."""
+"""``batch.score``: scoring each row or bag of a table, one chunk at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -74,21 +74,22 @@ def score(
     ----------
     $batch_model
     top : int, default=None
-        Give only so many of the highest rows, highest first.
+        Return only this many of the highest rows, highest first.
     reasons : int, default=None
-        Add so many of the columns that raised each row most.
+        For each row, name this many columns that raised its score most.
     bag : str, default=None
-        The column of bag ids, to give a line for each bag.
+        The column of bag ids. The output then has one row for each bag.
     probability : bool, default=False
-        Whether to add the chance of being positive.
+        Whether to add the probability of being positive.
     percentile : bool, default=False
-        Whether to add the place among the training rows, from 0 to 100.
+        Whether to add the score's percentile among the training rows, from 0 to 100.
     value : str, default=None
-        The column of the money at stake. The rows are then ranked by it, as in
-        :func:`~sklearn_wauc.review.rank_by_value`, and the table is held in memory.
+        The column of the money at stake. Rows are then ranked by probability times
+        value, as in :func:`~sklearn_wauc.review.rank_by_value`, and the whole table is
+        held in memory.
     unlabeled_prior : float or "auto", default=None
-        For the chance, as in :meth:`AutoAUC.probability
-        <sklearn_wauc.AutoAUC.probability>`.
+        The share of positives among the unlabeled training rows, for the probabilities,
+        as in :meth:`AutoAUC.probability <sklearn_wauc.AutoAUC.probability>`.
     $batch_output
     $batch_events
     $batch_options
@@ -96,8 +97,8 @@ def score(
     Returns
     -------
     iterator of pyarrow.Table
-        At least one. The file is read as they are taken, so it may be larger than the
-        memory. Give them to :func:`write`, or to ``pyarrow.concat_tables``.
+        At least one table. The file is read lazily, so it may be larger than memory.
+        Pass the tables to :func:`write`, or to ``pyarrow.concat_tables``.
     """
     if unlabeled_prior is not None and not (probability or value):
         raise ValueError("--unlabeled-prior is for --probability or --value. Give one.")
@@ -164,7 +165,7 @@ def _tables(
 def _of_rows(
     applied: AppliedModel, table: Table, wanted: _OutputOptions, options: FileOptions
 ) -> Iterator[Batch]:
-    """One for each chunk, and one even if there are no rows."""
+    """Yield a batch for each chunk, or one empty batch if the table has no rows."""
     ids, start = applied.ids_in(table.names, wanted.id), 0
     names = list(dict.fromkeys(ids + wanted.keep))
     chance = wanted.probability and probability_of(applied, wanted.unlabeled_prior)
@@ -205,7 +206,10 @@ def _of_rows(
 def _of_bags(
     applied: AppliedModel, table: Table, wanted: _OutputOptions, options: FileOptions
 ) -> Batch:
-    """Ids, kept columns and reasons are those of each bag's deciding row."""
+    """Return a batch with one row for each bag.
+
+    The ids, kept columns and reasons come from the bag's highest-scoring row.
+    """
     assert wanted.bag is not None
     chance = wanted.probability and probability_of(
         applied, wanted.unlabeled_prior, True
@@ -234,7 +238,7 @@ def _by_value(
     wanted: _OutputOptions,
     options: FileOptions,
 ) -> Batch:
-    """All rows, with the most money at stake first."""
+    """Merge the batches, sort by expected loss, highest first, and apply ``top``."""
     output, *others = (pa.concat_tables(parts) for parts in zip(*batches, strict=True))
     if not len(output):
         return output, others[0], others[1]
@@ -250,7 +254,7 @@ def _by_value(
 
 
 def _best(batches: Iterable[Batch], count: int) -> Iterator[Batch]:
-    """The highest scores. The sort is stable, so ties keep their input order."""
+    """Yield one batch of the ``count`` highest rows. Ties keep their input order."""
 
     def top(kept: list[Batch]) -> Any:
         joined = [pa.concat_tables(parts) for parts in zip(*kept, strict=True)]

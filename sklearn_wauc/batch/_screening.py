@@ -1,6 +1,7 @@
-"""Checking a training file for entities and leaks, before any method is fitted.
+"""Checking a training file for groups of related rows and for label leakage.
 
-Only here are the id columns at hand, and is it known which columns the user named.
+This runs before any estimator is fitted, because only here are the id columns
+available, and only here is it known which columns the user named explicitly.
 """
 
 from collections.abc import Sequence
@@ -32,14 +33,19 @@ def screened(
     roles: ColumnRoles,
     directed: Sequence[str],
 ) -> TrainingData:
-    """With the groups that were found, and without the columns that leak."""
+    """Return the training data with detected groups, and without leaking columns.
+
+    Columns that only identify a group are dropped too. ``directed`` names the columns
+    with a monotonic constraint, which are kept, like all whose type the user gave.
+    """
     if (labels := _labels_of(read, target)) is None:
         return read
     X, with_ids, findings = read.X, _with_ids(read, target), telling_sizes(labels)
     groups = number_groups(read.marks.get("groups"), labels.n_rows)
     if "groups" not in read.marks and (found := find_entities(with_ids, labels)):
         groups, findings = found.groups, findings + found.findings
-        # The id column joins the table unused, so that the estimator finds the same.
+        # Add the id column to X, not as a feature, so that the estimator detects the
+        # same groups.
         for name in {f["column"] for f in found.findings} - {*X.column_names}:
             X = X.append_column(name, with_ids[name])
     given = [
@@ -77,7 +83,7 @@ def screened(
 
 
 def _labels_of(read: TrainingData, target: LabelColumns) -> Labels | None:
-    """``None`` if there are too few to check anything by."""
+    """Return the labels for the checks, or ``None`` if they are all of one kind."""
     if target.each:
         refuse_unlike_classes(read.y)
         each = [read_labels(codes) for codes in read_outcomes(read.y).codes.T]

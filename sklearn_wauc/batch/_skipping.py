@@ -1,4 +1,4 @@
-"""Which rows a new worklist skips, since an earlier one has a verdict on them."""
+"""Finding the rows that a new worklist skips because of earlier verdicts."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -37,10 +37,11 @@ def already_checked(
     options: FileOptions,
     positives: Sequence[str],
 ) -> Array:
-    """The mask of the very rows that were checked, and of their accounts' later rows.
+    """Return the mask of rows that were checked, or whose account was.
 
-    An account that was last confirmed stays off the list, and one that was last cleared
-    for ``rest``. A label in ``y`` is a later word than a verdict on its row.
+    An account is identified by the columns ``ids``. If its latest verdict is positive,
+    it is always skipped. If that is negative, it is skipped for the time span ``rest``.
+    A label in ``y`` overrides a verdict on the same row, since it must be more recent.
     """
     table, rows = part
     is_checked, dated = np.zeros(len(rows.lines), bool), []
@@ -73,7 +74,7 @@ def already_checked(
 
 
 class Clock:
-    """Reads a table's column of times, and its worklists', as the model would."""
+    """Parses the time column of a table and of its worklists, as the model would."""
 
     def __init__(
         self,
@@ -140,7 +141,7 @@ def _accounts_of(worklist: Worklist, ids: list[str]) -> Array:
 
 
 def _joined(columns: list[Column]) -> Array:
-    """One key for each row's ids."""
+    """Join each row's id columns into one normalised string key."""
     keys = [
         np.array([*map(loose_key, texts)], object)[places]
         for texts, places in (column.keys for column in columns)

@@ -1,6 +1,7 @@
-"""A worklist row's ticket: all that ``audit`` and ``fit`` need, in one cell of text.
+"""Tickets: one text cell per worklist row, with all that ``audit`` and ``fit`` need.
 
-So a worklist may be sorted, filtered, given more columns and saved in any format.
+A ticket identifies its table row and records how the row was sampled. A worklist can
+therefore be sorted, filtered, given more columns and saved in any format.
 """
 
 import re
@@ -11,9 +12,10 @@ from typing import NamedTuple, Self
 from .._files import digest
 from .._tables import name_key
 
-#: The length of a name's digest in each format.
+#: The number of hex digits in the hash of a column name, by ticket format version.
 NAME_DIGITS = {1: 4, 2: 8}
-# Format 1 has no "v2/" and no ids; its one key is of the ids or else of the values.
+# Format 1 has no "v2/" prefix and no separate key for ids. Its only key hashes the ids
+# if there are any, and otherwise the values.
 _PATTERN = re.compile(
     r"(?:v(?P<version>2)/)?(?P<goal>find|learn|measure)/(?P<edges>\d+(?:-\d+)+)/"
     r"n(?P<count>\d+)/k(?P<rank>\d+)/r(?P<row>\d+)/"
@@ -23,17 +25,17 @@ _PATTERN = re.compile(
 
 
 def digests(texts: Iterable[str]) -> str:
-    """Short digests, end to end."""
+    """Concatenate the four-digit hashes of the texts."""
     return "".join(map(digest, texts))
 
 
 def holds(joined: str, text: str) -> bool:
-    """Whether `digests` was given this text."""
+    """Return whether ``joined``, a result of `digests`, includes this text's hash."""
     return digest(text) in re.findall("....", joined)
 
 
 class Key(NamedTuple):
-    """The digests of some columns' names, and the fingerprint of a row's cells."""
+    """Identifies a row by the hashes of some column names and a hash of those cells."""
 
     columns: str
     fingerprint: int
@@ -47,22 +49,24 @@ class Key(NamedTuple):
 @dataclass(frozen=True)
 class Ticket:
     goal: str
-    #: The plan's strata and size, and this row's rank among the unlabeled rows.
+    #: The edges of the plan's strata, the number of rows in the plan, and this row's
+    #: rank among the unlabeled rows.
     edges: tuple[int, ...]
     count: int
     rank: int
-    #: The row's place in the table, its ids if it has any, and its values.
+    #: The row's position in the table, the key of its ids (if they are unique to it),
+    #: and the key of its feature values.
     row: int
     ids: Key | None
     values: Key
-    #: The `digests` of the table's own words for either verdict.
+    #: The `digests` of the table's own positive and negative label values.
     positive: str
     negative: str
     version: int = 2
 
     @property
     def plan(self) -> tuple[str, tuple[int, ...], int]:
-        """What it shares with its worklist's other tickets, and all a chance needs."""
+        """The fields shared by a worklist's tickets. They fix the sampling design."""
         return self.goal, self.edges, self.count
 
     def __str__(self) -> str:
@@ -76,7 +80,7 @@ class Ticket:
 
     @classmethod
     def parse(cls, text: str) -> Self | None:
-        """``None`` if the text is no ticket, or has been changed."""
+        """Parse a ticket. Return ``None`` if it is malformed or its checksum fails."""
         text = text.casefold()
         if not (found := _PATTERN.fullmatch(text)) or digest(text[:-4]) != text[-4:]:
             return None

@@ -1,4 +1,4 @@
-"""What ``fit`` learns from: the tables, their labels, and how those arose."""
+"""Reading the input of ``fit``: the tables, their labels, and how the labels arose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -86,24 +86,31 @@ FileRows = tuple[Table, Chunk]
 
 @dataclass(frozen=True, kw_only=True)
 class ColumnRoles:
-    """What a training table's other columns are for. Each is as the flag of its name.
+    """The roles and types of a training table's columns, other than the labels.
+
+    Each parameter works like the flag of the same name of ``sklearn-wauc fit``.
 
     Parameters
     ----------
     id, drop : str or list of str, default=()
-        Columns that are no features. Ids are written out with the scores.
+        Columns that are not used as features. Ids are written out with the scores.
     text, number, date, free_text : str or list of str, default=()
-        Columns of categories, numbers, dates or sentences, whatever they look like.
+        Columns to read as categories, numbers, dates and sentences respectively,
+        instead of inferring their type.
     date_format : str or list of str, default=()
         How dates are written, as ``"%d%m%Y"`` or ``"COLUMN=%d%m%Y"``.
     rule : str or list of str, default=()
-        The votes of rules of thumb: 1, -1, and 0 or blank.
+        Columns that hold the votes of heuristic rules: 1 for positive, -1 for negative,
+        and 0 or blank for no vote.
     group, time, known_at, flagged, reviewed : str, default=None
-        The columns for the arguments of :meth:`AutoAUC.fit <sklearn_wauc.AutoAUC.fit>`.
+        The columns that supply the corresponding arguments of
+        :meth:`AutoAUC.fit <sklearn_wauc.AutoAUC.fit>`.
     no_group, no_time : bool, default=False
-        Whether to seek no groups in the table, and no date to forecast along.
+        Whether to turn off the automatic detection of a group column, and of a date
+        column for evaluating on later periods.
     finds : bool, default=None
-        For every class at once: as in :class:`~sklearn_wauc.OneVsRestAUC`.
+        When every class is ranked: whether the labels are finds, such as sightings of
+        species, as in :class:`~sklearn_wauc.OneVsRestAUC`. By default this is inferred.
     """
 
     id: Sequence[str] = ()
@@ -130,20 +137,24 @@ class ColumnRoles:
 
 @dataclass(frozen=True)
 class TrainingData:
-    """X is an Arrow table of the first table's rows, and then any appended ones."""
+    """Everything that ``fit`` read from its input files.
+
+    X is an Arrow table with the first table's rows, followed by any appended rows.
+    """
 
     X: Any
     y: Array
-    #: ``groups``, ``reviewed``, ``flagged`` and ``time``, where they were given.
+    #: The fit parameters that were given, among ``groups``, ``reviewed``, ``flagged``,
+    #: ``time`` and ``known_at``.
     marks: dict[str, Any]
     rounds: list[Round]
-    #: The names of each kind of column, and how the file spells each feature.
+    #: The column names by kind, and the format of each feature's cells in the file.
     columns: dict[str, list[str]]
     schema: Schema
     parts: list[FileRows]
-    #: The cells of each --rule.
+    #: The votes in each --rule column, as text.
     votes: dict[str, Any]
-    #: From the checks of the table: the groups, given or found, and what was done.
+    #: Set by `screened`: the groups, given or detected, and the checks' findings.
     groups: Array | None = None
     findings: Sequence[Finding] = ()
 
@@ -173,7 +184,7 @@ class TrainingData:
 
     @property
     def likely_ids(self) -> list[str]:
-        """The one guessed id to write out, unless the user named some."""
+        """At most one inferred id column to write out; none if the user named ids."""
         return (
             []
             if self.ids
@@ -249,7 +260,7 @@ def read_training_data(
 def _votes(
     parts: list[FileRows], names: list[str], target: LabelColumns
 ) -> dict[str, Any]:
-    """With --each, any cell names a class."""
+    """Read the rules' votes. With --each they are class names, not validated here."""
     by_part = [
         rule_cells(*part, names) if target.each else read_rules(*part, names, None)
         for part in parts
@@ -264,7 +275,7 @@ def _check_appended(
     features: list[str],
     roles: ColumnRoles,
 ) -> None:
-    """Refuse a last table that repeats rows, or whose labels lack their flags."""
+    """Refuse the last table if it repeats rows, or has labels but no flagged column."""
     table, rows = parts[-1]
     if target.label and not table.has(target.label):
         note(
@@ -275,7 +286,7 @@ def _check_appended(
         table.find([roles.flagged])
     if not ids or not all(other.has(name) for other, _ in parts for name in ids):
         return
-    # An id may come back: with another time, or where there is none, with other values.
+    # An id may recur with another time or, if there are no times, with other values.
     key = [*ids, roles.time] if roles.time else [*ids, *features]
     earlier = np.concatenate([fingerprints(*part, key, {}) for part in parts[:-1]])
     repeats = np.isin(fingerprints(table, rows, key, {}), earlier)
@@ -294,7 +305,7 @@ def _whole(table: Table) -> FileRows:
 
 
 def _of_each(parts: list[FileRows], name: str, read: Any, blank: Any) -> Array:
-    """A column of all the tables. Only the first must have it."""
+    """Concatenate a column over the tables. A later table without it gets ``blank``."""
     return np.concatenate(
         [
             read(table, rows, name)
@@ -313,7 +324,7 @@ def _labels(
     options: FileOptions,
     verdicts: Sequence[Any],
 ) -> tuple[Array, dict[str, Any], list[Round]]:
-    """y with any verdicts, which rows were reviewed, and the rounds."""
+    """Return y with the verdicts merged in, any ``reviewed`` marks, and the rounds."""
 
     def read(table: Table, rows: Chunk, _: str) -> Array:
         may_be_alike = bool(verdicts or len(parts) > 1 or roles.rule)
@@ -360,7 +371,10 @@ def _times(
 def _date_patterns(
     table: Table, rows: Chunk, given: dict[int, str], flags: Sequence[str]
 ) -> dict[int, str]:
-    """The format of each column that a --date-format names or fits."""
+    """Return the date format, by position, of each column that --date-format covers.
+
+    A format without a column name applies to every column whose cells match it.
+    """
     found: dict[int, str] = {}
     for name, _, pattern in (flag.rpartition("=") for flag in flags):
         fitting = (
@@ -411,12 +425,12 @@ def _given_kinds(
 
 
 def _columns(table: Table, rows: Chunk, given: dict[int, str]) -> dict[str, list[str]]:
-    """The names of each kind of column."""
+    """Return the column names by kind, inferring the kinds that are not ``given``."""
     columns: dict[str, list[str]] = {kind: [] for kind in (*_HEADINGS, _TARGET, _MARKS)}
     is_leading = table.has_header
     for position, name in enumerate(table.names):
         is_unnamed = name == f"column {position + 1}"
-        is_leading &= is_unnamed  # as the index that pandas writes is
+        is_leading &= is_unnamed  # pandas writes its index first, without a name
         kind = given.get(position) or kind_of(
             column_at(rows, position, "" if is_leading else name),
             len(rows.lines),
@@ -428,7 +442,7 @@ def _columns(table: Table, rows: Chunk, given: dict[int, str]) -> dict[str, list
 
 
 def _feature_kinds(table: Table, columns: dict[str, list[str]]) -> dict[str, str]:
-    """In the file's order."""
+    """Return the kind of each feature column, in the file's order."""
     kind_by_name = {name: kind for kind in _FEATURES for name in columns[kind]}
     if not kind_by_name:
         raise ValueError(
@@ -444,7 +458,7 @@ def _read_columns(
     patterns: dict[int, str],
     options: FileOptions,
 ) -> tuple[Any, Schema]:
-    """One Arrow table, and the schema that the first file settles."""
+    """Parse the files into one Arrow table, and return it with the first's schema."""
     faults = Faults(
         advice=", or say what the column holds with --text or --date-format"
     )

@@ -23,7 +23,7 @@ from ._model import AppliedModel
 def amounts_in(
     cells: Any, name: str, applied: AppliedModel, options: FileOptions
 ) -> Array:
-    """A column's numbers, spelt as the model knows it if it is a feature too."""
+    """Parse a column of amounts, in the format of training if it is also a feature."""
     column, known = from_series(cells, name), applied.schema.get(name, {})
     schema = with_settings(
         {name: known if known.get("kind") == NUMBER else {"kind": NUMBER}}, options
@@ -41,7 +41,7 @@ def amounts_in(
 def by_value(
     applied: AppliedModel, scores: Array, amounts: Array, prior: Any = None
 ) -> ValueRanking:
-    """`rank_by_value`, with notes on what it assumed."""
+    """Call `rank_by_value`, and log notes on the assumptions that it made."""
     if applied.is_of_bags:
         raise ValueError(
             "--value needs probabilities of rows, and this is a model of bags."

@@ -24,11 +24,11 @@ from ._tickets import Ticket, holds
 from ._worklist import Worklist, read_worklists
 
 _CHECKED_ON = "checked_on"
-_NEARLY_ALL = 0.9  # of a worklist; set by hand
+_NEARLY_ALL = 0.9  # the share of a "learn" worklist that counts as finished
 
 
 class Round(NamedTuple):
-    """What one worklist found."""
+    """One worklist's outcome: the numbers of checked rows and of positives."""
 
     worklist: str
     goal: str
@@ -46,7 +46,7 @@ class Round(NamedTuple):
 def worklists_in(
     files: Sequence[Any], options: FileOptions, positives: Sequence[str] = ()
 ) -> list[Worklist]:
-    """Those that have a verdict."""
+    """Read the worklists, and return those that have at least one verdict."""
     found = read_worklists(files, options)
     for worklist in found:
         if not worklist.checked:
@@ -56,7 +56,7 @@ def worklists_in(
 
 
 class Word(NamedTuple):
-    """One verdict, and where it stands."""
+    """One verdict, identified by its worklist and its ticket."""
 
     worklist: Worklist
     ticket: Ticket
@@ -67,7 +67,11 @@ class Word(NamedTuple):
 
 
 def latest_word(words: list[Word], options: FileOptions) -> Word:
-    """Of several on one row. Only a column of dates can put worklists in order."""
+    """Return the latest of several verdicts on one row.
+
+    Conflicting verdicts are ordered by the worklists' column ``checked_on``. If that
+    does not settle the conflict, an error is raised.
+    """
     if len({word.verdict for word in words}) == 1:
         return words[0]
     dates = np.array([checked_on(word, options) for word in words])
@@ -112,7 +116,11 @@ def with_verdicts_of(
     options: FileOptions,
     positives: Sequence[str] = (),
 ) -> tuple[Array, Array, list[Round]]:
-    """The labels of the tables' rows with the verdicts, and each verdict's chance."""
+    """Merge the worklists' verdicts into the labels.
+
+    Return the new y, each row's probability of having been drawn for review (0 if no
+    verdict was used), and a `Round` for each worklist.
+    """
     worklists, y, chances = (
         worklists_in(files, options, positives),
         y.copy(),
@@ -125,13 +133,14 @@ def with_verdicts_of(
     for worklist in worklists:
         for ticket, place in finder.find(worklist).items():
             words.setdefault(finder.number(place), []).append(Word(worklist, ticket))
-    # Several reviewers share one plan.
+    # Pool the tickets, because several reviewers' worklists can share one plan.
     chance_of, n_outdated = (
         _chances([*{t for each in worklists for t in each.checked}]),
         0,
     )
     for row, of_row in words.items():
-        # The row had no label when it was listed, so one that it has now is later.
+        # The row was unlabeled when it was listed, so its label is newer than the
+        # verdict.
         if y[row] and any(word.verdict != y[row] for word in of_row):
             n_outdated += 1
             continue
@@ -161,7 +170,8 @@ def _chances(tickets: list[Ticket]) -> dict[Ticket, float]:
     found: dict[Ticket, float] = {}
     for goal, edges, count in {ticket.plan for ticket in tickets}:
         checked = [ticket for ticket in tickets if ticket.plan == (goal, edges, count)]
-        # Such a list shows scores, and may have been checked from its top.
+        # A "learn" worklist shows scores, so the reviewer may have checked the highest
+        # rows first. An unfinished one is then not a random sample.
         if goal == "learn" and len(checked) < _NEARLY_ALL * count:
             note(
                 "a list to learn from is not finished, so its verdicts are not taken "
@@ -176,5 +186,5 @@ def _chances(tickets: list[Ticket]) -> dict[Ticket, float]:
 
 
 def tables_in(given: Any) -> list[Any]:
-    """One file or data frame, or several, as a list."""
+    """Convert one file or data frame, or a list or tuple of them, to a list."""
     return list(given) if isinstance(given, list | tuple) else [given]

@@ -1,4 +1,4 @@
-"""Reading a worklist back."""
+"""Reading the tickets and verdicts of a worklist that a reviewer has filled in."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ class Worklist(NamedTuple):
     verdicts: dict[Ticket, int]
     #: The cells of the form "column = value" that were written beside each ticket.
     reasons: dict[Ticket, list[str]]
-    #: The file's own rows, and each ticket's place among them.
+    #: The worklist's own table and rows, and each ticket's row index in them.
     part: tuple[Table, Chunk]
     places: dict[Ticket, int]
 
@@ -38,7 +38,7 @@ class Worklist(NamedTuple):
         return {ticket: verdict for ticket, verdict in self.verdicts.items() if verdict}
 
     def cells(self, name: str, tickets: Sequence[Ticket]) -> list[str]:
-        """What a column holds beside these tickets."""
+        """Return the cells of column ``name`` in the rows of these tickets."""
         texts = _texts(*self.part, self.part[0].find([name])[0])
         return [texts[self.places[ticket]] for ticket in tickets]
 
@@ -58,9 +58,10 @@ def _texts(table: Table, rows: Chunk, position: int) -> list[str]:
 def read_worklists(
     files: Sequence[Any], options: FileOptions, are_alone: bool = False
 ) -> list[Worklist]:
-    """One for each file, or for each of its reviewers.
+    """Return a `Worklist` for each file, or for each reviewer if a file has several.
 
-    Unless they ``are_alone``, the options may be meant for another file.
+    ``are_alone`` says that the command reads no other file. Otherwise ``--sheet`` may
+    be meant for the data table, so a file that fails to open is retried without it.
     """
     found = []
     for data in files:
@@ -71,7 +72,7 @@ def read_worklists(
                 raise
             table, rows = _opened(
                 data, options.encoding, None
-            )  # the sheet is the table's
+            )  # --sheet was meant for the data table
         names = np.array(
             _texts(table, rows, table.find([REVIEWER])[0])
             if table.has(REVIEWER)
@@ -96,7 +97,8 @@ def _worklist_of(table: Table, rows: Chunk) -> Worklist:
         for position, name in enumerate(table.names)
         if name_key(name).startswith("reason ")
     ]
-    marks: dict[bool, int] = {}  # a row of a positive, by whether that is a mere cross
+    # The first row marked positive with "x" (key True) and with another word (False).
+    marks: dict[bool, int] = {}
     for row, (text, word) in enumerate(zip(texts, words, strict=True)):
         if not (text or word):
             continue  # a remark below the list
@@ -133,7 +135,10 @@ def _worklist_of(table: Table, rows: Chunk) -> Worklist:
 
 
 def _doubt_a_cross(cell: str, words: list[str], marks: dict[bool, int]) -> None:
-    """To some people it ticks a box, and to others it says no."""
+    """Warn about a verdict "x", which can mean either yes or no.
+
+    If another word for positive is used too, raise an error instead.
+    """
     if False in marks:
         raise ValueError(
             f"{cell}, which beside {words[marks[False]]!r} could mean either. Write "
@@ -143,7 +148,11 @@ def _doubt_a_cross(cell: str, words: list[str], marks: dict[bool, int]) -> None:
 
 
 def _clashes(word: str, ticket: Ticket) -> bool:
-    """Whether it is a word such as yes or 0, and such a word is a label's opposite."""
+    """Return whether a short answer, such as yes or 0, is ambiguous for this table.
+
+    It is if the table's labels use such words the other way round. For example, "yes"
+    is ambiguous if the positive label is 0 and the negative label is 1.
+    """
     if not _WORDS.get(loose_key(value_key(word))) or value_key(word) in _PLAIN_WORDS:
         return False
     return any(
