@@ -1,4 +1,4 @@
-"""The ``sklearn-wauc`` command. All but ``demo`` needs the extra ``cli``."""
+"""The ``sklearn-wauc`` program. Every command but ``demo`` needs the ``cli`` extra."""
 
 import errno
 import io
@@ -20,7 +20,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, by default the one in ``sys.argv``; return its exit status."""
     options = parser().parse_args(argv)
     SAID.set([])
-    if sys.stdout is None:  # closed by the shell: writing to this one fails
+    if sys.stdout is None:  # the shell closed it, so make writes raise OSError
         sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -49,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 @contextmanager
 def _unwinding_on_signals() -> Iterator[None]:
-    """A scheduler or a hang-up stops a job so. Unwinding removes its draft."""
+    """Turn SIGTERM and SIGHUP into SystemExit, so that partial files are cleaned up."""
     if threading.current_thread() is not threading.main_thread():
         yield  # only the main thread may handle signals
         return
@@ -57,7 +57,7 @@ def _unwinding_on_signals() -> Iterator[None]:
     before = {number: signal.getsignal(number) for number in numbers}
     try:
         for number, handler in before.items():
-            if handler != signal.SIG_IGN:  # as nohup has it
+            if handler != signal.SIG_IGN:  # nohup ignores SIGHUP; keep that
                 signal.signal(number, lambda number, _: sys.exit(128 + number))
         yield
     finally:
@@ -66,7 +66,7 @@ def _unwinding_on_signals() -> Iterator[None]:
 
 
 def _drop_output() -> None:
-    """Keep Python from failing again, loudly, when it flushes at exit."""
+    """Discard unwritable output, so that Python's flush at exit does not fail again."""
     try:
         sys.stdout.flush()
     except OSError:

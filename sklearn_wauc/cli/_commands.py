@@ -171,7 +171,7 @@ def review(flags: Namespace) -> None:
 
 
 def _of_each_reviewer(path: str, count: int) -> list[str]:
-    """Such as list-1.csv.gz and list-2.csv.gz."""
+    """Return a file name for each reviewer, such as list-1.csv.gz and list-2.csv.gz."""
     if path == "-" or count == 1:
         return [path]
     stem, ending = re.split(r"(?=(?:\.\w+)?(?:\.gz)?$)", path, maxsplit=1)
@@ -220,7 +220,7 @@ def audit(flags: Namespace) -> None:
 
 
 def _inputs(flags: Namespace) -> list[str]:
-    """The files that no output may replace."""
+    """Return the input files, which no output may overwrite."""
     names = "data", "model", "background", "cases", "entities", "positives", "negatives"
     given = [getattr(flags, name, None) for name in names]
     return [
@@ -235,7 +235,10 @@ def _some(flags: Namespace, names: str) -> dict[str, Any]:
 
 
 def _record(kind: Any, flags: Namespace) -> Any:
-    """A record whose fields are named as flags, of which a command may lack some."""
+    """Build the dataclass ``kind`` from the flags that have the names of its fields.
+
+    A field keeps its default if the command has no such flag.
+    """
     names = [field.name for field in fields(kind) if hasattr(flags, field.name)]
     return kind(**{name: getattr(flags, name) for name in names})
 

@@ -1,4 +1,4 @@
-"""The lines in which the commands print their figures."""
+"""Formatting the results that the commands print."""
 
 import textwrap
 from math import isnan
@@ -12,7 +12,7 @@ from ..review import Agreement, Audit
 
 _LINE = "  {:<28}{: .3f}  ({:.3f} to {:.3f})".format
 _CLEAR_LEAD = 0.01
-_SHOWN = 20  # rules; a report has them all
+_SHOWN = 20  # the most rules to print; the HTML report lists them all
 
 
 def fit_lines(result: Result, ranker: Any, shows_auc: bool) -> list[str]:
@@ -116,7 +116,7 @@ def class_lines(result: Result) -> list[str]:
 
 
 def _rule_lines(ranker: Any, are_labels_picked: bool) -> list[str]:
-    """The rules that count most, first."""
+    """Format the table of rules, with the highest weight first."""
     rules = sorted(ranker.rules_, key=lambda rule: -rule["weight"])
     has_labels = any(rule["n_labels"] for rule in rules)
     width = max(len("Rule"), *(len(rule["rule"]) for rule in rules[:_SHOWN])) + 2

@@ -12,7 +12,7 @@ SAID: ContextVar[list[str]] = ContextVar("said")
 
 
 def say(kind: str, message: object) -> None:
-    """Print one line, unless this run already has."""
+    """Print a message as one line, unless this run has already printed it."""
     line = " ".join(str(message).splitlines())
     if line not in (said := SAID.get([])) and sys.stderr is not None:
         print(f"sklearn-wauc: {kind}: {line}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""From ``--method`` and the flags that set its parameters to an estimator."""
+"""Building the estimator from ``--method`` and the flags that set its parameters."""
 
 import ast
 from argparse import Namespace
