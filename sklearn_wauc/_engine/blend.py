@@ -1,4 +1,4 @@
-"""The learner that fits members side by side, and weighs them by held-out scores."""
+"""Cross-fit the members of a blend, and weight them by their out-of-fold scores."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -32,13 +32,15 @@ from .._utils.warn import warn
 from .member import Member
 from .problem import Problem
 
-_MANY_ROWS = 20_000  # past this, members side by side would hold too much memory
-_LEAST_WEIGHT = 0.02  # a member with less is not worth its size and time
+# With more rows, fitting several members at once would take too much memory.
+_MANY_ROWS = 20_000
+# A member with a smaller ensemble weight is not worth its size and scoring time.
+_LEAST_WEIGHT = 0.02
 
 
 @dataclass(frozen=True)
 class WeightedFit:
-    """A member's fit, what standardises its scores, and its weight."""
+    """A fitted member, which adds ``weight * (score - centre) / spread`` to a blend."""
 
     fit: Fit
     centre: float
@@ -49,19 +51,19 @@ class WeightedFit:
         return self.weight * ((self.fit.score(views) - self.centre) / self.spread)
 
 
-#: A member's fit, and its held-out scores.
+#: A fitted member and its out-of-fold scores.
 CrossFit: TypeAlias = tuple[WeightedFit, Array]
 
 
 @dataclass(frozen=True)
 class Blend(HasCaches, Fit):
-    """What a model keeps: the map that makes the views, and the fits that read them."""
+    """A fitted ensemble: the quantile map of the columns, and the weighted members."""
 
     quantiles: QuantileMap
     parts: list[WeightedFit]
 
     def views(self, encoded: Matrix, raw: Any = None) -> Views:
-        """Of new rows."""
+        """Return the views of new rows, using the quantiles of the training rows."""
         return Views(encoded, self.quantiles, raw, self._reader)
 
     @cached_property
@@ -79,15 +81,21 @@ class Blend(HasCaches, Fit):
 
 @dataclass(frozen=True)
 class BlendRound(TrainingFit):
-    """A blend in training. Its scores are of the user's rows; 0 outside the sample."""
+    """A blend together with its training data, as one round of training returns it.
+
+    ``scores`` and ``held_out`` have an entry for each of the user's rows, which is 0
+    for rows outside the sample.
+    """
 
     problem: Problem
     blend: Blend
-    #: Each member's name, or the user's fitted estimator, and its weight, even if zero.
+    #: Each member's name (or fitted estimator, if the user supplied it) and ensemble
+    #: weight. Members with weight zero are listed too.
     members: list[Any]
     weights: Array
-    #: The distinct rows' held-out scores: each member's, and the blend's with weights
-    #: that the row's fold had no say in. They are NaN if no fold tests the row.
+    #: Out-of-fold scores of the distinct rows, for each member and for the blend. Each
+    #: fold is blended with weights chosen on the other folds. A row that is in no test
+    #: fold has NaN.
     by_member: Array
     blended: Array
 
@@ -107,7 +115,10 @@ class BlendRound(TrainingFit):
 
 
 class Blender(Learner[BlendRound]):
-    """Learns under any supervision, whose sets number the user's rows."""
+    """The learner that fits a blend, for any kind of supervision.
+
+    The sets of the supervision, and those passed to ``fit``, index the user's rows.
+    """
 
     def __init__(
         self,
@@ -160,11 +171,11 @@ class Blender(Learner[BlendRound]):
         return weigh(problem, by_member, favour, self._max_fpr)
 
     def finish(self, fits: Sequence[Any], weights: Sequence[float]) -> BlendRound:
-        """The last round. A mean of rounds is larger, and on bags it ranked worse."""
+        """Keep only the last round: an average is larger, and ranked worse on bags."""
         return fits[-1]
 
     def mix(self, main: BlendRound, hedge: BlendRound, share: float) -> BlendRound:
-        """The sum of two blends, in which ``hedge`` has this share of the spread."""
+        """Return ``(1 - share) * main + share * hedge``, each at unit variance."""
         rounds, everyone = (main, hedge), join(hedge.problem.whole.sets)
         scales = [
             Scale.of(fit.blend.score(fit.problem.views), everyone) for fit in rounds
@@ -196,7 +207,7 @@ class Blender(Learner[BlendRound]):
                     )
 
     def _cross_fit_members(self, problem: Problem) -> list[CrossFit]:
-        """Threads go over a small problem's members, and over a large one's folds."""
+        """Cross-fit all members. Threads run members, or folds if rows are many."""
 
         def threaded(work: Callable[[int], Any], count: int) -> list[Any]:
             tasks = range(count)
@@ -214,7 +225,7 @@ class Blender(Learner[BlendRound]):
         def work(k: int) -> CrossFit:
             return self._standardised(self.members[k], problem, over_folds)
 
-        # What reads no dense view goes first, while their memory is still free.
+        # Members that need no dense view run first, before those views take up memory.
         early = {
             k: work(k)
             for k, member in enumerate(self.members)
@@ -224,7 +235,7 @@ class Blender(Learner[BlendRound]):
         return over_members(lambda k: early.get(k) or work(k), len(self.members))
 
     def _standardised(self, member: Member, problem: Problem, run: Runner) -> CrossFit:
-        """A member's fit and held-out scores, which get mean 0 and deviation 1."""
+        """Cross-fit a member, and scale it so its out-of-fold scores are z-scores."""
         (fit, scale), held_out = member.cross_fit(problem, self._seed, run)
         self._report(f"fitted {member.name}")
         if not np.isfinite(held_out[problem.tested]).all():
@@ -246,9 +257,11 @@ def weigh(
     max_fpr: float = 1.0,
     sharpness: float = 1.0,
 ) -> tuple[Array, Array]:
-    """The members' weights, and the blend's held-out scores.
+    """Return the ensemble weights and the blend's out-of-fold scores.
 
-    For those, each fold is blended with weights that only the other folds chose.
+    The scores of each fold are blended with weights chosen on the other folds only, so
+    that choosing the weights does not inflate the reported AUC. ``favour`` holds the
+    members' prior weights; see `blend_weights`.
     """
     tested, scores = problem.tested, np.nan_to_num(by_member)
 

@@ -1,4 +1,4 @@
-"""The sample's distinct rows, in an order that depends only on their values."""
+"""Merge the sample's duplicate rows, and order the rest by their values alone."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,17 +15,17 @@ _COLUMNS_TO_ORDER = 64
 
 @dataclass(frozen=True)
 class DistinctRows:
-    """Leads from the user's rows to the distinct ones, and back."""
+    """The mapping between the user's rows and the distinct rows."""
 
     sample: Sample
-    #: For each distinct row, the first of its copies in the sample.
+    #: For each distinct row, the position in the sample of its first duplicate.
     first: Array
-    #: For each row of the sample, its distinct row.
+    #: For each row of the sample, the index of its distinct row.
     places: Array
 
     @classmethod
     def unmerged(cls, sample: Sample) -> Self:
-        """Every row of the sample, in its own order, as if none had a copy."""
+        """Return the identity mapping, in which every sampled row is distinct."""
         every = np.arange(len(sample.rows))
         return cls(sample, every, every)
 
@@ -34,11 +34,14 @@ class DistinctRows:
 
     @property
     def counts(self) -> Array:
-        """How many of the user's rows each distinct row is evidence of."""
+        """The number of observations that each distinct row represents."""
         return np.bincount(self.places, self.sample.counts)
 
     def gather(self, sets: list[RowSet]) -> list[RowSet]:
-        """Sets of the user's rows as sets of distinct rows, weighted `as_counts`."""
+        """Convert sets of the user's rows to sets of distinct rows.
+
+        The weights of duplicates are summed, and then rescaled by `as_counts`.
+        """
         in_sample = np.full(self.sample.n_rows, -1)
         in_sample[self.sample.rows] = np.arange(len(self.places))
         merged = [
@@ -63,7 +66,7 @@ class DistinctRows:
         return RowSet(np.arange(len(self)), mass, copies)[mass > 0]
 
     def scatter(self, values: Array) -> Array:
-        """The distinct rows' values for the user's rows; NaN outside the sample."""
+        """Map values of distinct rows to the user's rows; NaN outside the sample."""
         scattered = np.full(self.sample.n_rows, np.nan)
         scattered[self.sample.rows] = values[self.places]
         return scattered
@@ -74,7 +77,8 @@ def find_distinct(
 ) -> DistinctRows:
     """Merge the sample's rows that have equal ``hashes`` and ``strata``.
 
-    They are ordered by a hash of their bins, which unlike the values have no unit.
+    The result is sorted by a hash of the rows' quantile bins. A hash of the values
+    would make the order depend on the columns' units.
     """
     views.prepare(["bins"])
     by_bins = hash_of_rows(views.bins.T) * np.uint64(2 * salt + 1)
@@ -87,7 +91,7 @@ def find_distinct(
 
 
 def _ranks_within_bins(views: Views, keys: Array) -> Array:
-    """Orders the different rows that share their bins by their values, in any unit."""
+    """Return ranks by value, to order different rows that have equal bins."""
     order, ranks = np.lexsort(keys), np.zeros(keys.shape[1], np.uint64)
     is_new = np.diff(keys[:, order]) != 0
     cells = np.r_[0, is_new[1:].any(axis=0).cumsum()]
@@ -102,5 +106,5 @@ def _ranks_within_bins(views: Views, keys: Array) -> Array:
 
 
 def hash_of_rows(X: Array) -> Array:
-    """A 64-bit number for each row of a matrix, equal for equal rows."""
+    """Return a 64-bit hash of each row of a matrix."""
     return Features(X).map_rows(hash_rows, np.arange(X.shape[0]))

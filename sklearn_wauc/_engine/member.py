@@ -1,4 +1,4 @@
-"""A member is a learner that the blend can cross-fit."""
+"""The base class of a blend's members: learners that can be cross-fitted."""
 
 from copy import copy
 from typing import NamedTuple, Self
@@ -12,34 +12,35 @@ from .problem import Problem
 
 
 class ScaledFit(NamedTuple):
-    """A fit, and the scale that turns its scores into those of its held-out rows."""
+    """A fit, and the scale that makes its scores comparable to out-of-fold scores."""
 
     fit: Fit
     scale: Scale = Scale(0.0, 1.0)
 
 
 class Member(Learner[Fit]):
-    """A kind of model. Subclasses say what it ``reads``, and implement ``fit``.
+    """A base learner. Subclasses implement ``fit`` and list their views in ``reads``.
 
-    ``fit`` is called on a copy that has been `given` its rows. In a fold some of the
-    sets may be empty, and then are in no term. Its fit scores `Views`.
+    ``fit`` is called on the copy that `given` returns, and returns a model that scores
+    `Views`. In a fold some sets may be empty; no term refers to those.
     """
 
-    #: With this many rows in the smaller class, it starts with half a member's weight.
+    #: With n rows in the smaller class, the prior weight ``favour`` is multiplied by
+    #: ``n / (n + labels_needed)``.
     labels_needed = 0
-    #: Its weight beside the others', before the labels have had their say.
+    #: The member's prior weight in the ensemble, relative to the other members.
     favour = 1.0
-    #: Whether it can weigh a row by its importance, and not only repeat it.
+    #: Whether it accepts sample weights. If not, heavy rows are repeated instead.
     takes_weights = True
-    #: Whether its scores follow the problem's ``directions``.
+    #: Whether it obeys the monotonic constraints in ``problem.directions``.
     keeps_directions = False
 
     sets: list[RowSet] = []
     problem: Problem
     seed: int
-    #: Whether the fit is the one that is kept, and not a fold's.
+    #: Whether this is the final fit on all rows, as opposed to a fold's fit.
     is_final: bool
-    #: The fold that it is fitted for, if it is one of the problem's.
+    #: The fold of ``problem.folds`` that is being fitted, if any.
     fold: Fold | None = None
 
     @property
@@ -48,11 +49,11 @@ class Member(Learner[Fit]):
 
     @property
     def views(self) -> Views:
-        """All the training rows, which the sets number."""
+        """The views of all distinct rows, which the sets index."""
         return self.problem.views
 
     def given(self, problem: Problem, seed: int, is_final: bool = False) -> Self:
-        """A copy that learns from these rows."""
+        """Return a copy of the member that is bound to this problem and seed."""
         learner = copy(self)
         learner.problem, learner.sets = problem, problem.whole.sets
         learner.seed, learner.is_final = seed, is_final
@@ -62,14 +63,17 @@ class Member(Learner[Fit]):
         raise NotImplementedError
 
     def fit_and_score(self, part: Comparison) -> tuple[Fit, Array]:
-        """A fit to some of the training rows, and its scores of them all."""
+        """Fit on the rows in ``part``; return the fit and its scores of all rows."""
         fit = self.fit(*part)
         return fit, fit.score(self.views)
 
     def cross_fit(
         self, problem: Problem, seed: int, run: Runner
     ) -> tuple[ScaledFit, Array]:
-        """The fit to keep, and held-out scores. By default it is a fit to all rows."""
+        """Return the final fit and the out-of-fold scores.
+
+        By default the final fit is a refit on all rows.
+        """
         everyone = join(problem.whole.sets)
 
         def fit_and_score(k: int, rows: Array) -> Array:
@@ -90,9 +94,11 @@ class Member(Learner[Fit]):
 
 
 def two_classes(sets: list[RowSet], terms: Terms) -> tuple[RowSet, Array]:
-    """For a classifier: the rows of the main terms, and whether each should rank high.
+    """Return the rows of the main terms and their binary targets, for a classifier.
 
-    A set goes to the side that it is mostly on. So does a row that is in several sets.
+    A set has the target True if its terms rank it higher more than lower
+    (``pull > 0``). A row that is in several sets follows the one in which its weight,
+    ``abs(pull) * share``, is largest.
     """
     pull = terms.main.pull
     used = [*np.flatnonzero(pull > 0), *np.flatnonzero(pull < 0)]

@@ -1,7 +1,7 @@
-"""Training rows in a canonical form: distinct, weighted, ordered and in folds.
+"""The training rows in canonical form: deduplicated, weighted, sorted and in folds.
 
-That form is why neither the order of the rows, nor repeats in place of weights, can
-change a model, and why no copy of a held-out row is trained on.
+This form makes a model independent of the order of the rows, and makes repeating a row
+equivalent to weighting it. It also keeps duplicates of a test row out of training.
 """
 
 from collections.abc import Sequence
@@ -30,22 +30,25 @@ from .splits import Folding, are_many
 
 @dataclass(frozen=True)
 class Problem:
-    """The distinct rows. ``views``, ``whole`` and ``folds`` all number them alike."""
+    """The training data. ``views``, ``whole`` and ``folds`` index the distinct rows."""
 
     distinct: DistinctRows
     views: Views
-    #: Whether X has columns that vary, are no text, and yet are in no dense view.
+    #: Whether the dense views omit columns that are neither constant nor text, such as
+    #: the rare levels of a large category.
     has_other_columns: bool
+    #: The sets and terms of all distinct rows.
     whole: Comparison
-    #: What the lowest and the highest set are, as label codes.
+    #: The label codes (-1, 0 or 1) of the lowest and the highest set.
     outer_codes: tuple[int, int]
     folds: list[Fold]
     layout: Layout
-    #: If it is one of several outcomes, what the members of them all share.
+    #: With several outcomes, this one's `Outcome`, which holds the shared forests.
     outcome: Any = None
-    #: For each encoded column, 1 if scores must not fall as it rises, -1, or 0.
+    #: Each encoded column's monotonic constraint: 1 increasing, -1 decreasing, 0 none.
     directions: Array | None = None
-    #: Whether the booster will be grown later, on more rows than these.
+    #: Whether the histogram booster can skip its final fit, because it will be refitted
+    #: later on a larger sample or because only out-of-fold scores are needed.
     will_regrow: bool = False
 
     @property
@@ -54,20 +57,20 @@ class Problem:
 
     @property
     def is_large(self) -> bool:
-        """Whether labels are so many that noise matters less than fine detail."""
+        """Whether there are enough labels that bias matters more than variance."""
         lowest, *_, highest = self.whole.sets
         return are_many(len(lowest), len(highest))
 
     @property
     def has_only_text(self) -> bool:
-        """Whether the dense views see nothing but the texts' lengths."""
+        """Whether X is all text, so that the dense views hold only text lengths."""
         of_text = np.r_[self.layout.apart, self.layout.lengths]
         seen = self.views.quantiles["columns"]
         return bool(len(self.layout.apart) and np.isin(seen, of_text).all())
 
     @property
     def view_directions(self) -> Array:
-        """The `directions` of the dense views' columns."""
+        """The monotonic constraints, for the columns of the dense views."""
         quantiles, found = self.views.quantiles, np.zeros(len(self.views.is_flag), int)
         if self.directions is not None:
             ends = quantiles["starts"][:-1], quantiles["starts"][1:] - 1
@@ -77,22 +80,22 @@ class Problem:
 
     @property
     def tested(self) -> Array:
-        """The rows that some fold tests."""
+        """The rows that are in at least one test fold."""
         is_tested = np.zeros(self.n_rows, dtype=bool)
         for fold in self.folds:
             is_tested[fold.test] = True
         return np.flatnonzero(is_tested)
 
     def part(self, rows: Array) -> Comparison:
-        """The labels of some rows."""
+        """Return the sets and terms restricted to these rows."""
         return self.whole.part(np.bincount(rows, minlength=self.n_rows) > 0)
 
     def held_out(self, by_fold: Sequence[Array]) -> Array:
-        """Each row's mean score over the folds that test it; NaN if none does."""
+        """Join the folds' test scores: each row gets its mean, or NaN if untested."""
         return join_folds(by_fold, self.folds, self.n_rows)
 
     def labelled(self, sets: list[RowSet], terms: Terms) -> "Problem":
-        """The same rows and folds, under other sets of the user's rows."""
+        """Return the problem with other labels, given as sets of the user's rows."""
         whole = Comparison(self.distinct.gather(sets), terms)
         return replace(self, whole=whole)._without_useless_folds()
 
@@ -113,7 +116,10 @@ def build_problem(
     raw: Any = None,
     layout: Layout | None = None,
 ) -> Problem:
-    """X holds the sample's encoded rows, and ``raw`` their columns as given."""
+    """Deduplicate the sample and split it into folds.
+
+    ``X`` holds the sample's encoded rows, and ``raw`` the same rows before encoding.
+    """
     layout = guess_layout(X, sample.weights) if layout is None else layout
     quantiles, has_other_columns = fit_quantiles(X, sample.weights, layout.apart)
     hashes, strata = hash_of_rows(X), folding.strata[sample.rows]

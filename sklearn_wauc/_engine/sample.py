@@ -1,4 +1,4 @@
-"""The rows to fit on: all that have weight, or a sample of them."""
+"""Choose the training rows: all with non-zero weight, or a stratified subsample."""
 
 from dataclasses import dataclass
 
@@ -11,16 +11,17 @@ from .._core.types import Array
 
 @dataclass(frozen=True)
 class Sample:
-    """Some of the user's ``n_rows`` rows. Each array has an entry for each of them."""
+    """A subset of the user's ``n_rows`` rows. Arrays have an entry per sampled row."""
 
     n_rows: int
     rows: Array
     #: The user's ``sample_weight``.
     given: Array
-    #: The copies that a row stands for. Only these are evidence.
+    #: The number of observations that a row represents, ``max(given, 1)``. Only these
+    #: count towards the sample size.
     counts: Array
-    #: Its count times its importance, which comes from a ``sample_weight`` below 1
-    #: and from standing in for rows that were not drawn.
+    #: The training weight: the count times an importance weight. The latter comes from
+    #: a ``sample_weight`` below 1 and from the inverse of the sampling rate.
     weights: Array
 
     @property
@@ -30,7 +31,7 @@ class Sample:
 
 
 def strata_of(supervision: Supervision, n_rows: int) -> Array:
-    """For each row, a small number that it shares with the rows labelled like it."""
+    """Return each row's stratum: by default, rows in the same sets share one."""
     if supervision.strata is not None:
         return supervision.strata
     strata = np.zeros(n_rows, dtype=int)
@@ -47,7 +48,12 @@ def draw_sample(
     random: np.random.Generator,
     units: Array | None = None,
 ) -> Sample:
-    """Rare strata are kept whole, and the others share the room that is left."""
+    """Draw up to ``at_most`` rows, stratified.
+
+    Small strata are kept whole, and the others share the remaining room equally. A
+    drawn row is weighted by the inverse of its stratum's sampling rate. Rows with the
+    same number in ``units``, such as those of a bag, are drawn together.
+    """
     given = np.ones(len(strata)) if sample_weight is None else sample_weight
     rows, weights = np.flatnonzero(given), given.copy()
     if is_thinned := len(rows) > at_most:
@@ -69,7 +75,11 @@ def draw_sample(
 
 
 def without_scale(weights: Array, unit: float) -> Array:
-    """Weights in a unit. Single precision hides the rounding of their first scale."""
+    """Return ``weights / unit``, rounded to single precision.
+
+    The rounding removes the floating-point error that depends on the original scale, so
+    that rescaling all sample weights gives the same result.
+    """
     return (weights / unit).astype(np.float32).astype(float)
 
 
@@ -79,4 +89,5 @@ def _draw(
     if units is None:
         return random.choice(group.rows, count, replace=False)
     turns = random.permutation(units.max() + 1)[units[group.rows]]
-    return group.rows[np.argsort(turns, kind="stable")[:count]]  # only one unit is cut
+    # Units are taken whole in random order, so only the last can be cut short.
+    return group.rows[np.argsort(turns, kind="stable")[:count]]

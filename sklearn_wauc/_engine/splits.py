@@ -1,4 +1,4 @@
-"""Folds of the distinct rows: dealt here, or from the user's splitter."""
+"""Split the distinct rows into folds, at random or by the user's splitter."""
 
 from dataclasses import dataclass
 from numbers import Integral
@@ -12,33 +12,39 @@ from .._core.types import Array
 from .distinct import DistinctRows
 
 _DEFAULT_FOLDS = 4
-# Set by hand. Past these, the outer sets are large: in all rows, and in the rarer's.
+# A problem is large if its lowest and highest sets exceed these sizes: in total, and in
+# the smaller of the two. Neither value was tuned.
 _MANY_ROWS, _MANY_RARE_ROWS = 10_000, 500
 
 
 def are_many(n_low: int, n_high: int) -> bool:
-    """Whether sets of so many rows make a large problem."""
+    """Return whether lowest and highest sets of these sizes make a large problem."""
     return n_low + n_high > _MANY_ROWS and min(n_low, n_high) >= _MANY_RARE_ROWS
 
 
 @dataclass(frozen=True)
 class Folding:
-    """How to make folds. The arrays are about the user's rows."""
+    """The recipe for the folds. Arrays index the user's rows unless noted."""
 
-    #: A number of folds, or splits.
+    #: A number of folds, or explicit train/test splits.
     cv: int | list[Fold]
     strata: Array
     #: Rows that share a number in any of these stay in one fold.
     groups: list[Array]
-    #: For the rows of the sample, one number for all that are near copies.
+    #: For each row of the sample, an id that near-duplicates share.
     near_copies: Array | None = None
-    #: Rows that differ in this number are never merged, though they are copies.
+    #: Duplicates that differ in this id, such as their rules' votes, are not merged.
     details: Array | None = None
 
     def folds_of(
         self, distinct: DistinctRows, hashes: Array, random: np.random.Generator
     ) -> tuple[DistinctRows, list[Fold]]:
-        """The rows, of which common ones may now be in several parts, and the folds."""
+        """Return the distinct rows and their folds.
+
+        Duplicates normally share a fold. But a very frequent row that occurs with
+        several labels is a cell of a coarse table, which every fold must see. Unless
+        there are groups, it is split into one distinct row per fold.
+        """
         if isinstance(self.cv, list):
             return distinct, [_of_distinct(fold, distinct, hashes) for fold in self.cv]
         rows = distinct.sample.rows
@@ -47,8 +53,9 @@ class Folding:
             groups = [linked_units(groups, may_give_up=False)]
         copies = [hashes] if self.near_copies is None else [self.near_copies, hashes]
         units = linked_units([linked_units(copies), *groups])[distinct.first]
-        # Rows with equal bins lie side by side. Dealt in that order, each bin's
-        # positives would be spread evenly, and trees rewarded for memorising bins.
+        # Shuffle first, because rows with equal bins are adjacent. In that order each
+        # bin's positives would be spread evenly over the folds, which would reward
+        # trees for memorising bins.
         order = random.permutation(len(units))
         strata, dealt = self.strata[rows][distinct.first], np.empty_like(order)
         dealt[order] = deal_folds(units[order], strata[order], self.cv)
@@ -68,7 +75,7 @@ def _spread_out(
     n_folds: int,
     random: np.random.Generator,
 ) -> tuple[DistinctRows, Array]:
-    """Give each copy of a common row a random fold, and that row a part in each."""
+    """Assign the duplicates of frequent rows to random folds, and merge per fold."""
     places = distinct.places
     fold_of_copy, copies = dealt[places], np.flatnonzero(is_common[places])
     copies = copies[np.argsort(places[copies], kind="stable")]
@@ -79,7 +86,7 @@ def _spread_out(
 
 
 def _of_distinct(split: Fold, distinct: DistinctRows, hashes: Array) -> Fold:
-    """A user's split. All copies of a row go where its first one does."""
+    """Convert a user's split to distinct rows. Duplicates follow the first of them."""
     _, leaders, places = np.unique(hashes, return_index=True, return_inverse=True)
     leaders = distinct.sample.rows[leaders[places][distinct.first]]
     is_train, is_test = (np.isin(leaders, rows) for rows in split)
@@ -89,9 +96,10 @@ def _of_distinct(split: Fold, distinct: DistinctRows, hashes: Array) -> Fold:
 def splits_of(
     cv: Any, X: Any, y: Array, groups: Any, is_large: bool = False
 ) -> int | list[Fold]:
-    """An estimator's ``cv`` as a number of folds, or as splits.
+    """Convert an estimator's ``cv`` to a number of folds or to explicit splits.
 
-    Half of a large table is enough to weigh members by, so "auto" is then 2.
+    "auto" means 2 folds for a large problem, where half of the rows are enough to
+    choose the ensemble weights, and otherwise 4.
     """
     if isinstance(cv, str):
         return 2 if is_large else _DEFAULT_FOLDS

@@ -1,4 +1,4 @@
-"""When to stop boosting, from the folds' held-out scores."""
+"""Early stopping for boosting, by the out-of-fold AUC."""
 
 import numpy as np
 
@@ -6,13 +6,14 @@ from .._core.curves import auc_of_terms
 from .._core.types import Array
 from .problem import Problem
 
-# Set by hand, in stages of 15 trees: the first few are too noisy to stop on.
+# Both count stages of 15 trees, and neither was tuned. The AUC of the first few stages
+# is too noisy to stop on.
 _LEAST_STAGES, _PATIENCE = 3, 3
 _LEAST_RISE = 1e-4  # in AUC; a smaller gain is not worth more trees
 
 
 class Progress:
-    """The held-out scores after each stage of a few trees."""
+    """The history of out-of-fold scores and AUCs, one entry per stage of trees."""
 
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
@@ -21,7 +22,7 @@ class Progress:
         self._aucs: list[list[float]] = []
 
     def record(self, scores: list[Array]) -> bool:
-        """Note each fold's scores of all rows, and say whether to go on."""
+        """Record each fold model's scores of all rows; return whether to continue."""
         stage, aucs = [], []
         for fold, labels, fold_scores in zip(
             self._problem.folds, self._tests, scores, strict=True
@@ -33,7 +34,10 @@ class Progress:
         return len(self._stages) < self.best() + _PATIENCE
 
     def best(self, without: int | None = None) -> int:
-        """How many stages rank best, perhaps without a fold's say."""
+        """Return the number of stages with the best mean AUC over the folds.
+
+        The fold numbered ``without``, if given, is left out of that mean.
+        """
         aucs = np.nan_to_num(self._aucs)
         aucs = aucs if without is None else np.delete(aucs, without, axis=1)
         means, best = aucs.sum(axis=1) / max(aucs.shape[1], 1), 0
@@ -43,7 +47,7 @@ class Progress:
         return best + 1
 
     def held_out(self) -> Array:
-        """Each fold's scores at the stage that the other folds choose."""
+        """Return out-of-fold scores, each fold stopped where the other folds choose."""
         folds = range(len(self._tests))
         return self._problem.held_out(
             [self._stages[self.best(k) - 1][k] for k in folds]

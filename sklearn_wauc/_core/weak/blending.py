@@ -1,4 +1,4 @@
-"""Weights for a blend of scorers, from their held-out scores."""
+"""Choose ensemble weights from the members' out-of-fold scores."""
 
 from collections.abc import Sequence
 
@@ -10,12 +10,16 @@ from ..curves import Box, auc_of_terms
 from ..data import RowSet, Terms, thin
 from ..types import Array
 
-_DRAWS = 1000  # random blends to average
-_PAIRS = 60_000  # ample for a handful of weights
-_CONCENTRATION = 0.6  # under 1: a blend of a few members is likelier than one of all
-# A partial AUC needs a sort, so fewer blends and rows are tried for it.
+# The number of random weight vectors that are averaged.
+_DRAWS = 1000
+# The number of pairs drawn for the logistic loss, which is ample for a few weights.
+_PAIRS = 60_000
+# The parameter of the Dirichlet prior. Below 1, it prefers blends of a few members.
+_CONCENTRATION = 0.6
+# A partial AUC needs a sort, so it is computed for fewer weight vectors and rows.
 _TRIED_AT_THE_TOP, _MOST_RANKED = 120, 20_000
-_SHARPNESS_AT_THE_TOP = 3.0  # few rows count there, so each must say more
+# This multiplies the partial AUC's log likelihood, which rests on few rows.
+_SHARPNESS_AT_THE_TOP = 3.0
 
 
 def blend_weights(
@@ -26,18 +30,24 @@ def blend_weights(
     max_fpr: float = 1.0,
     sharpness: float = 1.0,
 ) -> Array:
-    """Weights that sum to 1, for standardised scores with a row for each member.
+    """Return ensemble weights that sum to 1, by Bayesian averaging.
 
-    Held-out scores are too noisy to pick the best blend. So many are averaged, each by
-    how likely it makes the labels. Few labels then give weights near ``favour``.
-    ``sharpness`` multiplies the log likelihood, which tilts them toward the best blend.
+    ``scores`` has one row of standardised out-of-fold scores for each member. They are
+    too noisy to pick a single best weight vector. So candidates are drawn from a
+    Dirichlet prior, multiplied by the prior weights ``favour``, and averaged in
+    proportion to their likelihood. With few labels the result stays near ``favour``.
+
+    Each pair of sets adds ``sharpness * n * log(1 + d ** 2 / 2)`` to a candidate's log
+    likelihood, where ``n = 1 / (1 / n_high + 1 / n_low)`` and d is from `_separations`.
+    A larger ``sharpness`` moves the result toward the best candidate. With
+    ``max_fpr < 1``, the likelihood comes mainly from the partial AUC.
     """
     n_members = len(scores)
     random = np.random.default_rng(0)
     draws = random.dirichlet(
         np.full(n_members, _CONCENTRATION), _DRAWS // n_members + 1
     )
-    # In every rotation, so that no member is favoured.
+    # Use every cyclic shift of each draw, so that chance favours no member.
     blends = np.concatenate([np.roll(draws, k, axis=1) for k in range(n_members)])
     blends = np.r_[blends, np.eye(n_members)] * favour
     blends /= blends.sum(axis=1, keepdims=True)
@@ -60,10 +70,11 @@ def blend_weights(
 def best_by_auc(
     scores: Array, sets: Sequence[RowSet], terms: Terms, weights: Array
 ) -> Array:
-    """With many labels, taking scores for Gaussian costs more than their noise does.
+    """Return the candidate weights with the highest out-of-fold AUC.
 
-    So this is the best, by held-out AUC, of these weights, of each member alone, and of
-    the weights that minimise the logistic loss on pairs.
+    The candidates are ``weights``, each member alone, and the non-negative weights that
+    minimise the pairwise logistic loss. This is for many labels, where the Gaussian
+    approximation in `blend_weights` costs more than noise in the AUC does.
     """
     random, gaps = np.random.default_rng(0), []
     for weight, *sides in terms.main:
@@ -92,7 +103,11 @@ def best_by_auc(
 def _top_evidence(
     scores: Array, blends: Array, higher: RowSet, lower: RowSet, max_fpr: float
 ) -> Array:
-    """The same evidence, from each blend's partial AUC, on McClish's scale."""
+    """Return each candidate's log likelihood, from its partial AUC.
+
+    The area is standardised as by McClish, and ``d = ndtri(area)`` then takes the place
+    of the separation in the formula of `blend_weights`.
+    """
     size = 1 / (1 / higher.mass.sum() + 1 / (max_fpr * lower.mass.sum()))
     higher, lower = (thin(rows, at_most=_MOST_RANKED) for rows in (higher, lower))
     box, chance = Box(max_fpr, 0.0, (1.0, 0.0)), max_fpr**2 / 2
@@ -102,7 +117,7 @@ def _top_evidence(
 
 
 def _separations(scores: Array, blends: Array, higher: RowSet, lower: RowSet) -> Array:
-    """Each blend's gap between the sets' means, in deviations of a pair's margin."""
+    """Return ``max(mean_high - mean_low, 0) / sqrt(var_high + var_low)`` per blend."""
     means, covariance = [], 1e-9 * np.eye(len(scores))
     for rows in higher, lower:
         means.append(scores[:, rows.rows] @ rows.shares)
