@@ -1,6 +1,9 @@
-"""The steps of an Auto estimator's fit, between its labels and their evaluation.
+"""The steps of an Auto estimator's fit, from reading labels to evaluating the model.
 
-Each takes records and returns one. None of them sets anything on an estimator.
+Each step takes records and returns a record; only the estimator stores the results. The
+main path is `build_dataset`, `fit_blend`, `finish_on_all_rows` and `evaluate_blend`.
+`sklearn_wauc._engine` defines the words *blend*, *member*, *sample* and *distinct
+rows*.
 """
 
 from .bags import bag_attributes, fit_bags

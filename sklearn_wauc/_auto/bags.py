@@ -1,4 +1,4 @@
-"""From the scores of rows to those of bags: by pooling, or by a second blend."""
+"""Turn row scores into bag scores, by pooling or by a second, bag-level blend."""
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -33,7 +33,7 @@ from .settings import BlendSettings
 
 @dataclass(frozen=True)
 class BagBlend:
-    """Scores bags from their rows' columns and scores."""
+    """A blend that scores bags, from summaries of their columns and row scores."""
 
     summarise: BagSummariser
     blend: Blend
@@ -51,11 +51,11 @@ class BagBlend:
         bag_of_row: Array,
         weights: Array | None,
     ) -> Array:
-        """Each bag's score, from a table whose rows have these ``scores``."""
+        """Return each bag's score, given a table and the ``scores`` of its rows."""
         table, counts = read_whole(encoder, table), shares_in_bags(weights, bag_of_row)
         order = np.argsort(bag_of_row, kind="stable")
         order = order[counts[order] > 0]
-        # A block ends where a bag does.
+        # Cut the blocks at bag boundaries, so that no bag is split.
         starts = np.unique(
             bag_of_row[order].searchsorted(bag_of_row[order[::ROWS_AT_ONCE]])
         )
@@ -74,16 +74,17 @@ class BagBlend:
 
 @dataclass(frozen=True)
 class FittedBags:
-    """A model of rows, and how its bags are scored."""
+    """A row-level model, and the way in which its scores become bag scores."""
 
     rows: FittedBlend
-    #: The better pooling, or the user's; and any second blend, with its intercept.
+    #: ``pooling`` is the user's choice, or else the one with the higher out-of-fold
+    #: AUC. ``blend`` and ``intercept`` are the bag-level model, if there is one.
     pooling: str
     blend: BagBlend | None
     intercept: float
     members: list[str]
     weights: Array
-    #: Each row has its bag's score.
+    #: Out-of-fold scores, in which each row has the score of its bag.
     held_out: HeldOut
 
 
@@ -94,7 +95,7 @@ def fit_bags(
     pooling: str,
     settings: BlendSettings,
 ) -> FittedBags:
-    """Choose how to score bags, from the held-out scores of their rows."""
+    """Choose how to score bags, using the out-of-fold scores of their rows."""
     supervision, bag_of_row = labels.supervision(), labels.bags.bag_of_row
     scores, folds, forecast, final = rows.held_out
     assert final is not None
@@ -123,9 +124,8 @@ def fit_bags(
         rows.encoder, rows.blend, rows.table, final, bag_of_row, labels.weights
     )
     final = by_bag[bag_of_row]
-    by_bag[found.bags] = (
-        found.held_out
-    )  # those outside the sample were held out already
+    # Bags outside the sample were never trained on, so their scores can stay.
+    by_bag[found.bags] = found.held_out
     scores = by_bag[bag_of_row]
     if forecast is not None:
         problem = replace(problem, folds=list(rows.forward_folds))
@@ -142,7 +142,7 @@ def fit_bags(
 
 
 def _midpoint(bag_scores: Array, labels: LabelsOnBags) -> float:
-    """What to add, so that zero lies between the outer sets' bags."""
+    """Return the intercept that puts zero midway between the low and the high bags."""
     return float(
         midpoint_intercept(typical_means(bag_scores, labels.per_case().outer))[0]
     )
@@ -151,7 +151,7 @@ def _midpoint(bag_scores: Array, labels: LabelsOnBags) -> float:
 def bag_attributes(
     table: Any, labels: LabelsOnBags, bags: FittedBags, evaluation: Evaluation
 ) -> dict[str, Any]:
-    """AutoBagAUC's. Those of bags are in the order in which the bags first appear."""
+    """Return AutoBagAUC's fitted attributes, with bags in order of first appearance."""
     firsts = np.sort(np.unique(labels.bags.bag_of_row, return_index=True)[1])
     scores, _, forecast, _ = bags.held_out
     return blend_attributes(table, labels, bags.rows, evaluation) | {
@@ -172,7 +172,7 @@ def bag_attributes(
 
 @dataclass(frozen=True)
 class _BagTraining:
-    """``held_out`` has a score for each of the ``bags``, NaN if it is never tested."""
+    """A bag-level fit. ``held_out`` scores each of ``bags``; NaN if untested."""
 
     model: BagBlend
     members: list[str]
@@ -187,10 +187,10 @@ def _fit_bag_blend(
     row_scores: Array,
     settings: BlendSettings,
 ) -> _BagTraining:
-    """Learn from the bags in a problem of rows, in its folds.
+    """Fit a blend on bag summaries, using the folds of the row-level ``problem``.
 
-    ``row_scores`` are the held-out scores of the user's rows, and ``labels.units``
-    their bags. The built-in members are fitted to the bags' summaries too.
+    ``row_scores`` are the out-of-fold scores of the user's rows, and ``labels.units``
+    gives each row's bag. `_members_of_bags` chooses the members.
     """
     assert labels.units is not None
     random, bag_of_all = settings.random, labels.units
@@ -205,7 +205,7 @@ def _fit_bag_blend(
         return np.unique(bag_of_row[mask])
 
     def as_bags(rows: RowSet) -> RowSet:
-        """Bags weigh alike, unless the rates of their periods were evened out."""
+        """Convert rows to bags, equally weighted unless reweighted by period."""
         found = RowSet(bags_in(np.isin(sample.rows, rows.rows)))
         mass = np.bincount(bag_of_all[rows.rows], rows.mass)[bags[found.rows]]
         return found if np.allclose(mass, mass[:1]) else with_importance(found, mass)
@@ -234,9 +234,11 @@ def _fit_bag_blend(
 
 
 def _members_of_bags(given: Any, problem: Problem) -> list[Member]:
-    """A user's estimator expects the columns of rows, so it counts only by pooling.
+    """Return the members of the bag-level blend.
 
-    And only pooling keeps to the columns' directions.
+    A user's estimator expects row-level columns, so it contributes only through the
+    pooled row scores. With monotonic constraints only pooling is used, since the other
+    members would break them.
     """
     if problem.directions is not None:
         return list(map(Pooled, POOLINGS))

@@ -1,4 +1,4 @@
-"""`Dataset`: a training table, sampled, encoded, rid of copies and put in folds."""
+"""Prepare a training table: sample, encode, deduplicate and split it into folds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -52,41 +52,52 @@ from .rules import RuleVotes
 from .screening import screen_table
 from .settings import BlendSettings
 
-# Between a review and a rule as the cause of picked labels, a blend loses about as much
-# by either mistake, since its hedge is a model of its own.
+# Labels that were selected by a score may come from a review or from a rule. This is
+# the probability from which a review is assumed. It is 0.5 because either mistake costs
+# a blend about the same, as its hedge (positives against all other rows) is a separate
+# model.
 _LEAST_REVIEW_CHANCE = 0.5
-_LEAST_KEPT = 0.1  # of a forecast's training rows; set by hand
+# Forward folds keep detected groups apart only if that leaves more than this share of
+# their training rows. The value was not tuned.
+_LEAST_KEPT = 0.1
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """All that a fit knows of the table: its columns, its copies and its groups."""
+    """A prepared training table, with its encoder, duplicates, groups and folds."""
 
-    #: The user's rows, without any rules' columns.
+    #: The user's table, without the columns that hold rules' votes.
     table: Any
     encoder: Any
     #: The distinct rows of the sample, their views and their shuffled folds.
     problem: Problem
-    #: For each of the user's rows, a number for its group, and one for its stratum.
+    #: The group id and the stratum of each of the user's rows.
     groups: Array | None
     strata: Array
+    #: Whether the user passed no ``groups``, so that any groups were detected.
     are_groups_found: bool
-    #: Without times, the date columns that could stand in for them.
+    #: If the user gave no ``time``, the date columns that could serve as one.
     dates: dict[str, Times]
-    #: For `Labels`: the rows that are one piece of evidence, and what was found.
+    #: `screened` copies these two to the labels: an id shared by the rows that count as
+    #: one observation in confidence intervals, and the findings about the table.
     evidence: Array | None
     findings: list[Finding]
 
     def rank(self, low: RowSet, high: RowSet) -> Array:
-        """A `HeldOutRanker`, by a linear model of the columns' normal scores."""
+        """Return out-of-fold linear scores of ``high`` against ``low``.
+
+        This is a `HeldOutRanker`. The model is fitted on the columns' normal scores.
+        """
         distinct = self.problem.distinct
         scores = held_out_linear_scores(self._normal(), *distinct.gather([low, high]))
         return np.nan_to_num(distinct.scatter(scores))
 
     def screened(self, labels: AnyLabels, may_pool: bool = True) -> AnyLabels:
-        """The labels, with what the columns show of them and of how they arose.
+        """Return the labels, updated with what the table reveals about them.
 
-        With ``may_pool``, negatives that look picked by a score become unlabeled.
+        This adds the groups and findings, removes recent rows whose outcome is still
+        unknown, and tests whether the labelled rows were selected by a score. With
+        ``may_pool``, negatives that look selected in that way become unlabeled.
         """
         labels = replace(labels, groups=self.evidence).noting(*self.findings)
         labels = _closed(labels, self.dates)
@@ -108,15 +119,17 @@ class Dataset:
         return picked.applied(labels, may_pool)
 
     def relabelled(self, labels: Labels, outcome: Any = None) -> Self:
-        """The same rows and folds, for one of several outcomes."""
+        """Return the same rows and folds with the labels of one of several outcomes."""
         supervision = labels.supervision()
         problem = self.problem.labelled(supervision.sets, supervision.terms)
         return replace(self, problem=replace(problem, outcome=outcome))
 
     def forward_folds(self, labels: Labels) -> tuple[list[Fold], list[Finding]]:
-        """A period is scored by earlier periods' rows, less its own copies and groups.
+        """Return folds that test each period on earlier ones, and any findings.
 
-        Groups that were only found stay in if nearly all of them come back each period.
+        Duplicates and groups of the test rows are left out of training. Groups that
+        were detected rather than given stay in if nearly all of them recur, because too
+        few training rows would remain.
         """
         folds = _forward_folds(self, labels, self.groups)
         if self.groups is None or not self.are_groups_found:
@@ -134,7 +147,7 @@ class Dataset:
         ]
 
     def in_user_rows(self, folds: Sequence[Fold]) -> list[Fold]:
-        """Folds of distinct rows as folds of the user's rows."""
+        """Convert folds of distinct rows to folds of the user's rows."""
         rows, places = self.problem.distinct.sample.rows, self.problem.distinct.places
         return [Fold(*(rows[np.isin(places, side)] for side in fold)) for fold in folds]
 
@@ -150,7 +163,11 @@ def build_dataset(
     settings: BlendSettings,
     votes: RuleVotes | None = None,
 ) -> Dataset:
-    """The labels only say which rows to keep, and how to balance the folds."""
+    """Sample, encode and split a table.
+
+    The labels guide the sampling, the folds and the checks for leaks and groups. The
+    encoder is fitted without them.
+    """
     table = table if votes is None else votes.table
     check_same_length("X", table.shape[0], labels.n_rows)
     supervision = labels.supervision()
@@ -222,6 +239,7 @@ def build_dataset(
 
 
 def _closed(labels: AnyLabels, dates: dict[str, Times]) -> AnyLabels:
+    """Remove the rows that are too recent, by any date column, to have an outcome."""
     for name, times in dates.items():
         labels = without_open_rows(labels, labels.case_times(times), name)
     return labels
@@ -247,7 +265,8 @@ def _forward_folds(
     )
     rows = drawn[distinct.first]
     folds = forward_folds(labels.periods[rows], units[distinct.first])
-    if labels.open_rows is not None:  # verdicts on them come from the future
+    # Verdicts on rows whose outcome is still open would come from the future.
+    if labels.open_rows is not None:
         is_open = np.isin(rows, labels.open_rows)
         folds = [Fold(train[~is_open[train]], test) for train, test in folds]
     if labels.known_at is None or labels.times is None:
@@ -260,7 +279,7 @@ def _forward_folds(
 
 
 def _close_rows(problem: Problem, labels: Labels) -> Entities | None:
-    """`find_close_rows`, with the groups of the user's rows."""
+    """Run `find_close_rows`, and return its groups for the user's rows."""
     if not problem.folds or not (contrasts := labels.contrasts()):
         return None
     distinct, sides = problem.distinct, np.zeros(problem.n_rows)
@@ -280,7 +299,10 @@ def _evidence(
     labels: Labels,
     groups: Array | None,
 ) -> Array | None:
-    """`evidence_of` the sample's copies, and of all rows' groups."""
+    """Return an id shared by the rows that count as one observation, or None.
+
+    Duplicates are known only within the sample, and groups for all rows.
+    """
     hashes, copies = hash_of_rows(encoded), -1 - np.arange(labels.n_rows)
     copies[sample.rows] = linked_units([hashes] if near is None else [near, hashes])
     return evidence_of(labels, copies, groups)

@@ -1,4 +1,4 @@
-"""From ``monotonic_cst``, which names the user's columns, to the encoded ones."""
+"""Translate ``monotonic_cst`` from the user's columns to the encoded columns."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,7 +21,7 @@ from .._utils.wording import either
 
 
 def encoded_directions(given: Any, X: Any, encoder: Any, width: int) -> Array | None:
-    """For each encoded column: 1 if scores must not fall as it rises, -1, or 0."""
+    """Return each encoded column's constraint (1, -1 or 0); None if all are 0."""
     wanted = _by_position(given, X)
     if not wanted:
         return None

@@ -1,4 +1,8 @@
-"""Noticing, with no ``time`` given, that shuffled folds flatter along a date column."""
+"""Detect drift along a date column when the user gave no ``time``.
+
+Under drift, shuffled folds overestimate the AUC on future rows. A *forecast*, in which
+earlier rows predict later ones, is then reported instead.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -17,14 +21,21 @@ from .._utils.wording import either, setting
 from .dataset import Dataset
 from .settings import BlendSettings
 
-# Set by hand. A forecast is clearly lower by so much, and by so many standard errors.
+# Drift is reported if the forecast's AUC is lower by `_LEAST_FALL` and by `_CLEAR_Z`
+# standard errors. The forecast is run only if a cheap estimate of that fall exceeds
+# `_WORTH_A_FORECAST_Z` standard errors, or if the labels' autocorrelation has a z-score
+# above `_RUNS_Z`. None of these values was tuned.
 _LEAST_FALL, _CLEAR_Z, _WORTH_A_FORECAST_Z = 0.01, 2.5, 2.0
 _RUNS_Z = 3.0
-_SLICES = 12  # of the later half of time
+# The cheap estimate cuts the later half of the rows into this many time slices.
+_SLICES = 12
 
 
 class Drift(NamedTuple):
-    """The labels with the column's dates, and a forecast in folds of distinct rows."""
+    """The labels with the column's dates as times, and the forecast along them.
+
+    The forecast's folds index the distinct rows.
+    """
 
     labels: Labels
     forecast: HeldOut
@@ -37,7 +48,11 @@ def find_drift(
     forecast: Callable[[list[Fold]], HeldOut],
     settings: BlendSettings,
 ) -> Drift | None:
-    """``scores`` are from shuffled folds. Two cheap signs say whether to forecast."""
+    """Return the forecast along a date column, if its AUC is clearly lower.
+
+    ``scores`` are from shuffled folds. A forecast is expensive, so it is run for one
+    column at most, and only if `_runs` or `_rough_forecast` suggests drift.
+    """
     if labels.no_auc_reason or not dataset.dates or not dataset.problem.folds:
         return None
     shuffled = figure_of(labels, labels.case_scores(scores))[0]
@@ -57,7 +72,7 @@ def find_drift(
     forward = forecast(folds)
     figure = figure_of(timed, timed.case_scores(forward.scores), True)[0].estimate
     fall = shuffled.estimate - figure
-    # Labels in runs prove a drift already, so the fall need not.
+    # Autocorrelated labels already prove drift, so the fall need not be significant.
     if not fall > max(0 if has_runs else _CLEAR_Z * noise, _LEAST_FALL):
         return None
     message = (
@@ -71,7 +86,7 @@ def find_drift(
 
 
 def _runs(labels: Labels) -> float:
-    """The z-score of how alike the labels of neighbours in time are."""
+    """Return ``r * sqrt(n)``, the z-score of the labels' lag-1 autocorrelation r."""
     assert labels.times is not None
     low, high = labels.per_case().two_sides
     rows, is_high = (low + high).rows, np.arange(len(low) + len(high)) >= len(low)
@@ -83,7 +98,11 @@ def _runs(labels: Labels) -> float:
 def _rough_forecast(
     dataset: Dataset, labels: Labels, scores: Array, folds: list[Fold]
 ) -> float:
-    """The AUC within short slices of time, less what a line loses by forecasting."""
+    """Estimate the forecast's AUC without refitting the blend.
+
+    The estimate is the AUC of ``scores`` within short time slices, minus the AUC that a
+    linear model loses when forward folds replace shuffled ones.
+    """
     assert labels.times is not None
     assert labels.periods is not None
     compared, times = labels.compared().part(labels.periods > 0), labels.times.values

@@ -1,4 +1,4 @@
-"""Fitting a ranker for each of several outcomes."""
+"""Fit one ranker for each of several outcomes."""
 
 from typing import Any
 
@@ -31,7 +31,11 @@ from .settings import BlendSettings
 def fit_blends(
     ranker: Any, X: Any, outcomes: Outcomes, wanted: dict[int, dict[str, Any]]
 ) -> tuple[dict[int, Any], dict[int, Labels]]:
-    """The steps of `AutoAUC.fit` for each outcome, which has its own arguments."""
+    """Run the steps of `AutoAUC.fit` for each outcome, on one shared dataset.
+
+    ``wanted`` maps an outcome's index to its fit parameters. The fitted models and
+    their labels are returned under the same keys.
+    """
     check_parameters(ranker)
     table, shared = table_of(X), next(iter(wanted.values()))
     weights, times = shared["sample_weight"], shared["time"]
@@ -67,7 +71,7 @@ def fit_blends(
 def fit_as_finds(
     ranker: Any, X: Any, outcomes: Outcomes, wanted: dict[int, dict[str, Any]]
 ) -> tuple[dict[int, Any], dict[int, Labels]]:
-    """As `fit_blends`, for finds of several kinds."""
+    """Do as `fit_blends` does, for presence-only records (see `fit_finds`)."""
     check_parameters(ranker)
     table, given = table_of(X), next(iter(wanted.values()))
     weights = check_weights(given["sample_weight"], len(outcomes.codes))
@@ -89,7 +93,11 @@ def _model_of(ranker: Any, table: Any, labels: Labels, fitted: FittedBlend) -> A
 
 
 def marks_of_each(names: Array, **marks: Any) -> list[dict[str, Any]]:
-    """For each outcome, its own column of each mark, or the one that all share."""
+    """Split per-row fit parameters, such as ``reviewed``, into a dict per outcome.
+
+    A 2-d value has a column for each outcome, matched by name if the names agree and
+    otherwise by position. Any other value is shared by all outcomes.
+    """
     found = [dict(marks) for _ in names]
     for name, mark in marks.items():
         if np.ndim(mark) != 2:
@@ -108,12 +116,14 @@ def marks_of_each(names: Array, **marks: Any) -> list[dict[str, Any]]:
 
 
 def can_rank(codes: Array, weights: Any, needs_negatives: bool) -> bool:
+    """Return whether there are positives, and also rows to rank below them."""
     present = read_labels(codes, weights).values.tolist()
     lower = {NEGATIVE} if needs_negatives else {NEGATIVE, UNLABELED}
     return POSITIVE in present and not lower.isdisjoint(present)
 
 
 def fit_any(ranker: Any, X: Any, codes: Array, marks: dict[str, Any]) -> Any:
+    """Fit a clone of any estimator on one outcome, through its public ``fit``."""
     model, rows = clone(ranker), rows_to_fit(ranker, codes)
     for name, value in marks.items():
         if value is not None and not params_for(model, {name: value}):

@@ -1,4 +1,4 @@
-"""From a raw table to numbers, and from those to a blend's scores."""
+"""Encode a raw table as numbers, and score it with fitted blends."""
 
 from collections.abc import Sequence
 from operator import add
@@ -24,19 +24,22 @@ ROWS_AT_ONCE = 16_384
 
 
 def table_of(X: Any, fitted_names: Sequence[str] = ()) -> Any:
-    """X as a data frame, a 2-d array or a CSR matrix."""
+    """Return X as a data frame, a 2-d array or a CSR matrix."""
     if sparse.issparse(X):
         return check_array(X, "csr", ensure_all_finite=False)
     return as_table(X, fitted_names)
 
 
 def is_ours(encoder: Any) -> bool:
-    """Whether its columns' kinds and layout are known. A subclass may change them."""
+    """Return whether this is exactly a `TableEncoder`, whose output layout is known.
+
+    A subclass does not count, because it may change the columns.
+    """
     return type(encoder) is TableEncoder
 
 
 def fit_encoder(rows: Any, sample: Sample, settings: BlendSettings) -> Any:
-    """The encoder, fitted to the sample of these rows; ``None`` if none is needed."""
+    """Return an encoder fitted on the sampled rows, or None if none is needed."""
     encoder = None
     if not isinstance(settings.encoder, str):
         encoder = None if settings.encoder is None else clone(settings.encoder)
@@ -53,7 +56,8 @@ def fit_encoder(rows: Any, sample: Sample, settings: BlendSettings) -> Any:
         return None
     weights = sample.weights
     if len(sample.rows) < sample.n_rows and is_ours(encoder):
-        # It learns from the rows that have weight, but sees a row counter in them all.
+        # Pass all rows, with zero weight outside the sample: TableEncoder needs them
+        # all to recognise a column that merely numbers the rows.
         weights = np.bincount(sample.rows, weights, sample.n_rows)
     elif len(sample.rows) < sample.n_rows:
         rows = take(rows, sample.rows)
@@ -67,12 +71,15 @@ def fit_encoder(rows: Any, sample: Sample, settings: BlendSettings) -> Any:
 
 
 def read_whole(encoder: Any, table: Any) -> Any:
-    """The table, read at once, so that no block's edge can change a row's values."""
+    """Parse the whole table at once, so that no value depends on block boundaries."""
     return read_for(encoder, table) if is_ours(encoder) else table
 
 
 def encode(encoder: Any, rows: Any, may_be_dense: bool = False) -> Matrix:
-    """Rows of a table, or of `read_whole`, as numbers that may be NaN."""
+    """Encode rows of a table, or of `read_whole`'s result. Missing values stay NaN.
+
+    ``may_be_dense`` allows a faster path for a few rows, which returns a dense array.
+    """
     if (
         may_be_dense
         and is_ours(encoder)
@@ -91,7 +98,7 @@ def encode(encoder: Any, rows: Any, may_be_dense: bool = False) -> Matrix:
 
 
 def encode_in_blocks(encoder: Any, rows: Any) -> Matrix:
-    """`encode`, in less memory."""
+    """Do as `encode` does, one block of rows at a time to save memory."""
     if encoder is None or rows.shape[0] <= ROWS_AT_ONCE:
         return encode(encoder, rows)
     table, blocks = read_whole(encoder, rows), slices(rows.shape[0], ROWS_AT_ONCE)
@@ -106,14 +113,14 @@ def blend_scores(
     n_jobs: int | None,
     only: Array | None = None,
 ) -> Array:
-    """A column of scores for each blend, of all rows or ``only`` some."""
+    """Return a column of scores per blend, for all rows or for the rows in ``only``."""
     whole, n_rows = read_whole(encoder, table), table.shape[0]
     blocks: list[Any] = list(
         slices(n_rows if only is None else len(only), ROWS_AT_ONCE)
     )
     is_one_block = len(blocks) == 1 and only is None
     blocks = blocks if only is None else [only[block] for block in blocks]
-    # Users' own members get the kind of matrix that they were fitted on.
+    # A user's estimator must get the same matrix type that it was fitted on.
     may_be_dense = isinstance(members, str)
 
     def work(rows: Any) -> list[Array]:
@@ -125,5 +132,5 @@ def blend_scores(
 
 
 def reads_raw(members: Any) -> bool:
-    """Whether a member reads the columns as the user gave them."""
+    """Return whether any member reads the columns as given, before encoding."""
     return any("raw" in member.reads for member in members_of(members))

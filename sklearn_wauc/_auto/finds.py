@@ -1,7 +1,9 @@
-"""Finds of several kinds, which show where people looked as much as what is there.
+"""Fit several outcomes from presence-only records, such as sightings of species.
 
-An outcome's finds are compared with the other outcomes' finds, which share that bias:
-the target-group background of Phillips et al. (2009).
+A *find* is a row that records an outcome at a *place*, which is a distinct row of
+features. Finds show where people looked as much as what is there. So each outcome's
+finds are compared with those of the other outcomes, which share that sampling bias.
+This is the target-group background of Phillips et al. (2009).
 """
 
 from collections.abc import Iterator
@@ -29,8 +31,12 @@ from .fitting import FittedBlend
 from .outcomes import labels_of_all
 from .settings import BlendSettings
 
-_SHARED_PLACES, _FEWEST_SHARED = 0.05, 10  # of the finds; set by hand
-_LEAST_OVERLAP = 0.002  # as a cosine; it parted birds from plants in the design regions
+# `are_finds` needs at least this share, and this number, of finds at a place that
+# already has another outcome. Neither value was tuned.
+_SHARED_PLACES, _FEWEST_SHARED = 0.05, 10
+# Outcomes whose places have a lower cosine similarity belong to different surveys. This
+# value separated birds from plants in the regions used for tuning.
+_LEAST_OVERLAP = 0.002
 _MEMBERS = {"kernel": joint_kernel, "forest": joint_forest}
 _MESSAGE = (
     "The rows are taken as finds, and one place can have finds of several kinds. Each "
@@ -40,9 +46,11 @@ _MESSAGE = (
 
 
 def are_finds(table: Any, outcomes: Outcomes) -> bool:
-    """Whether equal rows often have different outcomes, but seldom the same one twice.
+    """Return whether the rows look like presence-only records.
 
-    In a table that is merely coarse, equal rows mostly agree, or come by chance.
+    They do if equal rows often have different outcomes, but seldom the same outcome
+    twice. In a table that is merely coarse, equal rows mostly have the same outcome, or
+    are no more frequent than chance explains.
     """
     rows, kinds = np.nonzero(outcomes.codes > 0)
     if not len(rows) or (not outcomes.are_classes and (outcomes.codes < 0).any()):
@@ -50,7 +58,7 @@ def are_finds(table: Any, outcomes: Outcomes) -> bool:
     keys, chance = equal_rows(table)
     places, by_chance = keys[rows], chance * len(rows) ** 2 / 2
     n_pairs = len(np.unique(np.c_[places, kinds], axis=0))
-    # One row of a matrix may have several outcomes without any place being shared.
+    # A single multilabel row with several outcomes does not count as a shared place.
     n_further = min(n_pairs, len(np.unique(rows))) - len(np.unique(places))
     n_repeats = len(rows) - n_pairs
     return n_further >= max(
@@ -66,7 +74,11 @@ def fit_finds(
     flagged: Any,
     settings: BlendSettings,
 ) -> Iterator[FittedBlend]:
-    """A model for each column of ``is_found``. ``flagged`` names each find's survey."""
+    """Yield a model for each column of ``is_found``.
+
+    ``flagged`` gives the survey that each find came from. If it is None, the surveys
+    are inferred from which outcomes share places.
+    """
     is_visit = np.asarray(is_found.any(axis=1))
     each = [
         read_labels(np.where(found, 1, -1 * is_visit), weights) for found in is_found.T
@@ -78,7 +90,7 @@ def fit_finds(
     else:
         surveys = channels_of(flagged, len(is_visit))
         of_outcome = np.array([np.bincount(surveys[f]).argmax() for f in is_found.T])
-    # Each survey's own finds, where it has several kinds; and then all together.
+    # Fit joint models for each survey with several outcomes, and for all outcomes.
     scopes = [of_outcome == survey for survey in np.unique(of_outcome)]
     scopes = [s for s in scopes if 1 < s.sum() < len(s)] + [np.ones(len(each), bool)]
     finds = [_finds_in(dataset, is_found[:, scope], is_visit) for scope in scopes]
@@ -109,7 +121,7 @@ def fit_finds(
 
 
 def _surveys_of(is_found: Array) -> Array:
-    """Kinds that next to never share a place were sought by different people."""
+    """Cluster outcomes into surveys. Those that hardly share a place are separated."""
     if is_found.shape[1] < 2:
         return np.zeros(1, int)
     apart = np.nan_to_num(pdist(is_found.T.astype(float), "cosine"), nan=1).clip(0)
@@ -117,7 +129,7 @@ def _surveys_of(is_found: Array) -> Array:
 
 
 def _finds_in(dataset: Dataset, is_found: Array, is_visit: Array) -> Finds:
-    """A place counts once, however many finds it has."""
+    """Aggregate finds by place. Repeated finds of an outcome at a place count once."""
     distinct = dataset.problem.distinct
     sample, places = distinct.sample, distinct.places
     mass = np.bincount(places, sample.weights) / np.bincount(places)
@@ -137,12 +149,13 @@ def _finds_in(dataset: Dataset, is_found: Array, is_visit: Array) -> Finds:
 def _labels_of(
     dataset: Dataset, is_found: Array, is_visited: Array, weights: Array | None
 ) -> Labels:
-    """One row for each visited place, positive if the outcome was found there."""
+    """Return labels on one row per visited place: positive if the outcome is there."""
     distinct = dataset.problem.distinct
     rows, codes = distinct.sample.rows[distinct.first], np.full(len(is_found), -1)
     codes[rows[np.bincount(distinct.places, is_found[distinct.sample.rows]) > 0]] = 1
     is_used = np.isin(np.arange(len(codes)), rows[is_visited | (codes[rows] > 0)])
-    if (codes[is_used] > 0).all():  # found wherever anybody looked
+    # If every visited place is positive, compare with the unvisited places too.
+    if (codes[is_used] > 0).all():
         is_used[rows] = True
     labels = read_labels(codes, is_used * (1.0 if weights is None else weights))
     note = finding(
@@ -163,7 +176,7 @@ def _blend_of(
     folds: list[Fold],
     settings: BlendSettings,
 ) -> FittedBlend:
-    """Every member weighs the same: so few finds could not choose better."""
+    """Blend the members with equal weights, as finds are too few to learn weights."""
     problem, share = dataset.problem, 1 / len(own)
     scatter, visited = (
         problem.distinct.scatter,

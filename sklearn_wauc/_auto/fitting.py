@@ -1,4 +1,4 @@
-"""`fit_blend`: from a dataset and its labels to a model and its held-out scores."""
+"""Fit a blend on a dataset and its labels, and compute its out-of-fold scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -26,40 +26,40 @@ from .row_labels import LabelsFromRules, labels_that_judge_rules
 from .rules import RuleModel, RuleVotes, remark_on_votes
 from .settings import BlendSettings
 
-# From so many rows to compare, and of the rarer kind, the histogram booster takes the
-# kernel's place. Set by hand.
+# The histogram booster replaces the kernel member once the lowest and highest sets
+# reach these sizes: in total, and in the smaller of the two. Neither value was tuned.
 _MANY_LABELS, _MANY_RARE_LABELS = 500, 50
 
 
 @dataclass(frozen=True)
 class FittedBlend:
-    """A model. Its scores are of the user's rows, and it holds none of their views."""
+    """A fitted blend with its scores of the user's rows. It does not keep the views."""
 
     encoder: Any
     blend: Blend
-    #: Each member's name or fitted estimator, its weight, and its held-out AUC.
+    #: Each member's name or fitted estimator, ensemble weight and out-of-fold AUC.
     members: list[Any]
     weights: Array
     member_aucs: Array
     held_out: HeldOut
-    #: The rows that the members were fitted on, and in how many folds and rounds.
+    #: The rows that the members were fitted on, and the numbers of folds and rounds.
     sample: Sample
     n_splits: int
     n_rounds: int
     rules: RuleModel | None
-    #: The rest is for `finish_on_all_rows`: the table, the rows that a model has seen
-    #: or seen the group of, and any plan to grow the booster on more rows.
+    #: `finish_on_all_rows` needs these three: the table, a mask of the rows that are in
+    #: the sample or share a group with it, and any plan to refit the booster.
     table: Any
     is_seen: Array
     regrowth: Regrowth | None
-    #: The labels to judge it by, with any date along which it drifts; and the distinct
-    #: rows' folds of a forecast.
+    #: The labels for evaluation, with times if drift was found along a date column, and
+    #: the forecast's folds, which index the distinct rows.
     labels: Labels
     forward_folds: Sequence[Fold]
     intercept: float = 0.0
 
     def shifted(self, shift: float) -> Self:
-        """The model with this much added to every score."""
+        """Return the model with ``shift`` added to every score."""
         held_out = self.held_out.shifted(shift)
         return replace(self, held_out=held_out, intercept=self.intercept + shift)
 
@@ -70,7 +70,11 @@ def fit_blend(
     settings: BlendSettings,
     votes: RuleVotes | None = None,
 ) -> FittedBlend:
-    """Fit the members in folds and weigh them. Forecast, if time matters."""
+    """Cross-fit the members and choose their weights.
+
+    If the labels have times, or a date column shows drift, this also computes a
+    forecast: each period is scored by a blend fitted on earlier periods.
+    """
     supervision = labels.supervision(
         dataset.rank, is_text=dataset.problem.has_only_text
     )
@@ -85,8 +89,9 @@ def fit_blend(
 
     def forecast(folds: list[Fold]) -> HeldOut:
         settings.report("forecasting each period")
-        # No round reweights the rows, as later labels would have a say in that. Only
-        # the folds count here, so the booster needs no last fit.
+        # Run no reweighting round, which would leak later labels into earlier folds.
+        # Only out-of-fold scores are needed, so ``will_regrow`` skips the booster's
+        # final fit.
         in_time, own = replace(problem, folds=folds, will_regrow=True), settings
         if is_large and isinstance(settings.members, str) and votes is None:
             own = replace(own, members=[*compress(fitted.members, fitted.weights)])
@@ -103,7 +108,8 @@ def fit_blend(
     regrowth = Regrowth.plan(
         fitted, supervision, dataset.strata, labels.weights, settings.random
     )
-    # With so many rows, scoring them all again would be slow, and would tell no more.
+    # On a large problem, in-sample scores are slow to compute and add nothing to the
+    # out-of-fold scores.
     final = scores if is_large else np.where(sample.mask, fitted.scores, np.nan)
     is_seen = sample.mask
     if dataset.groups is not None:
@@ -130,9 +136,10 @@ def fit_blend(
 def finish_on_all_rows(
     fitted: FittedBlend, labels: Labels, settings: BlendSettings
 ) -> FittedBlend:
-    """Score the rows outside the sample, place zero, and let the booster see more rows.
+    """Score the rows outside the sample, refit the booster, and set the intercept.
 
-    This needs none of the dataset's views, which are a fit's largest arrays.
+    This is a separate step so that the dataset's views, which are the largest arrays of
+    a fit, can be freed first.
     """
     settings.report("scoring the training rows")
     encoder, blend, final = fitted.encoder, fitted.blend, fitted.held_out.final
@@ -142,9 +149,10 @@ def finish_on_all_rows(
         final[rest] = blend_scores(encoder, [blend], fitted.table, *options)[:, 0]
     if fitted.rules is not None:
         final = final + fitted.rules.vote_scores
-    # The rows that no member saw were held out already.
+    # For rows that no member saw, the model's own scores are already held out.
     scores = np.where(fitted.is_seen, fitted.held_out.scores, final)
-    if fitted.regrowth is not None:  # last, as it learns from those rows
+    # The refit trains on those rows, so it must come after they are scored.
+    if fitted.regrowth is not None:
         settings.report(f"boosting again on {len(fitted.regrowth.rows):,} rows")
         table = read_whole(encoder, fitted.table)
         with serial_blas(), openmp_threads(settings.n_jobs):
@@ -157,7 +165,7 @@ def finish_on_all_rows(
 
 
 def evaluate_blend(fitted: FittedBlend) -> Evaluation:
-    """`evaluate`, with the remark that the table's rules call for."""
+    """Run `evaluate`, adding a remark if the scores include rules' votes."""
     labels, rules = fitted.labels, fitted.rules
     remark = "" if rules is None else remark_on_votes(rules, labels)
     return evaluate(labels, fitted.held_out, remark)
@@ -177,7 +185,7 @@ def _learn(
     settings: BlendSettings,
     max_rounds: int,
 ) -> _Learnt:
-    """The blend of the labels and of any rules, in the problem's folds."""
+    """Fit a blend on the labels and on any rules' votes, in the problem's folds."""
     if isinstance(labels, LabelsFromRules):
         assert votes is not None
         return _Learnt(*votes.fit(problem, settings), 0)

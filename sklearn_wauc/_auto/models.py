@@ -1,4 +1,4 @@
-"""The attributes of a fitted Auto estimator: writing them, and scoring by them."""
+"""Build the fitted attributes of the Auto estimators, and score new rows with them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ from .encoding import blend_scores, is_ours, reads_raw, table_of
 from .fitting import FittedBlend
 from .rule_table import rule_table
 
-#: Of AutoAUC, those that have an entry for every training row.
+#: The attributes of AutoAUC that have an entry for every training row.
 PER_ROW_ATTRIBUTES = (
     "held_out_scores_",
     "suspicion_",
@@ -37,7 +37,11 @@ def blend_attributes(
     evaluation: Evaluation,
     is_alone: bool = True,
 ) -> dict[str, Any]:
-    """Those that every Auto estimator has. ``table`` is X, with any rules."""
+    """Return the fitted attributes that all Auto estimators share.
+
+    ``table`` is X, including any rule columns. ``is_alone`` is False for the model of
+    one of several outcomes, whose parent estimator records the training table instead.
+    """
     rules = [] if fitted.rules is None else list(fitted.rules.columns.positions)
     found = {
         "classes_": labels.classes,
@@ -73,7 +77,7 @@ def row_attributes(
     evaluation: Evaluation,
     is_alone: bool = True,
 ) -> dict[str, Any]:
-    """AutoAUC's. One of several outcomes leaves it to their owner to know the table."""
+    """Return AutoAUC's fitted attributes. For the arguments, see `blend_attributes`."""
     prior, rules, regrowth = evaluation.prior, fitted.rules, fitted.regrowth
     return blend_attributes(table, labels, fitted, evaluation, is_alone) | {
         "verdict_auc_": evaluation.verdict_auc,
@@ -97,7 +101,7 @@ def _last_time(labels: Labels) -> float:
 
 
 def decision_columns(models: Sequence[Any], X: Any) -> Array:
-    """A column of scores for each fitted model. They must share one encoder."""
+    """Return a column of scores for each fitted model. All must share one encoder."""
     first = models[0]
     X = table_of(X, getattr(first, "feature_names_in_", ()))
     blends, table = [model._blend_ for model in models], encoder_input(first, X)
@@ -110,10 +114,11 @@ def decision_columns(models: Sequence[Any], X: Any) -> Array:
 
 
 def encoder_input(model: Any, table: Any) -> Any:
-    """The columns of a new table that the model's encoder was fitted on."""
+    """Return the columns of a new table that the model's encoder was fitted on."""
     is_named = hasattr(model, "feature_names_in_") and names_of(table) is not None
     if is_named and is_ours(model.encoder_) and not reads_raw(model.members):
-        return table  # the encoder finds its own columns, and needs no ids
+        # TableEncoder selects its columns by name, so id columns may be absent.
+        return table
     if (rules := getattr(model, "_rule_columns_", None)) is None:
         return matched(model, table)
     lacks_rules = table.shape[1] == len(rules.others) and not is_named

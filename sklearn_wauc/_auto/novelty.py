@@ -1,4 +1,4 @@
-"""Novelty in a blend: beside a handful of known positives, or with no label at all."""
+"""Use novelty (outlier) scores when there are few known positives, or no labels."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,8 +12,9 @@ from .._engine import BlendRound, WeightedFit
 from .._labels import NEGATIVE, POSITIVE, UNLABELED, Labels, check_weights
 from .._members import MEMBERS
 
-# From the eight design tables of anomalies, and six ordinary ones. Until the positives
-# say otherwise, they are taken to lie one deviation further out than other rows.
+# These are the constants of `_weight`, tuned on eight anomaly tables and six ordinary
+# ones. `_EXPECTED_LEAD` is a prior that positives are one standard deviation more novel
+# than other rows.
 _EXPECTED_LEAD, _MOST_LEAD, _FADING, _MOST_POSITIVES = 1.0, 2.0, 0.7, 50
 _NO_LABELS = (
     "There are no labels, so there is no AUC. The rows are ranked by "
@@ -25,7 +26,10 @@ _NO_LABELS = (
 
 @dataclass(frozen=True)
 class NoLabels(Labels):
-    """Both sets hold every row, so only a member that needs no label can rank."""
+    """A stand-in for missing labels, in which both sets hold every row.
+
+    Only an unsupervised member can learn a ranking from it.
+    """
 
     are_classes = are_of_single_rows = False
 
@@ -34,7 +38,7 @@ class NoLabels(Labels):
 
 
 def no_labels(members: Any, y: Any, sample_weight: Any, n_rows: int) -> Labels | None:
-    """If novelty is the only member, and y is left out or is all unlabeled."""
+    """Return `NoLabels` if novelty is the only member and y has no label; else None."""
     if isinstance(members, str) or list(members) != ["novelty"]:
         return None
     if y is not None and (np.asarray(y) != UNLABELED).any():
@@ -52,7 +56,11 @@ def no_labels(members: Any, y: Any, sample_weight: Any, n_rows: int) -> Labels |
 
 
 def with_novelty(fitted: BlendRound, labels: Labels, seed: int) -> BlendRound:
-    """A few positives cannot show where all lie, but can vouch for being unusual."""
+    """Add the novelty member to a blend fitted on a few positives and unlabeled rows.
+
+    A few positives cannot show where all positives lie, but they can show whether
+    positives tend to be outliers. Any other blend is returned unchanged.
+    """
     problem = fitted.problem
     is_open = (
         problem.directions is None
@@ -94,6 +102,11 @@ def with_novelty(fitted: BlendRound, labels: Labels, seed: int) -> BlendRound:
 
 
 def _weight(scores: Array, positives: RowSet) -> float:
+    """Return the weight of the standardised novelty scores, relative to the blend.
+
+    For n positives with mean score m, it is
+    ``clip(m + 1, 0, 2) * max(1 - n / 50, 0) / n ** 0.7``.
+    """
     count, lead = max(positives.mass.sum(), 1), positives.mean(scores) + _EXPECTED_LEAD
     fade = max(1 - count / _MOST_POSITIVES, 0) / count**_FADING
     return float(np.clip(lead, 0, _MOST_LEAD) * fade)

@@ -1,4 +1,7 @@
-"""Keeping a model from learning an open period's rate from the rows picked in it."""
+"""Keep a model from learning a recent period's positive rate from reviewed rows.
+
+A row is *open* if it is too recent for its outcome to be known.
+"""
 
 import numpy as np
 from scipy import sparse
@@ -9,10 +12,13 @@ from .._labels import Labels
 
 
 def backdated(encoded: Matrix, rows: Array, labels: Labels) -> Matrix:
-    """The encoded ``rows``, in which those with an open verdict have a middling date.
+    """Return ``encoded``, with the dates of reviewed open rows set to the median date.
 
-    They are the only labelled rows of their period, and were picked as the riskiest. A
-    column that tells the open rows from all others would take that for the period's.
+    Those rows are the only labelled ones of their period, and were picked for review as
+    the riskiest. A model would attribute their high positive rate to the period. Any
+    column whose range separates the open rows from all others counts as a date, and its
+    median is that of the other rows. ``rows`` gives the user's row for each encoded
+    one.
     """
     if labels.open_rows is None or not labels.verdicts:
         return encoded

@@ -1,4 +1,4 @@
-"""Several outcomes of one table: their rules' votes, and their shared dataset."""
+"""Prepare several outcomes of one table: the rules' votes and a shared dataset."""
 
 import re
 from collections.abc import Sequence
@@ -24,12 +24,17 @@ from .row_labels import LabelsFromRules
 from .rules import RuleVotes, read_rule_votes
 from .settings import BlendSettings
 
-_MOST_CHECKED = 3  # outcomes, for leaks and entities
-_MOST_JOINT_ROWS = 10_000  # past this, forests are too slow to be worth sharing
+# The checks for leaks and entities use at most this many outcomes.
+_MOST_CHECKED = 3
+# With more rows, the multi-output forests are too slow to be worthwhile.
+_MOST_JOINT_ROWS = 10_000
 
 
 def outcomes_with_votes(X: Any, y: Any, rules: Any) -> Outcomes:
-    """With the classes that only rules name, so that y may have no label at all."""
+    """Read the outcomes from y, and add any classes that only the rules vote for.
+
+    With rules, y may therefore be None or have no label.
+    """
     if rules is None or not len(rules):
         return read_outcomes(y)
     X = table_of(X)
@@ -62,7 +67,10 @@ def outcomes_with_votes(X: Any, y: Any, rules: Any) -> Outcomes:
 
 
 def _further_classes(X: Any, rules: Any, outcomes: Outcomes) -> list[Any]:
-    """A word for no vote is none, and nor is 0, unless all the classes are numbers."""
+    """Return the classes that the rules vote for and y lacks.
+
+    Words such as "abstain" are not classes. Nor is 0, unless all classes are integers.
+    """
     voted: dict[str, str] = {}
     for name, position in find_rules(X, rules).items():
         column = column_of(X, position, name)
@@ -85,9 +93,13 @@ def _meanings(keys: list[str], values: Any) -> dict[str, int]:
 def outcome_votes(
     table: Any, rules: Any, sample_weight: Any, outcomes: Outcomes, number: int | None
 ) -> RuleVotes | None:
-    """The votes for and against one outcome. With ``None``, each has its own code."""
+    """Return the votes for (+1) and against (-1) the outcome with this ``number``.
+
+    If ``number`` is None, a vote for outcome k is coded as ``k + 1`` instead.
+    """
     keys, numbers = _keys_of(outcomes), np.arange(len(outcomes.names))
-    # A vote for another class is one against this class. Outcomes need not be rivals.
+    # A vote for another outcome counts against this one only if the outcomes are
+    # mutually exclusive classes.
     against = -1 if outcomes.are_classes else 0
     codes = numbers + 1 if number is None else np.where(numbers == number, 1, against)
     return read_rule_votes(table, rules, sample_weight, _meanings(keys, codes))
@@ -95,13 +107,16 @@ def outcome_votes(
 
 @dataclass(frozen=True)
 class _LabelsOfAllOutcomes(Labels):
-    """They rank nothing, and only tell apart the rows that any outcome does."""
+    """Stand-in labels for building the shared dataset. Nothing is trained on them.
+
+    Two rows are in different strata if any outcome labels them differently.
+    """
 
     strata: Array
     each: Sequence[Labels]
 
     def contrasts(self) -> list[list[RowSet]]:
-        """Those of the few outcomes with the most labels on their rarer side."""
+        """Return (low, high) sets for the outcomes with the most minority labels."""
         every = [sides for labels in self.each for sides in labels.contrasts()]
         return sorted(every, key=lambda sides: -min(map(len, sides)))[:_MOST_CHECKED]
 
@@ -113,7 +128,7 @@ class _LabelsOfAllOutcomes(Labels):
 
 
 def labels_of_all(each: Sequence[Labels], strata: Array) -> Labels:
-    """What a table of several outcomes is checked and folded by."""
+    """Return the labels used to screen and split a table with several outcomes."""
     timed = next((labels for labels in each if labels.times is not None), each[0])
     return _LabelsOfAllOutcomes(
         np.array([NEGATIVE, POSITIVE]),
@@ -136,7 +151,7 @@ def shared_datasets(
     settings: BlendSettings,
     votes: RuleVotes | None,
 ) -> list[Dataset]:
-    """A dataset for each outcome's labels. The table is encoded and folded once."""
+    """Return a dataset for each outcome. The table is encoded and split only once."""
     n_rows, seed = each[0].n_rows, deepcopy(settings.random).integers(2**30).item()
     codes = np.transpose(
         [
@@ -152,7 +167,8 @@ def shared_datasets(
     together = labels_of_all(each, alike)
     dataset = build_dataset(table, together, groups, settings, votes)
     forests = JointForests(dataset.problem, codes, seed)
-    # Trees of several outputs can neither keep a direction nor correct for marks.
+    # Multi-output trees support neither monotonic constraints nor the corrections for
+    # ``reviewed`` and ``flagged``.
     is_joint = (
         len(each) > 1
         and forests.n_rows <= _MOST_JOINT_ROWS

@@ -1,4 +1,4 @@
-"""Growing a blend's booster last, on more rows than the other members could hold."""
+"""Refit a blend's histogram booster on more rows than the other members can hold."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,14 +14,19 @@ from .._members import Columns, HistogramFit, columns_of, regrown
 
 #: The booster sees at most this many times ``max_samples`` rows.
 MOST_SAMPLES = 5
-# All set by hand. The first bounds its memory: cells for each of ``max_samples``.
+# To bound memory, the booster's table has at most `_CELLS_PER_ROW` cells per row of the
+# original sample. A larger sample is used only if it raises the effective sample size
+# by the factor `_LEAST_GROWTH`. Neither value was tuned.
 _CELLS_PER_ROW, _LEAST_GROWTH = 130, 1.05
 _ROWS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
 class Regrowth:
-    """Some of the user's ``rows``, their labels, and how much more they tell."""
+    """A plan to refit the booster on these ``rows`` of the user's table.
+
+    ``growth`` is their effective sample size divided by that of a training fold.
+    """
 
     columns: Columns
     rows: Array
@@ -38,7 +43,7 @@ class Regrowth:
         sample_weight: Array | None,
         random: np.random.Generator,
     ) -> Self | None:
-        """None unless the blend holds a fold's booster, which only stands in."""
+        """Return a plan, or None unless the blend has a fold's booster to replace."""
         problem, sample = fitted.problem, fitted.problem.distinct.sample
         if not (problem.will_regrow and problem.folds and _boosters(fitted.blend)):
             return None
@@ -63,7 +68,10 @@ class Regrowth:
         return cls(columns, larger.rows, labels, growth, seed)
 
     def apply(self, blend: Blend, encode: Callable[[Array], Matrix]) -> Blend:
-        """The blend with a new booster. ``encode`` takes numbers of the user's rows."""
+        """Return the blend with its booster refitted.
+
+        ``encode`` takes indices of the user's rows, and returns those rows encoded.
+        """
         parts, some = list(blend.parts), [*slices(len(self.rows), _ROWS_AT_ONCE)]
         for place, fit in _boosters(blend).items():
             blocks = (encode(self.rows[k]) for k in some)

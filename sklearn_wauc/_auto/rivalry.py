@@ -1,16 +1,24 @@
-"""Classes that compete: a row that is likely of one is less likely of the others."""
+"""Couple the one-vs-rest scores of mutually exclusive classes by a softmax.
+
+A row that is likely to be of one class thereby scores lower for the other classes.
+"""
 
 import numpy as np
 from scipy.special import log_softmax
 
 from .._core.types import Array
 
-#: Of the softmax over classes. On the design sets 0.5 gained 0.002, and 2.5 lost 0.008.
+#: The inverse temperature of the softmax. On the tuning data sets, 0.5 gained 0.002 AUC
+#: and 2.5 lost 0.008.
 _SHARPNESS = 0.5
 
 
 def as_rivals(scores: Array, rivalry: Array | None) -> Array:
-    """The classes' own scores, a column for each, after they have competed."""
+    """Return ``log_softmax(t * scores + offsets) / t - cuts``, with t = `_SHARPNESS`.
+
+    ``scores`` has a column for each class, and ``rivalry`` is ``(offsets, cuts)`` from
+    `fit_rivalry`. If it is None, the scores are returned unchanged.
+    """
     return scores if rivalry is None else _softened(scores, rivalry[0]) - rivalry[1]
 
 
@@ -19,12 +27,12 @@ def _softened(scores: Array, offsets: Array) -> Array:
 
 
 def fit_rivalry(scores: Array, codes: Array, weights: Array | None) -> Array:
-    """For each class, its offset in the softmax, and the score that becomes zero."""
+    """Return each class's softmax offset, and the cut that becomes score zero."""
     mass = np.ones(len(codes)) if weights is None else weights
     counted = mass * (codes.any(axis=1) | ~codes.any())
     sizes = counted @ (codes > 0) + counted.sum() / 1000
     offsets = np.log(sizes) - _SHARPNESS * np.average(scores, 0, counted)
-    # Each class's own score is zero at its midpoint; keep as many rows above that.
+    # Choose the cuts so that each class keeps the same share of rows above zero.
     above = np.average(scores > 0, 0, counted)
     softened = _softened(scores, offsets)
     cuts = [

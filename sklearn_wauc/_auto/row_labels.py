@@ -1,4 +1,4 @@
-"""The training labels of rows, for which rules of thumb may stand in."""
+"""Read the training labels of rows, or derive them from rules' votes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -33,7 +33,7 @@ _NO_LABELS = (
 
 @dataclass(frozen=True)
 class LabelsFromRules(Labels):
-    """With no labels, rows with high votes stand against those with low ones."""
+    """Stand-in labels that rank rows with high vote totals above the other rows."""
 
     voted: VotedRows
 
@@ -50,7 +50,7 @@ def read_row_labels(
     flagged: Any,
     votes: RuleVotes | None,
 ) -> Labels:
-    """With ``votes``, y may be all 0 or left out."""
+    """Return the training labels. With ``votes``, y may be None or all unlabeled."""
     if votes is None and (y is None or read_labels(y).values.tolist() == [UNLABELED]):
         raise ValueError(
             "AutoAUC requires y to be passed, but the target y is None or holds only "
@@ -92,9 +92,10 @@ def _labels_from(votes: RuleVotes) -> LabelsFromRules:
 
 
 def labels_that_judge_rules(labeled: Labels, learnt: Comparison) -> Comparison | None:
-    """The labels that may judge the rules.
+    """Return the labels by which rules can be weighted fairly, or None.
 
-    Verdicts on the top of the rules' own list may not: there the rules look useless.
+    Verdicts from reviewing only the top of the rules' own ranking do not qualify:
+    within that selection the rules look useless.
     """
     if not has_only_verdicts(labeled):
         return learnt

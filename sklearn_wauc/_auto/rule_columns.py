@@ -1,4 +1,4 @@
-"""What a model keeps of its rules: where their votes are, and what each is worth."""
+"""The rules' part of a fitted model: their columns, and the points for each vote."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -19,30 +19,34 @@ LACKS_VOTES = (
 
 @dataclass(frozen=True)
 class RuleColumns:
-    """The rules' columns in a training table of this ``width``."""
+    """The rule columns of a training table that had ``width`` columns in all."""
 
     positions: dict[str, int]
     width: int
     is_named: bool
-    #: The vote that each value of a cell stands for.
+    #: The vote (+1, -1 or 0) that each cell value stands for.
     meanings: dict[str, int]
-    #: For `tally`, and each rule's mean part of that in the training rows.
+    #: ``points[0]`` is what each rule's +1 adds to the score, and ``points[1]`` is what
+    #: its -1 subtracts. ``means`` is each rule's mean contribution in training.
     points: Array
     means: Array
 
     @property
     def others(self) -> list[int]:
-        """The positions of the columns that are no rules."""
+        """The positions of the columns that are not rules."""
         return sorted({*range(self.width)} - {*self.positions.values()})
 
     def present_in(self, X: Any) -> dict[str, int]:
-        """The rules that a new table has, and their positions in it."""
+        """Return the rules that a new table has, with their positions in it."""
         if self.is_named and names_of(X):
             return present_rules(X, list(self.positions))
         return self.positions if X.shape[1] == self.width else {}
 
     def score(self, X: Any) -> Array:
-        """What the votes add. A rule that X lacks counts as it did on average."""
+        """Return the votes' contribution to the score, centred on its training mean.
+
+        A rule that X lacks adds zero, which is the same as imputing its mean.
+        """
         if not (present := self.present_in(X)):
             return np.zeros(X.shape[0])
         if absent := [name for name in self.positions if name not in present]:

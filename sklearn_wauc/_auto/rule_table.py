@@ -1,4 +1,4 @@
-"""The table that tells a user what each rule did."""
+"""Report each rule's coverage, conflicts, weight and precision."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from .rules import RuleModel
 
 
 def rule_table(rules: RuleModel, labeled: Labels) -> list[dict[str, Any]]:
-    """A record for each rule, as the attribute ``rules_`` describes."""
+    """Return a record for each rule, as documented for the attribute ``rules_``."""
     columns, votes, everyone = rules.columns, rules.votes.votes, rules.votes.everyone
     is_up, is_down = votes > 0, votes < 0
     is_opposed = is_up & is_down.any(axis=1, keepdims=True)
@@ -36,7 +36,10 @@ def rule_table(rules: RuleModel, labeled: Labels) -> list[dict[str, Any]]:
 
 
 def _true_sides(labeled: Labels) -> list[RowSet] | None:
-    """Negatives and positives that came about alike. Positives alone would flatter."""
+    """Return negatives and positives that were sampled alike, or None.
+
+    Precision measured on known positives alone would be too high.
+    """
     sets = dict(zip(labeled.codes, labeled.sets, strict=True))
     if NEGATIVE in sets and POSITIVE in sets:
         return [sets[NEGATIVE], sets[POSITIVE]]
@@ -44,7 +47,10 @@ def _true_sides(labeled: Labels) -> list[RowSet] | None:
 
 
 def _precision(votes: Array, sides: list[RowSet] | None) -> dict[str, Any]:
-    """Wilson's interval, from the number of equal rows that would tell as much."""
+    """Return a rule's weighted precision, with a Wilson interval.
+
+    The interval uses the effective sample size, ``sum(w) ** 2 / sum(w ** 2)``.
+    """
     low, high = sides or [RowSet(np.zeros(0, dtype=int))] * 2
     both = join([low, high])
     is_voted = votes[both.rows] != 0

@@ -1,4 +1,8 @@
-"""Learning from rules' votes, alone or beside labels."""
+"""Learn from the votes of labelling rules, with or without labels.
+
+The score mixes up to three parts: a blend trained on the labels, a blend trained to
+predict the votes from the other columns (the *rules' model*), and the votes themselves.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,34 +29,41 @@ from .._utils.warn import warn
 from .rule_columns import RuleColumns
 from .settings import BlendSettings
 
-# All were the best of a few tried on the fourteen design tasks.
+# These constants were each the best of a few values tried on fourteen tuning tasks.
+# A member of the rules' model is weighted by its mean score gap to this power.
 _AGREEMENT_POWER = 3
-#: Beside the model that they taught, where its agreement with them is 0.5 and 1. Votes
-#: that the table cannot foretell know something that it does not.
+#: The prior weight of the votes relative to the rules' model, when that model predicts
+#: them with an AUC of 0.5 and of 1. Votes that the other columns cannot predict carry
+#: extra information, so they get more weight.
 _FAVOUR_OF_VOTES = 6.0, 0.5
-#: With so many labels of the rarer kind, their model starts level with the rules'.
+#: With this many labels in the minority class, the labels' model has the same prior
+#: weight as the rules' model.
 _LABELS_LIKE_RULES = 20
-_FINDS_LIKE_RULES = 60  # the same, for rows that the rules themselves picked
-_SHARPNESS = 3.0  # unlike a member, a rule can be wrong, so labels get more say
+# This number applies instead if the labels are verdicts on rows that the rules picked.
+_FINDS_LIKE_RULES = 60
+# This multiplies the labels' log likelihood in `weigh`. Unlike a member, a rule can be
+# plainly wrong, so the labels should override the prior weights sooner.
+_SHARPNESS = 3.0
 
 
 class RuleModel(NamedTuple):
-    """What the rules add to a blend, and what they did in training."""
+    """The rules' contribution to a fitted blend, and their training statistics."""
 
     votes: "RuleVotes"
     columns: RuleColumns
     #: What the votes add to each training row's score.
     vote_scores: Array
-    #: The held-out AUC with which the rules' own model tells high votes from low.
+    #: The out-of-fold AUC of the rules' model, for high against low vote totals.
     agreement: float
-    #: The held-out scores of the user's rows without their votes.
+    #: The out-of-fold scores of the user's rows, before the votes are added.
     without_votes: Array
-    #: The weight of the votes and of their model together, beside the labels' model.
+    #: The ensemble weight of the votes plus the rules' model. The labels' model has the
+    #: rest.
     share: float
 
 
 class RuleVotes:
-    """A training table, taken apart into its rules' votes and its other columns."""
+    """A training table, split into the rules' votes and the other columns."""
 
     def __init__(
         self,
@@ -77,11 +88,11 @@ class RuleVotes:
 
     @property
     def patterns(self) -> Array:
-        """A number for each row, which is equal where all the votes are."""
+        """An id for each row, shared by the rows on which every rule votes the same."""
         return np.unique(self.votes, axis=0, return_inverse=True)[1].ravel()
 
     def check(self) -> None:
-        """Warn of rules that say nothing."""
+        """Warn about rules whose vote is the same on every row."""
         names = np.array(list(self._columns.positions))
         if len(idle := names[~self._matrix.varies]):
             warn(
@@ -89,7 +100,7 @@ class RuleVotes:
             )
 
     def supervision(self, labels: Comparison | None = None) -> VotedRows | None:
-        """None if the votes rank no row over another."""
+        """Return the rows split by vote total, or None if all totals are equal."""
         totals = tally(self.votes, self._points(labels))
         varies = self.everyone.deviation(totals) > 1e-9
         return VotedRows(totals, self.everyone) if varies else None
@@ -101,10 +112,12 @@ class RuleVotes:
         labelled: BlendRound | None = None,
         labels: Comparison | None = None,
     ) -> tuple[BlendRound, RuleModel]:
-        """Fit the rules' model. Mix it with the labels' one, and then with the votes.
+        """Fit the rules' model, and mix it with the labels' model and the votes.
 
-        ``labels`` are any that may judge the three. The blend's held-out scores include
-        the votes, though its fits do not.
+        ``labelled`` is the labels' model, if there is one. ``labels``, if given, are
+        used to weight the three parts. The returned out-of-fold scores include the
+        votes, but the returned blend does not: `RuleColumns.score` adds them for new
+        rows.
         """
         supervision, seed = self.supervision(labels), settings.draw_seed()
         scatter = problem.distinct.scatter
@@ -152,7 +165,11 @@ class RuleVotes:
         )
 
     def _points(self, labels: Comparison | None, *doubts: RuleSlopes) -> Array:
-        """A model that a rule has taught can cast doubt on it, but not vouch for it."""
+        """Return each rule's points, by its agreement with other rules and any labels.
+
+        ``doubts`` measure agreement with the rules' model. That model was trained on
+        the rules, so it may lower a rule's weight but never raise it.
+        """
         witnesses = []
         if labels is not None:
             sides = np.full(len(self.votes), np.nan)
@@ -167,19 +184,20 @@ class RuleVotes:
 def read_rule_votes(
     table: Any, rules: Any, sample_weight: Any, meanings: Mapping[str, int] = VOTES
 ) -> RuleVotes | None:
-    """``None`` if there are no ``rules``."""
+    """Read the rules' votes from a table, or return None if there are no ``rules``."""
     if rules is None or not len(rules):
         return None
     votes = RuleVotes(
         table, rules, meanings, check_weights(sample_weight, table.shape[0])
     )
-    if meanings is VOTES:  # among classes, most rules say nothing of any one
+    # With several classes, most rules never vote on a given class, so do not warn.
+    if meanings is VOTES:
         votes.check()
     return votes
 
 
 def remark_on_votes(rules: RuleModel, labels: Labels) -> str:
-    """For the basis of a held-out AUC."""
+    """Return the sentences for ``held_out_basis_`` that give the AUC without votes."""
     return (
         " The score includes the rules' votes. For a table without the "
         "rules' columns, the AUC in shuffled folds is "
@@ -188,9 +206,12 @@ def remark_on_votes(rules: RuleModel, labels: Labels) -> str:
 
 
 class _RuleBlender(Blender):
-    """The blend that agrees best with the rules has learnt nothing but the rules.
+    """The blender of the rules' model, which weights each member separately.
 
-    So each member is weighed by its own agreement, which only weeds out the blind ones.
+    Weights that maximise agreement with the votes would only reproduce the rules.
+    Instead a member gets ``favour * gap ** 3``, where gap is its mean score on rows
+    with high vote totals minus that on the others. This only removes members that
+    cannot predict the votes.
     """
 
     def _weigh(
@@ -221,14 +242,18 @@ def _scaled(fitted: BlendRound, factor: float) -> BlendRound:
 
 
 def _standardised(fitted: BlendRound) -> BlendRound:
-    """With held-out scores of unit spread."""
+    """Rescale a blend so that its out-of-fold scores have unit variance."""
     problem = fitted.problem
     tested = join(problem.part(problem.tested).sets)
     return _scaled(fitted, 1 / Scale.of(fitted.blended, tested).spread if tested else 1)
 
 
 def _weights(scores: list[Array], favour: list[float], judge: Problem | None) -> Any:
-    """By the labels' evidence, if there is any; and the held-out scores of the mix."""
+    """Return weights for ``scores``, and the out-of-fold scores of their mix.
+
+    The weights are learnt from the labels in ``judge``. Without any, they are
+    proportional to ``favour``.
+    """
     shares = np.divide(favour, sum(favour))
     if judge is None or not judge.folds:
         return shares, shares @ scores
@@ -238,7 +263,7 @@ def _weights(scores: list[Array], favour: list[float], judge: Problem | None) ->
 def _mixed(
     labelled: BlendRound, ruled: BlendRound, trust: float, judge: Problem | None
 ) -> BlendRound:
-    """The rules' model as one more member."""
+    """Mix the labels' model and the rules' model; the prior odds are ``trust``."""
     weights, blended = _weights([labelled.blended, ruled.blended], [trust, 1], judge)
     first, second = _scaled(labelled, weights[0]), _scaled(ruled, weights[1])
     return replace(
@@ -254,7 +279,10 @@ def _mixed(
 def _with_votes(
     model: BlendRound, votes: Array, favour: list[float], judge: Problem | None
 ) -> BlendRound:
-    """The votes as the last member. The model keeps some say, to rank silent rows."""
+    """Add the votes as the last member.
+
+    The model keeps a weight of about 0.02 or more, to rank rows on which no rule votes.
+    """
     weights, blended = _weights([model.blended, votes], favour, judge)
     weights = np.maximum(weights, [0.02, 0])
     weights /= weights.sum()

@@ -1,4 +1,7 @@
-"""Checking a training table for entities and leaks, and encoding it without those."""
+"""Check a training table for entities and leaks, and fit an encoder without the leaks.
+
+An *entity*, such as a customer, has several rows, which must stay in one fold.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -30,12 +33,15 @@ from .._utils.wording import how_to_keep_a_leak, setting
 from .encoding import fit_encoder, is_ours, reads_raw
 from .settings import BlendSettings
 
-_FEWEST_IDS, _OWN_SHARE = 4, 0.8  # set by hand
+# A column is a group id if it covers at least `_FEWEST_IDS` groups, and its values and
+# those groups each number at least `_OWN_SHARE` of the distinct (value, group) pairs.
+# Neither value was tuned.
+_FEWEST_IDS, _OWN_SHARE = 4, 0.8
 
 
 class Screened(NamedTuple):
     encoder: Any
-    #: A number for each row's group, as given or found.
+    #: Each row's group id, as given by the user or as detected.
     groups: Array | None
     findings: list[Finding]
 
@@ -43,7 +49,11 @@ class Screened(NamedTuple):
 def screen_table(
     table: Any, labels: Labels, groups: Any, sample: Sample, settings: BlendSettings
 ) -> Screened:
-    """Groups are sought unless the user gave some, or gave the folds."""
+    """Fit the encoder, leaving out the columns that leak labels or identify groups.
+
+    Groups are detected only if the user gave neither ``groups`` nor a splitter or
+    splits.
+    """
     encoder = fit_encoder(table, sample, settings)
     numbers, findings = number_groups(groups, labels.n_rows), telling_sizes(labels)
     may_seek = groups is None and settings.deals_folds
@@ -81,7 +91,10 @@ def _copies_of_known_at(
     labels: Labels,
     leaks: list[Finding],
 ) -> list[Finding]:
-    """The date on which an outcome became known is no feature."""
+    """Return a leak finding for each date column that repeats ``known_at``.
+
+    The date on which an outcome became known is not available at prediction time.
+    """
     if labels.known_at is None or labels.times is None:
         return []
     high, found = labels.sets[-1].rows, []
@@ -101,7 +114,7 @@ def _copies_of_known_at(
 def ids_of_groups(
     table: Any, kinds: Mapping[str, str], labels: Labels, groups: Array | None
 ) -> list[str]:
-    """The categories that only name the groups or the bags, and so must not be kept."""
+    """Return the categorical columns that merely identify the groups or the bags."""
     groups = labels.units(np.arange(labels.n_rows)) if groups is None else groups
     found: list[str] = []
     if len(np.unique(groups)) == len(groups):
@@ -114,7 +127,8 @@ def ids_of_groups(
                 for each in (column.codes, groups)
             )
             n_values, n_owners = (each.max(initial=0) + 1 for each in (values, owners))
-            # A few groups may share a name, or spell theirs in several ways.
+            # The match need not be exact: a few groups may share an id, or spell theirs
+            # in several ways.
             n_pairs = len(np.unique(values * n_owners + owners))
             if n_owners >= _FEWEST_IDS and n_pairs * _OWN_SHARE <= min(
                 n_values, n_owners
@@ -126,7 +140,7 @@ def ids_of_groups(
 def leaks_to_leave_out(
     table: Any, labels: Labels, groups: Array | None, unused: Any, named: Any
 ) -> list[Finding]:
-    """`find_leaks`, with the words for leaving them out."""
+    """Run `find_leaks`, and add to each message how to keep the column anyway."""
     return [
         finding(
             leak["kind"],

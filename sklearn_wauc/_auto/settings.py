@@ -25,9 +25,9 @@ BLEND_CONSTRAINTS: dict[str, list[Any]] = {
 
 @dataclass(frozen=True)
 class BlendSettings:
-    """An estimator's parameters of these names, with defaults for any it lacks."""
+    """An estimator's parameters, with defaults for those that it does not have."""
 
-    #: Draws the sample, the folds and the members' seeds, in that order.
+    #: This generator draws the sample, the folds and the members' seeds, in that order.
     random: np.random.Generator
     report: Callable[[str], None]
     cv: Any
@@ -50,7 +50,7 @@ class BlendSettings:
 
     @property
     def deals_folds(self) -> bool:
-        """Whether ``cv`` leaves it open which rows go into which fold."""
+        """Whether we assign the rows to folds, as ``cv`` has no splitter or splits."""
         return self.cv is None or isinstance(self.cv, str | Integral)
 
     def draw_seed(self) -> int:
@@ -58,7 +58,10 @@ class BlendSettings:
 
 
 def set_blend_params(self: Any, **params: Any) -> Any:
-    """Set parameters. A fitted model takes ``embedder`` as its own one's new place.
+    """Set the parameters of this estimator.
+
+    On a fitted model, ``embedder`` is also passed to the fitted encoder. Use this to
+    say where the same embedding model is now, for example after its folder has moved.
 
     Parameters
     ----------
