@@ -1,4 +1,10 @@
-"""The learners that a blend is made of, and their fits."""
+"""The base learners (members) of a blend, and their fitted models.
+
+Members read `Views` of the rows: ``encoded`` (all columns), ``normal`` (each column's
+quantiles mapped to a standard normal), ``plain`` (centred and scaled) and ``bins``
+(normal scores as bytes). A *flag* is a column with two values. A *direction* is a
+monotonic constraint. A *landmark* is a reference point of a kernel approximation.
+"""
 
 from .bags import BagRows, BagSummariser, Pooled, SetKernel
 from .closed_form import AdditiveFit, KernelFit, LinearFit, WideFit

@@ -1,7 +1,8 @@
-"""Members that score whole bags, and the views of bags that they read.
+"""Members that score whole bags, and the bag summaries that they read.
 
-A bag's ``encoded`` view sums up its rows' columns, for the usual members. Its ``raw``
-view holds the highest and the mean score of its rows, and then their mean kernels.
+A bag's ``encoded`` view holds the mean, maximum and minimum of its rows' columns, and
+its size. The ordinary members read that. Its ``raw`` view holds the maximum and the
+mean of its rows' scores, followed by its rows' mean kernel value at each landmark.
 """
 
 from dataclasses import dataclass
@@ -25,12 +26,13 @@ from .._core.weak import POOLINGS
 from .._engine import Member
 from .closed_form import solve
 
-_LANDMARKS = 300  # set by hand
+# The number of landmarks was not tuned.
+_LANDMARKS = 300
 _ROWS_AT_ONCE = 8192
 
 
 class BagRows(NamedTuple):
-    """Rows of some `Views`, sorted by their bags, which are numbered from 0."""
+    """Rows sorted by bag. ``places`` index a `Views`, and ``bags`` count from 0."""
 
     places: Array
     bags: Array
@@ -40,7 +42,7 @@ class BagRows(NamedTuple):
 
 @dataclass(frozen=True)
 class BagSummariser:
-    """Turns rows into bags. The kernel is ``exp(-gamma * distance ** 2)``."""
+    """Computes the bags' summaries. The kernel is ``exp(-gamma * distance ** 2)``."""
 
     landmarks: Array
     gamma: float
@@ -54,13 +56,13 @@ class BagSummariser:
         return cls(landmarks, float(gamma))
 
     def __call__(self, views: Views, rows: BagRows) -> tuple[Array, Array]:
-        """The bags' ``encoded`` and ``raw`` views."""
+        """Return the bags' ``encoded`` and ``raw`` views."""
         sizes, width = np.bincount(rows.bags, rows.counts), len(views.is_flag)
         sums = np.zeros((len(sizes), width + 1 + len(self.landmarks)))
         tops = np.full((len(sizes), 2 * np.sum(~views.is_flag) + 1), -np.inf)
         for block in slices(len(rows.places), _ROWS_AT_ONCE):
             normal = views.normal[rows.places[block]].astype(float)
-            # A flag's mean tells its highest and its lowest value too.
+            # Flags need no maximum or minimum, since their mean implies both.
             numbers, scores = normal[:, ~views.is_flag], rows.scores[block]
             bags, starts = np.unique(rows.bags[block], return_index=True)
             values = np.c_[normal, scores, self._kernels(normal)]
@@ -68,7 +70,7 @@ class BagSummariser:
             highest = np.maximum.reduceat(np.c_[scores, numbers, -numbers], starts)
             tops[bags] = np.maximum(tops[bags], highest)
         means = sums / sizes[:, None]
-        # Rounded, so that bags with equal rows stay equal whatever their order.
+        # Round, so that bags with the same rows in a different order stay equal.
         encoded = np.c_[means[:, :width].round(6), tops[:, 1:], sizes.round()]
         return encoded, np.c_[tops[:, 0], means[:, width:]]
 
@@ -87,7 +89,7 @@ class PooledFit(Fit):
 
 
 class Pooled(Member):
-    """The rows' scores, pooled. In training those are held-out scores."""
+    """The maximum or mean of a bag's row scores, which are out-of-fold in training."""
 
     reads = ("raw",)
 

@@ -1,4 +1,9 @@
-"""The members that minimise the square loss on a map of the columns."""
+"""Members that minimise the pairwise square loss on a feature map of the columns.
+
+Several of them multiply each column by a power of ``1 + t²``, where t is its
+t-statistic between the high and the low rows. Under a ridge penalty, that shrinks
+informative columns less.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -31,21 +36,30 @@ from .._core.types import Array, Matrix
 from .._core.weak import RowLabels, train
 from .._engine import Member
 
-# These were set by hand; no range that was tried is on record.
+# The constants from here to `_FLAG_LENGTH` were not tuned. A *wave* is a cosine basis
+# function of the additive member, and a *line* is a linear term.
 _MOST_WAVES, _MOST_ADDITIVE_FEATURES = 6, 600
-_WAVES_PER_LINE = 1.5  # divides a column's summed waves, to compare with a flag's t²
-_LINE_BESIDE_WAVES = 0.4  # the waves already hold most of a numeric column's slope
-_ADDITIVE_EASING, _KERNEL_EASING = 0.25, 0.22  # powers of 1 + t² that scale a column
-_WEIGHT_OF_BOTH_ENDS = 0.5  # of the t² of a column's distance from its median
+# The summed t² of a column's waves is divided by this, to be comparable to a flag's t².
+_WAVES_PER_LINE = 1.5
+# A numeric column's linear term is scaled down, as its waves capture most of the slope.
+_LINE_BESIDE_WAVES = 0.4
+# A column is scaled by 1 + t² to this power.
+_ADDITIVE_EASING, _KERNEL_EASING = 0.25, 0.22
+# The kernel adds this multiple of the t² of a column's distance from its median.
+_WEIGHT_OF_BOTH_ENDS = 0.5
 _LANDMARKS, _LANDMARKS_IN_FOLDS = 600, 250
 _LINE_BESIDE_KERNEL = 0.15
-_FLAG_LENGTH = 1.5  # beside a numeric column's standard deviation of 1
-# From 1 to 10 ranked alike on the design tasks with rules, and 0.3 worse.
+# This is a flag's scale in the kernel's distance, where a numeric column has scale 1.
+_FLAG_LENGTH = 1.5
+# On the tuning tasks with rules, penalties from 1 to 10 ranked alike, and 0.3 worse.
 _SMOOTH_PENALTY, _LEAST_DEVIATION = 3.0, 0.05
 
-_JITTER = 2e-3  # on the landmarks' diagonal, so that equal ones can be whitened
+# This is added to the Gram matrix's diagonal, so equal landmarks leave it invertible.
+_JITTER = 2e-3
 _LARGEST_NORMAL_SCORE = 4
-_LONGEST_ROW = 2000  # squared distances then stay whole numbers in single precision
+# With this bound on a row's norm, squared distances are integers below 2 ** 24, which
+# single precision holds exactly.
+_LONGEST_ROW = 2000
 
 
 def without_empty_sets(part: Comparison) -> Comparison:
@@ -61,7 +75,11 @@ def solve(
     rescale: Callable[[Array], Array] | None = None,
     directions: Array | None = None,
 ) -> Array:
-    """The square loss's coefficients. ``rescale`` maps squared t-values to scales."""
+    """Return the ridge coefficients for the pairwise square loss.
+
+    ``rescale`` maps the features' squared t-statistics to scale factors, and
+    ``directions`` constrains the signs of the coefficients.
+    """
     sets, terms = without_empty_sets(part)
     moments = [features.moments(rows) for rows in sets]
     scales = np.ones(features.shape[1])
@@ -80,7 +98,7 @@ def solve(
 def _in_directions(
     fit: Callable[[Array], Array], directions: Array | None, width: int
 ) -> Array:
-    """Coefficients, fitted again without those of the wrong sign until none is left."""
+    """Fit repeatedly, dropping features of the wrong sign until none is left."""
     is_kept = np.ones(width, dtype=bool)
     while is_kept.any():
         coef = fit(is_kept) * is_kept
@@ -104,7 +122,7 @@ class LinearFit(Fit):
 
 
 class Linear(Member):
-    """WSAUC's closed form, on the columns' normal scores."""
+    """WSAUC's closed-form linear model, fitted on the columns' normal scores."""
 
     reads = ("normal",)
     keeps_directions = True
@@ -117,9 +135,10 @@ class Linear(Member):
 
 
 class Smooth(Member):
-    """A heavily penalised line, which shares a column's say with those like it.
+    """A linear model with a strong ridge penalty, for learning from rules.
 
-    Taught by rules, it thus ranks by more than the columns that the rules read.
+    The penalty spreads weight over correlated columns, so the model also uses columns
+    that the rules do not read.
     """
 
     reads = ("normal",)
@@ -145,7 +164,7 @@ class Smooth(Member):
 @dataclass(frozen=True)
 class AdditiveFit(Fit):
     coef: Array
-    #: For each column that is no flag, what each of its bins adds.
+    #: For each column that is not a flag, the score that each of its bins adds.
     curves: Array
 
     def score(self, views: Views) -> Array:
@@ -156,7 +175,12 @@ class AdditiveFit(Fit):
 
 
 class Additive(Member):
-    """A smooth curve for each column: a line and a few cosines of its quantile."""
+    """An additive model, with a smooth curve for each column.
+
+    A curve is a linear term plus a few terms ``cos(pi * k * q)``, where q is the
+    value's quantile. Under a monotonic constraint it is projected by isotonic
+    regression.
+    """
 
     reads = ("normal", "bins")
     keeps_directions = True
@@ -176,7 +200,7 @@ class Additive(Member):
             return np.hstack([views.normal[rows], cosines])
 
         def rescale(squared_t: Array) -> Array:
-            # Columns that separate the sets, and slow waves, are penalised less.
+            # Informative columns and low frequencies are penalised less.
             strengths = squared_t[:width].copy()
             strengths[curved] = (
                 squared_t[width:].reshape(-1, n_waves) @ (1 / orders) / _WAVES_PER_LINE
@@ -206,16 +230,20 @@ class Additive(Member):
 
 @dataclass(frozen=True)
 class KernelFit(Fit):
-    #: A factor for each column. The landmarks are stretched and rounded already.
+    #: The scale factor of each column. The landmarks are already scaled and rounded.
     stretch: Array
     landmarks: Array
     width: float
     coef: Array
-    #: The coefficients of the columns that have a direction, and so are not stretched.
+    #: Linear coefficients for the columns with a monotonic constraint, which are left
+    #: out of the kernel.
     line: Array | None = None
 
     def kernel(self) -> Callable[[Array], Array]:
-        """Rows are rounded to a fine grid, so that their distances are exact."""
+        """Return the function that maps rows to their kernel values at the landmarks.
+
+        It rounds the scaled rows to integers, so that squared distances are exact.
+        """
         landmarks = self.landmarks.astype(np.float32)
 
         def kernel(rows: Array) -> Array:
@@ -227,7 +255,7 @@ class KernelFit(Fit):
 
     def score(self, views: Views) -> Array:
         kernel, coef = self.kernel(), self.coef.astype(np.float32)
-        # Not BLAS, whose rounding depends on which rows are scored together.
+        # Avoid BLAS, whose rounding depends on which rows are scored together.
         parts = [
             np.einsum("ij,j->i", kernel(views.normal[block]), coef)
             for block in slices(len(views.normal), 256)
@@ -237,7 +265,11 @@ class KernelFit(Fit):
 
 
 def kernel_on(rows: Array, stretch: Array) -> tuple[KernelFit, Array]:
-    """A fit with landmarks from these rows but no coefficients, and a whitener."""
+    """Return an unsolved fit with landmarks from these rows, and its whitener.
+
+    The whitener is the inverse Cholesky factor of the landmarks' Gram matrix, as in the
+    Nyström method.
+    """
     landmarks = np.rint(centres_of(rows * stretch)).astype(np.float32)
     apart = _distances(landmarks, landmarks)
     width = 2 * float(np.median(apart[apart > 0])) if apart.any() else _LONGEST_ROW
@@ -248,14 +280,17 @@ def kernel_on(rows: Array, stretch: Array) -> tuple[KernelFit, Array]:
 
 
 def stretch_of(relevance: Array, views: Views) -> Array:
-    """Factors in these ratios, as large as exact distances allow."""
+    """Return scale factors proportional to ``relevance``, within `_LONGEST_ROW`."""
     largest = np.where(views.is_flag, 1, _LARGEST_NORMAL_SCORE)
     reach = np.linalg.norm(relevance * largest) or 1
     return (relevance * _LONGEST_ROW / reach).astype(np.float32)
 
 
 class Kernel(Member):
-    """The kernel ``exp(-distance / width)``, with telling columns stretched."""
+    """A Nyström model with the kernel ``exp(-distance / width)``.
+
+    The distance is Euclidean, after informative columns have been scaled up.
+    """
 
     reads: tuple[str, ...] = ("normal",)
     keeps_directions = True
@@ -277,7 +312,7 @@ class Kernel(Member):
     def _with_line(
         self, fit: KernelFit, whitener: Array, part: Comparison
     ) -> KernelFit:
-        """No kernel keeps a direction, so such columns get a line beside it."""
+        """Fit constrained columns linearly, since a kernel cannot be kept monotonic."""
         directions, kernel = self.problem.view_directions, fit.kernel()
         bound, count = np.flatnonzero(directions), len(whitener)
         source = KernelRows(
@@ -299,7 +334,7 @@ class Kernel(Member):
         normal, is_flag = self.views.normal, self.views.is_flag
         squared_t = np.zeros(len(is_flag))
         sizes = KernelRows(normal, np.abs, len(squared_t), normal.dtype)
-        # The distance from the median tells of columns that matter at both ends.
+        # The distance from the median detects columns with a U-shaped effect.
         for values, weight in (normal, 1.0), (sizes, _WEIGHT_OF_BOTH_ENDS * ~is_flag):
             moments = [Features(values, 1).moments(s, diagonal=True) for s in part.sets]
             squared_t += weight * _squared_t(moments, part)
@@ -307,7 +342,7 @@ class Kernel(Member):
 
 
 def _disjoint(part: Comparison) -> list[RowSet]:
-    """The sets, each without the rows of those before it."""
+    """Return the sets, each without the rows that are in an earlier set."""
     seen, sets = np.zeros(0, dtype=int), []
     for rows in part.sets:
         sets.append(rows[~np.isin(rows.rows, seen)])
@@ -331,7 +366,7 @@ class WideFit(Fit):
 
 
 class Wide(Member):
-    """A linear model of every column, for large categories."""
+    """A linear model of all encoded columns, for high-cardinality categories."""
 
     keeps_directions = True
 
@@ -344,7 +379,7 @@ class Wide(Member):
         learner = LinearLearner(features, sets, settings, dual=False)
         has_unlabeled_middle = len(sets) == 3 and not terms.main.spread[1]
         if self.is_final and has_unlabeled_middle:
-            # Guessed labels teach the words that no labelled text has.
+            # Self-training learns weights for words that occur in no labelled text.
             guessing = RowLabels(sets, [0.0, "auto", 1.0], None)
             fit: Any = train(guessing, learner, max_rounds=2).model
         else:

@@ -1,6 +1,7 @@
-"""Models of all outcomes at once, which compare each one's finds with the others'.
+"""Multi-output models of presence-only records; see `sklearn_wauc._auto.finds`.
 
-Their constants were the best of a few tried on three regions of the NCEAS data.
+Each outcome's finds are compared with the places where any outcome was found. The
+constants were the best of a few values tried on three regions of the NCEAS data.
 """
 
 from dataclasses import replace
@@ -18,15 +19,19 @@ from .stored_trees import StoredTrees, arrays_of
 from .trees import ForestFit, log_odds
 
 _LANDMARKS, _PENALTY = 400, 0.6
-_UNVISITED_SHARE = 0.2  # of the weight of the visited places
+# The unvisited places together weigh at most this share of the visited places.
+_UNVISITED_SHARE = 0.2
 _TREES, _PLACES_PER_TREE, _PLACES_PER_LEAF, _LEAST_LEAVES = 48, 8000, 20, 10
-_FLOOR = 0.2  # of an outcome's rate, which keeps its log odds finite
-_SCALE = 1e-6  # turns a multiple of a rate into a vote, which must stay below 1
-_BORROWED = 3.0  # over the root of an outcome's finds
+# This multiple of an outcome's mean rate is added to keep its log odds finite.
+_FLOOR = 0.2
+# Leaves hold multiples of the mean rate. This factor keeps them below 1 for `log_odds`.
+_SCALE = 1e-6
+# An outcome with n finds gives similar outcomes a weight of up to this over sqrt(n).
+_BORROWED = 3.0
 
 
 class JointFits(NamedTuple):
-    """Each outcome's fit, with a column of its own scores and of held-out ones."""
+    """Each outcome's fit, with a column each of in-sample and of out-of-fold scores."""
 
     fits: list[Fit]
     scores: Array
@@ -37,7 +42,12 @@ class JointFits(NamedTuple):
 
 
 class Finds(NamedTuple):
-    """For each distinct row, its weight as a find of each outcome, and as a place."""
+    """The weights of the places, which are the distinct rows.
+
+    ``found`` has a column for each outcome. ``visited`` is non-zero where any of these
+    outcomes was found, and ``unvisited`` is non-zero for rows that record no find at
+    all.
+    """
 
     views: Views
     found: Array
@@ -46,12 +56,16 @@ class Finds(NamedTuple):
     folds: list[Fold]
 
     def parts(self) -> list[Array]:
-        """The mask of the training rows of each fold."""
+        """Return a mask of the training rows for each fold."""
         return [np.isin(np.arange(len(self.found)), fold.train) for fold in self.folds]
 
 
 def _lending(scores: Array, found: Array) -> Array:
-    """A matrix that adds to each outcome's scores those of others that are like it."""
+    """Return a matrix that mixes each outcome's scores with those of similar outcomes.
+
+    Outcome j contributes in proportion to ``max(correlation, 0) * sqrt(n_j)``, where
+    ``n_j`` is its number of finds. Outcomes with few finds borrow the most.
+    """
     counts, spreads = found.sum(axis=0), scores.std(axis=0) + 1e-12
     centred = (scores - scores.mean(axis=0)) / spreads
     alike = (centred.T @ centred / len(scores)).clip(0) * np.sqrt(counts)[:, None]
@@ -61,7 +75,10 @@ def _lending(scores: Array, found: Array) -> Array:
 
 
 def joint_kernel(finds: Finds, seed: int) -> JointFits:
-    """The square pair loss. One factorisation serves every outcome."""
+    """Fit kernel models with the pairwise square loss.
+
+    All outcomes share the background rows, so one eigendecomposition solves them all.
+    """
     views, visited = finds.views, finds.visited
     others = (
         _UNVISITED_SHARE * visited.sum() / max(finds.unvisited.sum(), visited.sum())
@@ -107,7 +124,7 @@ def joint_kernel(finds: Finds, seed: int) -> JointFits:
 
 
 def joint_forest(finds: Finds, seed: int) -> JointFits:
-    """Extra trees. The model is the trees of all folds."""
+    """Fit multi-output extra trees. The final model keeps the trees of all folds."""
     plain, places = finds.views.plain, np.flatnonzero(finds.visited)
     parts, stored, by_fold = finds.parts() or [np.ones(len(plain), bool)], [], []
     for number, is_trained in enumerate(parts):
@@ -132,7 +149,8 @@ def joint_forest(finds: Finds, seed: int) -> JointFits:
             targets[drawn].squeeze() if len(rates) == 1 else targets[drawn],
             mass[drawn],
         )
-        # As multiples of each outcome's rate, which others may then lend to.
+        # Express predictions as multiples of each outcome's mean rate, so that
+        # different outcomes can be mixed.
         relative = forest.predict(plain).reshape(len(plain), -1) / np.sqrt(rates)
         lending = _lending(relative[places], found)
         lending /= lending.sum(axis=0) / _SCALE

@@ -1,4 +1,4 @@
-"""A user's own estimator as a member."""
+"""Wrap a user's estimator as a member."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,9 +23,11 @@ class ForeignFit(Fit):
 
 
 class Foreign(Member):
-    """Our rankers get the codes, and a classifier 1 for high rows and 0 for low.
+    """A user's estimator, which is given labels in the encoding that it expects.
 
-    Those of :mod:`sklearn.semi_supervised` also get the other rows, as -1.
+    This package's rankers get the codes -1, 0 and 1. A classifier gets 1 for rows that
+    should rank high and 0 for rows that should rank low. An estimator from
+    :mod:`sklearn.semi_supervised` also gets the remaining rows, labelled -1.
     """
 
     def __init__(self, estimator: Any) -> None:
@@ -57,7 +59,7 @@ class Foreign(Member):
         return ForeignFit(estimator)
 
     def _labels(self, sets: list[RowSet], terms: Terms) -> tuple[RowSet, Array]:
-        """The rows to fit on, and every row's label in the estimator's own code."""
+        """Return the rows to fit on, and y for all rows in the estimator's encoding."""
         everyone = join(sets)
         everyone = everyone[np.unique(everyone.rows, return_index=True)[1]]
         if takes_codes(self._estimator):

@@ -1,4 +1,4 @@
-"""scikit-learn's histogram booster as a member, with categories and their rates."""
+"""`HistGradientBoostingClassifier` as a member, with target-encoded categories."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,28 +25,36 @@ from .._engine import Member, Problem, ScaledFit, two_classes
 from .histogram_table import BinnedRows, Columns, Lookups, design_of
 from .stored_trees import StoredTrees
 
-# All set by hand, near the usual settings of such boosters, and not searched.
+# These constants are near the usual settings of such boosters, and were not tuned.
 _PENALTY = 10.0
 _MOST_TREES, _USUAL_TREES, _TREES_WITHOUT_FOLDS = 2000, 450, 100
 _LEAST_LEAVES, _MOST_LEAVES, _RARE_ROWS_PER_LEAF = 8, 63, 150
-_GROWTH = 0.6  # the best number of trees rises as this power of the rows
+# The best number of trees grows as ``n_rows ** _GROWTH``.
+_GROWTH = 0.6
 _MOST_STOPPING_ROWS = 20_000
-_LEAST_GAIN = 3e-4  # of the loss with no trees; a fold stops once it gains less
-_ENOUGH_GAIN = 0.99  # of a fold's best; the last of it takes most of the trees
-_PATIENCE = 8  # within so many trees
+# A fold stops early once `_PATIENCE` trees lower the validation loss by less than this
+# fraction of the loss of a constant model.
+_LEAST_GAIN = 3e-4
+# A fold keeps only the trees that reach this share of its best gain, because the
+# remainder takes most of the trees.
+_ENOUGH_GAIN = 0.99
+_PATIENCE = 8
 
 
 class LearningSchedule(NamedTuple):
-    """How fast a booster learns. The folds only guide, so they take longer steps."""
+    """A booster's learning rates (``step``) and its ``max_features``.
+
+    The folds only guide the final fit, so they use a higher learning rate to save time.
+    """
 
     step: float
     step_in_folds: float
     column_share: float
-    #: The short steps that do the work of one long one.
+    #: The number of trees at ``step`` that match one tree at ``step_in_folds``.
     trees_per_tree: float
 
 
-# Each is the quickest of several that ranked alike on the design tables.
+# Each is the fastest of several schedules that ranked alike on the tuning tables.
 _ON_LARGE_TABLES, _ON_SMALL_TABLES = (
     LearningSchedule(0.1, 0.3, 0.4, 4.8),
     LearningSchedule(0.05, 0.15, 0.25, 3.8),
@@ -55,7 +63,7 @@ _ON_LARGE_TABLES, _ON_SMALL_TABLES = (
 
 @dataclass(frozen=True)
 class HistogramFit(HasCaches, Fit):
-    """Trees on `Lookups` of the categories, and then on the ``numeric`` columns."""
+    """Fitted trees, which read the `Lookups` columns and then the ``numeric`` ones."""
 
     numeric: Array
     categories: Array
@@ -78,7 +86,7 @@ class HistogramFit(HasCaches, Fit):
 
 
 class BoosterFactory(NamedTuple):
-    """Grows boosters of one shape on any of its rows."""
+    """Fits boosters with the same hyperparameters on any subset of its binned rows."""
 
     columns: Columns
     rows: BinnedRows
@@ -90,6 +98,7 @@ class BoosterFactory(NamedTuple):
         return self.on_values(*self.grow(train, count, seed))
 
     def on_values(self, lookups: Lookups, trees: StoredTrees) -> HistogramFit:
+        """Return a fit whose thresholds are column values instead of bin indices."""
         numeric, cuts, categories, _ = self.columns
         trees = trees.on_values(cuts, first=len(lookups.tables))
         return HistogramFit(numeric, categories, *lookups, trees)
@@ -101,7 +110,10 @@ class BoosterFactory(NamedTuple):
         seed: int,
         stop_on: Comparison | None = None,
     ) -> tuple[Lookups, StoredTrees]:
-        """The trees' thresholds are numbers of bins."""
+        """Fit up to ``count`` trees, stopping early on ``stop_on`` if it is given.
+
+        The thresholds of the returned trees are bin indices.
+        """
         rows, is_high = two_classes(*train)
         lookups, design = self.rows.take(rows.rows).training_design(
             self.columns.categories, is_high, rows.mass, seed
@@ -145,7 +157,7 @@ def _leaves_for(whole: Comparison) -> int:
 
 
 def columns_of(problem: Problem) -> Columns:
-    """Its numbers are those of the dense views, and its categories are all of them."""
+    """Return the booster's columns: all categories, and the dense views' numbers."""
     X, directions = problem.views.encoded, problem.directions
     categories = find_categories(X, None if directions is None else directions != 0)
     kept = problem.views.quantiles["columns"]
@@ -156,7 +168,11 @@ def columns_of(problem: Problem) -> Columns:
 
 
 class HistogramBoosted(Member):
-    """Each fold stops on its test rows. One more booster then sees all the rows."""
+    """Histogram gradient boosting, with the number of trees chosen in the folds.
+
+    Each fold stops early on its test rows. The final booster is then fitted on all
+    rows.
+    """
 
     keeps_directions = True
     _grower: BoosterFactory
@@ -199,7 +215,8 @@ class HistogramBoosted(Member):
             return count, scores, grower.on_values(lookups, trees)
 
         counts, scores, fits = zip(*run(work, len(problem.folds)), strict=True)
-        if problem.will_regrow:  # a fold's fit stands in until then
+        # A fold's booster is the placeholder until `regrown` replaces it.
+        if problem.will_regrow:
             fit = fits[int(np.argmax(counts))]
         else:
             fit = grower.fit(problem.whole, float(np.median(counts)), seed)
@@ -214,13 +231,14 @@ def regrown(
     growth: float,
     seed: int,
 ) -> HistogramFit:
-    """A booster in place of a fold's, on rows that tell ``growth`` times as much.
+    """Refit a fold's booster on rows with ``growth`` times the effective sample size.
 
-    Both give log odds less those of all rows, so it can take the other's place.
+    Both boosters return log odds minus the log odds of the base rate, so the new one
+    can keep the old one's scale and ensemble weight.
     """
     rows, pace = BinnedRows.joined([columns.read(b) for b in blocks]), _ON_LARGE_TABLES
     count = pace.trees_per_tree * len(fit.trees) * growth**_GROWTH
-    # With more rows than a sample holds, fewer and longer steps lose little.
+    # With this many rows, fewer trees at a higher learning rate lose little.
     haste = np.clip(count / _USUAL_TREES, 1, pace.step_in_folds / pace.step)
     pace = pace._replace(step=pace.step * haste)
     grower = BoosterFactory(columns, rows, _leaves_for(whole), pace)

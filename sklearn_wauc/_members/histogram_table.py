@@ -1,4 +1,4 @@
-"""The table that the histogram booster reads: numbers, categories and rates."""
+"""Build the histogram booster's input: binned numbers and encoded categories."""
 
 from typing import NamedTuple, Self
 
@@ -8,27 +8,30 @@ from scipy import sparse
 from .._core.data import CategoryReader, slices
 from .._core.types import Array, Matrix
 
-_GAP = 255  # the bin of NaN; the booster takes 255 others
+# This is the bin for NaN. The booster allows 255 other bins.
+_GAP = 255
 _ROWS_AT_ONCE = 16_384
-# All set by hand. A category with few values is split as it is. One with many would be
-# overfitted so, and is replaced by its rate of high rows. Those in between get both.
+# A category with few levels uses the booster's native categorical splits. With many
+# levels those overfit, so it is target-encoded instead: each level is replaced by its
+# *rate* of positive targets. Sizes in between get both. No constant here was tuned.
 _MOST_NATIVE, _LEAST_RATED = 40, 10
 # With native categories scikit-learn holds two more copies of the table.
 _MOST_CELLS_WITH_NATIVE = 20_000_000
 _INNER_FOLDS = 8
-_PRIOR_RARE_ROWS = 3.0  # a rate is shrunk by as many rows as hold this many rare ones
+# A rate is shrunk toward the mean by ``_PRIOR_RARE_ROWS / minority_share`` pseudo-rows.
+_PRIOR_RARE_ROWS = 3.0
 
 
 def cuts_of(values: Array) -> Array:
-    """Edges of up to 255 bins. A common value takes one, and leaves the rest to others.
+    """Return the edges of up to 255 bins. A frequent value gets a single bin to itself.
 
-    scikit-learn's own would be percentiles, most of which a common value uses up. With
-    weights they also take longer than the trees.
+    scikit-learn would use percentiles, most of which can fall on one frequent value.
+    With sample weights, they also take longer to compute than the trees.
     """
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     ends = np.arange(len(distinct) - 1)
     if len(distinct) > _GAP:
-        # A common value in the midst of others costs two edges.
+        # A frequent value between other values needs two edges.
         order = np.argsort(-counts, kind="stable")[: _GAP // 2]
         left = counts.sum() - counts[order].cumsum() + counts[order]
         per_bin = left / (_GAP - 2 * np.arange(len(order)))
@@ -50,10 +53,10 @@ def _dense(X: Matrix) -> Array:
 
 
 class Lookups(NamedTuple):
-    """Table k turns the codes of category ``sources[k]`` into a column.
+    """Lookup tables: table k maps the codes of category ``sources[k]`` to a column.
 
-    The first ``n_native`` give small codes, and the others a bin of the category's
-    rate of high rows.
+    The first ``n_native`` tables give codes for native categorical splits. The others
+    give the bin of the level's target encoding.
     """
 
     sources: Array
@@ -61,7 +64,7 @@ class Lookups(NamedTuple):
     n_native: int
 
     def design(self, codes: Array, numbers: Array) -> Array:
-        """A column for each table, and then the numbers."""
+        """Return a matrix with a column for each table, followed by ``numbers``."""
         design = np.empty((len(codes), len(self.tables) + numbers.shape[1]))
         for k, (source, table) in enumerate(
             zip(self.sources, self.tables, strict=True)
@@ -72,12 +75,16 @@ class Lookups(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """Which encoded columns are numbers, their bins' edges, and each one's category."""
+    """The roles of the encoded columns.
+
+    ``numeric`` lists the numeric columns, and ``cuts`` their bin edges. ``categories``
+    gives the category of each one-hot column, and is -1 for the other columns.
+    """
 
     numeric: Array
     cuts: list[Array]
     categories: Array
-    #: Of the numbers, if any has one.
+    #: The monotonic constraints of the numeric columns, if there are any.
     directions: Array | None = None
 
     @classmethod
@@ -120,21 +127,26 @@ class BinnedRows(NamedTuple):
     def training_design(
         self, categories: Array, is_high: Array, mass: Array, seed: int
     ) -> tuple[Lookups, Array]:
-        """Lookups learnt from these rows, and the rows' matrix with held-out rates."""
+        """Learn the lookups from these rows, and return them with the training matrix.
+
+        The target encodings in the matrix are out-of-fold, except for small categories.
+        """
         sizes = np.bincount(categories[categories >= 0]) + 1
         has_room = self.bins.size + self.codes.size <= _MOST_CELLS_WITH_NATIVE
         is_native = has_room & (sizes <= _MOST_NATIVE)
         native = np.flatnonzero(is_native)
         rated = np.flatnonzero(~is_native | (sizes > _LEAST_RATED))
         tables, held_out = [], []
-        for k in native:  # numbered as the booster would, so that it changes no code
+        # Number the levels as the booster would, so that it does not renumber them.
+        for k in native:
             is_seen = np.bincount(self.codes[:, k], minlength=sizes[k]) > 0
             tables.append(np.where(is_seen, is_seen.cumsum() - 1.0, np.nan))
         folds = np.random.default_rng(seed).integers(_INNER_FOLDS, size=len(mass))
         for k in rated:
             codes = self.codes[:, k].astype(int)
             by_code, by_row = category_rates(codes, sizes[k], is_high, mass, folds)
-            if sizes[k] <= _LEAST_RATED:  # so few rates only put the values in order
+            # With so few levels the encoding only orders them, so it can hardly leak.
+            if sizes[k] <= _LEAST_RATED:
                 by_row = by_code[codes]
             cuts = cuts_of(by_row)
             tables.append(_bins_of(by_code, cuts).astype(float))
@@ -143,23 +155,25 @@ class BinnedRows(NamedTuple):
         design = self.design(lookups)
         for column, bins in enumerate(held_out, len(native)):
             design[:, column] = bins
-        design[:, np.isnan(design).all(axis=0)] = 0  # which the booster cannot bin
+        # The booster cannot bin a column that is all NaN.
+        design[:, np.isnan(design).all(axis=0)] = 0
         return lookups, design
 
 
 def design_of(
     X: Matrix, numeric: Array, read: CategoryReader, lookups: Lookups
 ) -> Array:
-    """What fitted trees read of encoded rows."""
+    """Convert encoded rows to the matrix that the fitted trees read."""
     return lookups.design(read(X), _dense(X[:, numeric]))
 
 
 def category_rates(
     codes: Array, size: int, is_high: Array, mass: Array, folds: Array
 ) -> tuple[Array, Array]:
-    """Each code's shrunken share of high rows, less that of all; and each row's.
+    """Return the target encoding of each level, and the out-of-fold one of each row.
 
-    A row's comes from the other ``folds``, or the trees would read its own label in it.
+    A level's encoding is ``sum(w * (y - mean)) / (sum(w) + prior)`` over its rows. A
+    row's own value comes from the other ``folds``, or it would leak the row's label.
     """
     mean, n_folds = np.average(is_high, weights=mass), folds.max() + 1
     prior = _PRIOR_RARE_ROWS / min(mean, 1 - mean)

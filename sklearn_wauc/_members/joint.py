@@ -1,6 +1,6 @@
-"""Members for one of several outcomes, which learn from the labels of them all.
+"""Members for one of several outcomes, which learn from the labels of all outcomes.
 
-Their constants were the best of a few tried on the four design sets of outcomes.
+The constants were the best of a few values tried on four tuning data sets.
 """
 
 from dataclasses import dataclass
@@ -18,20 +18,22 @@ from .closed_form import Kernel, KernelFit
 from .stored_trees import StoredTrees, arrays_of
 from .trees import ForestFit, vote_floor
 
-_TREES, _TREES_IN_FOLDS = 70, 25  # of each kind
+# These are the numbers of trees in each of the three forests.
+_TREES, _TREES_IN_FOLDS = 70, 25
 _MOST_LEAVES = 500
 _LEAST_DEVIATION, _IMPORTANCE_POWER = 0.1, 0.6
 
 
 class JointForests:
-    """Trees that split for all outcomes at once, grown when first asked for."""
+    """Multi-output forests that all outcomes share. They are fitted on first use."""
 
     def __init__(self, problem: Problem, codes: Array, seed: int) -> None:
-        """``codes`` has a column for each outcome, and a row for each of the user's."""
+        """``codes`` holds label codes, of shape (n_user_rows, n_outcomes)."""
         distinct = problem.distinct
         codes = codes[distinct.sample.rows[distinct.first]]
         self._mass = np.bincount(distinct.places, distinct.sample.weights)
-        # An outcome is learnt from its lowest and its highest code.
+        # An outcome's targets are 0 for its lowest code and 1 for its highest. Any
+        # other code is missing, and `_grow` imputes the mean.
         is_high, is_low = codes == codes.max(axis=0), codes == codes.min(axis=0)
         self._is_used = (is_high | is_low).any(axis=1)
         self._targets = np.where(is_high | is_low, is_high, np.nan)
@@ -43,9 +45,10 @@ class JointForests:
         return int(self._is_used.sum())
 
     def trees(self, fold: Fold | None) -> list[Any]:
-        """Those of a fold's training rows, or of all rows."""
+        """Return the trees fitted on a fold's training rows, or on all rows if None."""
         with self._lock:
-            if id(fold) not in self._grown:  # it is kept, so that its id stays its own
+            # The cache keeps the fold alive, so that its id cannot be reused.
+            if id(fold) not in self._grown:
                 self._grown[id(fold)] = fold, self._grow(fold)
             return self._grown[id(fold)][1]
 
@@ -72,14 +75,14 @@ class JointForests:
 
 @dataclass
 class Outcome:
-    """Which of the forests' outcomes a problem is about."""
+    """The shared forests, and the index of one outcome among their outputs."""
 
     forests: JointForests
     number: int
 
 
 class JointForest(Member):
-    """The outcome's share of the rows in each leaf of the `JointForests`."""
+    """Scores by the log odds that the `JointForests` predict for this outcome."""
 
     reads = ("plain",)
     favour = 4.0
@@ -103,12 +106,15 @@ class JointForest(Member):
 
 
 class JointKernel(Kernel):
-    """Its columns are stretched by how much the `JointForests` use them."""
+    """A kernel member that scales columns by their importance in the `JointForests`."""
 
     reads = ("normal", "plain")
 
     def fit(self, sets: list[RowSet], terms: Terms) -> KernelFit:
-        """Unlabeled rows beside both classes would take most of the time."""
+        """Fit only the main terms, since unlabeled rows would take most of the time.
+
+        Unlabeled rows are thus dropped only if there are both positives and negatives.
+        """
         in_main = terms.main.spread > 0
         sets = [
             rows[: len(rows) * kept] for rows, kept in zip(sets, in_main, strict=True)

@@ -1,4 +1,4 @@
-"""LightGBM's trees on a pair loss, kept as arrays that need no LightGBM to score."""
+"""Boost LightGBM trees on a pairwise loss, and store them to score without LightGBM."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,13 +13,13 @@ from .._core.types import Array, Matrix
 from .._utils.extras import needs_extra
 from .stored_trees import StoredTrees
 
-# The share of a row's weight that is added to its curvature, so that a leaf of rows
-# that are already ranked well takes no wild step. Set by hand.
+# This share of a row's weight is added to its Hessian, so that a leaf of rows that are
+# already ranked well does not take a huge Newton step. The value was not tuned.
 _LEAST_CURVATURE = 0.05
 
 
 class PairBooster:
-    """Boosts on some of X's rows, and keeps the scores of all."""
+    """Boosts on the rows in ``part``, and tracks the scores of all rows of X."""
 
     def __init__(
         self, X: Matrix, part: Comparison, loss: Loss, settings: dict[str, Any]
@@ -31,7 +31,8 @@ class PairBooster:
         self._rows = np.unique(np.concatenate([rows.rows for rows in used]))
         self._X, self._factors = _large_enough(X)
         self._part, self._loss = part, loss
-        # In units of rows, the penalty on a leaf means the same for any size of set.
+        # Scale the gradients so that a row has a weight of about 1. The L2 penalty on a
+        # leaf then means the same for sets of any size.
         self._size = (
             2 / np.mean([1 / rows.mass.sum() for rows in used]) / terms.weights.sum()
         )
@@ -75,7 +76,7 @@ class PairBooster:
         risk, gradient = risk_of_scores(scores, *self._part, self._loss)
         curvature = self._mass
         if isinstance(self._loss, ExponentialLoss):
-            # That of the risk's logarithm, whose steps do not shrink as it falls.
+            # Use the gradient of log(risk), which does not shrink as the risk falls.
             gradient /= max(risk / self._part.terms.weights.sum(), 1e-100)
             curvature = np.abs(gradient) + _LEAST_CURVATURE * self._mass
         return self._size * gradient[self._rows], self._size * curvature[self._rows]
@@ -97,7 +98,10 @@ class PairBooster:
 
 
 def _large_enough(X: Matrix) -> tuple[Matrix, Array]:
-    """LightGBM reads tiny values as zero, so such columns get an exact factor."""
+    """Scale up columns of tiny values, which LightGBM would read as zero.
+
+    The factors are powers of two, so the scaling is exact. They are returned with X.
+    """
     X = sparse.csr_matrix(X) if sparse.issparse(X) else X
     sizes = (
         abs(X).max(axis=0).toarray()[0]
@@ -120,7 +124,7 @@ def _flattened(root: dict[str, Any]) -> list[Any]:
         if "leaf_value" in node:
             nodes.append([-1, node["leaf_value"], 0, False])
             continue
-        # A column that had no gaps in training has its gaps read as zeros.
+        # If a column had no NaN in training, LightGBM treats NaN in it as zero.
         had_gaps, cut = node["missing_type"] == "NaN", node["threshold"]
         waiting += [(node["right_child"], len(nodes)), (node["left_child"], None)]
         nodes.append(
@@ -136,7 +140,7 @@ def _flattened(root: dict[str, Any]) -> list[Any]:
 
 @dataclass(frozen=True)
 class PairTreesFit(Fit):
-    """Trees whose columns are places among the ``used`` columns of X."""
+    """Fitted trees, whose column indices refer to ``X[:, used]``."""
 
     trees: StoredTrees
     used: Array

@@ -1,4 +1,7 @@
-"""How far a row lies from the others. It needs no label, so a few can judge it."""
+"""An unsupervised outlier score, from a row's distance to its nearest landmarks.
+
+It uses no labels for training, so even a few labels can evaluate it.
+"""
 
 from dataclasses import dataclass
 
@@ -21,16 +24,17 @@ from .._core.protocols import Fit
 from .._core.types import Array
 from .._engine import Member, Problem, ScaledFit
 
-# On the eight design tables the 20th nearest of 300 ranked better than the 3rd or
-# 100th.
+# On the eight tuning tables, the distance to the 20th nearest of 300 landmarks ranked
+# better than that to the 3rd or the 100th.
 _LANDMARKS, _NEAR_SHARE = 300, 1 / 15
 _LEVELS = (np.arange(200) + 0.5) / 200
-_LEAST_FLAG_SPREAD = 0.25  # or every rare category would be the strangest thing
+# Without this floor on a flag's deviation, rare categories would dominate the distance.
+_LEAST_FLAG_SPREAD = 0.25
 _VIEWS = "plain", "normal"
 
 
 def _distances(rows: Array, landmarks: Array) -> Array:
-    """To the landmark that `_NEAR_SHARE` of the landmarks are nearer than."""
+    """Return each row's distance to its k-th nearest landmark; see `_NEAR_SHARE`."""
     place, found = int(_NEAR_SHARE * len(landmarks)), []
     landmarks = landmarks.astype(float)
     for some in slices(len(rows), 2048):
@@ -43,7 +47,11 @@ def _distances(rows: Array, landmarks: Array) -> Array:
 
 @dataclass(frozen=True)
 class NoveltyFit(Fit):
-    """For each view: its columns' scales, its landmarks and the distances' spread."""
+    """The column scales, landmarks and quantiles of training distances, for each view.
+
+    Each view adds the normal score of the row's distance. Past the last quantile it
+    also adds ``log(distance / last_quantile)``, so that extreme rows do not tie.
+    """
 
     scales: Array
     landmarks: Array
@@ -88,7 +96,7 @@ class Novelty(Member):
     def cross_fit(
         self, problem: Problem, seed: int, run: Runner
     ) -> tuple[ScaledFit, Array]:
-        """It sees no label, so its own scores are held-out ones."""
+        """Fit once: no label is used, so in-sample scores can serve as out-of-fold."""
         fit, scores = self.given(problem, seed).fit_and_score(problem.whole)
         return ScaledFit(fit), problem.held_out(
             [scores[fold.test] for fold in problem.folds]

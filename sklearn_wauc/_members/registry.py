@@ -1,4 +1,4 @@
-"""From the ``members`` parameter to members."""
+"""Turn the ``members`` parameter into a list of members."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from .novelty import Novelty
 from .text import Ngrams, Vectors, members_for_text
 from .trees import Boosted, Forest
 
-#: Slowest first, so that threads finish together.
+#: The built-in members, listed slowest first so that threads finish together.
 MEMBERS: dict[str, Member] = {
     member.name: member
     for member in (
@@ -29,29 +29,35 @@ MEMBERS: dict[str, Member] = {
 }
 
 
-_FAVOUR_OF_LENGTH = 0.1  # in a table that has only text. Set by hand
-# Beside the joint members these took two thirds of the time, and added 0.001 AUC.
+# In a table of only text, the model of text lengths has this untuned prior weight.
+_FAVOUR_OF_LENGTH = 0.1
+# Next to the joint members, these took two thirds of the time and added 0.001 AUC.
 _REPLACED_BY_JOINT = "forest", "kernel", "boosted", "linear"
-_FAVOUR_OF_FLEXIBLE = 0.12  # under rules: enough to take over where a line fails
+# When learning from rules, the kernel and wide members have this prior weight. It is
+# enough for them to take over where the linear model fails.
+_FAVOUR_OF_FLEXIBLE = 0.12
 
 
 def members_of(
     given: Any, problem: Problem | None = None, has_many_labels: bool = False
 ) -> list[Member]:
-    """``"auto"`` has a member only if the problem has columns for it.
+    """Return the members for ``given``, which is a list or ``"auto"``.
 
-    The kernel helps only while labels are few, and the histogram booster only once they
-    are many. On large tables the other trees take half of the time, for little.
+    ``"auto"`` includes a member only if the problem has columns for it. The kernel
+    member helps only with few labels, and the histogram booster only with many. On
+    large tables the other tree members take half of the time and add little.
     """
     if not isinstance(given, str):
         return [_member_of(entry) for entry in given or [None]]
     is_large = problem is not None and problem.is_large
     is_wanted = {
         "wide": problem is not None and problem.has_other_columns,
-        "novelty": False,  # it joins later, by a rule of its own
+        # `with_novelty` adds it later, with a weight of its own.
+        "novelty": False,
         "ngrams": False,
         "vectors": False,
-        "linear": not is_large,  # the additive member has its lines
+        # The additive member includes linear terms.
+        "linear": not is_large,
         "forest": not is_large,
         "boosted": not is_large,
         "kernel": not (is_large or has_many_labels),
@@ -75,7 +81,10 @@ def members_of(
 
 
 def members_for_rules(given: Any, problem: Problem) -> list[Member]:
-    """Trees would only learn the rules, so ``"auto"`` has smooth members alone."""
+    """Return the members that learn from rules' votes.
+
+    ``"auto"`` uses only smooth models, because trees would just reproduce the rules.
+    """
     if not isinstance(given, str):
         return members_of(given)
     flexible: list[Member] = [Kernel(), *[Wide()] * problem.has_other_columns]

@@ -1,4 +1,4 @@
-"""Forests' and boosters' trees as arrays, checked before compiled code reads them."""
+"""Store trees as plain arrays, and validate them before compiled code reads them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,14 +12,17 @@ from .._core.data import HasCaches
 from .._core.types import Array
 from .._utils.sklearn_private import CompiledTree, nodes_of_booster
 
-_FEW_CELLS = 1_500_000  # nodes times rows; past this, walking down the trees is quicker
+# Up to this value of ``n_nodes * n_rows``, `_SplitTable` is faster than tree traversal.
+_FEW_CELLS = 1_500_000
 
 
 @dataclass(frozen=True)
 class StoredTrees(HasCaches):
-    """The nodes of all trees, end to end, as `CompiledTree` takes them.
+    """The concatenated nodes of all trees, in the format that `CompiledTree` takes.
 
-    A leaf has the column -1. ``children`` count from the start of their own tree.
+    A leaf has the column -1. ``values`` holds a split's threshold or a leaf's output.
+    ``children`` are relative to the start of their own tree. ``gaps_left`` says whether
+    NaN goes left. A categorical split has the index of its bitset in ``set_numbers``.
     """
 
     starts: Array
@@ -32,9 +35,9 @@ class StoredTrees(HasCaches):
 
     @classmethod
     def of(cls, trees: Sequence[Sequence[Any]]) -> Self:
-        """From each tree's columns, values, right children and gaps_left.
+        """Build from each tree's columns, values, right children and ``gaps_left``.
 
-        Each node is followed by its left subtree, and then by its right one.
+        Each node must be followed by its left subtree, and then by its right one.
         """
         columns, values, right, gaps = map(np.concatenate, zip(*trees, strict=True))
         left = np.concatenate([np.arange(len(tree[0])) + 1 for tree in trees])
@@ -50,7 +53,7 @@ class StoredTrees(HasCaches):
 
     @classmethod
     def of_booster(cls, booster: Any, count: int) -> Self:
-        """The first trees of a ``HistGradientBoostingClassifier``."""
+        """Build from the first ``count`` trees of a fitted histogram booster."""
         trees, sets = zip(*nodes_of_booster(booster)[:count], strict=True)
         nodes, sizes = np.concatenate(trees), list(map(len, trees))
         is_leaf = nodes["is_leaf"] > 0
@@ -70,7 +73,7 @@ class StoredTrees(HasCaches):
         return len(self.starts) - 1
 
     def on_values(self, cuts: list[Array], first: int) -> Self:
-        """Trees that were grown on bins, from column ``first`` on, for the values."""
+        """Convert thresholds from bin indices to values, from column ``first`` on."""
         values = self.values.copy()
         for column, edges in enumerate(cuts, first):
             nodes = self.columns == column
@@ -79,7 +82,7 @@ class StoredTrees(HasCaches):
         return replace(self, values=values)
 
     def check(self, width: int, n_categories: int = 0) -> None:
-        """Refuse trees in which a row could leave its tree, or go round in a circle."""
+        """Raise ValueError if scoring could read out of bounds or loop forever."""
         starts, columns, numbers = self.starts, self.columns, self.set_numbers
         shapes = {a.shape for a in (columns, self.values, self.gaps_left, numbers)}
         if not (
@@ -109,7 +112,10 @@ class StoredTrees(HasCaches):
             raise ValueError("a tree has a value that is not a number")
 
     def __call__(self, rows: Array, n_categories: int = 0) -> Array:
-        """The first columns hold categories' codes, from 0 to 255, or NaN."""
+        """Return each row's sum of leaf values over all trees.
+
+        The first ``n_categories`` columns hold category codes from 0 to 255, or NaN.
+        """
         n_rows, width = rows.shape
         if (width, n_categories) not in self._checked:
             self.check(width, n_categories)
@@ -140,7 +146,7 @@ class StoredTrees(HasCaches):
 
     @cached_property
     def _fit_in_bits(self) -> bool:
-        """Whether each tree has under 64 leaves."""
+        """Whether each tree has fewer than 64 leaves, which fit in a bit mask."""
         return bool(np.diff(self.starts).max() < 127)
 
     @cached_property
@@ -149,26 +155,29 @@ class StoredTrees(HasCaches):
 
 
 def arrays_of(fitted: Any, output: int = 0) -> tuple[Array, Array, Array, Array]:
-    """A scikit-learn regression tree with no ``max_leaf_nodes``, for `StoredTrees.of`.
+    """Convert a scikit-learn regression tree to the arrays that `StoredTrees.of` takes.
 
-    Without that limit, it numbers its nodes as we store them.
+    The tree must have no ``max_leaf_nodes``. Only then are its nodes in depth-first
+    order.
     """
     nodes = fitted.tree_
     is_leaf = nodes.children_left < 0
     values = np.where(is_leaf, nodes.value[:, output, 0], nodes.threshold)
     return (
         np.maximum(nodes.feature, -1),
-        values.astype(np.float32),  # as its rows were
+        # scikit-learn's trees also read X in single precision.
+        values.astype(np.float32),
         nodes.children_right.copy(),
         nodes.missing_go_to_left > 0,
     )
 
 
 class _SplitTable:
-    """Asks a few rows every question of every tree at once, as QuickScorer does.
+    """Scores a few rows by evaluating all splits of all trees at once.
 
-    Each answer "right" rules out the leaves on the left, and the first one that is
-    left over is the row's (Lucchese and others, 2015). Nodes are in depth-first order.
+    This is QuickScorer (Lucchese et al., 2015). Each split that sends a row right rules
+    out the leaves of its left subtree, and the row ends in the first leaf that remains.
+    Nodes must be in depth-first order.
     """
 
     def __init__(self, trees: StoredTrees) -> None:
@@ -180,7 +189,7 @@ class _SplitTable:
         tree = np.arange(len(trees)).repeat(sizes)[splits]
         ends = earlier_leaves[roots[tree, None] + trees.children[splits]]
         bits = 1 << (ends - self._first[tree]).clip(0, 63).astype(np.uint64)
-        # Every tree gets as many questions as the largest; the spare rule nothing out.
+        # Pad each tree to the largest number of splits. The padding rules out no leaf.
         turn = splits - roots[tree] - (earlier_leaves[splits] - self._first[tree, 0])
         grid = np.zeros((max(most - 1, 1), len(trees)), int)
         grid[turn, tree] = splits
@@ -194,7 +203,7 @@ class _SplitTable:
         self._outside = np.unpackbits(sets.view(np.uint8), 1, bitorder="little") == 0
 
     def leaf_values(self, rows: Array) -> Array:
-        """A row for each tree."""
+        """Return the values of the leaves reached, of shape (n_trees, n_rows)."""
         by_column, by_set = np.ascontiguousarray(rows.T), self._by_set
         values = by_column.take(self._columns, axis=0)
         is_right = values > self._cuts

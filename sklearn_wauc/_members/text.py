@@ -1,7 +1,7 @@
-"""The members that read text: its n-grams, and its embeddings.
+"""Members for text columns: one reads n-grams, and one reads embeddings.
 
-With few labels, both lean on the unlabeled rows. Their constants were the best of a few
-tried on the four design sets of texts.
+With few labels, both also learn from the unlabeled rows. The constants were the best of
+a few values tried on four tuning data sets of texts.
 """
 
 from dataclasses import dataclass, replace
@@ -31,19 +31,23 @@ from .._core.types import Array, Matrix
 from .._engine import Member, Problem, ScaledFit
 from .closed_form import WideFit, without_empty_sets
 
-_WORD_SCALE = 0.58  # beside characters
-_NGRAM_PENALTY, _VECTOR_PENALTY = 2.0, 1.0  # times the size of the sampling noise
+# Word n-grams are scaled by this, relative to character n-grams.
+_WORD_SCALE = 0.58
+# The ridge penalties are these multiples of `noise_alpha`.
+_NGRAM_PENALTY, _VECTOR_PENALTY = 2.0, 1.0
 _TOPICS, _TOPIC_ROWS, _TOPIC_SHARE = 30, 2500, 0.4
-_LEAST_RELEVANCE = 0.5  # the scale of an n-gram that both classes have alike
+# An n-gram that is equally frequent in both classes gets this scale.
+_LEAST_RELEVANCE = 0.5
 _LANDMARKS, _NEIGHBOURS, _SMOOTHING, _SMOOTHING_ROUNDS = 2048, 20, 0.8, 3
 _SHARPNESS, _JITTER = 1.5, 1e-2
-_BREVITY = 0.75  # the power of a column's size that scales its favour
-#: With this many labels of the rarer kind, the unlabeled rows get half their say.
+# A text column's prior weight scales with its relative number of n-grams to this power.
+_BREVITY = 0.75
+#: With about this many labels in the minority class, `_scarcity` is one half.
 _FEW_LABELS = 40
 
 
 def _ridge(X: Matrix, part: Comparison, penalty: float) -> Array:
-    """The square loss's coefficients, by conjugate gradients."""
+    """Solve the ridge-penalised pairwise square loss by conjugate gradients."""
     (sets, terms), features = without_empty_sets(part), Features(X, 1, widest_direct=0)
     moments = [features.moments(rows, diagonal=True) for rows in sets]
     alpha = penalty * noise_alpha(moments)
@@ -54,21 +58,28 @@ def _ridge(X: Matrix, part: Comparison, penalty: float) -> Array:
 
 
 def _scarcity(whole: Comparison) -> float:
-    """From 1 with hardly any labels to 0 with plenty."""
+    """Return how much to rely on unlabeled rows: from 1 with no labels to 0 with many.
+
+    For two sets this is ``40 / (40 + n)``, where ``n = 1 / (1 / n_low + 1 / n_high)``.
+    """
     sets, terms = without_empty_sets(whole)
     noise = mean_noise(sets, terms.main) / (np.abs(terms.main.pull).sum() / 2) ** 2
     return _FEW_LABELS / (_FEW_LABELS + 1 / noise)
 
 
 class _Prepared(Member):
-    """Does what needs no labels once, for all the folds."""
+    """A member whose unsupervised preprocessing runs once for all folds."""
 
     _is_prepared = False
 
     def __init__(self, own: Layout | None = None, share: float = 1.0) -> None:
-        """``own`` has its columns, by default those of all texts."""
+        """Read the columns in ``own``, by default those of all texts.
+
+        ``share`` multiplies the member's prior weight.
+        """
         self._own, self.favour = own, share * self.favour
-        self.keeps_directions = own is not None  # for then it reads no number
+        # A member that reads only text columns cannot break a monotonic constraint.
+        self.keeps_directions = own is not None
 
     @property
     def _layout(self) -> Layout:
@@ -91,12 +102,16 @@ class _Prepared(Member):
 
 
 class Ngrams(_Prepared):
-    """A linear model of the n-grams, in which the corpus's main topics come cheaper."""
+    """A ridge model of n-grams, with a lower penalty along the corpus's main topics.
+
+    The topics are the leading singular vectors of the n-gram matrix, as in latent
+    semantic analysis. They are appended as features when labels are scarce.
+    """
 
     favour = 1.5
     _columns: Array
     _X: Any
-    #: A row for each topic, and each text's place along them.
+    #: The topics, one per row, and each text's projection on them.
     _topics: Array
     _places: Array
 
@@ -142,7 +157,10 @@ class Ngrams(_Prepared):
         return WideFit(coef)
 
     def _relevance(self, sets: list[RowSet]) -> Array:
-        """Naive Bayes's log ratios (Wang and Manning, 2012), of mean square 1."""
+        """Return each n-gram's scale: ``0.5 + abs(r)``, normalised to mean square 1.
+
+        r is the naive Bayes log-count ratio of Wang and Manning (2012).
+        """
         X = self._X
         present = sparse.csr_array((np.ones(X.nnz), X.indices, X.indptr), X.shape)
         low, high = (
@@ -150,14 +168,19 @@ class Ngrams(_Prepared):
             for rows in (sets[0], sets[-1])
         )
         found = _LEAST_RELEVANCE + np.abs(np.log(high / high.sum() * low.sum() / low))
-        if self.problem.outer_codes != (-1, 1):  # so few positives tell too little
+        # The ratios are too unreliable unless both classes have labels.
+        if self.problem.outer_codes != (-1, 1):
             found[:] = 1
         return found / np.sqrt(np.average(found**2, weights=low + high))
 
 
 @dataclass(frozen=True)
 class VectorsFit(Fit):
-    """A Gaussian kernel on landmarks, and the mean of the nearest ones' own scores."""
+    """A Gaussian kernel model plus a weighted mean over the nearest landmarks.
+
+    ``coef`` holds the kernel's coefficients, and ``lent`` the score that each landmark
+    passes on to its neighbours.
+    """
 
     columns: Array
     landmarks: Array
@@ -166,7 +189,7 @@ class VectorsFit(Fit):
     lent: Array
 
     def distances(self, X: Matrix) -> Array:
-        """Squared, from each row to each landmark."""
+        """Return the squared distance from each row to each landmark."""
         rows, landmarks = _dense(X[:, self.columns]), self.landmarks.astype(float)
         squares = np.square(rows).sum(axis=1)[:, None] + np.square(landmarks).sum(
             axis=1
@@ -187,7 +210,10 @@ def _dense(X: Matrix) -> Array:
 
 
 def _nearest(distances: Array) -> Matrix:
-    """Weights that sum to 1 and fade out with distance, so that no score jumps."""
+    """Return each row's weights on its nearest landmarks, which sum to 1.
+
+    They fall to zero at the edge of the neighbourhood, so that scores are continuous.
+    """
     count = min(_NEIGHBOURS, distances.shape[1] - 1)
     edges = np.partition(distances, count, axis=1)[:, [count]]
     weights = np.sqrt(np.maximum(edges - distances, 0))
@@ -197,14 +223,14 @@ def _nearest(distances: Array) -> Matrix:
 
 
 class Vectors(_Prepared):
-    """A kernel model of embeddings, smoothed over the rows' neighbours."""
+    """A kernel model of embeddings, with scores smoothed over nearest neighbours."""
 
     favour = 2.2
     _blank: VectorsFit
     _whitener: Array
     _features: Array
-    #: The rows behind the landmarks, each one's landmark, and every row's weights on
-    #: the nearest landmarks.
+    #: ``_members`` holds the rows that were averaged into landmarks, and the landmark
+    #: of each. ``_neighbours`` holds every row's weights on its nearest landmarks.
     _members: tuple[Array, Array]
     _neighbours: Matrix
 
@@ -251,9 +277,10 @@ class Vectors(_Prepared):
 
 
 def members_for_text(problem: Problem) -> list[Member]:
-    """Each column has its own, so that one of names cannot drown out one of messages.
+    """Return separate members for each text column.
 
-    A column of shorter texts starts with less weight.
+    A column of names then cannot drown out a column of messages. A column of shorter
+    texts gets a lower prior weight.
     """
     parts, X = problem.layout.by_source(), problem.views.encoded
     some = X[thin(np.arange(X.shape[0]), at_most=_TOPIC_ROWS)]

@@ -1,4 +1,4 @@
-"""The members made of trees. Each keeps the trees of all its folds."""
+"""Forest and boosting members. Their final model averages the trees of all folds."""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -18,9 +18,11 @@ from .stored_trees import StoredTrees, arrays_of
 _FOREST_TREES = 144
 _ROWS_PER_TREE, _MOST_LEAVES = 30_000, 4000
 _TREES_PER_STAGE, _MOST_STAGES = 15, 40
-# As a share of the rarer class. It keeps the log odds of a unanimous vote finite.
+# This multiple of the minority class's share is added to both sides of a forest's odds,
+# so that the log odds stay finite when all trees agree.
 _VOTE_FLOOR = 0.2
-# The booster's step grows with the rows, so that 600 trees are enough. Set by hand.
+# The learning rate grows with the number of rows, so that 600 trees are enough. These
+# values were not tuned.
 _LEAST_STEP, _MOST_STEP, _ROWS_AT_LEAST_STEP, _STEP_GROWTH = 0.08, 0.2, 10_000, 0.3
 
 
@@ -56,13 +58,14 @@ class ForestFit(Fit):
 
 
 class Forest(Member):
-    """Fully grown extra trees, which see the local detail that the others smooth."""
+    """Deep extra trees, which capture local detail that other members smooth out."""
 
     reads = ("plain",)
     labels_needed = 30
     keeps_directions = True
-    #: Directions cripple a full tree. With labels enough to weigh the members, it does
-    #: better to leave those columns to the others, and add only local detail.
+    #: Whether to ignore the columns with a monotonic constraint, which badly weakens a
+    #: deep tree. With enough labels to learn the ensemble weights, it is better to
+    #: leave those columns to the other members.
     skips_directed = False
 
     def fit(self, sets: list[RowSet], terms: Terms) -> ForestFit:
@@ -123,14 +126,14 @@ class BoostedFit(Fit):
 
 
 class Boosted(Member):
-    """Boosted symmetric trees. All folds grow in step, until they stop improving."""
+    """Boosted symmetric (oblivious) trees. All folds grow and stop early together."""
 
     reads = ("bins",)
     labels_needed = 1  # even two positives gain from trees that single them out
     keeps_directions = True
 
     def fit(self, sets: list[RowSet], terms: Terms) -> Fit:
-        """With no fold to stop on, it grows the fewest stages."""
+        """Fit the minimum number of stages, as there is no fold for early stopping."""
         alone = replace(self.problem, whole=Comparison(sets, terms), folds=[])
         return self.cross_fit(alone, self.seed, in_turn)[0].fit
 
