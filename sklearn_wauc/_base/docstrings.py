@@ -1,4 +1,4 @@
-"""The text on parameters and attributes that estimators share, written once."""
+"""Parameter and attribute descriptions that several docstrings share."""
 
 from inspect import cleandoc
 from string import Template
@@ -7,23 +7,25 @@ from typing import TypeVar
 _TEXT = {
     "supervised_weight": """
         supervised_weight : float in [0, 1], default=0.9
-            The weight of ranking positives over negatives. The rest goes to ranking
-            positives over unlabeled rows and those over negatives. It has no effect
-            unless all three sets are present.""",
+            The weight w of the supervised term in the objective
+            ``w * R(P, N) + (1 - w) * (R(P, U) + R(U, N))``. ``R(A, B)`` is the mean
+            pairwise loss of ranking A above B, and P, N and U are the positive,
+            negative and unlabeled rows. It has no effect unless y has all three.""",
     "partial_fit": """
-        A chunk may be one row or one class. Until two sets have been seen, every
-        score is zero. A refused chunk changes nothing.
+        A chunk may hold a single row or a single class. Every score is zero until two
+        different labels have been seen. If a chunk raises an error, the model is left
+        unchanged.
 
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The new rows.
         y : array-like of shape (n_samples,)
-            Their labels, coded as in `fit`.
+            The labels of the new rows, coded as in `fit`.
         classes : array-like, default=None
-            Optionally, the labels to expect; any other is then refused.
+            The labels to expect. If they are given, any other label raises an error.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
 
         Returns
         -------
@@ -31,339 +33,395 @@ _TEXT = {
             The updated estimator.""",
     "needed_prior": """
         unlabeled_prior : float in [0, 1], default=None
-            The share of positives among the unlabeled rows, which is needed if they
-            stand in for one of the classes. Without it they are taken to be that
-            class, with a warning. Beside both classes, they are not ranked.""",
+            The share of positives among the unlabeled rows. It is needed if y has only
+            one labelled class, so that the unlabeled rows stand in for the other. If it
+            is None, they are all assumed to belong to that other class, with a warning.
+            If y has both classes, the unlabeled rows are not ranked.""",
     "score": """
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             The test rows.
         y : array-like
-            Their labels, coded as in `fit`.
+            The test labels, coded as in `fit`.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
 
         Returns
         -------
         float
-            Greater is better.""",
+            The score. Greater is better.""",
     "labels": """
         y : array-like of shape (n_samples,)
-            +1 for positive, -1 for negative and 0 for unlabeled; or any two
-            values, of which the greater is positive.
+            The labels: +1 for positive, -1 for negative and 0 for unlabeled. Any two
+            distinct values also work, and the greater one is then positive.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.""",
+            Sample weights. A weight of k counts as k copies of the row.""",
     "reviewed": """
         reviewed : array-like of shape (n_samples,), default=None
-            True for rows that were labelled because a score picked them. They are
-            compared only with each other, and otherwise count as unlabeled. Better,
-            each row's chance of having been drawn, and 0 if it was not. Random verdicts
-            then correct for positives that the earlier labels missed.""",
+            Marks the rows that were labelled because a score selected them for review,
+            and so are not a random sample. These rows are compared only with each
+            other, and otherwise count as unlabeled. Pass a boolean mask or, better,
+            each reviewed row's probability of having been drawn and 0 for the other
+            rows. With probabilities, the randomly drawn rows are used to correct for
+            positives that the earlier labels missed.""",
     "flagged": """
         flagged : array-like of shape (n_samples,), default=None
-            True for rows that an earlier rule or process singled out, or the name of
-            what did and a blank for the others. Rows are compared mainly within those
-            kinds, so that the model does not just learn the rule.""",
+            Marks the rows that an earlier rule or process singled out, and whose labels
+            are therefore more likely to be known. Pass a boolean mask, or the name of
+            the source that flagged each row and a blank for the other rows. Rows are
+            then compared mainly with rows of the same source, so that the model does
+            not merely learn the old rule.""",
     "time": """
         time : array-like of shape (n_samples,), default=None
-            When each row arose, as dates or numbers. The held-out AUC is then a
-            forecast, which takes a second fit. By default a date column is used for
-            that if the forecast along it is clearly lower; ``False`` forbids it.""",
+            The time of each row, as dates or numbers. The held-out AUC is then a
+            forecast: later periods are scored by models fitted on earlier ones, which
+            takes a second fit. If None, a date column of X is used for the forecast
+            when that gives a clearly lower AUC than shuffled folds do. ``False`` turns
+            this check off.""",
     "log_columns": """
         entity, time : str, default="entity" and "time"
-            The columns that say whose event it is, and when it happened. Times may be
-            dates or plain numbers.
+            The names of the columns that hold each event's entity id and its time.
+            Times may be dates or plain numbers.
         horizon : str, timedelta or float
-            How far ahead a case counts, such as ``"90d"``; a number if times are.""",
+            The length of the prediction window, such as ``"90d"``. An entity is
+            positive at a cut-off if it has a case within this time after it. Give a
+            number if the times are numbers.""",
     "log_rows": """
         every : str, timedelta, float or "auto", default="auto"
-            The time between cut-offs. ``"auto"`` is half the horizon, or less in a
-            short log.
+            The time between consecutive cut-offs. ``"auto"`` is half the horizon, but
+            less in a short log and more in a very long one.
         quiet : str, timedelta or float, default=None
-            An entity with no event for so long is not ranked, until its next one.""",
+            An entity that has had no event for this long is left out of the ranking
+            until its next event.""",
     "log_reading": """
         earlier_cases : bool, default=False
-            Whether an entity's earlier cases are part of its history. Every later call
-            then needs ``cases``.
+            Whether to build features from an entity's earlier cases too. If True, every
+            later call needs ``cases``.
         encoder : TableEncoder, default=None
-            Its settings say how to read cells, and its ``numbers``, ``categories``,
-            ``dates``, ``texts`` and ``drop`` overrule the guesses in either table.""",
+            An encoder whose settings say how to parse the cells. Its ``numbers``,
+            ``categories``, ``dates``, ``texts`` and ``drop`` override the inferred
+            column types in both the event table and the entity table.""",
     "events": """
         events : data frame or list of dicts
-            The log: a row for each event, in any order, with any further columns.""",
+            The event log, with one row per event in any order. It may have other
+            columns besides the entity and the time.""",
     "log_tables": """
         entities : data frame or list of dicts, default=None
-            A row for each entity, with the column of ids and what does not change.
+            Static features: one row per entity, with the id column and any columns that
+            do not change over time.
         cases : data frame or list of dicts, default=None
             The entity and time of each known case.""",
     "as_of": """
         as_of : date, str or float, default=None
-            Today; by default the last event's time. Nothing later is used.""",
+            The date to treat as today. Nothing later is used. By default it is the time
+            of the last event.""",
     "batch_events": """
         events : EventLog, default=None
-            For an event log, its further tables and settings.""",
+            The additional tables and settings to use if the data is an event log.""",
     "known_at": """
         known_at : array-like of shape (n_samples,), default=None
-            With ``time``: when each label became known, or blank where nothing was
-            heard. The forecast learns only from labels known by then, folds are
-            stretches of time, and rows too recent to have an outcome are left open.""",
+            The time at which each label became known, or a blank if no outcome was
+            reported. It requires ``time``. The forecast for a period then learns only
+            from labels that were known at its start, and the folds are contiguous in
+            time. Rows too recent to have an outcome are left out of training and of the
+            AUC.""",
     "figure_attributes": """
         held_out_interval_ : (float, float)
-            Its 95% interval. With ``time``, that is for the AUC of the next period.
+            The 95% interval of `held_out_auc_`. With ``time``, it is a prediction
+            interval for the AUC of the next period.
         held_out_basis_ : str
-            In plain words, what it was measured against and what would make it wrong.
+            A plain-language note on which rows `held_out_auc_` compares, and on what
+            could bias it.
         periods_ : list of dict, or None
-            With ``time``, the ``start``, ``end``, ``n_rows``, ``n_positives``, ``auc``,
-            ``low`` and ``high`` of each period that was forecast. `held_out_auc_` is
-            then their mean.""",
+            With ``time``, one dict for each period that was forecast, with the keys
+            ``start``, ``end``, ``n_rows``, ``n_positives``, ``auc``, ``low`` and
+            ``high``. `held_out_auc_` is then a weighted mean of the periods' AUCs.""",
     "forecast_scores": """
         forecast_scores_ : ndarray of shape (n_samples,), or None
-            With ``time``, each row's score from a model of earlier periods; NaN for the
-            earlier half of the rows.""",
+            With ``time``, each row's score from a model fitted on earlier periods. It
+            is NaN for the earlier half of the rows, which is used only for
+            training.""",
     "prior_argument": """
         unlabeled_prior : float in [0, 1] or "auto", default=None
-            The share of positives among the unlabeled training rows, if you know it.
-            Otherwise it is estimated. But if y held only 0 and 1, they are taken as
-            two plain classes unless this is ``"auto"``.""",
+            The share of positives among the unlabeled training rows. If it is None or
+            ``"auto"``, it is estimated. The exception is a y of only 0 and 1: None then
+            treats the zeros as true negatives, with a warning, and only ``"auto"``
+            treats them as unlabeled.""",
     "findings": """
         findings_ : list of dict
-            What fitting found in the data and allowed for. Each has a ``kind``, a
-            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.""",
+            Problems that fitting detected in the data and adjusted for. Each dict has a
+            ``kind``, a ``column`` (or None), a ``value`` and a ``message``. See
+            :doc:`/trust`.""",
     "prior_attributes": """
         unlabeled_prior_interval_ : (float, float) or None
-            A 95% interval of an estimated prior, if the labelled rows are a random
-            sample of their class. An end that the labels cannot bound is 0 or 1.""",
+            The 95% interval of `unlabeled_prior_`, if that was estimated. It assumes
+            that the labelled rows are a random sample of their class. An end that the
+            labels cannot bound is 0 or 1.""",
     "scales": """
         column_scales_ : ndarray of shape (n_features,)
-            For a linear model with an automatic penalty: ``alpha_`` applies to the
-            columns times these factors, so that their units do not matter.""",
+            The factors by which the columns are multiplied before the penalty
+            ``alpha_`` is applied, so that their units do not matter. Defined only for a
+            linear model with an automatic penalty.""",
     "bags": """
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows.
+            The rows to score.
         bags : array-like of shape (n_samples,) or (n_samples, 2)
-            Their bag ids, or a y of [bag label, bag id].""",
+            The bag id of each row, or a two-column y of [bag label, bag id].""",
     "groups": """
         groups : array-like of shape (n_samples,), default=None
-            Rows with the same value, such as one customer's, stay in one fold. A row
-            with None, NaN or a blank is a group of its own. By default they are sought
-            in the table; ``False`` says that there are none.""",
+            Group ids, such as customer ids. The rows of a group stay in one fold. A row
+            whose id is None, NaN or blank is a group of its own. If None, groups are
+            detected from the table. Pass ``False`` if there are no groups.""",
     "rows": """
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The rows, with the columns that `fit` was given.""",
+            The rows to score, with the same columns as in `fit`.""",
     "members": """
         members : list or "auto", default="auto"
-            The models to blend: any of ``"linear"``, ``"additive"``, ``"kernel"``,
-            ``"forest"``, ``"boosted"``, ``"histogram"``, ``"wide"``, ``"ngrams"``,
-            ``"vectors"`` and ``"novelty"``, rankers of this package, and classifiers.
-            ``"auto"`` chooses by the table's size and its kinds of column, as
-            :doc:`/raw_tables` tells. `members_` lists those that were fitted.
+            The models in the ensemble. The list may hold rankers of this package,
+            classifiers, and the built-in members ``"linear"``, ``"additive"``,
+            ``"kernel"``, ``"forest"``, ``"boosted"``, ``"histogram"``, ``"wide"``,
+            ``"ngrams"``, ``"vectors"`` and ``"novelty"``. ``"auto"`` chooses by the
+            table's size and column types, as described in :doc:`/raw_tables`.
+            `members_` lists the members that were fitted.
         encoder : transformer, "auto" or None, default="auto"
-            Turns X into numbers, which may be NaN. ``"auto"`` is
-            :class:`~sklearn_wauc.preprocessing.TableEncoder`, except for a matrix of
-            numbers. ``None`` takes X as it is.
+            The transformer that turns X into a numeric matrix, which may contain NaN.
+            ``"auto"`` uses :class:`~sklearn_wauc.preprocessing.TableEncoder` unless X
+            is already a numeric matrix. ``None`` uses X as it is.
         embedder : str, path or transformer, default=None
-            Also reads free text as vectors: the name or folder of a
-            sentence-transformers model, which needs the extra ``text``, or any
-            transformer of texts. See :doc:`/text`.
+            A model that adds embeddings of the free-text columns. Give the name or
+            folder of a sentence-transformers model, which needs the ``text`` extra, or
+            any transformer that accepts texts. See :doc:`/text`.
         cv : int, splitter, iterable of splits or "auto", default="auto"
-            The folds. With a number they are stratified, and keep together the rows of
-            each of ``groups`` and the copies of a row. ``"auto"`` is 4, or 2 with over
-            20,000 rows to compare and 500 of the rarer kind.""",
+            The cross-validation folds. An integer gives stratified folds that keep each
+            of the ``groups``, and the duplicates of a row, together. ``"auto"`` is 4
+            folds, or 2 if the two classes being compared have over 10,000 rows together
+            and the rarer one has at least 500.""",
     "blend_effort": """
         max_samples : int, default=200000
-            The most rows to fit on. Past it, the large sets are sampled and the rare
-            ones kept whole. All rows are scored.
+            The maximum number of rows to fit on. In a larger table, the large label
+            sets are subsampled and the rare ones are kept whole. All rows are still
+            scored.
         n_jobs : int, default=None
-            Threads. ``None`` takes as many as BLAS may use, and -1 all processors. The
-            model does not depend on it.
+            The number of threads. ``None`` uses as many as BLAS may use, and -1 uses
+            all processors. The fitted model does not depend on it.
         random_state : int, RandomState or None, default=0
-            Seeds the folds, the landmarks and the trees.
+            Seeds the folds, the choice of kernel landmarks and the trees.
         verbose : int, default=0
             If positive, print progress.""",
     "monotonic_cst": """
         monotonic_cst : dict or array-like of int, default=None
-            1 for a column of numbers with which the score must never fall, and -1 for
-            one with which it must never rise: by name, or with a 0 for each other
-            column. It holds exactly, while the other cells stay as they are.""",
+            Monotonicity constraints on numeric columns: 1 if the score must never fall
+            as the column rises, and -1 if it must never rise. Give a dict keyed by
+            column name, or one entry per column with 0 for no constraint. A constraint
+            holds exactly when the other columns are held fixed.""",
     "blend_attributes": """
         members_ : list
-            The name of each built-in member, or the fitted estimator.
+            The members of the ensemble: a name for each built-in member, and the fitted
+            estimator for any other.
         weights_ : ndarray of shape (n_members,)
-            Their weights in the blend, which sum to 1.
+            The ensemble weight of each member. The weights sum to 1.
         member_aucs_ : ndarray of shape (n_members,)
-            The held-out AUC of each alone.
+            The out-of-fold AUC of each member on its own.
         held_out_scores_ : ndarray of shape (n_samples,)
-            Each training row's score from models, and weights, that did not see its
-            label. It is NaN for a row that `cv` trains on but never tests.
+            The out-of-fold score of each training row. Neither the members nor the
+            ensemble weights behind a score saw that row's label. It is NaN for a row
+            that `cv` trains on but never tests.
         encoder_ : transformer or None
             The fitted encoder.
         n_splits_ : int
             The number of folds used.
         n_samples_fit_ : int
-            The number of rows fitted on.
+            The number of rows that the members were fitted on.
         intercept_ : ndarray of shape (1,)
-            Puts zero midway between the highest and lowest sets' mean scores.
+            The offset that puts a score of zero midway between the mean scores of the
+            highest and the lowest label set, such as the positives and the negatives.
         classes_ : ndarray of shape (2,)
-            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+            The labels of the lowest and the highest label set, which `predict` returns.
+            They are -1 and 1 if the model was fitted on ordered unlabeled sets.
         findings_ : list of dict
-            What fitting found in the data and allowed for. Each has a ``kind``, a
-            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
+            Problems that fitting detected in the data and adjusted for. Each dict has a
+            ``kind``, a ``column`` (or None), a ``value`` and a ``message``. See
+            :doc:`/trust`.
         n_features_in_ : int
-            The number of columns seen in fitting.
+            The number of columns seen during `fit`.
         feature_names_in_ : ndarray of shape (n_features,)
-            Their names, if X had text names.""",
+            The column names seen during `fit`. Defined only if they are all
+            strings.""",
     "half_life": """
         half_life : float, default=None
-            For a drifting stream: a row's weight halves once this many more rows
-            have followed it. ``None`` forgets nothing.""",
+            The rate of forgetting in a stream that drifts: a row's weight halves each
+            time this many more rows arrive. ``None`` forgets nothing.""",
     "stream": """
         alpha : float >= 0 or "auto", default="auto"
-            The penalty, on standardised columns. ``"auto"`` falls as rows arrive.
+            The strength of the penalty, which applies to standardised columns.
+            ``"auto"`` decreases it as more rows arrive.
         supervised_weight : float in [0, 1], default=0.9
-            As for :class:`SAMULT`.
+            The weight of ranking positives above negatives, as in :class:`SAMULT`.
         step_size : float, default=1.0
-            A factor on the step, which already adapts to the data.""",
+            A multiplier of the step size, which already adapts to the data.""",
     "stream_attributes": """
         classes_ : ndarray of shape (2,)
-            The labels of the lowest and the highest set so far.
+            The lowest and the highest label seen so far.
         findings_ : list of dict
-            What fitting found in the data and allowed for. Each has a ``kind``, a
-            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
+            Problems that fitting detected in the data and adjusted for. Each dict has a
+            ``kind``, a ``column`` (or None), a ``value`` and a ``message``. See
+            :doc:`/trust`.
         n_features_in_ : int
-            The number of columns seen in fitting.
+            The number of columns seen during `fit`.
         feature_names_in_ : ndarray of shape (n_features,)
-            Their names, if X had text names.""",
+            The column names seen during `fit`. Defined only if they are all
+            strings.""",
     "loss": """
         loss : str or Loss, default="auto"
-            ``"square"``, ``"exponential"``, ``"unhinged"``, ``"hinge"``,
-            ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``, ``"logistic"``,
-            ``"sigmoid"`` or your own :class:`~sklearn_wauc.losses.Loss`. ``"auto"``
-            is ``"sigmoid"`` for a linear model of up to 2,048 columns with
-            ``alpha="auto"``; otherwise, and for unlabeled sets, ``"square"``.""",
+            The pairwise loss: ``"square"``, ``"exponential"``, ``"unhinged"``,
+            ``"hinge"``, ``"squared_hinge"``, ``"ramp"``, ``"barrier_hinge"``,
+            ``"logistic"``, ``"sigmoid"`` or your own
+            :class:`~sklearn_wauc.losses.Loss`. ``"auto"`` is ``"sigmoid"`` for a linear
+            model with at most 2,048 columns and ``alpha="auto"``. It is ``"square"``
+            otherwise, and always for ordered unlabeled sets.""",
     "penalty": """
         penalty : {"adaptive", "l2"}, default="adaptive"
-            ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"`` ignores the columns'
-            units, and goes easier on columns that separate the sets and on
-            directions in which all rows vary. Kernel models always use ``"l2"``.
+            The form of the penalty. ``"l2"`` is ``alpha * ||w||^2``. ``"adaptive"``
+            does not depend on the columns' units. It penalises less the columns that
+            separate the label sets, and the directions in which the rows have high
+            variance. Kernel models always use ``"l2"``.
         alpha : float >= 0 or "auto", default="auto"
-            The penalty's strength. ``"auto"`` averages the solutions at many
-            strengths, by how well each would rank held-out rows.
+            The strength of the penalty. ``"auto"`` averages the solutions for many
+            strengths, weighted by how well each would rank held-out rows.
         damp_outliers : bool or "auto", default="auto"
-            Whether to weigh down training rows with a wildly stray value, in a
-            linear model of up to 2,048 columns. ``"auto"`` does so if
-            ``alpha="auto"``.""",
+            Whether to downweight training rows that contain an extreme outlier. It
+            applies only to a linear model with at most 2,048 columns. ``"auto"`` is
+            True if ``alpha="auto"``.""",
     "kernel": """
         kernel : str or callable, default="linear"
-            ``"linear"``, ``"rbf"``, ``"laplacian"``, ``"poly"``, ``"precomputed"``
-            (X holds each row's kernel with every training row), or a function of
-            two matrices that returns the matrix of their rows' kernels.
+            The kernel: ``"linear"``, ``"rbf"``, ``"laplacian"``, ``"poly"``,
+            ``"precomputed"``, or a function that takes two matrices and returns the
+            kernel matrix between their rows. With ``"precomputed"``, X holds the kernel
+            between each row and every training row.
         gamma : float, "scale" or "auto", default="scale"
-            The kernel's coefficient. ``"scale"`` is ``1 / (n_features * X.var())``
-            and ``"auto"`` is ``1 / n_features``. Stray values and large offsets do
-            not count in that variance.
+            The kernel coefficient. ``"scale"`` is ``1 / (n_features * X.var())`` and
+            ``"auto"`` is ``1 / n_features``. Outliers and large column offsets are
+            excluded from that variance.
         degree : int, default=3
             The degree of the polynomial kernel.
         coef0 : float, default=1.0
-            The constant of the polynomial kernel.
+            The constant term of the polynomial kernel.
         n_components : int, "auto" or None, default="auto"
-            How many training rows a kernel model is built on: exact if all
-            (``None``), otherwise a Nystroem approximation. ``"auto"`` is 1,500,
-            though ``WSAUC`` may stop at 500 if they rank as 250 do.""",
+            The number of landmarks: the training rows on which a kernel model is
+            expanded. ``None`` uses all rows, which is exact. Fewer give a Nystroem
+            approximation. ``"auto"`` is 1,500, but ``WSAUC`` may stop at 500 if 250 and
+            500 landmarks give nearly the same ranking.""",
     "random_state": """
         random_state : int, RandomState or None, default=None
-            Seeds the random choices, such as a kernel's landmarks.""",
+            Seeds the random choices, such as that of the kernel landmarks.""",
     "learner_attributes": """
         loss_ : str or Loss
             The loss used.
         alpha_ : float
-            The penalty used; if solutions were averaged, their typical one.""",
+            The penalty strength used. If several solutions were averaged, it is a
+            typical value of their strengths.""",
     "kernel_attributes": """
         dual_coef_ : ndarray of shape (1, n_landmarks)
-            For a kernel model, in place of `coef_`: the weights of the landmarks.
+            The coefficients of the landmarks. A kernel model has these instead of
+            `coef_`.
         landmark_indices_ : ndarray of shape (n_landmarks,)
-            For a kernel model: the training rows that are its landmarks. A saved model
-            holds those rows as they are.
+            The indices of the training rows that a kernel model uses as landmarks. A
+            saved model contains those rows unchanged.
         n_components_ : int
-            For a kernel model: their number.
+            The number of landmarks of a kernel model.
         gamma_ : float
-            For a built-in kernel: the coefficient used.""",
+            The kernel coefficient used. Defined only for a built-in kernel.""",
     "iteration": """
         max_iter : int, default=1000
-            The most steps of an iterative solver. Closed forms take one.
+            The maximum number of iterations of an iterative solver. A closed-form
+            solution counts as one iteration.
         tol : float, default=1e-4
-            An iterative solver stops once its gradient has shrunk by this factor.""",
+            An iterative solver stops once the norm of its gradient is at most ``tol``
+            times the initial norm.""",
     "network": """
         module : torch.nn.Module or callable, default=None
-            The network, which is copied with its weights; or a function of
-            ``(input_shape, n_outputs)`` that builds one. By default a perceptron
-            with two hidden layers. X may have more than two axes, as images do.
+            The network, which is copied together with its weights, or a function of
+            ``(input_shape, n_outputs)`` that builds one. The default is a multilayer
+            perceptron with two hidden layers. X may have more than two axes, as images
+            do.
         scale : bool, default=True
-            Whether to standardise X before the network: each column of a table, or
-            all pixels alike.
+            Whether to standardise X before it enters the network. A table is
+            standardised per column, and images with one mean and scale for all pixels.
         optimizer : {"adam", "pesg", "pesg_adagrad"}, default="adam"
-            AdamW, or :class:`PESG` with a stage every three epochs.
+            ``"adam"`` is AdamW. The other two are :class:`PESG`, which starts a new
+            stage every three epochs.
         learning_rate : float or "auto", default="auto"
-            The step. ``"auto"`` is 0.001, 0.1 and 0.02 for those optimizers.
+            The learning rate. ``"auto"`` is 0.001 for ``"adam"``, 0.1 for ``"pesg"``
+            and 0.02 for ``"pesg_adagrad"``.
         alpha : float >= 0 or "auto", default="auto"
             The weight decay. ``"auto"`` is 1 for AdamW and 0.0001 for PESG. Lower
             it for a pretrained network.
         batch_size : int or "auto", default="auto"
-            Rows in a step. ``"auto"`` is a sixteenth of them, from 32 to 256.
+            The number of rows in a batch. ``"auto"`` is ``n_samples // 16``, clipped to
+            between 32 and 256.
         max_iter : int, default=100
-            The most epochs, those of the warm-up included.
+            The maximum number of epochs, including the warm-up.
         warm_up : int, default=2
-            Epochs on the plain AUC before any trimming, weighting or attack. The
-            last epoch is never one of them.
+            The number of initial epochs that optimise the plain AUC, before any
+            trimming, reweighting or adversarial attack starts. At most ``max_iter - 1``
+            are used.
         compositional : bool, default=False
-            Whether a cross-entropy step comes before each AUC step.
+            Whether to take a cross-entropy step before each AUC step.
         early_stopping : bool, default=True
-            Whether to hold rows out, stop once their AUC stops rising, and keep the
-            best epoch. It needs five held-out rows or bags at each end of the order.
+            Whether to hold out validation rows, stop once their AUC no longer improves,
+            and keep the best epoch. It needs at least five validation rows or bags in
+            both the low and the high label sets.
         validation_fraction : float in (0, 1), default=0.1
-            The share of each set to hold out.
+            The share of each label set to hold out for validation.
         n_iter_no_change : int, default=10
-            The epochs to wait for a rise.
+            The number of epochs without improvement after which training stops.
         tol : float, default=1e-4
-            The least rise that counts.
+            The smallest rise in validation AUC that counts as an improvement.
         device : str or torch.device, default="cpu"
-            Where to compute, such as ``"cuda"``. Rows go there a batch at a time.
+            The device to compute on, such as ``"cuda"``. The rows are moved there one
+            batch at a time.
         random_state : int, RandomState or None, default=None
-            Seeds the first weights, the batches, dropout and the held-out rows.
+            Seeds the initial weights, the batches, dropout and the validation split.
         verbose : int, default=0
             If positive, print each epoch's loss and validation AUC.""",
     "network_attributes": """
         module_ : torch.nn.Module
-            The scaling and the trained network, on the CPU.
+            The input scaling followed by the trained network, on the CPU.
         intercept_ : ndarray of shape (1,)
-            Puts zero midway between the highest and lowest sets' mean scores.
+            The offset that puts a score of zero midway between the mean scores of the
+            highest and the lowest label set, such as the positives and the negatives.
         history_ : dict of lists
             For each epoch, the mean primal ``"loss"`` and the ``"validation_auc"``.
         best_epoch_ : int
-            The epoch kept, counted from 1.
+            The epoch whose weights were kept, counted from 1.
         n_iter_ : int
-            The epochs run.
+            The number of epochs run.
         learning_rate_, alpha_, batch_size_
-            The values used.
+            The values used, with ``"auto"`` resolved.
         classes_ : ndarray of shape (2,)
-            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+            The labels of the lowest and the highest label set, which `predict` returns.
+            They are -1 and 1 if the model was fitted on ordered unlabeled sets.
         input_shape_ : tuple of int
             The shape of a row of X.
         findings_ : list of dict
-            What fitting found in the data and allowed for. Each has a ``kind``, a
-            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
+            Problems that fitting detected in the data and adjusted for. Each dict has a
+            ``kind``, a ``column`` (or None), a ``value`` and a ``message``. See
+            :doc:`/trust`.
         n_features_in_ : int
-            The number of values in it.
+            The number of values in one row of X.
         feature_names_in_ : ndarray of shape (n_features,)
-            Their names, if X had text names.""",
+            The column names seen during `fit`. Defined only if they are all
+            strings.""",
     "n_jobs": """
         n_jobs : int, default=None
-            Threads over blocks of rows. ``None`` takes as many as BLAS may use, and
-            -1 all processors. The model does not depend on it.""",
+            The number of threads that process blocks of rows. ``None`` uses as many as
+            BLAS may use, and -1 uses all processors. The fitted model does not depend
+            on it.""",
     "verbose": """
         verbose : int, default=0
             If positive, print progress.""",
@@ -371,51 +429,56 @@ _TEXT = {
         coef_ : ndarray of shape (1, n_features)
             The weights of the features.
         intercept_ : ndarray of shape (1,)
-            Puts zero midway between the highest and lowest sets' mean scores.
+            The offset that puts a score of zero midway between the mean scores of the
+            highest and the lowest label set, such as the positives and the negatives.
         classes_ : ndarray of shape (2,)
-            The labels of the lowest and the highest set; for unlabeled sets, -1 and 1.
+            The labels of the lowest and the highest label set, which `predict` returns.
+            They are -1 and 1 if the model was fitted on ordered unlabeled sets.
         n_iter_ : int
-            The steps that the solver took.
+            The number of iterations that the solver ran.
         findings_ : list of dict
-            What fitting found in the data and allowed for. Each has a ``kind``, a
-            ``column`` or None, a ``value`` and a ``message``; see :doc:`/trust`.
+            Problems that fitting detected in the data and adjusted for. Each dict has a
+            ``kind``, a ``column`` (or None), a ``value`` and a ``message``. See
+            :doc:`/trust`.
         n_features_in_ : int
-            The number of columns seen in fitting.
+            The number of columns seen during `fit`.
         feature_names_in_ : ndarray of shape (n_features,)
-            Their names, if X had text names.""",
+            The column names seen during `fit`. Defined only if they are all
+            strings.""",
 }
 
 
 _TEXT["batch_model"] = """
     model : estimator, str or path-like
-        A model that was fitted on named columns, or its file.
+        A model that was fitted on named columns, or the path of its file.
     data : str, path-like or data frame
-        The table."""
+        The table, or the path of its file."""
 _TEXT["batch_options"] = """
     in_sample : bool, default=False
-        On the very table of training, whether to use the model's own scores, which
-        flatter it, in place of the held-out ones.
+        If the data is the training table itself, whether to use the model's in-sample
+        scores instead of the out-of-fold ones. In-sample scores are optimistic.
     outcome : str, default=None
-        For a model of several classes, the one to rank (``--class``).
+        The class to rank, if the model has several (``--class``).
     free_text : str, default=()
-        For a pipeline that was fitted on bare texts, their column.
+        The column that holds the texts, if the model is a pipeline that was fitted on a
+        plain list of texts.
     embedder : str or path-like, default=None
-        Where the model's embedder is now.
+        The current location of the model's embedder, if it has moved.
     options : FileOptions, default=None
         How to read the files."""
 _TEXT["batch_output"] = """
     id : str or list of str, default=()
-        The columns to write in place of the model's own id columns.
+        The id columns to write instead of the model's own.
     keep : str or list of str, default=()
-        Further columns to write.
+        Additional columns to copy to the output.
     background : str, path-like or data frame, default=None
-        Typical rows for the reasons to compare with. A model with a
-        :class:`~sklearn_wauc.preprocessing.TableEncoder` has its own."""
+        Typical rows, which serve as the baseline when a score is explained. A model
+        with a :class:`~sklearn_wauc.preprocessing.TableEncoder` has its own."""
 _TEXT["reviewed_score"] = _TEXT["score"].replace(
     "\n\n        Returns",
     """
         reviewed : array-like of bool of shape (n_samples,), default=None
-            Rows whose labels came from a review, and so count as unlabeled.
+            Marks the rows whose labels came from a review. They count as unlabeled.
 
         Returns""",
 )

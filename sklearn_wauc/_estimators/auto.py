@@ -1,4 +1,4 @@
-"""AutoAUC: one call on a raw table, whatever the labels."""
+"""AutoAUC: an ensemble ranker for raw tables with weak labels on rows."""
 
 from typing import Any, Self
 
@@ -32,52 +32,66 @@ from .._tables import with_time
 class AutoAUC(FlaggedRanker):
     """Rank the rows of a raw table, from clean, noisy, positive-only or few labels.
 
-    It encodes the table, fits linear, additive, kernel and tree models in folds, and
-    blends them by how well each ranks the rows that it did not see.
+    The estimator encodes the table and cross-validates linear, additive, kernel and
+    tree models. Its score is a weighted sum of theirs, with ensemble weights that
+    reflect how well each model ranks the rows it was not trained on.
 
     Parameters
     ----------
     $members
     rules : list of str or int, default=None
-        The columns in which rules of thumb vote: +1, -1, and 0 or blank for no vote;
-        True votes +1. They teach the model, with or without labels, and are no
-        features. A scored table need not have them; if it does, the votes count too.
+        The columns of X that hold the votes of heuristic rules (labelling functions). A
+        vote is +1 or True for positive, -1 for negative, and 0 or blank to abstain. The
+        votes supervise the model, with or without labels, and are not used as features.
+        A table to be scored may lack these columns. If it has them, the votes are added
+        to the score.
     $monotonic_cst
     max_fpr : float in (0, 1], default=1.0
-        Below 1, the blend's weights favour the top of the list, down to this
-        false-positive rate. `score` and the held-out AUCs are still of the whole list.
+        If below 1, the ensemble weights are chosen for the partial AUC up to this
+        false-positive rate, which favours the top of the ranking. `score` and the
+        held-out AUCs still measure the full AUC.
     $blend_effort
 
     Attributes
     ----------
     held_out_auc_ : float
-        :func:`~sklearn_wauc.metrics.weak_auc_score` of the held-out scores, among rows
-        whose labels came about alike; NaN if such labels are too few.
+        The :func:`~sklearn_wauc.metrics.weak_auc_score` of the out-of-fold scores. It
+        compares only rows whose labels were obtained in the same way, and is NaN if
+        there are too few such labels.
     $figure_attributes
     rules_ : list of dict, or None
-        For each ``rule``: the shares of the rows on which it votes (``coverage``) and
-        on which another votes against it (``conflicts``); its ``weight``, which sum to
-        the rules' say beside the labels'; and the share of its votes that ``n_labels``
-        labels bear out (``precision``), with a 95% interval (``low``, ``high``).
-        That needs both kinds of label, and holds only for rows like the labelled ones.
+        One dict for each of the `rules`, with these keys:
+
+        - ``rule``: its name.
+        - ``coverage``: the share of rows on which it votes.
+        - ``conflicts``: the share of rows on which another rule contradicts it.
+        - ``weight``: its weight. The weights sum to the share of the model that comes
+          from the rules and not from the labels.
+        - ``precision``: the share of its votes that agree with the labels, measured on
+          ``n_labels`` rows, with a 95% interval from ``low`` to ``high``. It needs both
+          positive and negative labels, and holds only for rows like the labelled ones.
     rule_agreement_ : float or None
-        How well a model that sees no votes ranks held-out rows with high votes over
-        those with low ones, from 0.5 to 1. It does not say that the rules are right.
+        How well the features alone predict the votes, from 0.5 (chance) to 1. It is the
+        out-of-fold AUC of ranking rows with high votes above rows with low votes. A
+        high value does not show that the rules are right.
     verdict_auc_ : float or None
-        The held-out AUC of the reviewed rows alone, weighed by any chances, if they
-        hold both verdicts. After checking just the top of a list it is low, as those
-        rows are hard to tell apart.
+        The out-of-fold AUC among the ``reviewed`` rows, if they include both positives
+        and negatives. The rows are weighted by their inverse sampling probabilities, if
+        those were given. Expect a low value if only the top of a ranking was reviewed,
+        because those rows are hard to tell apart.
     $forecast_scores
     suspicion_ : ndarray of shape (n_samples,)
-        For each training row, from its held-out score: the chance that its label
-        is wrong or, if unlabeled, that it is positive.
+        For a labelled training row, the probability that its label is wrong. For an
+        unlabeled one, the probability that it is positive. Both are estimated from the
+        out-of-fold scores.
     unlabeled_prior_ : float or None
-        The estimated share of positives among the unlabeled rows, if there are any.
-        If a rule found the positives it is far too low, and its interval is 0 to 1.
+        The estimated share of positives among the unlabeled rows, or None if there are
+        none. If a rule selected the known positives, the estimate is far too low and
+        its interval is (0, 1).
     n_samples_boosted_ : int
-        The number of rows that the histogram booster was fitted on. It is fitted last,
-        on up to five times ``max_samples`` rows. The held-out AUC does not reflect
-        those further rows.
+        The number of rows that the histogram booster was fitted on. That member is
+        refitted last, on up to five times ``max_samples`` rows. The held-out AUC does
+        not reflect the gain from the additional rows.
     $prior_attributes
     $blend_attributes
 
@@ -124,24 +138,25 @@ class AutoAUC(FlaggedRanker):
         time: ArrayLike | None = None,
         known_at: ArrayLike | None = None,
     ) -> Self:
-        """Learn to rank the rows. If that fails, an earlier model is kept.
+        """Fit the ensemble. If fitting fails, any previously fitted model is kept.
 
         Parameters
         ----------
         X : {data frame, array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows, which may hold text, dates and gaps.
+            The training rows, which may contain text, dates and missing values.
         y : array-like of shape (n_samples,), default=None
-            +1 for positive, -1 for negative and 0 for unlabeled; or any two values, of
-            which the greater is positive. With `rules`, or with
-            ``members=["novelty"]``, it may be all 0 or left out.
+            The labels: +1 for positive, -1 for negative and 0 for unlabeled. Any two
+            distinct values also work, and the greater one is then positive. With
+            `rules`, or with ``members=["novelty"]``, y may be all 0 or None.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
         $groups
         $reviewed
         $flagged
         $time
-            A period's rate of positives is not learnt, so that positives that are
-            reported late do not make recent rows look safe.
+            If ``time`` is given, the rows are also reweighted to offset most of the
+            differences between the periods' positive rates. Otherwise positives that
+            are reported late would make recent rows look safe.
         $known_at
 
         Returns
@@ -164,7 +179,7 @@ class AutoAUC(FlaggedRanker):
             dataset = build_dataset(table, labels, groups, settings, votes)
             labels = dataset.screened(labels)
             fitted = fit_blend(dataset, labels, settings, votes)
-            del dataset  # to make room for the rows outside its sample
+            del dataset  # frees memory for scoring the rows outside the sample
             fitted = finish_on_all_rows(fitted, labels, settings)
             evaluation = evaluate_blend(fitted)
 
@@ -177,10 +192,12 @@ class AutoAUC(FlaggedRanker):
     def probability(
         self, X: Any, *, unlabeled_prior: float | str | None = None
     ) -> Array:
-        """Return each row's chance of being positive, as ``score --probability`` does.
+        """Return the probability that each row is positive.
 
-        It is a rising curve of the score, learnt from the held-out scores, and holds
-        for rows like all those of training. `predict` does not use it.
+        The probability is an increasing function of the score, calibrated on the
+        out-of-fold scores. It holds for rows drawn like the training set as a whole.
+        `predict` does not use it. The command ``score --probability`` gives the same
+        values.
 
         $rows
         $prior_argument
@@ -188,7 +205,7 @@ class AutoAUC(FlaggedRanker):
         Returns
         -------
         ndarray of shape (n_samples,)
-            From 0 to 1.
+            The probabilities, from 0 to 1.
         """
         scores, rules = self.decision_function(X), getattr(self, "_rule_columns_", None)
         curve = calibration_of(self, unlabeled_prior).curve
@@ -199,17 +216,17 @@ class AutoAUC(FlaggedRanker):
 
     @shared_docs
     def percentile(self, X: Any) -> Array:
-        """Return each row's place among the training rows' held-out scores.
+        """Return each row's percentile among the out-of-fold training scores.
 
-        Unlike a score it keeps its meaning when the model is fitted again: about 5% of
-        rows like those of training lie above 95.
+        Unlike a raw score, a percentile keeps its meaning when the model is refitted:
+        about 5% of rows like the training rows lie above 95.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples,)
-            From 0 to 100.
+            The percentiles, from 0 to 100.
         """
         return percentiles_of(self, self.decision_function(X))
 

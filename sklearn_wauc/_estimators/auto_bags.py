@@ -1,4 +1,4 @@
-"""AutoBagAUC: one call on a raw table whose rows come in labelled bags."""
+"""AutoBagAUC: an ensemble ranker for raw tables with labels on bags of rows."""
 
 from typing import Any, Self
 
@@ -31,42 +31,49 @@ from .._utils.sklearn_private import StrOptions
 class AutoBagAUC(BagRanker):
     """Rank the rows and the bags of a raw table, when only bags are labelled.
 
-    It is :class:`AutoAUC` for a y of [bag label, bag id], which :func:`encode_bags`
-    builds. Label 0 marks an unlabeled bag, and with one column each row is a bag.
-    `decision_function` and `predict` work on rows, and `score` on bags.
+    This is :class:`AutoAUC` for multiple-instance learning. y has two columns, [bag
+    label, bag id], and :func:`encode_bags` builds it. The label 0 marks an unlabeled
+    bag. If y has one column, each row is a bag of its own. `decision_function` and
+    `predict` work on rows, and `score` works on bags.
 
-    It learns whether one row or all of them make a bag's label. A second blend then
-    scores each bag, from its rows' scores and from a summary of their columns.
+    The estimator learns whether a bag's label is due to a single row or to all of them.
+    A second ensemble then scores each bag from its rows' scores and from summary
+    statistics of their columns.
 
     Parameters
     ----------
     pooling : {"auto", "max", "mean"}, default="auto"
-        A bag's score is that second blend's, its rows' highest, or their mean.
+        How to score a bag. ``"auto"`` uses the second ensemble. ``"max"`` and
+        ``"mean"`` use the maximum and the mean of its rows' scores.
     $members
     $monotonic_cst
-        A bag's score is then made of its rows' highest and mean score alone.
+        With constraints, a bag's score combines only the maximum and the mean of its
+        rows' scores.
     $blend_effort
 
     Attributes
     ----------
     pooling_ : {"max", "mean"}
-        The `pooling`, or for ``"auto"`` the one that ranks held-out bags better.
+        The value of `pooling` or, for ``"auto"``, whichever of the two ranks the
+        held-out bags better.
     bag_members_ : list of str
-        What a bag's score is made of: members fitted to the summaries,
-        ``"set_kernel"``, and the ``"max"`` and the ``"mean"`` of its rows' scores.
+        The members of the ensemble that scores bags. They can be models fitted on the
+        bags' summary statistics, ``"set_kernel"``, and the ``"max"`` and the ``"mean"``
+        of the rows' scores.
     bag_weights_ : ndarray of shape (n_bag_members,)
-        Their weights, which sum to 1.
+        The ensemble weights of `bag_members_`, which sum to 1.
     held_out_auc_ : float
-        The AUC of `held_out_bag_scores_`; NaN if the bags are too few for that.
+        The AUC of `held_out_bag_scores_`, or NaN if there are too few bags.
     $figure_attributes
     forecast_scores_ : ndarray of shape (n_bags,), or None
-        With ``time``, each bag's score from a model of earlier periods; NaN for the
-        earlier half of the bags.
+        With ``time``, each bag's score from a model fitted on earlier periods. It is
+        NaN for the earlier half of the bags, which is used only for training.
     held_out_bag_scores_ : ndarray of shape (n_bags,)
-        Each training bag's score from models that saw none of its rows, in the order
-        in which the bags first appear. It is NaN if `cv` never tests the bag.
+        The out-of-fold score of each training bag, in order of first appearance. It is
+        NaN for a bag that `cv` never tests.
     n_rounds_ : int
-        1 if rows that single out their bags were weighed up in a second fit, else 0.
+        The number of reweighting rounds. It is 1 if the model was refitted with more
+        weight on the rows that explain their bag's label, and 0 otherwise.
     $blend_attributes
 
     Examples
@@ -110,20 +117,20 @@ class AutoBagAUC(BagRanker):
         groups: ArrayLike | None = None,
         time: ArrayLike | None = None,
     ) -> Self:
-        """Learn to rank the rows and the bags. If that fails, an earlier model is kept.
+        """Fit both ensembles. If fitting fails, any previously fitted model is kept.
 
         Parameters
         ----------
         X : {data frame, array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows, which may hold text, dates and gaps.
+            The training rows, which may contain text, dates and missing values.
         y : array-like of shape (n_samples, 2) or (n_samples,)
             Each row's [bag label, bag id].
         sample_weight : array-like of shape (n_samples,), default=None
-            A row's weight within its bag. Every bag weighs the same, and its size is
-            its number of rows that have weight.
+            The weight of each row within its bag. All bags have the same total weight.
+            A bag's size is its number of rows with non-zero weight.
         $groups
         $time
-            A bag has the time of its last row.
+            The time of a bag is that of its latest row.
 
         Returns
         -------
@@ -152,7 +159,9 @@ class AutoBagAUC(BagRanker):
     def bag_probability(
         self, X: Any, bags: ArrayLike, *, unlabeled_prior: float | str | None = None
     ) -> Array:
-        """Return each bag's chance of being positive, as ``score --probability`` does.
+        """Return the probability that each bag is positive.
+
+        The command ``score --probability`` gives the same values.
 
         $bags
         $prior_argument
@@ -160,7 +169,7 @@ class AutoBagAUC(BagRanker):
         Returns
         -------
         ndarray of shape (n_bags,)
-            In the order in which the bags first appear.
+            The probabilities, in the order in which the bags first appear.
         """
         scores = self.bag_decision_function(X, bags)
         return calibration_of(self, unlabeled_prior).curve(scores)
@@ -180,13 +189,13 @@ class AutoBagAUC(BagRanker):
 
     @shared_docs
     def percentile(self, X: Any) -> Array:
-        """Return each row's place among the training rows, as in ``AutoAUC``.
+        """Return each row's percentile among the training rows, as in ``AutoAUC``.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples,)
-            From 0 to 100.
+            The percentiles, from 0 to 100.
         """
         return percentiles_of(self, self.decision_function(X))

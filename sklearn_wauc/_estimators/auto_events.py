@@ -1,4 +1,4 @@
-"""AutoEventAUC: from an event log and dated cases to a ranked list."""
+"""AutoEventAUC: a ranker of entities, learnt from an event log and dated cases."""
 
 from dataclasses import field
 from typing import Any, Self
@@ -34,38 +34,43 @@ _SHOWN = "held_out_auc_", "held_out_interval_", "periods_"
 class AutoEventAUC(Estimator):
     """Rank the entities of an event log by their chance of a case within the horizon.
 
-    It cuts the log at past dates, describes each entity by its events up to then, and
-    labels it by the horizon after. :doc:`/event_logs` has the details.
+    A *case* is the outcome to predict, such as a fraud or a failure. The estimator
+    picks past dates as *cut-offs* and builds one training row per entity and cut-off.
+    The features summarise the entity's events up to the cut-off. The label says whether
+    it had a case within the horizon after it. See :doc:`/event_logs`.
 
     Parameters
     ----------
     estimator : estimator, default=None
-        What learns from those rows; by default :class:`AutoAUC`. Any other ranker or
-        classifier becomes the only member of one.
+        The model to fit on those rows, by default :class:`AutoAUC`. Any other ranker or
+        classifier is wrapped as the only member of an :class:`AutoAUC`.
     $log_columns
     $log_rows
     until_case : bool, default=False
-        Whether an entity is no longer ranked after its first case. `rank` then needs
+        Whether to stop ranking an entity after its first case. If True, `rank` needs
         ``cases``.
     $log_reading
     max_rows : int, "auto" or None, default="auto"
-        Past so many rows, the negatives are thinned and weigh more. ``"auto"`` is six
-        for each positive, from 15,000 to 200,000.
+        The number of training rows above which the negatives are subsampled, and given
+        larger sample weights to compensate. ``"auto"`` is six times the number of
+        positives, clipped to between 15,000 and 200,000.
     random_state : int, RandomState or None, default=0
-        Seeds the thinning, and the default estimator.
+        Seeds the subsampling and the default estimator.
 
     Attributes
     ----------
     held_out_auc_ : float
-        A forecast: the mean AUC of the latest periods, each by a model that knew only
-        the outcomes of its start.
+        The forecast AUC: the mean over the latest periods, each scored by a model
+        fitted only on the outcomes that were known at its start.
     $figure_attributes
     findings_ : list of dict
-        What fitting found and allowed for: each ``kind``, ``column`` and ``message``.
+        Problems that fitting detected in the data and adjusted for. Each dict has a
+        ``kind``, a ``column`` and a ``message``.
     cut_offs_ : ndarray
-        Those of training.
+        The cut-offs used for training.
     estimator_ : AutoAUC
-        The model of the histories, whose columns are its ``feature_names_in_``.
+        The fitted ranker. Its ``feature_names_in_`` lists the features that were built
+        from the log.
 
     Examples
     --------
@@ -108,21 +113,24 @@ class AutoEventAUC(Estimator):
         cases: Any = None,
         as_of: Any = None,
     ) -> Self:
-        """Learn who has a case within the horizon. A failure keeps an earlier model.
+        """Learn to predict which entities have a case within the horizon.
+
+        If fitting fails, any previously fitted model is kept.
 
         Parameters
         ----------
         $events
         outcomes : data frame or list of dicts
-            The entity and time of each case. With a column ``label`` they are your own
-            cut-offs instead, coded 1, -1 or 0; `earlier_cases` then needs ``cases``.
+            The entity and time of each case. If the table has a column ``label``, its
+            rows are instead your own cut-offs, labelled 1 (positive), -1 (negative) or
+            0 (unlabeled). `earlier_cases` then needs ``cases``.
         $log_tables
         $as_of
 
         Returns
         -------
         self
-            The fitted estimator. It holds no event and no id.
+            The fitted estimator. It stores no events and no entity ids.
         """
         with self._transaction(afresh=True):
             log = read_log(events, self.entity, self.time, self.encoder)
@@ -136,19 +144,20 @@ class AutoEventAUC(Estimator):
     def decision_function(
         self, events: Any, *, at: Any, entities: Any = None, cases: Any = None
     ) -> Array:
-        """Score entities at cut-offs, each by its events up to then.
+        """Score entities at given cut-offs, using only the events up to each cut-off.
 
         Parameters
         ----------
         $events
         at : data frame or list of dicts
-            The rows to score: an entity and a time each.
+            The rows to score. Each gives an entity and a cut-off time.
         $log_tables
 
         Returns
         -------
         ndarray of shape (n_rows,)
-            The higher, the more likely a case within the horizon.
+            The scores. A higher score means that a case within the horizon is more
+            likely.
         """
         table = self._table(events, at, entities, cases)
         return self.estimator_.decision_function(table)
@@ -157,19 +166,20 @@ class AutoEventAUC(Estimator):
     def probability(
         self, events: Any, *, at: Any, entities: Any = None, cases: Any = None
     ) -> Array:
-        """Return each row's chance of a case within the horizon.
+        """Return each row's probability of a case within the horizon.
 
         Parameters
         ----------
         $events
         at : data frame or list of dicts
-            The rows to score: an entity and a time each.
+            The rows to score. Each gives an entity and a cut-off time.
         $log_tables
 
         Returns
         -------
         ndarray of shape (n_rows,)
-            From 0 to 1, at the rate of cases of the recent cut-offs of training.
+            The probabilities, calibrated to the rate of cases at the recent training
+            cut-offs.
         """
         table = self._table(events, at, entities, cases)
         return self.estimator_.probability(table)
@@ -178,19 +188,19 @@ class AutoEventAUC(Estimator):
     def percentile(
         self, events: Any, *, at: Any, entities: Any = None, cases: Any = None
     ) -> Array:
-        """Return each row's place among the training rows, as in ``AutoAUC``.
+        """Return each row's percentile among the training rows, as in ``AutoAUC``.
 
         Parameters
         ----------
         $events
         at : data frame or list of dicts
-            The rows to score: an entity and a time each.
+            The rows to score. Each gives an entity and a cut-off time.
         $log_tables
 
         Returns
         -------
         ndarray of shape (n_rows,)
-            From 0 to 100.
+            The percentiles, from 0 to 100.
         """
         table = self._table(events, at, entities, cases)
         return self.estimator_.percentile(table)
@@ -199,10 +209,10 @@ class AutoEventAUC(Estimator):
     def rank(
         self, events: Any, *, entities: Any = None, cases: Any = None, as_of: Any = None
     ) -> Any:
-        """Rank every entity that has been seen by today.
+        """Rank every entity that has appeared in the log by ``as_of``.
 
-        With `quiet`, those that have been silent for so long are left out. With
-        `until_case`, so are those that ``cases`` lists.
+        With `quiet`, entities that have had no event for that long are left out. With
+        `until_case`, entities that are listed in ``cases`` are left out.
 
         Parameters
         ----------
@@ -213,8 +223,8 @@ class AutoEventAUC(Estimator):
         Returns
         -------
         data frame
-            Of the log's library: the entity, ``score`` and ``percentile``, highest
-            first.
+            The entity, ``score`` and ``percentile``, sorted with the highest score
+            first. The frame is of the same library as ``events``.
         """
         log, rows, columns = rows_today(self, events, entities, cases, as_of)
         scores = self.estimator_.decision_function(as_table(log.frame(columns)))
@@ -235,7 +245,7 @@ class AutoEventAUC(Estimator):
         cases: Any = None,
         as_of: Any = None,
     ) -> float:
-        """Return the AUC at the cut-offs that follow the last horizon of training.
+        """Return the AUC at the cut-offs after the last training horizon has ended.
 
         Parameters
         ----------
@@ -248,7 +258,8 @@ class AutoEventAUC(Estimator):
         Returns
         -------
         float
-            For the very log of training, which has no such cut-off, `held_out_auc_`.
+            The AUC. The training log itself has no such cut-offs, so for that log the
+            result is `held_out_auc_`.
         """
         task, is_training = task_to_judge(
             self, events, outcomes, entities, cases, as_of
@@ -275,7 +286,8 @@ def fit_task(model: AutoEventAUC, task: Task) -> None:
             else ranker.set_params(members=[model.estimator])
         )
     if isinstance(ranker.encoder, str):
-        # Counts grow with the log, which is no change of unit.
+        # Event counts grow with the log, which must not be mistaken for a change of
+        # unit.
         numbers = [name for name, v in task.columns.items() if v.dtype != object]
         ranker.set_params(encoder=TableEncoder(numbers=numbers, check_units=False))
     ranker.fit(
@@ -303,7 +315,11 @@ def fit_task(model: AutoEventAUC, task: Task) -> None:
 
 
 def marks_of(task: Task) -> dict[str, Any]:
-    """Entities come back at later cut-offs, as in use, so they are no groups."""
+    """Return the keyword arguments that the ranker's ``fit`` needs for this task.
+
+    ``groups`` is False because entities recur at later cut-offs, as they do in
+    production. The folds need not keep an entity's rows together.
+    """
     times, written = task.snapshots.rows.times, task.log.clock.written
     if not np.ptp(times):
         raise ValueError(

@@ -1,4 +1,4 @@
-"""AutoSetAUC: one call on a raw table whose rows come in ordered sets."""
+"""AutoSetAUC: an ensemble ranker for raw tables whose rows come in ordered sets."""
 
 from collections.abc import Mapping
 from typing import Any, Self
@@ -38,20 +38,21 @@ def _knows_rates(model: "AutoSetAUC") -> bool:
 @shared_docs
 @with_parameters
 class AutoSetAUC(SetRanker):
-    """Rank the rows of a raw table with no labels, from sets with different rates.
+    """Rank the rows of a raw table, from unlabeled sets with different positive rates.
 
-    It is :class:`AutoAUC` for a y that holds each row's set, where a greater id means
-    a greater share of positives. It warns if held-out rows show no such order.
+    This is :class:`AutoAUC` for data with no labels on rows. y holds the id of each
+    row's set, and a greater id means a greater share of positives. `fit` warns if the
+    out-of-fold scores do not reproduce that order.
 
     Parameters
     ----------
     order : array-like, default=None
-        The ids from the lowest share to the highest; needed if they are names that
-        `rates` does not rank.
+        The set ids, from the lowest share of positives to the highest. It is required
+        if the ids are names, unless `rates` is a dict.
     rates : dict, "auto" or None, default="auto"
-        Each id's share of positives, which gives the model `predict_proba`. ``"auto"``
-        takes the ids as those shares if all lie in [0, 1] and some are fractions. With
-        ``None`` only their order is used.
+        The share of positives in each set, keyed by id. Known rates enable
+        `predict_proba`. ``"auto"`` uses the ids themselves as rates if they all lie in
+        [0, 1] and some are fractional. ``None`` uses only the order of the ids.
     $members
     $monotonic_cst
     $blend_effort
@@ -59,16 +60,17 @@ class AutoSetAUC(SetRanker):
     Attributes
     ----------
     sets_ : ndarray of shape (n_sets,)
-        The ids, from the lowest share to the highest.
+        The set ids, from the lowest share of positives to the highest.
     rates_ : ndarray of shape (n_sets,) or None
-        Their shares of positives, if those are known.
+        The share of positives in each set, or None if the shares are unknown.
     base_rate_ : float or None
-        Then the share of positives among all the training rows.
+        The share of positives among all training rows, or None if `rates_` is None.
     set_scores_ : ndarray of shape (n_sets,)
-        Each set's mean held-out score, which should rise.
+        The mean out-of-fold score of each set. It should increase along `sets_`.
     held_out_auc_ : float
-        :func:`~sklearn_wauc.metrics.set_auc_score` of the held-out scores. It lies
-        nearer to 0.5 than the true AUC, by far if the sets' shares are close.
+        The :func:`~sklearn_wauc.metrics.set_auc_score` of the out-of-fold scores. It is
+        closer to 0.5 than the AUC on true labels, and much closer if the sets have
+        similar shares of positives.
     $figure_attributes
     $forecast_scores
     $blend_attributes
@@ -113,16 +115,16 @@ class AutoSetAUC(SetRanker):
         groups: ArrayLike | None = None,
         time: ArrayLike | None = None,
     ) -> Self:
-        """Learn to rank the rows. If that fails, an earlier model is kept.
+        """Fit the ensemble. If fitting fails, any previously fitted model is kept.
 
         Parameters
         ----------
         X : {data frame, array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows, which may hold text, dates and gaps.
+            The training rows, which may contain text, dates and missing values.
         y : array-like of shape (n_samples,)
-            Each row's set.
+            The id of each row's set.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
         $groups
         $time
 
@@ -139,7 +141,7 @@ class AutoSetAUC(SetRanker):
             dataset = build_dataset(table, labels, groups, settings)
             labels = dataset.screened(labels)
             fitted = fit_blend(dataset, labels, settings)
-            del dataset  # to make room for the rows outside its sample
+            del dataset  # frees memory for scoring the rows outside the sample
             fitted = finish_on_all_rows(fitted, labels, settings)
             evaluation = evaluate_blend(fitted)
             warn_unless_ordered(evaluation.auc.estimate, labels.sets)
@@ -152,30 +154,32 @@ class AutoSetAUC(SetRanker):
     @available_if(_knows_rates)
     @shared_docs
     def predict_proba(self, X: Any) -> Array:
-        """Return the probabilities of being truly negative and truly positive.
+        """Return the probabilities that each row is truly negative and truly positive.
 
-        They need the sets' `rates`, and hold for rows like all the training rows
-        together. `predict` does not use them.
+        This method is available only if the sets' `rates` are known. The probabilities
+        hold for rows drawn like the training set as a whole. `predict` does not use
+        them.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples, 2)
-            A rising curve of the score, so it never reorders rows.
+            The probabilities. The second column is an increasing function of the score,
+            so it ranks the rows in the same order.
         """
         return self._curve_.of_both(self.decision_function(X))
 
     @shared_docs
     def percentile(self, X: Any) -> Array:
-        """Return each row's place among the training rows, as in ``AutoAUC``.
+        """Return each row's percentile among the training rows, as in ``AutoAUC``.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples,)
-            From 0 to 100.
+            The percentiles, from 0 to 100.
         """
         return percentiles_of(self, self.decision_function(X))
 
@@ -190,7 +194,7 @@ def _set_attributes(labels: LabelsOnSets, held_out: HeldOut) -> dict[str, Any]:
         "set_scores_": np.array([rows.mean(held_out.filled) for rows in labels.sets]),
         "base_rate_": None,
     }
-    # If no row of a set could be held out, the model's own scores must do.
+    # Fall back on in-sample scores if an outer set has no out-of-fold score.
     summary = summarise_scores(labels, held_out.scores) or summarise_scores(
         labels, held_out.filled
     )

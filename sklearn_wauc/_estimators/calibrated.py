@@ -68,60 +68,68 @@ from .auto_bags import AutoBagAUC
 @shared_docs
 @with_parameters
 class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
-    """Give a ranker probabilities of the true class, and a threshold.
+    """Calibrate a ranker's probabilities of the true class, and choose a threshold.
 
-    Both are fitted to held-out scores, allowing for how mixed each set is. The
-    probability is a mean of logistic curves of the score, over all that the labels
-    allow, so it never reorders rows. If they allow too much, it asks for a prior.
+    Both are fitted on out-of-fold scores, correcting for label noise and for the
+    positives among the unlabeled rows. The probability is an average of logistic curves
+    of the score, weighted by how well each explains the labels, so it never reorders
+    rows. If the labels leave the curve too uncertain, an error asks for
+    `unlabeled_prior`.
 
     Parameters
     ----------
     estimator : estimator, default=None
-        A ranker of this package or any classifier; by default :class:`AutoAUC`, or
-        :class:`AutoBagAUC` for bags. Of three label codes, a classifier is
-        fitted on the labelled rows.
+        A ranker of this package, or any classifier. The default is :class:`AutoAUC`, or
+        :class:`AutoBagAUC` for bags. If y has positive, negative and unlabeled rows, a
+        classifier is fitted on the labelled rows only.
     unlabeled_prior : float in [0, 1], "auto" or None, default=None
-        The share of positives among the unlabeled rows, which is needed if they
-        stand in for one of the classes. ``"auto"`` takes the ranker's own
-        estimate, or else that of :func:`~sklearn_wauc.metrics.prior_interval`;
-        the probabilities then average over every plausible prior. Random verdicts
-        in ``reviewed`` tell the prior, so that it is not needed.
+        The share of positives among the unlabeled rows. It is needed if y has only one
+        labelled class, unless ``reviewed`` includes randomly drawn rows, from which it
+        is estimated. ``"auto"`` uses the ranker's own estimate if it has one, and
+        otherwise that of :func:`~sklearn_wauc.metrics.prior_interval`. The
+        probabilities are then averaged over all plausible priors.
     contamination : (float, float), default=None
-        The share of wrong labels within the rows labelled positive, and negative.
+        The label noise: the share of wrong labels among the rows labelled positive, and
+        among the rows labelled negative.
     base_rate : float in (0, 1), default=None
-        The share of positives among the rows that you will score. By default the
-        `unlabeled_prior`, or without one the true share among the labelled rows.
+        The share of positives among the rows that you will score. The default is
+        `unlabeled_prior` if there is one, and otherwise the share of true positives
+        among the labelled rows.
     rule : {"probability", "f1", "fpr", "budget"}, default="probability"
-        Where `predict` cuts: at a probability, at the best F1, at a false-positive
-        rate, or so that a given part of the rows is flagged.
+        How to choose the threshold of `predict`: at a given probability, at the best F1
+        score, at a given false-positive rate, or so that a given share of the rows (the
+        budget) is predicted positive.
     target : float or int, default=None
-        That probability (0.5), rate (0.05) or share of rows (0.01). A whole-number
-        budget is a count, out of as many rows as `fit` had. They are taken to be like
-        those rows, unless you give a `base_rate`.
+        The probability (default 0.5), false-positive rate (default 0.05) or budget
+        (default 0.01) that `rule` aims for. An integer budget is a number of rows, out
+        of as many as `fit` was given. A budget assumes that the scored rows are like
+        the training rows, unless you give `base_rate`.
     cv : int, splitter, iterable of splits, "auto" or "prefit", default="auto"
-        The folds for held-out scores. A number of them keeps bags, groups and the
-        copies of a row whole. ``"auto"`` takes an Auto estimator's own held-out scores,
-        and for any other five folds. With ``"prefit"``, or a ``FrozenEstimator``, the
-        estimator is already fitted, and `fit` must be given other rows.
+        The folds for the out-of-fold scores. An integer gives folds that keep bags,
+        groups and the duplicates of a row together. ``"auto"`` reuses the out-of-fold
+        scores of an Auto estimator, and uses five folds for any other. With
+        ``"prefit"`` or a ``FrozenEstimator``, the estimator is already fitted, and
+        `fit` must be given rows that it was not trained on.
     n_jobs : int, default=None
-        The number of folds to fit at once.
+        The number of folds to fit in parallel.
 
     Attributes
     ----------
     estimator_ : estimator
         The ranker, fitted on all rows.
     threshold_ : float
-        The cut, on the ranker's scores. `decision_function` is those less this.
+        The decision threshold on the ranker's scores. `decision_function` returns those
+        scores minus this value.
     unlabeled_prior_ : float or None
-        The prior given or estimated.
+        The share of positives among the unlabeled rows, as given or estimated.
     $prior_attributes
     base_rate_ : float
         The base rate used.
     classes_ : ndarray of shape (2,)
-        The labels of the lowest and the highest set.
+        The labels of the lowest and the highest label set, which `predict` returns.
     $findings
     n_features_in_, feature_names_in_
-        The ranker's, if it has them.
+        Copied from the ranker, if it has them.
 
     Examples
     --------
@@ -179,18 +187,19 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         Parameters
         ----------
         X : array-like of shape (n_samples, n_features)
-            Whatever the ranker takes.
+            The training rows, in any form that the ranker accepts.
         y : array-like of shape (n_samples,) or (n_samples, 2)
-            +1 for positive, -1 for negative and 0 for unlabeled; any two values; or
-            [bag label, bag id], in which case it is the bags that are calibrated. For
-            a ranker of ordered sets, their ids, if it knows their rates.
+            The labels: +1 for positive, -1 for negative and 0 for unlabeled, or any two
+            distinct values. With two columns, [bag label, bag id], the bags are
+            calibrated instead of the rows. For a ranker of ordered sets with known
+            rates, y holds the set ids.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
         $groups
         $reviewed
         $flagged
         **params
-            Further arguments of the ranker's ``fit``.
+            Additional arguments for the ranker's ``fit``.
 
         Returns
         -------
@@ -200,7 +209,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         with self._transaction(afresh=True):
             refuse_lazy(X, "X")
             labels = self._read_labels_of(y, sample_weight, reviewed, flagged)
-            self._target(1)  # to refuse a wrong one before any work is done
+            self._target(1)  # validates the target before any fitting
             ranker, refits = self._ranker(has_bags(labels)), None
             if self.cv == "prefit" or isinstance(ranker, FrozenEstimator):
                 check_is_fitted(ranker)
@@ -224,28 +233,29 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
 
     @shared_docs
     def decision_function(self, X: Matrix) -> Array:
-        """Return the ranker's scores less the threshold.
+        """Return the ranker's scores minus the threshold.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples,)
-            Above zero where `predict` says positive.
+            The shifted scores. `predict` returns the positive class where they are
+            above zero.
         """
         check_is_fitted(self)
         return ranking_scores(self.estimator_, X) - self.threshold_
 
     @shared_docs
     def predict_proba(self, X: Matrix) -> Array:
-        """Return the probabilities of being truly negative and truly positive.
+        """Return the probabilities that each row is truly negative and truly positive.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples, 2)
-            They do not depend on `rule`.
+            The probabilities, which do not depend on `rule`.
         """
         check_is_fitted(self)
         if self._pooling_ is not None:
@@ -258,14 +268,14 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
     @available_if(lambda self: self._pooling_ is not None)
     @shared_docs
     def bag_decision_function(self, X: Matrix, bags: ArrayLike) -> Array:
-        """Return each bag's score less the threshold, if the model was fitted on bags.
+        """Return each bag's score minus the threshold, for a model fitted on bags.
 
         $bags
 
         Returns
         -------
         ndarray of shape (n_bags,)
-            In the order in which the bags first appear.
+            The shifted scores, in the order in which the bags first appear.
         """
         return self._pooled(X, bags)
 
@@ -278,25 +288,26 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         Returns
         -------
         ndarray of shape (n_bags, 2)
-            In the order in which the bags first appear.
+            The probabilities of being negative and positive, in the order in which the
+            bags first appear.
         """
         return self._probabilities(self._pooled(X, bags))
 
     @shared_docs
     def bag_predict(self, X: Matrix, bags: ArrayLike) -> Array:
-        """Return each bag's label by the `rule`, if the model was fitted on bags.
+        """Return each bag's label according to `rule`, for a model fitted on bags.
 
         $bags
 
         Returns
         -------
         ndarray of shape (n_bags,)
-            In the order in which the bags first appear.
+            The labels, in the order in which the bags first appear.
         """
         return self.classes_[(self._pooled(X, bags) > 0).astype(int)]
 
     def get_metadata_routing(self) -> Any:
-        """Request what this estimator takes, and what its ranker has requested.
+        """Return this estimator's metadata requests, merged with its ranker's.
 
         Returns
         -------
@@ -371,7 +382,11 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
     def _held_out(
         self, ranker: Any, X: Matrix, labels: Labels, refits: Refits | None, groups: Any
     ) -> HeldOut:
-        """A prefit ranker has not seen these rows, so its own scores are held out."""
+        """Return the out-of-fold scores of the rows, and the final model's scores.
+
+        ``refits`` is None for a prefit ranker. It has not seen these rows, so its own
+        scores are already held out.
+        """
         final = case_scores(ranker, X, labels)
         if np.ndim(final) != 1:
             raise ValueError(
@@ -412,7 +427,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
         self.findings_ = list(getattr(last_step(ranker), "findings_", []))
 
     def _calibrate(self, labels: Labels, held_out: HeldOut, is_prefit: bool) -> None:
-        """Set the prior, the curve of probabilities and the threshold."""
+        """Set the prior, the calibration curve and the threshold."""
         prior: Any = self.unlabeled_prior
         self.unlabeled_prior_interval_: tuple[float, ...] | None = None
         if is_estimated := prior == "auto":
@@ -464,7 +479,7 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
 
 
 def _holds_rated_sets(ranker: Any, y: Any, sample_weight: Any) -> bool:
-    """Whether y holds sets with known rates, for a ranker of sets."""
+    """Return whether the ranker takes ordered sets and y holds sets of known rates."""
     if not isinstance(ranker, SetRanker):
         return False
     known = order_of(ranker.order, getattr(ranker, "rates", "auto"))
@@ -481,6 +496,6 @@ def _holds_rated_sets(ranker: Any, y: Any, sample_weight: Any) -> bool:
 
 
 def _are_true_labels(y: Any, set_ids: Any) -> bool:
-    """Whether y holds label codes or booleans, and not the ids of these sets."""
+    """Return whether y holds label codes or booleans rather than these set ids."""
     values = {*factorize(label_column(y))[0]}
     return values <= {-1, 0, 1} and not values <= {*set_ids}

@@ -61,50 +61,56 @@ from ..exceptions import LabelConventionWarning
 from ..metrics import weak_auc_score
 from .auto import AutoAUC
 
-_FEWEST_LABELS = 5  # of either kind; with fewer, an outcome is named in a warning
+_FEWEST_LABELS = 5  # an outcome with fewer positives or other rows gets a warning
 
 
 @shared_docs
 class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
-    """Rank the rows for each of several classes or outcomes, with gaps in the labels.
+    """Rank the rows for each of several classes or outcomes, with missing labels.
 
     Parameters
     ----------
     estimator : estimator, default=None
-        The ranker of one outcome; by default :class:`AutoAUC`. Copies of that share
-        the encoder, embeddings, folds and a forest, and classes then compete for each
-        row. In the columns of its ``rules``, a vote is the name of a class.
+        The ranker to clone for each outcome, by default :class:`AutoAUC`. Clones of
+        :class:`AutoAUC` share the encoder, the embeddings, the folds and a forest. For
+        mutually exclusive classes, their scores are then normalised with a softmax. In
+        the ranker's ``rules`` columns, a vote is the name of a class.
     finds : bool or "auto", default="auto"
-        Whether the labels are finds, such as sightings of species, of which one place
-        can have several kinds. Each kind is then compared with the places of the other
-        finds, and rare kinds borrow from common ones. ``flagged`` may name each find's
-        survey. ``"auto"`` says so if equal rows often have different outcomes.
+        Whether the labels are presence-only records ("finds"), such as sightings of
+        species, where one place can have several outcomes. Each outcome is then
+        compared with the places of the other finds, which share its sampling bias, and
+        rare outcomes borrow strength from common ones. ``flagged`` may name the survey
+        of each find. ``"auto"`` is True if identical rows often have different
+        outcomes.
 
     Attributes
     ----------
     finds_ : bool
-        What `finds` came to.
+        The value of `finds`, with ``"auto"`` resolved.
     classes_ : ndarray of shape (n_outcomes,)
-        The classes in rising order, or the names or positions of y's columns.
+        The sorted classes. For a 2-d y, the names or positions of its columns.
     estimators_ : list
-        Each outcome's fitted ranker; None where y has nothing to rank.
+        The fitted ranker of each outcome. It is None for an outcome that has no
+        positives, or nothing to compare them with.
     encoder_ : transformer or None
-        The encoder that copies of :class:`AutoAUC` share.
+        The encoder that the clones of :class:`AutoAUC` share.
     held_out_scores_ : ndarray of shape (n_samples, n_outcomes)
-        As in :class:`AutoAUC`. They and the next three are NaN for other rankers.
+        The out-of-fold scores, as in :class:`AutoAUC`. They are NaN if the ranker
+        provides none.
     held_out_aucs_ : ndarray of shape (n_outcomes,)
-        Each outcome's held-out AUC.
+        The held-out AUC of each outcome. It is NaN unless the ranker is
+        :class:`AutoAUC`, and so are the next two attributes.
     held_out_intervals_ : ndarray of shape (n_outcomes, 2)
-        Their 95% intervals.
+        The 95% intervals of `held_out_aucs_`.
     held_out_auc_ : float
-        The mean of those that are known.
+        The mean of `held_out_aucs_`, ignoring NaN.
     held_out_basis_ : str
-        In plain words, what they were measured against.
+        A plain-language note on which rows the AUCs compare.
     $findings
     n_features_in_ : int
-        The number of columns seen in fitting.
+        The number of columns seen during `fit`.
     feature_names_in_ : ndarray of shape (n_features,)
-        Their names, if X had text names.
+        The column names seen during `fit`. Defined only if they are all strings.
 
     Examples
     --------
@@ -140,23 +146,27 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         flagged: ArrayLike | None = None,
         time: ArrayLike | None = None,
     ) -> Self:
-        """Learn to rank the rows for each outcome. If that fails, a model is kept.
+        """Fit a ranker for each outcome.
+
+        If fitting fails, any previously fitted model is kept.
 
         Parameters
         ----------
         X : {data frame, array-like, sparse matrix} of shape (n_samples, n_features)
             The training rows.
         y : array-like of shape (n_samples,) or (n_samples, n_outcomes)
-            Each row's class, or None, NaN or a blank if it is unlabeled. Or a column
-            for each outcome, of +1, -1, and 0 or gaps; it may have positives only.
-            With rules it may be left out.
+            A 1-d y holds each row's class, with None, NaN or a blank for an unlabeled
+            row. A 2-d y has one column per outcome, with +1 for positive, -1 for
+            negative, and 0 or a missing value for unlabeled. A column need not have
+            negatives. y may be None if the ranker has ``rules``.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
         $groups
         reviewed, flagged : array-like, default=None
-            As in :meth:`AutoAUC.fit`: for all outcomes alike, or a column for each.
+            As in :meth:`AutoAUC.fit`. Give one column for all outcomes, or one column
+            per outcome.
         time : array-like of shape (n_samples,), default=None
-            When each row arose, as in :meth:`AutoAUC.fit`.
+            The time of each row, as in :meth:`AutoAUC.fit`.
 
         Returns
         -------
@@ -178,7 +188,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
             marks = marks_of_each(outcomes.names, reviewed=reviewed, flagged=flagged)
             wanted = {k: marks[k] | shared for k in np.flatnonzero(is_learnt).tolist()}
             with warnings.catch_warnings():
-                if outcomes.are_classes:  # the codes are ours, so none is swapped
+                if outcomes.are_classes:  # we made the codes, so they cannot be swapped
                     warnings.simplefilter("ignore", LabelConventionWarning)
                 if self.finds_:
                     models, labels = fit_as_finds(ranker, X, outcomes, wanted)
@@ -210,31 +220,33 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
 
     @shared_docs
     def decision_function(self, X: Any) -> Array:
-        """Score rows for each outcome: the higher, the more likely.
+        """Score the rows for each outcome. A higher score means more likely.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples, n_outcomes)
-            In the order of `classes_`. For just two classes it is, as everywhere in
-            scikit-learn, the one column of the second.
+            The scores, in the order of `classes_`. For exactly two classes the shape is
+            (n_samples,), as elsewhere in scikit-learn: the score of the second class
+            minus that of the first.
         """
         scores = self._scores(X)
         return scores[:, 1] - scores[:, 0] if self._is_binary() else scores
 
     @shared_docs
     def predict(self, X: Any) -> Array:
-        """Return the class that scores highest, or for each outcome 1 above zero.
+        """Return the class with the highest score, or a label for each outcome.
 
-        Nothing is corrected for how rare a class is.
+        The predictions are not adjusted for how rare a class is.
 
         $rows
 
         Returns
         -------
         ndarray of shape (n_samples,) or (n_samples, n_outcomes)
-            Below zero an outcome has -1, or 0 if y had no -1.
+            The classes, if y was 1-d. Otherwise each outcome is 1 where its score is
+            above zero. Elsewhere it is -1, or 0 if y had no -1.
         """
         scores = self._scores(X)
         if not self._are_classes_:
@@ -251,16 +263,17 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         reviewed: ArrayLike | None = None,
         flagged: ArrayLike | None = None,
     ) -> float:
-        """Return the macro AUC, not the accuracy.
+        """Return the macro-averaged AUC, not the accuracy.
 
         Parameters
         ----------
         X : {data frame, array-like, sparse matrix} of shape (n_samples, n_features)
             The test rows.
         y : array-like of shape (n_samples,) or (n_samples, n_outcomes)
-            As in `fit`. A class that `fit` did not see is negative for all.
+            The labels, as in `fit`. A class that `fit` did not see counts as negative
+            for every class.
         sample_weight : array-like of shape (n_samples,), default=None
-            A weight of k counts as k copies of the row.
+            Sample weights. A weight of k counts as k copies of the row.
         reviewed, flagged : array-like, default=None
             As in `fit`.
 
@@ -268,7 +281,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         -------
         float
             The mean of :func:`~sklearn_wauc.metrics.weak_auc_score` over the outcomes
-            of which y has positives and other rows.
+            for which y has both positives and other rows.
         """
         scores = self._scores(X)
         codes = read_outcomes(y).codes_for(self.classes_, self._are_named_)
@@ -291,7 +304,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     def probability(
         self, X: Any, *, unlabeled_prior: float | str | None = None
     ) -> Array:
-        """Return each outcome's chance, as :meth:`AutoAUC.probability` does for one.
+        """Return each outcome's probability, as in :meth:`AutoAUC.probability`.
 
         $rows
         $prior_argument
@@ -299,13 +312,14 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         Returns
         -------
         ndarray of shape (n_samples, n_outcomes)
-            In the order of `classes_`; NaN for an outcome with too few labels. Each
-            column is calibrated alone, so those of classes need not sum to exactly 1.
+            The probabilities, in the order of `classes_`. They are NaN for an outcome
+            with too few labels. Each column is calibrated separately, so the
+            probabilities of classes need not sum to exactly 1.
         """
         scores = self._scores(X)
         chances = np.full(scores.shape, np.nan)
         known = [k for k, summary in enumerate(self._score_summaries_) if summary]
-        for k in known or [0]:  # with none, the error says why
+        for k in known or [0]:  # if none is known, outcome 0 raises the error
             chances[:, k] = calibration_of(self, unlabeled_prior, k).curve(scores[:, k])
         return chances
 
@@ -318,7 +332,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         Returns
         -------
         ndarray of shape (n_samples, n_outcomes)
-            In the order of `classes_`, from 0 to 100.
+            The percentiles, from 0 to 100, in the order of `classes_`.
         """
         columns = enumerate(self._scores(X).T)
         return np.transpose([percentiles_of(self, scores, k) for k, scores in columns])
@@ -355,7 +369,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         return self._are_classes_ and len(self.classes_) == 2
 
     def _note(self, outcomes: Outcomes, weights: Any, has_rules: bool) -> Array:
-        """Keep what the outcomes are, and return the mask of those to learn."""
+        """Store the outcomes' names, and return a mask of those that can be learnt."""
         self.classes_, codes = outcomes.names, outcomes.codes
         self._are_classes_, self._are_named_ = outcomes.are_classes, outcomes.are_named
         self._low_code_ = NEGATIVE if (codes < 0).any() else UNLABELED
@@ -388,13 +402,14 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
     def _judge(
         self, outcomes: Outcomes, weights: Any, labels: dict[int, Labels]
     ) -> None:
-        """Let classes compete, and judge each outcome of ``labels`` after that."""
+        """Fit the softmax over classes, then evaluate each outcome in ``labels``."""
         unknown = np.full(len(outcomes.codes), np.nan)
         own = np.transpose(
             [getattr(model, "held_out_scores_", unknown) for model in self.estimators_]
         )
         refuse_gaps_as_classes(outcomes, own)
-        # A forecast's scores, and a column's direction, hold only for each class alone.
+        # The softmax mixes the classes' scores, which would invalidate each class's
+        # forecast and monotonicity constraints.
         must_stay = getattr(self.estimator, "monotonic_cst", None) is not None or any(
             each.given_times is not None for each in labels.values()
         )
@@ -414,7 +429,7 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
         for k, of_outcome in labels.items():
             model, scores = self.estimators_[k], self.held_out_scores_[:, k]
             if of_outcome.no_auc_reason or POSITIVE not in of_outcome.codes:
-                continue  # only rules speak for it
+                continue  # only rules supervise this outcome, so it has no AUC
             figures[k] = model.held_out_auc_, *model.held_out_interval_
             if may_compete and of_outcome.times is None:
                 figures[k] = figure_of(of_outcome, scores)[0]
@@ -447,17 +462,20 @@ class OneVsRestAUC(MetaEstimatorMixin, ClassifierMixin, Estimator):
 
 
 def class_scores(model: OneVsRestAUC, X: Any) -> Array:
-    """A column for each class, even if there are only two."""
+    """Return one column of scores per class, even if there are only two classes."""
     return model._scores(X)
 
 
 def rule_names(model: Any) -> list[str]:
-    """The columns whose votes a fitted model counts."""
+    """Return the names of the rule columns whose votes a fitted model uses."""
     is_of_many = isinstance(model, OneVsRestAUC)
     rankers = [r for r in model.estimators_ if r is not None] if is_of_many else [model]
     return [rule["rule"] for rule in getattr(rankers[0], "rules_", None) or ()]
 
 
 def _shares_steps(ranker: Any) -> bool:
-    """Whether its outcomes can share a dataset. A subclass may fit in another way."""
+    """Return whether clones of this ranker can share one encoded dataset.
+
+    Subclasses of AutoAUC cannot, because they may override ``fit``.
+    """
     return type(ranker) is AutoAUC
