@@ -1,4 +1,7 @@
-"""Every figure: the AUC, its interval and basis, priors and probabilities."""
+"""Evaluating scores: AUCs and their intervals, class priors and probabilities.
+
+The docstring of `sklearn_wauc._labels` defines terms such as *set* and *verdict*.
+"""
 
 from .attacks import NORMS, between_true_classes, read_attack
 from .baseline import with_baseline

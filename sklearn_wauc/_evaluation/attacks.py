@@ -1,4 +1,4 @@
-"""Reading an attack on the rows, and the AUC of the true classes under one."""
+"""Validating an adversarial attack, and the AUC of the true classes under it."""
 
 from collections.abc import Callable
 from numbers import Real
@@ -40,7 +40,12 @@ def between_true_classes(
     sets: list[RowSet],
     purity: tuple[float, float],
 ) -> float:
-    """The outer sets' attacked AUC, less the pairs that are truly of one class."""
+    """Return the attacked AUC between the true classes, from that of the outer sets.
+
+    ``purity`` is (a, b), the shares of positives in the highest and the lowest set, of
+    which at most one may be mixed. Pairs whose rows are of the same true class are
+    subtracted, and the remainder is divided by ``a - b``.
+    """
     (a, b), low, high = purity, sets[0], sets[-1]
     alike = (
         b * attacked(high, high) if b else (1 - a) * attacked(low, low) if a < 1 else 0

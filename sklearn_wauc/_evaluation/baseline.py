@@ -1,4 +1,4 @@
-"""The baseline: logistic regression, as a careful user would fit it to weak labels."""
+"""Baselines for a model: tuned logistic regression, and the best single column."""
 
 import warnings
 from collections.abc import Sequence
@@ -23,8 +23,8 @@ from .record import Evaluation, figure_of
 
 _TUNING_ROWS, _TUNING_TEXTS, _LONG_ROW = 20_000, 2000, 200
 _PENALTIES = np.array([1, 10, 100, 1000, 0.1])
-_MOST_COLUMNS = 500  # among which the best single one is sought
-_MOST_ROWS = 50_000  # of each side
+_MOST_COLUMNS = 500  # candidates for the best single column
+_MOST_ROWS = 50_000  # per class, for the logistic regression
 
 
 def with_baseline(
@@ -34,7 +34,7 @@ def with_baseline(
     folds: Sequence[Fold],
     names: Sequence[str],
 ) -> Evaluation:
-    """Add logistic regression and the best single column, in the model's own folds."""
+    """Add the AUCs of both baselines, measured in the model's own folds."""
     if evaluation.scores is None or np.isnan(evaluation.auc.estimate) or not folds:
         return evaluation
     is_forecast = evaluation.periods is not None
@@ -62,7 +62,10 @@ def with_baseline(
 
 
 def _best_column(X: Matrix, labels: Labels, folds: Sequence[Fold]) -> tuple[int, Array]:
-    """The one that most folds choose, and each fold's ranks by its own choice."""
+    """Return the column that most folds choose, and out-of-fold ranks.
+
+    Each fold chooses a column on its training rows, and ranks its test rows by it.
+    """
     filled = np.asarray((X != 0).sum(axis=0)).ravel()
     tried = np.sort(np.argsort(-filled, kind="stable")[:_MOST_COLUMNS])
     is_trained = [np.isin(np.arange(labels.n_rows), fold.train) for fold in folds]
@@ -85,7 +88,7 @@ def _dense(X: Matrix) -> Array:
 
 
 def _held_out_scores(X: Matrix, labels: Labels, folds: Sequence[Fold]) -> Array:
-    """The penalty is tuned in the first fold."""
+    """Return out-of-fold logistic scores. The first fold tunes the penalty."""
     sides, draws = (
         np.zeros(labels.n_rows),
         np.random.default_rng(0).random(labels.n_rows),
@@ -107,16 +110,16 @@ def _held_out_scores(X: Matrix, labels: Labels, folds: Sequence[Fold]) -> Array:
         return cross_fit(fit_and_score, folds, yardsticks, labels.n_rows)
 
 
-# With both BLAS's and OpenMP's threads spinning, small fits take ten times as long.
+# When BLAS and OpenMP threads compete, small fits take ten times as long.
 @threadpool_limits.wrap(1)
 def _fit_logistic(X: Matrix, y: Array, weights: Array, like: Any) -> Any:
-    """With a tuned penalty, or with that of the earlier fit ``like``."""
+    """Fit logistic regression. Tune the penalty, or reuse that of ``like``."""
     weights = weights / weights.mean()
     if like is not None:
         return clone(like).fit(X, y, weights)
     model, sample = LogisticRegression(max_iter=1000), np.arange(len(y))
     n_tuning = _TUNING_ROWS
-    if sparse.issparse(X) and X.nnz > _LONG_ROW * len(y):  # as texts are
+    if sparse.issparse(X) and X.nnz > _LONG_ROW * len(y):  # typical of text features
         model.set_params(solver="liblinear", dual=True, tol=0.01, random_state=0)
         n_tuning = _TUNING_TEXTS
     if len(y) > 2 * n_tuning and min(y.sum(), (~y).sum()) > 1:

@@ -1,4 +1,4 @@
-"""`Comparison`: several rankings of the same rows, overall and in parts."""
+"""`Comparison`: several rankings of the same rows, overall, by period and by group."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -17,30 +17,33 @@ _MOST_PERIODS, _MOST_SUBGROUPS, _BANDS = 12, 20, 5
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """How several rankers do on the same rows. Printing it gives a table.
+    """A comparison of several rankers on the same rows. Printing it gives a table.
 
     Attributes
     ----------
     records : list of dict
-        One for each ranker in each part of the rows, ready for a data frame.
+        One dict per ranker and subset of the rows, ready for a data frame.
 
-        - ``scope`` is "all", "period", "subgroup", or "within subgroups", which
-          compares only rows of one subgroup and pools the results. ``part`` names the
-          period or subgroup, which has ``n_rows`` and ``n_positives``.
-        - ``ranker`` has the ``auc``, with a 95% interval from ``low`` to ``high``.
-        - ``difference`` is the first ranker's AUC less this one's, from
-          ``difference_low`` to ``difference_high``.
-        - ``finds`` are the known positives in the ``top`` rows, or in a period's own.
-          ``alerts`` is a subgroup's share of the top of all rows.
-        - ``money`` is the share of the positives' value that lies in the top, and
-          ``money_by_value`` the same when ranking by probability times value.
+        - ``scope`` is "all", "period", "subgroup" or "within subgroups". The last
+          compares only rows of the same subgroup, and pools the results.
+        - ``part`` names the period or subgroup. ``n_rows`` and ``n_positives`` give its
+          size.
+        - ``ranker`` names the ranker. ``auc`` is its AUC, with a 95% interval from
+          ``low`` to ``high``.
+        - ``difference`` is the first ranker's AUC minus this one's, with an interval
+          from ``difference_low`` to ``difference_high``.
+        - ``finds`` is the number of known positives among the ``top`` highest-scored
+          rows. Each period has its own top rows.
+        - ``alerts`` is the share of the overall top rows that are in the subgroup.
+        - ``money`` is the share of the positives' total value that lies in the top
+          rows. ``money_by_value`` is the same when ranking by probability times value.
 
-        What does not apply, or has too few labels, is NaN.
+        A value is NaN if it does not apply or there are too few labels.
     verdicts : dict of str to str
-        For each further ranker, whether the first is "better", "worse" or "too close to
-        tell".
+        For each ranker after the first, whether the first is "better", "worse" or "too
+        close to tell".
     summary : str
-        The same as a sentence.
+        The verdicts as sentences.
     compares : str
         What the AUC compares, such as "positive against negative rows".
     """
@@ -51,12 +54,12 @@ class Comparison:
     compares: str
 
     def tables(self) -> dict[str, list[list[str]]]:
-        """Return the figures as text.
+        """Return the records as tables of formatted text.
 
         Returns
         -------
         dict of str to list
-            Under each heading, a row of column names and then the rows.
+            A table for each heading: a row of column names, followed by the data rows.
         """
         headings = {
             "all": "On all rows",
@@ -120,7 +123,7 @@ def compare_scores(
     stakes: Array | None,
     priorities: Mapping[str, Array],
 ) -> Comparison:
-    """The ``judged`` rows, the periods and the subgroups are masks."""
+    """Compare named scores. ``judged`` and each period and subgroup are row masks."""
     compared, first = labels.compared().part(judged), next(iter(scores.values()))
     is_positive = labels.row_codes == POSITIVE
     if labels.verdicts:
@@ -188,7 +191,10 @@ def compare_scores(
 
 
 def _in_top(scores: Array, rows: Array, length: int) -> Array:
-    """1 for a row in the top of these rows. Ties at its edge share the places left."""
+    """Return 1 for the top ``length`` of these rows, and 0 for the others.
+
+    Rows tied at the threshold share the remaining places as fractions.
+    """
     edge = np.partition(scores[rows], -length)[-length]
     is_above, is_tied = rows & (scores > edge), rows & (scores == edge)
     return is_above + is_tied * (length - is_above.sum()) / is_tied.sum()
@@ -216,7 +222,11 @@ def _summary(overall: list[dict[str, Any]]) -> str:
 
 
 def periods_in(times: Times) -> dict[str, Array]:
-    """The times themselves if they are few; else months, or else even shares."""
+    """Return a row mask for each period.
+
+    The periods are months for dates and the distinct values for numbers. If that gives
+    too many, or all dates are in one month, they are quintiles instead.
+    """
     values = times.values
 
     def shown(value: float) -> str:
@@ -231,7 +241,11 @@ def periods_in(times: Times) -> dict[str, Array]:
 
 
 def subgroups_of(names: Array, numbers: Array | None) -> dict[str, Array]:
-    """By each row's name, with rare ones joined; or for many ``numbers`` by fifths."""
+    """Return a row mask for each subgroup.
+
+    There is one subgroup per name, with rare names merged. A numeric column with many
+    distinct values is split into quintiles instead.
+    """
     distinct, counts = np.unique(names, return_counts=True)
     if numbers is not None and len(distinct) > _MOST_PERIODS:
         is_blank = np.isnan(numbers)

@@ -1,4 +1,4 @@
-"""From held-out scores to a curve of probabilities for chosen shares, and to a cut."""
+"""CalibratedRanker's calibration curve and threshold, from out-of-fold scores."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -28,24 +28,24 @@ from .probabilities import (
 )
 from .record import HeldOut
 
-# Flagging less than this share of the budget earns a warning. Set by hand.
+# Warn if less than this share of the budget is used. Set by hand.
 _LEAST_BUDGET_USED = 0.9
 
 
 @dataclass(frozen=True)
 class CalibratedScores:
-    """A calibration, and what tells the true classes' rates at any cut."""
+    """A calibration, and the data to estimate the TPR and FPR at any threshold."""
 
     calibration: Calibration
-    #: Every row's held-out score, with strays clipped.
+    #: Every row's out-of-fold score, with outliers clipped.
     scores: Array
-    #: Sets of tested rows, and their shares of positives.
+    #: The sets of rows that have out-of-fold scores, and their shares of positives.
     sets: list[RowSet]
     shares: list[float]
 
 
 def clipped_scores(labels: Labels, held_out: HeldOut) -> Array:
-    """The held-out scores, with the model's own for untested rows, and no strays."""
+    """Return `HeldOut.filled` with outliers clipped."""
     return clip_outlying_scores(held_out.filled, _tested(labels, held_out))
 
 
@@ -62,7 +62,10 @@ def calibrate_scores(
     contamination: Any,
     base_rate: float | None,
 ) -> CalibratedScores:
-    """The arguments are CalibratedRanker's. An estimated prior is averaged over."""
+    """Calibrate the scores. The last four arguments come from CalibratedRanker.
+
+    If the prior is an estimate, the probabilities average over its plausible values.
+    """
     sets, scores = _tested(labels, held_out), clipped_scores(labels, held_out)
     is_tested = np.isfinite(held_out.scores)
 
@@ -108,7 +111,7 @@ def calibrate_scores(
 def cut_by_rates(
     calibrated: CalibratedScores, rule: str, target: float
 ) -> tuple[float, float]:
-    """The cut for the rule "f1", "fpr" or "budget", and the rate that it reaches."""
+    """Return the threshold for "f1", "fpr" or "budget", and the rate it reaches."""
     curve, base_rate, *_ = calibrated.calibration
     scores = calibrated.scores
     log_ratios = logit(curve(scores).clip(1e-15, 1 - 1e-15)) - logit(base_rate)

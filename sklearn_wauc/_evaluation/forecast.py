@@ -1,4 +1,4 @@
-"""Judging a model as a forecast: each period by a model of earlier ones."""
+"""Evaluating a forecast, in which each period is scored by a model of earlier ones."""
 
 from typing import Any
 
@@ -9,13 +9,13 @@ from .._core.types import Array
 from .._labels import ComparedRows, Interval, Times
 from .intervals import interval_or_nan
 
-_LEVEL = 0.975  # the upper end of a 95% interval
+_LEVEL = 0.975  # the quantile at the upper end of a 95% interval
 
 
 def by_period(
     compared: ComparedRows, scores: Array, periods: Array, times: Times
 ) -> list[dict[str, Any]]:
-    """A record for each tested period. Its AUC is NaN if labels are too few."""
+    """Return a record per forecast period. Its AUC is NaN if labels are too few."""
     records = []
     for period in np.unique(periods[periods > 0]):
         within = periods == period
@@ -36,7 +36,10 @@ def by_period(
 
 
 def forecast_of(records: list[dict[str, Any]]) -> Interval:
-    """The periods' mean AUC, and a 95% interval for that of the next period."""
+    """Return the periods' weighted mean AUC, and a 95% prediction interval.
+
+    The interval is for the AUC of the next period.
+    """
     usable = [record for record in records if not np.isnan(record["low"])]
     if not usable:
         return Interval(np.nan, np.nan, np.nan)
@@ -44,13 +47,15 @@ def forecast_of(records: list[dict[str, Any]]) -> Interval:
         np.array([record[name] for record in usable])
         for name in ("auc", "low", "high", "n_positives", "n_rows")
     )
-    # A period with few positives says less. The root keeps any one from deciding.
+    # A period with few positives is noisier, so it gets less weight. The square root
+    # keeps any one period from dominating.
     shares = np.sqrt(positives * np.maximum(1 - positives / rows, 1 / rows))
     shares /= shares.sum()
     mean, count = float(shares @ aucs), len(aucs)
     sampling = shares @ ((highs - lows) / (2 * ndtri(_LEVEL))) ** 2
     between = shares @ (aucs - mean) ** 2 * count / max(count - 1, 1)
-    # The spread cannot be less than sampling noise, which is worth two more periods.
+    # The variance between periods is at least the sampling variance. Knowing that bound
+    # is counted as two more degrees of freedom.
     reach = stdtrit(count + 1, _LEVEL) * np.sqrt(
         max(between, sampling) * (1 + 1 / count)
     )

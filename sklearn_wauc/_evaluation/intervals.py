@@ -1,4 +1,4 @@
-"""The interval of an AUC, and of the difference between two."""
+"""Confidence intervals for an AUC, and for the difference between two AUCs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,13 +14,18 @@ from .._utils.warn import warn
 from .._utils.wording import either
 
 NO_FIGURE = Interval(np.nan, np.nan, np.nan)
-_CLEAR_Z = 4.0  # an AUC so many errors above one half is half signal; set by hand
+# An AUC this many standard errors from 0.5 counts as half signal and half noise. Set by
+# hand.
+_CLEAR_Z = 4.0
 # Set by hand. More rows than these would only slow the jackknife.
 _JACKKNIFE_PARTS, _JACKKNIFE_ROWS = 20, 20_000
 
 
 def interval_or_nan(compared: ComparedRows, scores: Array) -> Interval:
-    """Of the rows whose score is not NaN. The ends need two rows of either side."""
+    """Return the AUC and its 95% interval, ignoring rows whose score is NaN.
+
+    The ends are NaN unless each side has at least two rows.
+    """
     compared, scores = compared.part(~np.isnan(scores)), np.nan_to_num(scores)
     if not _has_two_of_each(compared):
         return Interval(compared.auc(scores), np.nan, np.nan)
@@ -33,7 +38,7 @@ def interval_or_nan(compared: ComparedRows, scores: Array) -> Interval:
 
 
 def difference_or_nan(compared: ComparedRows, first: Array, second: Array) -> Interval:
-    """The first AUC less the second, over the rows that have both scores."""
+    """Return the first AUC minus the second, on the rows that have both scores."""
     compared = compared.part(~np.isnan(first + second))
     first, second = np.nan_to_num(first), np.nan_to_num(second)
     if not _has_two_of_each(compared):
@@ -51,7 +56,7 @@ def _has_two_of_each(compared: ComparedRows) -> bool:
 def _jackknife(
     compared: ComparedRows, measure: Callable[[ComparedRows], float], n_rows: int
 ) -> Interval:
-    """For any measure: its variance comes from leaving out each part of the rows."""
+    """Return a 95% interval for any measure, by a delete-a-group jackknife."""
     rows = np.random.default_rng(0).permutation((compared.low + compared.high).rows)
     drawn, parts = rows[:_JACKKNIFE_ROWS], np.full(n_rows, -1)
     units = np.arange(len(drawn))
@@ -76,7 +81,7 @@ def true_auc_interval(
     confidence: float,
     method: str = "score",
 ) -> Interval:
-    """`auc_interval`, for labels and scores that have been read."""
+    """Compute `auc_interval` from labels and scores that are already validated."""
     auc, *ends = observed_interval(labeled.compared(), values, confidence, method)
     gaps = purity_gaps(labeled, unlabeled_prior, contamination)
     estimate = corrected_auc(auc, gaps[0], labeled)
@@ -91,7 +96,7 @@ def observed_interval(
     confidence: float = 0.95,
     method: str = "score",
 ) -> Interval:
-    """The interval of an AUC as it is observed."""
+    """Return the AUC and its interval, not corrected for label noise or a prior."""
     higher, _, z = _sides(compared, confidence)
     aucs = compared.row_aucs(values)
     auc = float(np.average(aucs[0], weights=higher.weights))
@@ -108,7 +113,10 @@ def observed_interval(
 def observed_difference(
     compared: ComparedRows, first: Array, second: Array, confidence: float = 0.95
 ) -> tuple[float, float, float, float]:
-    """DeLong's paired test of two AUCs as observed, with ``compare_auc``'s fields."""
+    """Run DeLong's paired test on two uncorrected AUCs.
+
+    The result is (difference, low, high, p-value), the fields of ``compare_auc``.
+    """
     higher, _, z = _sides(compared, confidence)
     a, b = map(compared.row_aucs, (first, second))
     steps = a[0] - b[0], a[1] - b[1]
@@ -124,7 +132,7 @@ def observed_difference(
 def _variance(
     compared: ComparedRows, aucs: tuple[Array, Array]
 ) -> tuple[float, Array, float]:
-    """The variance, the independent rows that each side is worth, and its freedom."""
+    """Return the variance, each side's effective size, and the degrees of freedom."""
     higher, lower = as_counts(compared.sides())
     variance = delong_variance(aucs, higher, lower)
     sizes = np.array([higher.mass.sum(), lower.mass.sum()])
@@ -140,10 +148,10 @@ def _variance(
 def _cross_fitting_factor(
     auc: float, variance: float, sizes: Array, compared: ComparedRows
 ) -> float:
-    """How much wider the interval of held-out scores is, where rows come in groups.
+    """Return the factor that widens the interval of grouped out-of-fold scores.
 
-    Each fold's labels also move the other folds' scores. If a model has learnt only
-    noise, that doubles the variance; the clearer its signal, the less it adds.
+    Each fold's labels also influence the other folds' scores. That doubles the variance
+    if the model has learnt only noise, and adds less as the signal grows.
     """
     repeated = 1 - sizes.sum() / sum(s.mass.sum() for s in as_counts(compared.sides()))
     noise_share = (
@@ -153,7 +161,10 @@ def _cross_fitting_factor(
 
 
 def purity_gaps(labeled: Labels, prior: Any, contamination: Any) -> list[float]:
-    """The sets' difference in purity: for the prior, or a range's middle and ends."""
+    """Return the outer sets' difference in their share of positives, as a list.
+
+    A single prior gives one value. A range gives three: for its midpoint and its ends.
+    """
     if labeled.compared().is_audited:
         return [1.0]
     priors = [prior]
@@ -179,7 +190,10 @@ def _sides(compared: ComparedRows, confidence: float) -> tuple[RowSet, RowSet, f
 
 
 def corrected_auc(observed: float, gap: float, labeled: Labels) -> float:
-    """The true AUC, if the outer sets' shares of positives differ by ``gap``."""
+    """Return the true AUC, ``0.5 + (observed - 0.5) / gap``.
+
+    ``gap`` is the difference between the outer sets' shares of positives.
+    """
     if gap == 1:
         return observed
     estimate = float(0.5 + (observed - 0.5) / gap)
@@ -191,7 +205,8 @@ def warn_if_impossible(
     name: str, area: float, gap: float, labeled: Labels, most: float = 1.0
 ) -> None:
     """Warn if a corrected area lies further outside [0, most] than chance explains."""
-    # p(1 - p) / min(n) bounds the variance of an AUC p, here the largest possible.
+    # The variance of an AUC p is at most p * (1 - p) / min(n). Here p is the largest
+    # AUC that can be observed, (1 + gap) / 2, and the margin is two standard errors.
     fewest = row_counts([Size.of(labeled.sets[side]) for side in (0, -1)]).min()
     if gap < 1 and max(-area, area - most) > np.sqrt((1 - gap**2) / fewest) / gap:
         warn(

@@ -1,4 +1,4 @@
-"""A score's place among those of the training rows, which a refit does not shift."""
+"""Percentiles of scores among the training rows, which are stable across refits."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ _LEVELS = np.linspace(0, 1, 1001)
 
 
 def score_quantiles(scores: Array, weights: Array | None = None) -> Array | None:
-    """What a model keeps for `percentiles_of`. NaN scores are left out."""
+    """Return the quantiles that a model stores for `percentiles_of`, ignoring NaN."""
     weights = np.ones(len(scores)) if weights is None else weights
     is_used = np.isfinite(scores) & (weights > 0)
     if not is_used.any():
@@ -21,7 +21,7 @@ def score_quantiles(scores: Array, weights: Array | None = None) -> Array | None
 
 
 def percentiles_of(ranker: Any, scores: Array, outcome: int | None = None) -> Array:
-    """From 0 to 100. A score that many training rows share is at their middle."""
+    """Return percentiles from 0 to 100. Tied training scores get their mid-rank."""
     if not hasattr(ranker, "_score_quantiles_") and hasattr(ranker, "threshold_"):
         ranker, scores = ranker.estimator_, scores + ranker.threshold_
     quantiles: Any = getattr(ranker, "_score_quantiles_", None)

@@ -1,4 +1,4 @@
-"""The share of positives among the unlabeled rows, and the doubt about each label."""
+"""Estimating the unlabeled rows' share of positives, and which labels are wrong."""
 
 import numpy as np
 from scipy.special import betaincinv, expit
@@ -19,7 +19,10 @@ from .._labels import (
 def prior_interval_of(
     labeled: Labels, sets: list[RowSet], held_out: Array, confidence: float = 0.95
 ) -> Interval:
-    """The share of positives among the rows coded 0. ``sets`` index ``held_out``."""
+    """Estimate the share of positives among the rows coded 0, with an interval.
+
+    The rows of ``sets`` index ``held_out``.
+    """
     if drawn := drawn_verdicts(labeled):
         return _share_by_verdicts(labeled, drawn, confidence)
     found = share_interval(held_out, sets, labeled.known_shares, confidence)
@@ -29,14 +32,17 @@ def prior_interval_of(
         or labeled.pooled_share
         or labeled.has_unmarked_finds
     ):
-        low, high = 0.0, 1.0  # nothing shows what a rule or a review missed
+        low, high = 0.0, 1.0  # no data bounds what a rule or a review missed
     return Interval(estimate, low, high)
 
 
 def _share_by_verdicts(
     labeled: Labels, verdicts: list[RowSet], confidence: float
 ) -> Interval:
-    """Random verdicts tell it with no assumption about the earlier labels."""
+    """Estimate the prior from randomly drawn verdicts, with a Jeffreys interval.
+
+    This needs no assumption about how the earlier labels were obtained.
+    """
     assert labeled.chances is not None
     sides = [rows[labeled.chances[rows.rows] < 1] for rows in verdicts]
     both = sides[0] + sides[1]
@@ -47,7 +53,7 @@ def _share_by_verdicts(
 
 
 def suspicion(labeled: Labels, mixture: Mixture) -> Array:
-    """Each row's chance of a wrong label or, if unlabeled, of being positive."""
+    """Return the probability of a wrong label or, if unlabeled, of a positive."""
     chances = np.zeros(labeled.n_rows)
     for index, (code, rows) in enumerate(zip(labeled.codes, labeled.sets, strict=True)):
         odds = mixture.log_odds(index, rows)
@@ -60,7 +66,7 @@ def suspicion(labeled: Labels, mixture: Mixture) -> Array:
 
 
 def label_suspicion(labels: Labels, scores: Array) -> Array:
-    """`suspicion` from held-out scores; NaN if the labels can judge no model."""
+    """Compute `suspicion` from out-of-fold scores, or NaN if there is no AUC."""
     if labels.no_auc_reason:
         return np.full(labels.n_rows, np.nan)
     sets = as_counts(labels.sets)

@@ -1,4 +1,4 @@
-"""From labels and held-out scores to the probability that a row is positive."""
+"""Calibrating out-of-fold scores into the probability that a row is positive."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -29,60 +29,64 @@ from .._utils.wording import either, how_to_audit, setting
 from .prior import prior_interval_of
 
 _MOST_QUANTILES, _LEAST_QUANTILES, _QUANTILES_IN_ALL = 400, 10, 2000
-_TOP = 0.95  # the quantile of the scores whose probability must be supported
-_CLEAR_Z = 3.3  # a false alarm once in 2,000 tables
-_WIDEST_RANGE = 0.6  # of its 90% interval; set by hand
+# Probabilities are refused if, at the _TOP quantile of the scores, their 90% interval
+# is wider than _WIDEST_RANGE.
+_TOP = 0.95
+_CLEAR_Z = 3.3  # gives one false alarm of swapped codes in 2,000 tables
+_WIDEST_RANGE = 0.6  # set by hand
 
 
 class Calibration(NamedTuple):
     curve: ProbabilityCurve
-    #: The share of positives among the rows that the curve is for.
+    #: The share of positives in the population that the curve is calibrated for.
     base_rate: float
-    #: Among the unlabeled rows, if that was estimated.
+    #: The share of positives among the unlabeled rows, if it was estimated.
     prior: Interval | None
     #: Whether that estimate comes from random verdicts.
     is_audited: bool
-    #: Why the labels cannot support these probabilities, if they cannot.
+    #: The error message if the labels cannot support probabilities, or else "".
     refusal: str = ""
 
 
 @dataclass(frozen=True)
 class ScoreSummary(HasCaches):
-    """Each set's held-out scores in brief: all that a model keeps for probabilities."""
+    """Quantiles of each set's out-of-fold scores, stored for later calibration."""
 
     codes: list[int]
-    #: How many rows each set counts for, and its evenly spaced quantiles.
+    #: Each set's effective number of rows, and evenly spaced quantiles of its scores.
     sizes: list[float]
     scores: list[Array]
-    #: The unlabeled set's share of positives if none, or all, of the unreviewed are.
+    #: The unlabeled set's share of positives if none of its unreviewed rows are
+    #: positive, and if all of them are.
     before_review: Sequence[float] = (0.0, 1.0)
-    #: The scores of the refuted and of the confirmed rows, in rising order.
+    #: The sorted scores of the refuted rows and of the confirmed rows.
     verdicts: Sequence[Array] = ()
-    #: From random verdicts: the prior with its interval, and the share of positives in
-    #: all rows if none, or all, of the unreviewed are. The sets are then pure.
+    #: Five numbers, if there are random verdicts: the prior's (estimate, low, high),
+    #: then the overall share of positives if no unreviewed row is positive, and if all
+    #: are. The sets are then pure.
     audited: Sequence[float] = ()
     #: Whether an earlier rule, or an unmarked review, found the positives.
     is_flagged: bool = False
-    #: The shares of positives of ordered sets, which overrule the codes.
+    #: The shares of positives of ordered sets. They override ``codes``.
     rates: Sequence[float] = ()
-    #: The estimate of the prior with its interval, which the probabilities keep to.
+    #: The prior's (estimate, low, high). The probabilities match this estimate.
     prior: Sequence[float] = ()
-    #: Whether y held only 0 and 1, which may be the labels of two plain classes.
+    #: Whether y held only 0 and 1, so that 0 may mean negative rather than unlabeled.
     is_plain: bool = False
     #: Whether the negatives outrank the unlabeled rows, as if their codes were swapped.
     looks_swapped: bool = False
 
     def with_prior_of(self, ranker: Any) -> "ScoreSummary":
-        """With a fitted ranker's own estimate, if it made one."""
+        """Return the summary with the ranker's estimate of the prior, if it has one."""
         ends = getattr(ranker, "unlabeled_prior_interval_", None)
         return replace(self, prior=[ranker.unlabeled_prior_, *ends]) if ends else self
 
     def of_named_labels(self) -> "ScoreSummary":
-        """If the user's own words gave the codes, which so mean what they say."""
+        """Return the summary for codes derived from label names, which are certain."""
         return replace(self, is_plain=False, looks_swapped=False)
 
     def calibration(self, prior: float | str | None) -> Calibration:
-        """For rows like all those of training. The last one asked for is kept."""
+        """Calibrate for rows like the whole training set. The last result is cached."""
         is_given = prior not in (None, "auto")
         if is_given and not (UNLABELED in self.codes or self.audited):
             raise ValueError(
@@ -104,7 +108,7 @@ class ScoreSummary(HasCaches):
 def calibration_of(
     ranker: Any, unlabeled_prior: float | str | None, outcome: int | None = None
 ) -> Calibration:
-    """The curve from a fitted ranker's scores, or one outcome's, to probabilities."""
+    """Return the calibration of a fitted ranker, or of one of its outcomes."""
     summary = getattr(ranker, "_score_summary_", None)
     if outcome is not None:
         summary = ranker._score_summaries_[outcome]
@@ -136,7 +140,7 @@ def calibration_of(
 
 
 def summarise_scores(labels: Labels, held_out: Array) -> ScoreSummary | None:
-    """Rows whose score is NaN are left out. ``None`` if too little is left."""
+    """Summarise the finite scores. Return ``None`` if they cannot be calibrated."""
     is_tested = np.isfinite(held_out)
     held_out = np.where(is_tested, held_out, 0)
 
@@ -169,7 +173,7 @@ def summarise_scores(labels: Labels, held_out: Array) -> ScoreSummary | None:
 
 
 def looks_swapped(labels: Labels, held_out: Array) -> bool:
-    """Whether the negatives clearly outrank the unlabeled rows, as none should."""
+    """Return whether the negatives significantly outrank the unlabeled rows."""
     sets = as_counts([rows[~np.isnan(held_out[rows.rows])] for rows in labels.sets])
     if len(sets) < 3 or not all(sets) or are_unlabeled_apart(labels):
         return False
@@ -178,7 +182,7 @@ def looks_swapped(labels: Labels, held_out: Array) -> bool:
 
 
 def are_unlabeled_apart(labels: Labels) -> bool:
-    """Whether a rule picked both classes, so that the other rows are unlike them."""
+    """Return whether a rule picked both classes, so the unlabeled rows differ."""
     is_picked = labels.pooled_share or labels.channels is not None
     return len(labels.sets) == 3 and bool(is_picked)
 
@@ -196,7 +200,7 @@ def _audited(labels: Labels, held_out: Array) -> list[float]:
 
 
 def _of_sets(sets: list[RowSet], held_out: Array, codes: list[int]) -> ScoreSummary:
-    """Sets without rows are kept, but count for nothing."""
+    """Summarise each set's scores. An empty set is kept, with size 0."""
     scores = clip_outlying_scores(held_out, sets)
     counted = iter(as_counts_together([*filter(len, sets)]))
     most = np.clip(_QUANTILES_IN_ALL // len(sets), _LEAST_QUANTILES, _MOST_QUANTILES)
@@ -220,10 +224,15 @@ def calibrate(
     shares: list[float | None] | None = None,
     base_rate: float | str = "all",
 ) -> Calibration:
-    """``None`` is unknown. The sets' ``shares`` of positives overrule codes and prior.
+    """Fit the calibration curve to a summary of scores.
 
-    The probabilities are for rows with this ``base_rate``: a number, or that of "all"
-    the rows, or of the "unlabeled" ones.
+    ``None`` means unknown, both for ``prior`` and within ``shares``. If given,
+    ``shares`` holds each set's share of positives and overrides the codes and the
+    prior.
+
+    ``base_rate`` is the share of positives in the population to calibrate for. It is a
+    number, "all" for that of all training rows, or "unlabeled" for that of the
+    unlabeled ones.
     """
     codes, sizes = summary.codes, np.array(summary.sizes)
     ends, at = (
@@ -245,7 +254,7 @@ def calibrate(
     is_mixed = at is not None and known[at] not in (0, 1)
     verdicts = [np.array(v) for v in summary.verdicts if is_mixed]
     found = ratio_curves(np.concatenate(summary.scores), sets, known, verdicts, at or 0)
-    every = found  # all that the labels allow, before the prior's estimate narrows it
+    every = found  # all plausible curves, before matching the estimated prior
     if None in known and summary.prior:
         found = found.with_mean_share(float(np.interp(summary.prior[0], [0, 1], ends)))
     by_set = np.array(

@@ -1,4 +1,4 @@
-"""`Evaluation`: every figure about a model, from labels and held-out scores."""
+"""`Evaluation`: a model's reported metrics, from labels and out-of-fold scores."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -26,36 +26,38 @@ _AS_A_FORECAST = (
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """How well a model ranks, and what that figure rests on.
+    """How well a model ranks, and how that was measured.
 
     Attributes
     ----------
     auc : Interval
-        The AUC with its 95% interval; NaN where the labels are too few.
+        The AUC with its 95% interval. The values are NaN if there are too few labels.
     compares : str
-        What it compares, such as "positive against unlabeled rows".
+        What the AUC compares, such as "positive against unlabeled rows".
     basis : str
-        In plain words, what would make it wrong; or why there is none.
+        A plain-language note on what could bias the AUC, or on why there is none.
     scores : ndarray of shape (n_samples,) or None
-        The scores that were judged; NaN for a row that was never held out. A row of
-        a bag has its bag's score.
+        The scores that were evaluated, with NaN for a row that was never held out. A
+        row in a bag has its bag's score.
     n_splits : int
-        The number of folds behind them.
+        The number of folds that produced the scores.
     periods : list of dict, or None
         For a forecast, the ``start``, ``end``, ``n_rows``, ``n_positives``, ``auc``,
         ``low`` and ``high`` of each period.
     verdict_auc : float or None
-        The AUC of the reviewed rows alone, if they hold both verdicts.
+        The AUC among the reviewed rows, if they include both positives and negatives.
     prior : Interval or None
         The estimated share of positives among the unlabeled rows.
     baseline : Interval or None
-        The AUC of tuned logistic regression in the same folds, if that was asked for.
+        The AUC of tuned logistic regression in the same folds, if a baseline was
+        requested.
     difference : Interval or None
-        Then the model's AUC less that one. A forecast has none.
+        The model's AUC minus that of the baseline. It is None for a forecast.
     best_column : str or None
-        Then also the single column that most folds found best on their training rows.
+        With a baseline, the single column that ranked the training rows best in the
+        most folds.
     best_column_auc : Interval or None
-        The AUC of ranking each fold by its own choice.
+        The out-of-fold AUC of ranking each fold by the column that it chose.
     """
 
     auc: Interval
@@ -70,16 +72,16 @@ class Evaluation:
     difference: Interval | None = None
     best_column: str | None = None
     best_column_auc: Interval | None = None
-    #: For probabilities.
+    #: The summary of the scores from which probabilities are calibrated.
     _summary: ScoreSummary | None = field(default=None, repr=False)
 
     def named_aucs(self, name: str) -> dict[str, Interval]:
-        """Return the figures that there are, for a table.
+        """Return the available AUCs by name, for display in a table.
 
         Parameters
         ----------
         name : str
-            What to call the model.
+            The name to show for the model.
 
         Returns
         -------
@@ -96,14 +98,14 @@ class Evaluation:
 
 
 class HeldOut(NamedTuple):
-    """A model's scores of its training rows. Those of untested rows are NaN."""
+    """The out-of-fold scores of the training rows, with NaN for rows never tested."""
 
     scores: Array
-    #: The folds behind the figure, which for a forecast are the forward ones.
+    #: The folds behind the reported AUC. For a forecast they are the temporal folds.
     folds: Sequence[Fold] = ()
     #: Each row's score from a model of earlier periods.
     forecast: Array | None = None
-    #: The model's own scores, which stand in for those that are NaN.
+    #: The final model's scores, which `filled` uses where ``scores`` is NaN.
     final: Array | None = None
 
     @property
@@ -113,13 +115,13 @@ class HeldOut(NamedTuple):
         return np.where(np.isnan(self.scores), self.final, self.scores)
 
     def shifted(self, shift: float) -> "HeldOut":
-        """With this much added to every score."""
+        """Return a copy with ``shift`` added to every score."""
         forecast, final = (None if s is None else s + shift for s in self[2:])
         return HeldOut(self.scores + shift, self.folds, forecast, final)
 
 
 def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
-    """Judge a model by its training rows. The ``remark`` ends the basis."""
+    """Evaluate out-of-fold scores. ``remark`` is appended to the ``basis`` text."""
     scores, verdict_auc = held_out.scores, _verdict_auc(labels, held_out.scores)
     if labels.no_auc_reason:
         reason = labels.no_auc_reason
@@ -156,7 +158,7 @@ def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
 
 
 def basis_of(labels: Labels, remark: str = "") -> str:
-    """What a held-out figure rests on."""
+    """Return the text that explains how a held-out AUC was measured."""
     return (
         _AS_A_FORECAST * (labels.times is not None) + labels.compared().basis + remark
     )
@@ -165,14 +167,15 @@ def basis_of(labels: Labels, remark: str = "") -> str:
 def figure_of(
     labels: Labels, scores: Array, is_forecast: bool = False
 ) -> tuple[Interval, list[dict[str, Any]] | None]:
-    """The AUC that is reported, and for a forecast that of each period."""
+    """Return the reported AUC and, for a forecast, a record for each period."""
     if not is_forecast:
         compared = replace(labels.compared(), is_cross_fitted=True)
         found = interval_or_nan(compared, scores)
         if labels.has_unmarked_finds:
             found = _without_flattery(found, labels, compared, scores)
         if _has_a_handful(compared):
-            # Each fold's model lacks one of them, so the whole may be far better.
+            # With so few labels, each fold's model misses a large share of them, and
+            # the final model may be far better. So the upper end is 1.
             says_little = not found.low > 0.5
             found = Interval(
                 np.nan if says_little else found.estimate, found.low, found.low * 0 + 1
@@ -194,9 +197,11 @@ def _has_a_handful(compared: ComparedRows) -> bool:
 def _without_flattery(
     found: Interval, labels: Labels, compared: ComparedRows, scores: Array
 ) -> Interval:
-    """An unmarked review found positives at the top, which raise the AUC.
+    """Correct an AUC that is inflated by positives from an unmarked review.
 
-    Below the part that it reached the AUC is too low, so the truth lies between.
+    The review found them at the top of the ranking, so the AUC on all rows is too high.
+    The AUC on the rows below the reviewed range is too low. The estimate is the mean of
+    the two, and the interval covers both.
     """
     assert labels.verdicts is not None
     reached = scores[labels.verdicts[0].rows]
@@ -214,7 +219,7 @@ def _without_flattery(
 def evaluate_new_rows(
     labels: Labels, scores: Array, unlabeled_prior: float | None = None
 ) -> Evaluation:
-    """Judge the scores of rows that the model did not see. Too few are refused."""
+    """Evaluate scores of rows that the model did not see. Too few raise an error."""
     compared = labels.compared()
     compares = compared.what
     if not labels.are_classes:
@@ -235,7 +240,7 @@ def evaluate_new_rows(
 
 
 def remark_on_dates(encoder: Any, labels: Labels) -> str:
-    """For the basis of a figure from shuffled folds, if the table has a date."""
+    """Return a caveat for an AUC from shuffled folds, if the table has dates."""
     kinds = getattr(encoder, "kinds_", {}) if labels.times is None else {}
     dates = [name for name, kind in kinds.items() if kind == "date"]
     if not dates:
@@ -247,7 +252,7 @@ def remark_on_dates(encoder: Any, labels: Labels) -> str:
 
 
 def evaluation_attributes(evaluation: Evaluation) -> dict[str, Any]:
-    """What a fitted estimator shows of its evaluation."""
+    """Return the fitted attributes that an estimator takes from its evaluation."""
     return {
         "held_out_auc_": evaluation.auc.estimate,
         "held_out_interval_": evaluation.auc[1:],

@@ -1,4 +1,4 @@
-"""The money at stake in each row, and the risks to weigh it by."""
+"""The monetary value of each row, and the probabilities to multiply it by."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,11 +9,17 @@ from .._core.types import Array
 from .._labels import UNLABELED
 from .probabilities import calibrate, calibration_of
 
-_NEARLY_ALL = 0.9  # of a list of debits, which may hold a few refunds
+# If more than this share of the non-zero values are negative, they are debits with a
+# few refunds, and all signs are flipped.
+_NEARLY_ALL = 0.9
 
 
 def stakes_of(values: Array) -> Array:
-    """A blank is the median. A negative value is nothing, unless nearly all are."""
+    """Return the non-negative amount at stake in each row.
+
+    Missing values get the median. Negative values count as 0, unless nearly all values
+    are negative, in which case the signs are flipped first.
+    """
     known = values[~np.isnan(values)]
     if not known.any():
         raise ValueError(
@@ -28,7 +34,10 @@ def stakes_of(values: Array) -> Array:
 def risk_of(
     ranker: Any, prior: float | str | None, outcome: int | None = None
 ) -> tuple[Callable[[Array], Array], bool]:
-    """From scores to chances, and whether those are exact, not just up to a factor."""
+    """Return a function from scores to probabilities, and whether it is exact.
+
+    If it is not exact, the probabilities are right only up to a constant factor.
+    """
     shift = getattr(ranker, "threshold_", 0.0)
     owner = (
         ranker

@@ -1,4 +1,18 @@
-"""Reading y, and the weights, scores and shares that come with it."""
+"""Parsing y and its metadata, and correcting for how the labels were obtained.
+
+These terms recur throughout the package:
+
+- A *set* is the rows that share a label: negative (N), unlabeled (U) or positive (P).
+  Sets are listed lowest first, and the *outer* sets are the lowest and the highest.
+- A *term* is one part of the objective: the loss of ranking one set above another.
+- A *verdict* is a label that came from reviewing a row. The row is *confirmed* if it
+  proved positive, and *refuted* if it proved negative.
+- A *channel* is the source that flagged a row, such as an old rule.
+- Labels are *picked* if a score or a rule selected their rows (selection bias).
+- A *hedge* is a second model that ranks the positives above all other rows.
+- A row is *open* if it is too recent for its outcome to be known.
+- The *design tables* are the benchmark datasets on which constants were tuned.
+"""
 
 from .bags import Bags, columns_of, encode_bags, number_bags, read_bags
 from .checks import check_same_length, check_scores, check_share, check_share_pair

@@ -20,9 +20,11 @@ _FIX_IDS = "Give every row the id of its bag."
 
 @dataclass(frozen=True)
 class Bags:
-    """The distinct labels and ids, sorted, and places in them for each bag and row.
+    """The bag structure of y.
 
-    ``ids`` is ``None`` if each row is a bag of its own.
+    ``labels`` and ``ids`` are the sorted distinct values. ``bag_of_row`` indexes
+    ``ids``, and ``label_of_bag`` indexes ``labels``. ``ids`` is ``None`` if each row is
+    a bag of its own.
     """
 
     labels: Array
@@ -32,7 +34,7 @@ class Bags:
 
 
 def columns_of(y: Any) -> list[Any]:
-    """The columns of y, each keeping its own type if y is a data frame."""
+    """Return the columns of y. Those of a data frame keep their own dtypes."""
     refuse_lazy(y, "y")
     if hasattr(y, "columns"):
         table = y.iloc if hasattr(y, "iloc") else y
@@ -46,9 +48,10 @@ def _read_ids(column: Any) -> tuple[Array, Array]:
 
 
 def number_bags(bags: Any) -> Array:
-    """Each row's bag, from ids or a two-column y, numbered as they first appear.
+    """Return each row's bag number, counting bags in order of first appearance.
 
-    Unlike the ids' sorted order, that order survives `encode_bags`.
+    ``bags`` holds the ids, or is a two-column y. `encode_bags` may hash the ids, which
+    changes their sorted order but not their order of appearance.
     """
     columns = columns_of(bags)
     ranks = read_bags(bags).bag_of_row if len(columns) > 1 else _read_ids(columns[0])[1]
@@ -57,7 +60,7 @@ def number_bags(bags: Any) -> Array:
 
 
 def read_bags(y: Any) -> Bags:
-    """Apply the label rules to the first column, and check that bags agree."""
+    """Parse y, and check that its labels are valid and that each bag has only one."""
     columns = columns_of(y)
     if len(columns) == 1:
         labels, ranks = distinct_labels(y)
@@ -101,7 +104,7 @@ def read_bags(y: Any) -> Bags:
 
 
 def _numbered(ids: Any) -> Array:
-    """Integer ids that are the same in every call, so training and test agree."""
+    """Map ids to integers, consistently across calls so that train and test agree."""
     if isinstance(ids, Sequence) and len(ids) and isinstance(ids[0], tuple):
         ids = [repr(value) for value in ids]
     values = as_array(ids).ravel()
@@ -115,7 +118,7 @@ def _numbered(ids: Any) -> Array:
     ):
         return distinct.astype(np.int64)[ranks]
     text = distinct.astype(str)
-    # 53 bits survive a conversion to floats.
+    # Keep 53 bits, so that the ids survive a conversion to float64.
     numbers = hash_rows(text.view(np.uint32).reshape(len(text), -1)) >> np.uint64(11)
     if len(np.unique(numbers)) < len(numbers):
         return ranks
@@ -129,16 +132,16 @@ def encode_bags(labels: ArrayLike, ids: ArrayLike) -> Array:
     Parameters
     ----------
     labels : array-like of shape (n_samples,)
-        For each row, its bag's label: +1, -1 or 0 (unlabeled), or any two values,
-        of which the greater is positive.
+        The label of each row's bag: +1 (positive), -1 (negative) or 0 (unlabeled). Any
+        two distinct values also work, and the greater one is then positive.
     ids : array-like of shape (n_samples,)
-        For each row, its bag's id, of any type.
+        The id of each row's bag, of any type.
 
     Returns
     -------
     ndarray of shape (n_samples, 2)
-        Integers: the label's code, and the id. An id that is not a whole number is
-        replaced by a hash, the same in every call.
+        The label code and the bag id of each row, as integers. Ids that are not whole
+        numbers are replaced by hashes, which are the same in every call.
 
     Examples
     --------
@@ -180,9 +183,9 @@ def stack_bags(
     Returns
     -------
     X : array of shape (n_samples, n_features)
-        All rows.
+        The rows of all bags, stacked.
     y : ndarray of shape (n_samples, 2)
-        Their bags' labels and ids.
+        The bag label and the bag id of each row.
 
     Examples
     --------

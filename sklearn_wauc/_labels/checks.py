@@ -10,7 +10,7 @@ from .._core.types import Array
 
 
 def refuse_lazy(values: Any, name: str) -> None:
-    """Refuse a Dask collection, which converting would load whole."""
+    """Refuse a Dask collection, because converting it would load it into memory."""
     if hasattr(values, "__dask_graph__"):
         raise ValueError(
             f"{name} is a Dask collection, which would be loaded whole. Use fit, "
@@ -20,7 +20,7 @@ def refuse_lazy(values: Any, name: str) -> None:
 
 
 def from_tensor(values: Any) -> Any:
-    """A PyTorch tensor, or a list of them, in a form that NumPy can read."""
+    """Convert a PyTorch tensor, or a list of them, to NumPy. Leave anything else."""
     if isinstance(values, list | tuple) and values and hasattr(values[0], "detach"):
         return [from_tensor(tensor) for tensor in values]
     if not hasattr(values, "detach"):
@@ -83,7 +83,7 @@ def check_scores(scores: Any, n_rows: int, name: str = "scores") -> Array:
 
 
 def check_share(value: Any, name: str) -> float:
-    """Return a number from 0 to 1."""
+    """Check that the value is a number from 0 to 1, and return it as a float."""
     if (
         isinstance(value, bool)
         or not isinstance(value, Real)

@@ -54,7 +54,10 @@ def label_column(y: Any) -> Array:
 
 
 def distinct_labels(y: Any) -> tuple[Array, Array]:
-    """Rising distinct labels and each row's rank, refusing what could be misread."""
+    """Return the sorted distinct labels, and each row's index into them.
+
+    Labels whose order could be misread, such as numbers written as text, are refused.
+    """
     labels, ranks = sorted_values(
         label_column(y),
         "y",
@@ -78,7 +81,7 @@ def are_codes(labels: Array) -> bool:
 
 
 def check_binary(labels: Array) -> None:
-    """Refuse distinct labels that are neither the codes nor two values."""
+    """Refuse more than two distinct labels, unless they are the codes +1, -1 and 0."""
     if len(labels) <= 2 or are_codes(labels):
         return
     continuous = labels.dtype.kind == "f" and (labels % 1).any()
@@ -100,14 +103,14 @@ def check_binary(labels: Array) -> None:
 
 
 def codes_of(labels: Array) -> list[int]:
-    """What each of the rising labels means."""
+    """Return the code of each sorted label: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
     return (
         [int(label) for label in labels] if are_codes(labels) else [NEGATIVE, POSITIVE]
     )
 
 
 def classes_of(labels: Array) -> Array:
-    """The two outcomes that ``predict`` can return: unlabeled is not one of three."""
+    """Return the labels that ``predict`` can return. Of three, unlabeled is dropped."""
     return labels[[0, -1]] if len(labels) > 2 else labels
 
 
@@ -136,7 +139,7 @@ def encode_labels(
     >>> encode_labels(y, positive="fraud", negative="ok", unlabeled=[None, "open"])
     array([ 1, -1,  0,  0])
 
-    From the code of :mod:`sklearn.semi_supervised`:
+    To convert the convention of :mod:`sklearn.semi_supervised`:
 
     >>> encode_labels([1, 0, -1], positive=1, negative=0, unlabeled=-1)
     array([ 1, -1,  0])

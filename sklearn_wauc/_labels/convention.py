@@ -1,4 +1,4 @@
-"""Noticing labels in scikit-learn's semi-supervised code, which swaps 0 and -1."""
+"""Detecting scikit-learn's semi-supervised label convention, which swaps 0 and -1."""
 
 import numpy as np
 from scipy.special import ndtri
@@ -9,17 +9,18 @@ from .._utils.warn import warn
 from ..exceptions import LabelConventionWarning
 from .record import Labels
 
-_LEVEL = 0.001  # the chance of a false alarm; set by hand
-_MOST_ROWS = 5000  # per set: ample for the test, and free next to a large fit
+_LEVEL = 0.001  # the test's significance level; set by hand
+_MOST_ROWS = 5000  # per set: enough for the test, and cheap beside a large fit
 _MOST_ENTRIES = 2**19
 
 
 def warn_if_swapped(features: Features, labeled: Labels, attempt: int = 1) -> None:
     """Warn if the -1 rows resemble the positives more than the 0 rows do.
 
-    Rows are scored along the gap between the positives and all the others. That
-    direction is blind to which of the others are -1, so the rank test is fair.
-    Each further ``attempt`` on a stream is stricter, so false alarms do not add up.
+    The rows are projected on the difference in means between the positives and all
+    other rows. That direction does not depend on which of the others are -1, so a
+    Mann-Whitney test of -1 against 0 is valid. A stream is tested repeatedly, so the
+    level is divided by ``attempt ** 2`` to bound the total rate of false alarms.
     """
     if len(labeled.sets) < 3:
         return

@@ -1,4 +1,4 @@
-"""From labels on rows, however they arose, to the sets and terms to learn from."""
+"""Building the training objective from row labels, corrected for selection bias."""
 
 from __future__ import annotations
 
@@ -24,31 +24,39 @@ from .origins import (
 if TYPE_CHECKING:
     from .record import Labels
 
-SUPERVISED_WEIGHT = 0.9  # of P over N, beside the terms with unlabeled rows
-# Within one model a term's gap counts for more than a share of the blend does. On the
-# twelve design tables a weight near 0.15 ranked best, where that share is 0.3.
+SUPERVISED_WEIGHT = 0.9  # of the term P over N; terms with U get 1 minus this
+# Converts the hedge's ensemble weight into the weight of a term in a single model,
+# where the same weight has more effect. On the twelve design tables, a term weight near
+# 0.15 ranked best for an ensemble weight of 0.3.
 _HEDGE_AS_A_TERM = 0.6
-_FINDS_PER_KNOWN = 2  # from here on finds join the known positives; set by hand
-_SAFER_AUC = 0.42  # of the labelled rows over the others; set by hand
+# With at least this many confirmed rows per known positive, the two are merged into one
+# set. Set by hand.
+_FINDS_PER_KNOWN = 2
+# The labelled rows look safer than the unlabeled ones if their AUC over them is below
+# this. Set by hand.
+_SAFER_AUC = 0.42
 
 
 @dataclass
 class CorrectedLabels(TrustedLabels):
-    """The sets and terms to learn from labels on rows."""
+    """The sets and terms to train on, after correcting for selection bias."""
 
     hedge_share: float = 0.0
-    #: Whether the sets were reweighted to allow for how the labels arose.
+    #: Whether the sets were reweighted by the propensity to be labelled.
     is_reweighted: bool = False
 
 
 def positives_over_the_rest(labeled: Labels) -> Comparison:
-    """What a hedge learns, in case the rule that picked the labels knew something."""
+    """Return the hedge's objective, which ranks the positives above all other rows.
+
+    The hedge helps if the rule that selected the labelled rows was itself predictive.
+    """
     rest = join([with_importance(rows, 1) for rows in labeled.sets[:-1]])
     return Comparison([rest, labeled.sets[-1]], semi_supervised_terms(2))
 
 
 def with_hedge_as_a_term(labeled: Labels, corrected: CorrectedLabels) -> TrustedLabels:
-    """A linear model needs no second fit for its hedge."""
+    """Add the hedge as a term P over U, which spares a linear model a second fit."""
     (low, *others), terms = corrected.sets, corrected.terms
     if not corrected.hedge_share:
         return TrustedLabels(corrected.sets, terms)
@@ -70,13 +78,16 @@ def corrected_labels(
     supervised_weight: float = SUPERVISED_WEIGHT,
     is_text: bool = False,
 ) -> CorrectedLabels:
-    """Without ``rank``, the sets are not corrected for how the labels arose."""
+    """Return the sets and terms to train on.
+
+    The correction for selection bias needs ``rank``, and is skipped without it.
+    """
     strata, labeled = _strata(labeled), _with_verdicts_as_labels(labeled)
     sides = unbiased_sides(labeled, rank) if rank else None
     sets: list[RowSet] = sides or labeled.sets
     if rank and sides is None and labeled.given_times is not None:
         chances = relative_chances(labeled, *labeled.outer)
-        if np.ptp(chances):  # rows without weights are quicker
+        if np.ptp(chances):  # unweighted rows are faster to fit
             sets = [with_importance(sets[0], chances[sets[0].rows]), *sets[1:]]
     comparison = Comparison(sets, semi_supervised_terms(len(sets), supervised_weight))
     if labeled.verdicts and all(labeled.verdicts):
@@ -94,10 +105,10 @@ def corrected_labels(
 
 
 def _with_verdicts_as_labels(labeled: Labels) -> Labels:
-    """Where most rows have a label, verdicts are just more labels.
+    """Treat verdicts as ordinary labels if most rows are labelled, in both classes.
 
-    Picking rows by their columns does not change a row's chance of being positive. A
-    term of their own would favour whatever disagrees with the score that picked them.
+    Selecting rows by their features does not change ``P(y | x)``. A separate term for
+    the verdicts would favour whatever disagrees with the score that selected them.
     """
     given = dict(zip(labeled.codes, labeled.sets, strict=True))
     unlabeled = given.pop(UNLABELED, RowSet(np.zeros(0, int)))
@@ -118,14 +129,14 @@ def _with_verdicts_as_labels(labeled: Labels) -> Labels:
 def _hedge_share(labeled: Labels, sides: list[RowSet], rank: HeldOutRanker) -> float:
     if not has_unseen_channel(labeled):
         return labeled.pooled_share
-    # Only safe-looking rows may have been flagged, as loans that were granted are.
+    # Skip the hedge if only low-risk rows were labelled, as with granted loans.
     low, high = sides
     are_safer = auc(rank(low, high), low + high, labeled.sets[1]) < _SAFER_AUC
     return 0.0 if are_safer else HEDGE_SHARE
 
 
 def _strata(labeled: Labels) -> Array:
-    """One number for the rows with the same label, verdict and channel."""
+    """Return a stratum number for each combination of label, verdict and channel."""
     strata = labeled.row_codes + 1
     for number, rows in enumerate(labeled.verdicts or (), 3):
         strata[rows.rows] = number
@@ -142,9 +153,11 @@ def _is_mostly_finds(labeled: Labels) -> bool:
 
 
 def _with_finds(earlier: Comparison, refuted: RowSet, confirmed: RowSet) -> Comparison:
-    """Of texts, a few known positives tell less than many finds, however picked.
+    """Merge the confirmed rows into the known positives. This is only for text.
 
-    On tables of numbers this mostly taught a model its own first mistakes.
+    On text, many confirmed rows teach more than a few known positives, despite their
+    selection bias. On numeric tables, merging mostly reinforced the model's early
+    mistakes.
     """
     unlabeled, known = earlier.sets
     unread = unlabeled[~np.isin(unlabeled.rows, (refuted + confirmed).rows)]

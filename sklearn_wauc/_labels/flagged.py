@@ -1,4 +1,4 @@
-"""Rows that an earlier rule singled out, and whose labels are so likelier known."""
+"""Reading ``flagged``: rows that an earlier rule made more likely to be labelled."""
 
 from __future__ import annotations
 
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from .record import Labels
 
 _MOST_CHANNELS = 50
-_LEAST_NEGATIVES = 5  # with fewer, a channel's unlabeled rows stand in for them
+_LEAST_NEGATIVES = 5  # a channel with fewer also uses its unlabeled rows as negatives
 
 
 def channels_of(flagged: Any, n_rows: int) -> Array:
-    """A number for what flagged each row; 0 if nothing did."""
+    """Return the number of the channel that flagged each row, or 0 if none did."""
     refuse_lazy(flagged, "flagged")
     values = as_array(flagged)
     if values.ndim != 1:
@@ -43,7 +43,7 @@ def channels_of(flagged: Any, n_rows: int) -> Array:
 
 
 def with_flags(labeled: Labels, flagged: Any) -> Labels:
-    """The labels with each row's channel, which is 0 if nothing flagged the row."""
+    """Return the labels with each row's channel, which is 0 for an unflagged row."""
     if flagged is None:
         return labeled
     channels = channels_of(flagged, labeled.n_rows)
@@ -60,7 +60,11 @@ def with_flags(labeled: Labels, flagged: Any) -> Labels:
 
 
 def sides_by_channel(labeled: Labels) -> list[tuple[RowSet, RowSet]]:
-    """Each channel's (low, high) rows: its negatives if it has some, else its U too."""
+    """Return the (low, high) rows to compare within each channel.
+
+    They come from the outer sets. If a channel has too few negatives, its unlabeled
+    rows join the low side.
+    """
     channels, sides = labeled.channels, []
     assert channels is not None
     for channel in np.unique(channels):

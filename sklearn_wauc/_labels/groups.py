@@ -11,7 +11,7 @@ from .values import factorize
 
 
 def number_groups(groups: Any, n_rows: int) -> Array | None:
-    """A number for each row's group. A row with a blank is a group of its own."""
+    """Return each row's group number. A row with a missing id gets its own group."""
     if groups is None or groups is False:
         return None
     distinct, places = factorize(label_column(groups))
@@ -21,7 +21,11 @@ def number_groups(groups: Any, n_rows: int) -> Array | None:
 
 
 def groups_for_splitter(groups: Any, n_rows: int) -> Any:
-    """The user's own values, which a splitter may go by, unless some are blank."""
+    """Return the groups to pass to a cross-validation splitter.
+
+    A splitter may depend on the user's own values, so they are kept unless some are
+    missing.
+    """
     if groups is None or groups is False:
         return None
     has_blanks = None in factorize(label_column(groups))[0]

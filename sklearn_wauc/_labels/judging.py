@@ -1,4 +1,4 @@
-"""Which rows an AUC compares: only those whose labels came about alike."""
+"""Choosing the rows that an AUC compares: those labelled by the same process."""
 
 from __future__ import annotations
 
@@ -51,22 +51,24 @@ _UNMARKED_FINDS = (
 
 @dataclass(frozen=True)
 class ComparedRows:
-    """Two sets to compare, perhaps only within strata, and the words for that."""
+    """The two sets that an AUC compares, any strata, and a description for users."""
 
     low: RowSet
     high: RowSet
-    #: Such as "positive against unlabeled rows".
+    #: What is compared, such as "positive against unlabeled rows".
     what: str
-    #: What the figure rests on, and what would make it wrong.
+    #: The explanation for users of how the AUC is measured and what could bias it.
     basis: str
     strata: Array | None = None
-    #: Whether both sets are pure, so that no prior is needed to get the true AUC.
+    #: Whether the sets come from a random review. They are then pure, so the true AUC
+    #: needs no prior.
     is_audited: bool = False
-    #: As in `Labels`, and whether the scores are from models of each other's rows.
+    #: The rows' groups, as in `Labels`, and whether the scores are out-of-fold scores.
     groups: Array | None = None
     is_cross_fitted: bool = False
 
-    #: Whether `auc` is that of ``high`` over ``low``, so that DeLong's variance holds.
+    #: Whether `auc` is the plain AUC of ``high`` over ``low``, to which DeLong's
+    #: variance applies.
     is_of_two_sets: ClassVar[bool] = True
 
     def part(self, mask: Array) -> Self:
@@ -74,7 +76,11 @@ class ComparedRows:
         return replace(self, low=low, high=high)
 
     def sides(self) -> list[RowSet]:
-        """The (high, low) rows that have a partner. Strata weigh by their high rows."""
+        """Return the (high, low) rows, without the strata that lack either side.
+
+        The low rows are reweighted so that each stratum's weight is that of its high
+        rows.
+        """
         if self.strata is None:
             return [self.high, self.low]
         count = self.strata.max() + 1
@@ -90,7 +96,7 @@ class ComparedRows:
         ]
 
     def row_aucs(self, scores: Array) -> tuple[Array, Array]:
-        """For each row of the `sides`, its AUC against its stratum's other side."""
+        """Return each row's AUC against the other side of its stratum, per side."""
         high, low = self.sides()
         if self.strata is None:
             return row_aucs(scores, high, low)
@@ -103,7 +109,7 @@ class ComparedRows:
         return found
 
     def auc(self, scores: Array) -> float:
-        """Of the rows whose score is not NaN; NaN if one side has none."""
+        """Return the AUC, ignoring NaN scores. It is NaN if either side is empty."""
         tested = self.part(~np.isnan(scores)) if np.isnan(scores).any() else self
         high, low = tested.sides()
         if not (high and low):
@@ -114,7 +120,11 @@ class ComparedRows:
 
 
 def compared_rows(labeled: Labels) -> ComparedRows:
-    """Random verdicts if there are enough; else the outer sets, within any channels."""
+    """Choose the rows to compare.
+
+    Randomly drawn verdicts are used if there are enough, together with the earlier
+    labels. Otherwise the outer sets are compared, within channels if there are any.
+    """
     low, high = labeled.outer
     codes = labeled.codes[0], labeled.codes[-1]
     what = f"{SET_NAMES[codes[1]]} against {SET_NAMES[codes[0]]} rows"

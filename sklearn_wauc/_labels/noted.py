@@ -1,4 +1,4 @@
-"""What a model keeps of its labels, so that its figure is not quoted for others."""
+"""A checksum of the training labels, so a model's AUC is not reported for others."""
 
 from typing import Any
 from zlib import crc32
@@ -22,7 +22,7 @@ def was_fitted_on(ranker: Any, y: Any) -> bool:
 
 
 def refuse_lost_marks(ranker: Any, **marks: Any) -> None:
-    """Refuse a mark that is None here, though ``fit`` was given it."""
+    """Refuse an argument such as ``reviewed`` that ``fit`` got but is None here."""
     for name in getattr(ranker, "_labels_noted_", {}).get("marks", []):
         if marks[name] is None:
             raise ValueError(
@@ -32,7 +32,7 @@ def refuse_lost_marks(ranker: Any, **marks: Any) -> None:
 
 
 def refuse_other_labels(ranker: Any, y: Any, **marks: Any) -> None:
-    """Refuse labels or marks that are not those of ``fit``, as far as it noted them."""
+    """Refuse labels that differ from those recorded in ``fit``, or a missing mark."""
     if hasattr(ranker, "_labels_noted_") and not was_fitted_on(ranker, y):
         raise ValueError(
             "These are not the labels that the model was fitted on. Pass its training "

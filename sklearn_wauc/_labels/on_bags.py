@@ -1,4 +1,4 @@
-"""Labels on bags: what to learn from them, and how to judge the scores of bags."""
+"""Labels on bags: their training objective, and the evaluation of bag scores."""
 
 from dataclasses import dataclass, replace
 from typing import Any, TypeGuard
@@ -21,7 +21,7 @@ from .rows import group_by_label
 
 @dataclass(frozen=True)
 class LabelsOnBags(Labels):
-    """Sets of rows that came in bags. To judge bags, each row has its bag's score."""
+    """Labels of rows that come in bags. In evaluation, a row has its bag's score."""
 
     bags: Bags
 
@@ -56,12 +56,12 @@ class LabelsOnBags(Labels):
         return replace(found, what=what, basis=basis)
 
     def auc_of_rows(self, scores: Array) -> float:
-        """That of the bags, by whichever pooling ranks them better."""
+        """Return the bags' AUC under max or mean pooling, whichever is higher."""
         tested = [rows[~np.isnan(scores[rows.rows])] for rows in self.sets]
         return self.supervision().judge(tested, np.nan_to_num(scores))
 
     def per_case(self) -> Labels:
-        """A bag's rows are not independent, so its first stands for it."""
+        """Keep only the first row of each bag, as a bag's rows are not independent."""
         sets = self.sets
         if self.bags.ids is not None:
             firsts = (np.unique(self.units(s.rows), return_index=True)[1] for s in sets)
@@ -78,7 +78,7 @@ class LabelsOnBags(Labels):
         return np.c_[self.bags.label_of_bag[self.bags.bag_of_row], self.bags.bag_of_row]
 
     def case_times(self, times: Times) -> Times:
-        """A bag can be scored only once it is whole, so it has its last row's time."""
+        """Give each row its bag's latest time, as only a complete bag can be scored."""
         bag_of_row = self.bags.bag_of_row
         return times._replace(values=pool(times.values, bag_of_row, "max")[bag_of_row])
 
@@ -86,7 +86,7 @@ class LabelsOnBags(Labels):
         return self.pooled(scores, "mean")
 
     def pooled(self, scores: Array, pooling: str) -> Array:
-        """Each row's bag's score; NaN if a row of it that has weight has none."""
+        """Give each row its bag's score, or NaN if a weighted row in the bag is NaN."""
         bag_of_row, is_unknown = self.bags.bag_of_row, np.isnan(scores)
         pooled = pool(
             np.where(is_unknown, 0, scores), bag_of_row, pooling, self.weights
@@ -101,9 +101,11 @@ def read_labels_on_bags(
     is_balanced: bool = True,
     keeps_sizes: bool = True,
 ) -> LabelsOnBags:
-    """If ``is_balanced``, every bag weighs the same.
+    """Parse a y of [bag label, bag id].
 
-    With ``keeps_sizes``, the weights become `shares_in_bags`, and are no copies.
+    If ``is_balanced``, all bags get the same total weight. If ``keeps_sizes``, the
+    sample weights are normalised by `shares_in_bags`, so they no longer count as copies
+    of a row.
     """
     bags = read_bags(y)
     weights = check_weights(sample_weight, len(bags.bag_of_row))
@@ -117,10 +119,10 @@ def read_labels_on_bags(
 
 
 def shares_in_bags(weights: Array | None, bag_of_row: Array) -> Array:
-    """Weights that sum, in each bag, to its number of rows that have any.
+    """Rescale the weights to sum, in each bag, to its number of weighted rows.
 
-    New rows come without weights. If those changed a bag's size, a weight for each
-    class would give the label away.
+    Rows have no weights at prediction time. If weights changed a bag's size, class
+    weights would leak the label through that size.
     """
     if weights is None:
         return np.ones(len(bag_of_row))
@@ -133,7 +135,10 @@ def shares_in_bags(weights: Array | None, bag_of_row: Array) -> Array:
 def by_bag(
     bags: Bags, columns: list[ArrayLike], pooling: str, sample_weight: ArrayLike | None
 ) -> tuple[Labels, list[Array]]:
-    """The labels of bags (or of rows, if y has no ids), and each model's scores."""
+    """Return the labels of the bags, and each column of scores pooled by bag.
+
+    If y has no ids, each row is a bag.
+    """
     n_rows = len(bags.bag_of_row)
     weights = check_weights(sample_weight, n_rows)
     pooled = [
@@ -146,5 +151,5 @@ def by_bag(
 
 
 def has_bags(labels: Labels) -> TypeGuard[LabelsOnBags]:
-    """Whether y gave bags their ids. Without any, each row is a bag."""
+    """Return whether y had bag ids. Without them, each row is a bag of its own."""
     return isinstance(labels, LabelsOnBags) and labels.bags.ids is not None

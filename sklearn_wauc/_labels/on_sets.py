@@ -1,4 +1,4 @@
-"""Ordered sets: what to learn from them, and how to judge scores by their order."""
+"""Ordered unlabeled sets: their training objective, and the evaluation of scores."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,9 +25,9 @@ _BASIS = (
 
 @dataclass(frozen=True)
 class LabelsOnSets(Labels):
-    """Sets of unlabeled rows, of which a later one has a greater share of positives."""
+    """Sets of unlabeled rows, in increasing order of their share of positives."""
 
-    #: Those shares, if they are known.
+    #: The share of positives in each set, if known.
     rates: Array | None = None
 
     are_classes = are_of_single_rows = False
@@ -38,7 +38,7 @@ class LabelsOnSets(Labels):
 
     @property
     def two_sides(self) -> list[RowSet]:
-        """The lower and the upper half of the sets."""
+        """The sets merged into a lower and an upper half of about equal weight."""
         sizes = np.cumsum([rows.mass.sum() for rows in self.sets])
         n_low = 1 + int(np.abs(sizes[:-1] - sizes[-1] / 2).argmin())
         return [join(self.sets[:n_low]), join(self.sets[n_low:])]
@@ -56,7 +56,10 @@ class LabelsOnSets(Labels):
 
 @dataclass(frozen=True)
 class ComparedSets(ComparedRows):
-    """The mean AUC over every cut of the sets' order, as in ``set_auc_score``."""
+    """Ordered sets, whose AUC is the mean over all splits into lower and higher sets.
+
+    This is the measure of ``set_auc_score``.
+    """
 
     set_of_row: Array = field(kw_only=True)
 
@@ -74,7 +77,7 @@ class ComparedSets(ComparedRows):
 def read_labels_on_sets(
     y: Any, order: Any, rates: Any, sample_weight: Any = None
 ) -> LabelsOnSets:
-    """`read_sets`, with the sets' shares of positives if ``rates`` tells them."""
+    """Call `read_sets`, and add the sets' shares of positives if they are known."""
     read = read_sets(y, order_of(order, rates), sample_weight)
     require_few_sets(len(read.sets))
     shares = _rates_of(read.values, rates)

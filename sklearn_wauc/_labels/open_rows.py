@@ -1,4 +1,4 @@
-"""Recent rows whose outcomes are not in yet, and which so are no sample of anything."""
+"""Leaving out open rows: those too recent for their outcomes to be known."""
 
 from dataclasses import replace
 
@@ -11,14 +11,16 @@ from .._utils.wording import either, setting
 from .periods import Times
 from .record import AnyLabels
 
-# Set by hand. Rows are open from where the share with a label falls by a tenth, beyond
-# doubt. Their few labels stay if they are mixed as the earlier ones are.
+# Set by hand. Rows are open from the time at which the labelled share falls to _FALL
+# times its earlier level, with a z-score above _CLEAR_Z. The labelled rows after that
+# time are kept unless their class balance differs by a z-score above _UNLIKE_Z.
 _FALL, _CLEAR_Z, _UNLIKE_Z = 0.9, 5.0, 2.0
-_MOSTLY_IN, _DAY = 0.95, 86_400  # the share of outcomes that must have had time
+# A row is open until the _MOSTLY_IN quantile of the reporting delays has passed.
+_MOSTLY_IN, _DAY = 0.95, 86_400
 
 
 def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> AnyLabels:
-    """The labels without the latest rows, if those are mostly still blank."""
+    """Leave out the latest rows if the share that is labelled drops among them."""
     cases = labels.per_case()
     if not labels.are_classes or len(labels.sets) != 3 or labels.open_rows is not None:
         return labels
@@ -28,7 +30,7 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
     when = times.values[both.rows]
     is_labelled = np.isin(both.rows, (negatives + positives).rows)
     end = len(both)
-    # Where outcomes come in by degrees, the share falls more than once.
+    # If outcomes arrive gradually, the labelled share falls more than once.
     while fall := _fall(when[:end], is_labelled[:end], both.mass[:end]):
         end = fall
     if end == len(both):
@@ -51,7 +53,7 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
 
 
 def with_open_rows(labels: AnyLabels, open_rows: Array) -> AnyLabels:
-    """The labels with these rows in no set."""
+    """Return the labels with these rows removed from every set."""
     sets = [rows[~np.isin(rows.rows, open_rows)] for rows in labels.sets]
     values = labels.values[[bool(rows) for rows in sets]]
     return replace(
@@ -60,7 +62,7 @@ def with_open_rows(labels: AnyLabels, open_rows: Array) -> AnyLabels:
 
 
 def _fall(when: Array, is_labelled: Array, mass: Array) -> int:
-    """The place from which the share with a label is most clearly lower; or 0."""
+    """Return the index at which the labelled share drops most significantly, or 0."""
     n, hits = np.cumsum(mass), np.cumsum(mass * is_labelled)
     cuts = np.flatnonzero(np.diff(when) > 0)
     if not len(cuts) or not 0 < hits[-1] < n[-1]:
@@ -68,13 +70,16 @@ def _fall(when: Array, is_labelled: Array, mass: Array) -> int:
     n_after, share = n[-1] - n[cuts], hits[-1] / n[-1]
     before, after = hits[cuts] / n[cuts], (hits[-1] - hits[cuts]) / n_after
     z = (before - after) / np.sqrt(share * (1 - share) * (1 / n[cuts] + 1 / n_after))
-    # Where few rows ever get a label, a fall shows only who was picked.
+    # If most rows are never labelled, a drop reflects selection rather than delay.
     z[(after > _FALL * before) | (before < 0.5) | (hits[cuts] < hits[-1] / 2)] = 0
     return int(cuts[z.argmax()]) + 1 if z.max() > _CLEAR_Z else 0
 
 
 def _is_mix_changed(negatives: RowSet, positives: RowSet, is_late: Array) -> bool:
-    """Whether one kind of outcome comes in sooner than the other."""
+    """Return whether the class balance of the late rows differs from the rest.
+
+    That happens if one outcome is reported sooner than the other.
+    """
     sizes = np.array([rows.mass.sum() for rows in (negatives, positives)])
     late = np.array([rows.mass @ is_late[rows.rows] for rows in (negatives, positives)])
     share = late.sum() / sizes.sum()
@@ -83,14 +88,14 @@ def _is_mix_changed(negatives: RowSet, positives: RowSet, is_late: Array) -> boo
 
 
 def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyLabels:
-    """The labels with when each was known, and without the rows that are too recent.
+    """Record when each label became known, and leave out rows that are too recent.
 
-    A blank in ``known_at`` is for a row of which nothing was heard in the usual time.
+    A missing ``known_at`` means that nothing was reported within the usual delay.
     """
-    if labels.open_rows is not None:  # those of a fitted model
+    if labels.open_rows is not None:  # a fitted model already chose them
         return labels
     delays = known_at - times.values
-    # A date with no clock is its midnight.
+    # A date with no time of day is read as midnight, so allow it to be a day early.
     for row in np.flatnonzero(delays <= -(_DAY if times.are_dates else 1e-9))[:1]:
         raise ValueError(
             f"{setting('known_at')} is before {setting('time')}, first in row "
@@ -103,7 +108,7 @@ def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyL
             f"No labelled row has a date in {setting('known_at')}. Fill it in, "
             "or leave it out."
         )
-    # Recent rows can show only the short delays.
+    # Estimate the delay from the earlier half: recent rows show only short delays.
     is_early = is_dated & (times.values <= np.median(times.values[is_dated]))
     is_late = is_early & (labels.row_codes > 0)
     usual = max(

@@ -1,7 +1,9 @@
-"""One model of the chance that a positive is known, for flags, times and verdicts.
+"""Propensity weights that correct for which positives were labelled.
 
-The *low* rows are weighed up where positives are likelier to be known. That
-cancels the bias as weighing the positives would, but leaves all of them their say.
+The propensity is the probability that a positive row is labelled. It is modelled from
+flags, times and verdicts. The *low* rows (negative or unlabeled) are weighted by it.
+That removes the selection bias as inverse-propensity weights on the positives would,
+but lets every positive keep its full weight.
 """
 
 from __future__ import annotations
@@ -35,28 +37,33 @@ from .reviewed import drawn_verdicts
 if TYPE_CHECKING:
     from .record import Labels
 
-#: Held-out scores, for all rows, of a linear model that ranks (low, high) in order.
+#: Fits a linear model that ranks the high rows above the low ones, and returns held-out
+#: scores for all rows. Its arguments are (low, high).
 HeldOutRanker = Callable[[RowSet, RowSet], Array]
 
-# The hedge's share of the score where a rule picked all labels. Of 0, 0.2, 0.33 and
-# 0.5, the third ranked best over two shapes of rule on the twelve design tables.
+# The hedge's ensemble weight if a rule selected all labelled rows. Of 0, 0.2, 0.33 and
+# 0.5, 0.33 ranked best over two kinds of rule on the twelve design tables.
 HEDGE_SHARE = 0.3
-# Where more positives are known, that is partly because more was checked, and partly
-# real risk. Only random verdicts can separate the two. Without them, odds that differ
-# by a factor r are taken to show a real risk of min(r, max(1.5, r ** 0.25)). On the
-# design tables, taking none for real cost 0.005 with flags and 0.008 with periods.
+# Some channels and periods have more known positives, partly because they were checked
+# more often and partly because they are riskier. Only random verdicts can separate the
+# two causes. Without them, if the odds differ by a factor r, we treat a factor of
+# min(r, max(1.5, r ** 0.25)) as real risk. On the design tables, treating none of it as
+# real cost 0.005 AUC with flags and 0.008 with periods.
 _REAL_FACTOR, _REAL_POWER = 1.5, 0.25
 
 
 def held_out_linear_scores(features: Features, low: RowSet, high: RowSet) -> Array:
-    """A `HeldOutRanker` of these features."""
+    """Return held-out linear scores. With ``features`` bound, a `HeldOutRanker`."""
     settings = LinearSettings(get_loss("square"), None, True, True, Stopping(100, 1e-3))
     learner = LinearLearner(features, [low, high], settings)
     return learner.fit(learner.sets, semi_supervised_terms(2)).held_out
 
 
 def unbiased_sides(labeled: Labels, rank: HeldOutRanker) -> list[RowSet] | None:
-    """The (low, high) rows to learn from; ``None`` if nothing says who was checked."""
+    """Return the (low, high) rows to train on, weighted to remove selection bias.
+
+    The result is ``None`` if nothing is known about which rows were checked.
+    """
     is_pu = labeled.codes == [UNLABELED, POSITIVE]
     drawn = drawn_verdicts(labeled) if is_pu else None
     finds = drawn[1][~np.isin(drawn[1].rows, labeled.sets[-1].rows)] if drawn else None
@@ -72,21 +79,26 @@ def unbiased_sides(labeled: Labels, rank: HeldOutRanker) -> list[RowSet] | None:
         high = high + with_importance(given, 1)
     else:
         chances = relative_chances(labeled, low, high)
-    if unmatched:  # positives with no low rows beside them can only be weighed down
+    # These positives have no low rows in their channel to upweight, so they are
+    # downweighted instead.
+    if unmatched:
         share = np.sqrt((high.mass.sum() + 1) / unmatched.mass.sum())
         high = high + with_importance(unmatched, min(share, 1))
     return [with_importance(low, chances[low.rows]), high]
 
 
 def has_unseen_channel(labeled: Labels) -> bool:
-    """Whether negatives were labelled, but a channel has no positive to show."""
+    """Return whether y has all three labels, and some channel has no positives."""
     if labeled.channels is None or len(labeled.sets) < 3:
         return False
     return any(low and not high for low, high in sides_by_channel(labeled))
 
 
 def _comparable_sides(labeled: Labels) -> tuple[RowSet, RowSet, RowSet]:
-    """The low rows, the high rows, and those of channels that hold positives alone."""
+    """Return the low rows, the high rows, and the positives with no low rows.
+
+    The last are those in channels that hold only positives.
+    """
     nothing = RowSet(np.zeros(0, dtype=int))
     if labeled.channels is None:
         return labeled.sets[0], with_importance(labeled.sets[-1], 1), nothing
@@ -100,9 +112,10 @@ def _comparable_sides(labeled: Labels) -> tuple[RowSet, RowSet, RowSet]:
 
 
 def relative_chances(labeled: Labels, low: RowSet, high: RowSet) -> Array:
-    """For each row, how likely a positive of its channel and time is to be known.
+    """Return each row's propensity given its channel and time, up to a factor.
 
-    It is known only up to a factor, and is read from the odds of a positive label.
+    It is estimated from the odds of a positive label, after removing the part that is
+    attributed to real risk (see `_REAL_FACTOR`).
     """
     contexts, places = _contexts(labeled, low, high)
     if len(contexts) == 1:
@@ -121,10 +134,12 @@ def relative_chances(labeled: Labels, low: RowSet, high: RowSet) -> Array:
 def _chances_by_finds(
     labeled: Labels, low: RowSet, finds: RowSet, given: RowSet, rank: HeldOutRanker
 ) -> Array:
-    """Finds are a random sample of the hidden positives, unlike the known ones.
+    """Estimate each row's propensity from the positives that a random review found.
 
-    Telling the two apart gives the chance that a positive like each row is known. The
-    ``finds`` weigh as much as they stand for, and as ``given`` they weigh as rows.
+    Those ``finds`` are a random sample of the unlabeled positives, so a classifier of
+    known positives against finds estimates the propensity. ``finds`` has inverse
+    sampling probabilities as weights. ``given`` is the same rows with their original
+    weights.
     """
     known = with_importance(labeled.sets[-1], 1)
     hedged = with_importance(given, np.sqrt(finds.mass / given.mass))
@@ -138,7 +153,7 @@ def _chances_by_finds(
 
 
 def _contexts(labeled: Labels, low: RowSet, high: RowSet) -> tuple[Array, Array]:
-    """The distinct pairs of channel and time, as columns of 0 and 1, and each row's."""
+    """Return the distinct (channel, time slice) pairs, one-hot, and row indices."""
     channels = slices = np.zeros(labeled.n_rows, dtype=int)
     if labeled.channels is not None:
         channels = labeled.channels
@@ -151,7 +166,7 @@ def _contexts(labeled: Labels, low: RowSet, high: RowSet) -> tuple[Array, Array]
 
 
 def _log_odds(design: Array, low: RowSet, high: RowSet) -> Array:
-    """Of every row of the design, by logistic regression with a unit penalty."""
+    """Return each row's log odds of being high, by logistic regression with C=1."""
     both, model = low + high, LogisticRegression(solver="newton-cholesky", tol=1e-8)
     with config_context(array_api_dispatch=False):
         model.fit(design[both.rows], np.arange(len(both)) >= len(low), both.mass)

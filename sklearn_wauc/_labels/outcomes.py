@@ -1,4 +1,4 @@
-"""Reading y for several outcomes: classes with gaps, or a matrix of codes."""
+"""Reading y for several outcomes: partly missing classes, or a matrix of codes."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,8 @@ from .._utils.wording import either
 from .codes import NEGATIVE, POSITIVE, UNLABELED, label_column
 from .values import as_array, factorize, is_missing, show_values, sorted_values
 
-# All set by hand. A mixture's AUC leads one half by under a third of the real classes'.
+# All set by hand. A class looks like a mixture if its AUC - 0.5 is under a third of the
+# other classes' mean, and lower by _CLEAR_Z standard errors.
 _MIXTURE_FACTOR, _CLEAR_Z = 3, 4
 _MOST_CLASSES, _MOST_SINGLE = 1000, 200
 
@@ -25,13 +26,16 @@ class Outcomes:
 
     names: Array
     codes: Array
-    #: Whether they are classes, of which a row has just one.
+    #: Whether the outcomes are mutually exclusive classes.
     are_classes: bool
-    #: Whether the names are the user's, and not a matrix's positions.
+    #: Whether the names come from the user, rather than being column positions.
     are_named: bool = True
 
     def codes_for(self, names: Array, are_named: bool) -> Array:
-        """The columns for a model's outcomes. Any other class is negative for all."""
+        """Return the codes with one column for each of a fitted model's outcomes.
+
+        A class that the model does not know counts as negative for all of them.
+        """
         ours, theirs = self.names.tolist(), names.tolist()
         if self.are_classes:
             if ours and not {*ours} & {*theirs}:
@@ -103,16 +107,17 @@ def _of_matrix(y: Any) -> Outcomes:
 
 
 def refuse_gaps_as_classes(outcomes: Outcomes, held_out: Array) -> None:
-    """Refuse a class -1 that the scores cannot tell from a mixture of the others.
+    """Refuse a class -1 that scores like a mixture of the other classes.
 
-    ``held_out`` has a column for each class, which may be NaN.
+    Such a class probably marks unlabeled rows. ``held_out`` has a column of out-of-fold
+    scores for each class, which may contain NaN.
     """
     names, codes = outcomes.names.tolist(), outcomes.codes
     if not outcomes.are_classes or len(names) < 3 or str(names[0]) != "-1":
         return
 
     def lead(k: int, among: Array) -> float:
-        """How far class k's AUC is above one half."""
+        """Return the AUC of class k among these rows, minus 0.5."""
         among = among & ~np.isnan(held_out[:, k])
         sides = [RowSet(np.flatnonzero(among & (codes[:, k] == s))) for s in (1, -1)]
         return (
@@ -122,7 +127,7 @@ def refuse_gaps_as_classes(outcomes: Outcomes, held_out: Array) -> None:
     own = lead(0, codes[:, 0] != UNLABELED)
     others = np.mean([lead(k, codes[:, 0] == NEGATIVE) for k in range(1, len(names))])
     sizes = [max(np.sum(codes[:, 0] == code), 1) for code in (NEGATIVE, POSITIVE)]
-    noise = np.sqrt(np.sum(np.divide([5, 1], sizes)) / 12)  # of the two leads' gap
+    noise = np.sqrt(np.sum(np.divide([5, 1], sizes)) / 12)  # SE of others - own
     if others > _MIXTURE_FACTOR * own and others > max(own, 0) + _CLEAR_Z * noise:
         raise ValueError(
             "The class -1 looks like a mixture of the others, as unlabeled "
@@ -136,7 +141,7 @@ def refuse_gaps_as_classes(outcomes: Outcomes, held_out: Array) -> None:
 
 
 def refuse_unlike_classes(y: Any) -> None:
-    """Refuse a y of classes that holds gaps as text, or something like ids."""
+    """Refuse classes that include "nan" or "<NA>" as text, or that look like ids."""
     if y is None or sparse.issparse(y) or np.prod(as_array(y).shape[1:]) > 1:
         return
     names, places = factorize(label_column(y))

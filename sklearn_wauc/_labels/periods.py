@@ -1,4 +1,4 @@
-"""When each row arose: periods to forecast, and slices whose rates may differ."""
+"""Splitting time into periods to forecast, and slices with their own label rates."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,8 @@ from .._core.data import RowSet, as_counts, weighted_quantiles
 from .._core.types import Array
 from .._utils.wording import setting
 
-# Set by hand: enough slices to see a late tail, each with enough of the rarer class.
+# Set by hand. The slices must be short enough to reveal late reporting at the end, and
+# long enough to hold several rows of the rarer class.
 _MOST_SLICES, _RARE_ROWS_IN_A_SLICE = 20, 15
 
 
@@ -23,9 +24,10 @@ class Times(NamedTuple):
 
 
 def periods_of(times: Array, weights: Array, count: int) -> Array:
-    """Each row's period: 0 for the earlier half, then ``count`` of about equal size.
+    """Return each row's period: 0 for the earlier half, then 1 to ``count``.
 
-    Rows of one time share a period, so some periods may be empty.
+    The later periods have about equal weight. Rows with the same time share a period,
+    so some periods may be empty.
     """
     edges = weighted_quantiles(times, weights, np.linspace(0.5, 1, count + 1)[:-1])
     later = times[(weights > 0) & (times > times[weights > 0].min())]
@@ -39,7 +41,7 @@ def periods_of(times: Array, weights: Array, count: int) -> Array:
 
 
 def slices_of(times: Array, low: RowSet, high: RowSet) -> Array:
-    """Each row's slice of time. Slices are as many as the rarer set can fill."""
+    """Return each row's time slice. The rarer set's size decides their number."""
     both, rare = low + high, min(rows.mass.sum() for rows in as_counts([low, high]))
     count = int(np.clip(rare // _RARE_ROWS_IN_A_SLICE, 2, _MOST_SLICES))
     edges = weighted_quantiles(times[both.rows], both.mass, np.arange(1, count) / count)

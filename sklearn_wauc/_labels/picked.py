@@ -1,4 +1,9 @@
-"""The one check for labels that came from checking rows picked by a score or a rule."""
+"""Detecting selection bias: labels from rows that a score or a rule picked.
+
+There are two cases. After a *review* of the top of a ranking, only the negatives are
+biased, and they are pooled with the unlabeled rows. If a *rule* picked both classes,
+the labels are kept and a hedge is added.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,29 +30,35 @@ from .reviewed import pool_negatives
 # simulated reviews. The other thresholds were set by hand.
 _LEAST_Z = 3.0
 _TOO_FEW_NEGATIVES, _ENOUGH_POSITIVES, _ENOUGH_UNLABELED = 5, 10, 50
-_SOUND_AUC = 0.6  # of the positives over the unlabeled rows
+_SOUND_AUC = 0.6  # a model of P over N is sound if its AUC of P over U reaches this
 _MOST_ROWS, _MOST_ENTRIES, _MOST_CORRELATED = 2000, 2**18, 150
 _MOST_SCORED = 500  # rows of each set
 _SHRINKAGE = 0.3  # added to the diagonal of the columns' correlations
-# Negatives are few if the unlabeled rows are over this many times more.
+# The negatives count as few if there are over this many unlabeled rows for each.
 _FEW_NEGATIVES_RATIO = 4
-# Many negatives look picked only if the positives score further from them than this
-# share of the way to the unlabeled rows.
+# If the negatives are many, they look picked only if the positives' mean score lies
+# more than this share of the way from the negatives' mean to the unlabeled rows' mean.
 _LEAST_POSITIVE_GAP = 0.35
-# Under this many negatives, a warning also needs them to rank high at this level.
-# One or two can hardly reach it, so theirs is laxer.
+# With fewer than _MANY_NEGATIVES negatives, the finding is reported only if they rank
+# high at significance level _LEVEL. One or two negatives can hardly reach that level,
+# so they use _LEVEL_OF_TWO.
 _MANY_NEGATIVES, _LEVEL, _LEVEL_OF_TWO = 30, 0.005, 0.05
-# The log odds that only the negatives were picked rise with the z-score of positives
-# that lie outside the labelled rows' reach. The line is a logistic regression on 345
-# trials of either kind on the design tables, of which it tells 93% apart.
-_OUTSIDE = 0.7  # a row is outside if it is less like those than this quantile of U
+# The log odds of a review rather than a rule are _PER_Z * (z - _EVEN_Z). Here z tests
+# whether more positives than negatives lie outside the region of the labelled rows. The
+# coefficients come from a logistic regression on 345 trials of either kind on the
+# design tables, of which it classifies 93% correctly. A row is outside if it resembles
+# the labelled rows less than the _OUTSIDE quantile of the unlabeled rows does.
+_OUTSIDE = 0.7
 _PER_Z, _EVEN_Z = 1.6, 0.8
-# Past this chance of a review, N is pooled. A linear model loses three times as much by
-# taking a review for a rule as the reverse, on the design tables.
+# Above this probability of a review, N is pooled with U. It is below 0.5 because, on
+# the design tables, mistaking a review for a rule costs a linear model three times as
+# much as the reverse.
 LEAST_REVIEW_CHANCE = 0.3
-# Positives for each negative. Rules on the design tables gave at most 1.7.
+# With more positives per negative than this, a rule is ruled out. Rules on the design
+# tables gave at most 1.7.
 _TOO_PURE_FOR_A_RULE = 4
-_INVERTED_AUC = 0.42  # of P over U; below it, ranking P over N is plainly wrong
+# A model of P over N is clearly wrong if its AUC of P over U is below this.
+_INVERTED_AUC = 0.42
 
 _SIGN_OF_A_REVIEW = (
     "The known negatives look much like the positives, as they do when they come from "
@@ -80,15 +91,17 @@ def _unlabel_them() -> str:
 
 
 class PickedLabels(NamedTuple):
-    """What the labels' places among the unlabeled rows say of how they were picked."""
+    """The selection bias that `looks_picked` detected, and how to correct for it."""
 
-    #: The say that ranking P over all other rows should have: 1 if only N was picked.
+    #: The ensemble weight of ranking P above all other rows. It is 1 if only N was
+    #: picked.
     pooled_share: float
-    #: Whether that is clear, and not only safe because the negatives are so few.
+    #: Whether the evidence is significant. If not, the correction is only a precaution
+    #: because there are so few negatives, and it is not reported.
     is_evident: bool = True
 
     def applied(self, labeled: AnyLabels, may_pool: bool) -> AnyLabels:
-        """The labels, allowing for it unless the user's settings forbid that."""
+        """Return the corrected labels. Warn or raise if they cannot be corrected."""
         if self.pooled_share < 1:
             found = replace(labeled, pooled_share=self.pooled_share)
             return found.noting(*[_picked_labels()] * self.is_evident)
@@ -113,12 +126,13 @@ def looks_picked(
     labeled: Labels,
     least_review_chance: float = LEAST_REVIEW_CHANCE,
 ) -> PickedLabels | None:
-    """``None`` unless the negatives are no random sample, and would spoil the ranking.
+    """Detect negatives whose selection bias would spoil the ranking, or return None.
 
-    Fit a linear score that tells N from U. If labels are random, P scores on U's side;
-    if a score picked N, on N's side. P also scores on N's side where only safe-looking
-    rows were ever labelled, yet those labels are good. That case is told apart by its
-    many negatives, among which the positives lie.
+    The test fits a linear score that separates N from U. If the labels are a random
+    sample, P scores on U's side. If a score picked N, P scores on N's side. P also
+    scores on N's side if only low-risk rows were ever labelled, although those labels
+    are useful. That case is recognised by its many negatives, with the positives lying
+    among them.
     """
     if len(labeled.sets) < 3:
         return None
@@ -136,7 +150,7 @@ def looks_picked(
     auc_by_labels, auc_towards_n = (
         auc(scores, positives, unseen) for scores in (ordinary, towards_n)
     )
-    n_distinct = len(np.unique(towards_n[positives.rows]))  # copies are no evidence
+    n_distinct = len(np.unique(towards_n[positives.rows]))  # duplicates count once
     noise = np.sqrt((1 / n_distinct + 1 / len(unseen)) / 12)
     if auc_towards_n < 0.5 + _LEAST_Z * noise:
         return None
@@ -158,14 +172,14 @@ def looks_picked(
 
 
 def _sample_of(features: Features, labeled: Labels) -> tuple[Features, list[RowSet]]:
-    """Some rows, and their sets: N, two halves of U, and P."""
+    """Return a subsample of the rows, and its sets: N, two halves of U, and P."""
     n_rows, width = features.shape
     per_row = features.source.nnz // n_rows + 1 if features.is_sparse else width
     most = int(np.clip(_MOST_ENTRIES // per_row, 200, _MOST_ROWS))
     N, U, P = (thin(s.rows, at_most=most) for s in labeled.sets)
     picks = N, U[::2], U[1::2], P
     rows = features.source[np.concatenate(picks)]
-    if not features.is_sparse:  # heavy tails would hide where most rows lie
+    if not features.is_sparse:  # winsorise, or heavy tails would dominate the means
         ranked = np.sort(thin(rows, at_most=300), axis=0)
         tail = len(ranked) // 20
         low, high = ranked[tail], ranked[-1 - tail]
@@ -174,7 +188,7 @@ def _sample_of(features: Features, labeled: Labels) -> tuple[Features, list[RowS
 
 
 def _rank_high(scores: Array, negatives: RowSet, unlabeled: RowSet) -> bool:
-    """Fisher's test that the negatives lie nearer the top than unlabeled rows do."""
+    """Test by Fisher's method whether the negatives outrank the unlabeled rows."""
     above = 1 - placements(
         scores[negatives.rows], np.sort(scores[unlabeled.rows]), None
     )
@@ -184,10 +198,11 @@ def _rank_high(scores: Array, negatives: RowSet, unlabeled: RowSet) -> bool:
 
 
 def _chance_of_negatives_alone(sample: Features, sets: list[RowSet]) -> float:
-    """That a review picked N, against that a rule picked P and N alike.
+    """Return the probability that a review picked N, and not a rule both P and N.
 
-    After a review, the earlier positives lie all over the list, and ranking P over N
-    runs against ranking P over U. Each half of the rows is scored by the other.
+    After a review, the earlier positives are spread over the whole ranking, and ranking
+    P over N conflicts with ranking P over U. Each half of the rows is scored by
+    directions fitted on the other half.
     """
     negatives, *halves, positives = sets
     n_outside, by_labels = np.zeros(2), 0.0
@@ -208,7 +223,10 @@ def _chance_of_negatives_alone(sample: Features, sets: list[RowSet]) -> float:
 
 
 def _directions(sample: Features, sets: list[RowSet]) -> Array:
-    """Columns that tell N from half of U, P from N, and P from that half of U."""
+    """Return three discriminant directions: N over U, P over N, and P over U.
+
+    They are the columns of the result, and use only the first half of U.
+    """
     diagonal = sample.shape[1] > _MOST_CORRELATED
     moments = [sample.moments(rows, diagonal=diagonal) for rows in sets]
     pooled = pool_moments(moments)
@@ -227,7 +245,7 @@ def screen_labels(
     least_review_chance: float = LEAST_REVIEW_CHANCE,
     attempt: int = 1,
 ) -> PickedLabels | None:
-    """`looks_picked`. If the labels do not, warn if their codes look swapped."""
+    """Run `looks_picked`. If it finds nothing, warn if 0 and -1 look swapped."""
     picked = looks_picked(features, labeled, least_review_chance)
     if picked is None:
         warn_if_swapped(features, labeled, attempt)
@@ -235,10 +253,10 @@ def screen_labels(
 
 
 def _review_seen_in(features: Features, sets: list[RowSet], sizes: ArrayLike) -> bool:
-    """Whether `looks_picked` finds an unmarked review in a stand-in for the table.
+    """Return whether `looks_picked` finds an unmarked review in proxy features.
 
-    That is a fitted model's scores, or `_rows_around_means`. The ``sets`` are N, U and
-    P, and ``sizes`` are the numbers of rows that they stand for.
+    The proxy is a fitted model's scores, or the output of `_rows_around_means`. The
+    ``sets`` are N, U and P, and ``sizes`` are the numbers of rows that they represent.
     """
     pairs = zip(sets, np.asarray(sizes), strict=True)
     sets = [RowSet(rows.rows, rows.shares * size) for rows, size in pairs]
@@ -248,16 +266,16 @@ def _review_seen_in(features: Features, sets: list[RowSet], sizes: ArrayLike) ->
 
 
 def _has_few_negatives(sizes: ArrayLike) -> bool:
-    """Whether sets (N, U, P) of these sizes are as a review would leave them."""
+    """Return whether the sizes of (N, U, P) are typical of a review."""
     n_negative, n_unlabeled, _ = np.asarray(sizes)
     return bool(_TOO_FEW_NEGATIVES <= n_negative < n_unlabeled / _FEW_NEGATIVES_RATIO)
 
 
 def _rows_around_means(means: Array, sizes: Array) -> tuple[Features, list[RowSet]]:
-    """Made-up rows for a stream, which keeps only its sets' standardised means.
+    """Simulate rows for a stream, which stores only its sets' standardised means.
 
-    They are Gaussian, in the plane of the three means. Their deviation is 1.5 and not
-    1, to make the check stricter: a stream is tested again and again.
+    The rows are Gaussian, in the plane of the three means. Their standard deviation is
+    1.5 instead of 1, to reduce false alarms when a stream is tested repeatedly.
     """
     in_plane = (centred := means - means[1]) @ np.linalg.qr(centred.T)[0]
     counts = np.clip(np.round(sizes), 1, _MOST_ROWS).astype(int)
@@ -268,13 +286,13 @@ def _rows_around_means(means: Array, sizes: Array) -> tuple[Features, list[RowSe
 
 
 def _consecutive_sets(lengths: ArrayLike) -> list[RowSet]:
-    """Sets of these lengths, whose rows are laid end to end."""
+    """Return sets of these lengths that cover consecutive row numbers."""
     ends = np.cumsum(lengths)
     return list(map(RowSet, np.split(np.arange(ends[-1]), ends[:-1])))
 
 
 def refuse_picked() -> NoReturn:
-    """For a model that cannot take such negatives as unlabeled by itself."""
+    """Raise the error for a model that cannot treat picked negatives as unlabeled."""
     raise ValueError(
         f"{_SIGN_OF_A_REVIEW} This model would rank badly, or upside down. "
         f"Either {_unlabel_them()}, or leave the unlabeled rows out if they "
@@ -285,9 +303,10 @@ def refuse_picked() -> NoReturn:
 def refuse_picked_stream(
     means: Callable[[], Array], sizes: Array, n_new_negatives: int
 ) -> None:
-    """Verdicts may come in a chunk of their own, so this looks at the whole stream.
+    """Raise an error if the negatives of a stream look picked by a review.
 
-    To keep single rows quick, it looks only each time the negatives grow by a fifth.
+    Verdicts may arrive in a chunk of their own, so the test covers the whole stream. To
+    keep single-row updates fast, it runs only each time the negatives grow by 20%.
     """
     before, now = np.log1p([max(sizes[0] - n_new_negatives, 0), sizes[0]]) // np.log(
         1.2
@@ -299,9 +318,9 @@ def refuse_picked_stream(
 
 
 def scores_show_review(score: Callable[[Array], Array], labeled: Labels) -> bool:
-    """Whether a model's own scores show picked negatives that the columns did not.
+    """Return whether a model's scores reveal picked negatives that X did not.
 
-    ``score`` gives those of some rows, which may be NaN.
+    ``score`` maps row numbers to scores, which may be NaN.
     """
     sizes = [rows.mass.sum() for rows in labeled.sets]
     is_allowed_for = labeled.looks_picked or labeled.channels is not None

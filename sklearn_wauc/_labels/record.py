@@ -1,4 +1,4 @@
-"""`Labels`: all that is known of the training labels, and of how they arose."""
+"""`Labels`: the training labels, and what is known about how they were obtained."""
 
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import ClassVar, Self, TypeVar
@@ -17,63 +17,67 @@ from .origins import HeldOutRanker
 from .periods import Times, periods_of
 from .values import show_values
 
-_A_REVIEW = 10  # picked negatives; set by hand
+_A_REVIEW = 10  # this many picked negatives imply a real review; set by hand
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Labels on rows. A subclass holds another kind, such as labels on bags.
+    """Labels on rows. Subclasses hold other kinds, such as labels on bags.
 
-    The estimators that blend ask only these methods: `supervision` for what to learn,
-    `compared` for how to judge scores, and `per_case` for what counts as evidence.
+    The ensemble estimators use three main methods: `supervision` gives the training
+    objective, `compared` gives the rows that the AUC compares, and `per_case` gives the
+    independent observations.
     """
 
-    #: The distinct values of y that have weight, lowest first, and each one's rows.
+    #: The distinct values of y with non-zero weight, lowest first, and the rows of
+    #: each.
     values: Array
     sets: list[RowSet]
     n_rows: int
     _: KW_ONLY
     #: The user's ``sample_weight``.
     weights: Array | None = None
-    #: The rows that a review refuted and confirmed. In ``sets`` they are unlabeled.
+    #: The (refuted, confirmed) rows of a review. In ``sets`` they are unlabeled.
     verdicts: tuple[RowSet, RowSet] | None = None
-    #: Each row's chance of having been reviewed, if some were drawn at random.
+    #: Each row's probability of being drawn for review, if some were drawn at random.
     chances: Array | None = None
-    #: The distinct values of y, where ``values`` leaves out those of verdicts.
+    #: All distinct values of y, if ``values`` omits some that only verdicts have.
     all_values: Array | None = None
-    #: For each row, the number of what flagged it; 0 if nothing did.
+    #: The number of the channel that flagged each row, or 0 if none did.
     channels: Array | None = None
     #: Whether the negatives look picked by a score, though not marked as reviewed.
     looks_picked: bool = False
-    #: Above zero if positives and negatives alike look picked by a rule. It is the
-    #: share of the score that then goes to ranking the positives over all other rows.
+    #: Above zero if a rule seems to have picked both the positives and the negatives.
+    #: It is then the hedge's ensemble weight.
     pooled_share: float = 0.0
-    #: When each row arose, and its period in a forecast; 0 is never forecast.
+    #: The time of each row, and its forecast period. Period 0 is only trained on.
     times: Times | None = None
     periods: Array | None = None
     #: When each row's label became known, if the user said.
     known_at: Array | None = None
-    #: Whether the times are a date column's, in which case they only judge the model.
+    #: Whether the times come from a detected date column. Such times affect only the
+    #: evaluation, not the training.
     are_times_found: bool = False
-    #: Whether the user said that no date is to be forecast along.
+    #: Whether forecasting along a detected date column is off (``time=False``).
     is_timeless: bool = False
-    #: The rows too recent for their outcomes to be in. They are in no set.
+    #: The rows too recent for their outcomes to be known. They are in no set.
     open_rows: Array | None = None
-    #: One number for the rows that are one piece of evidence, such as a customer's.
+    #: Each row's group number. The rows of a group, such as a customer, are dependent.
     groups: Array | None = None
-    #: Why these labels can measure no AUC, if they cannot.
+    #: The reason why no AUC can be measured on these labels, or "" if one can.
     no_auc_reason: str = ""
-    #: What was found in the labels or their table, and allowed for.
+    #: The problems that were detected in the labels or the table, and adjusted for.
     findings: tuple[Finding, ...] = ()
 
     #: Whether the sets are negative, unlabeled or positive, and not merely ordered.
     are_classes: ClassVar[bool] = True
-    #: Whether a label is its row's own. Only then do many of them feed more trees.
+    #: Whether each label describes its own row, rather than a bag or a set. Only then
+    #: do many labels justify the larger tree models.
     are_of_single_rows: ClassVar[bool] = True
 
     @property
     def classes(self) -> Array:
-        """What ``predict`` can return."""
+        """The labels that ``predict`` can return."""
         if not self.are_classes:
             return np.array([NEGATIVE, POSITIVE])
         return classes_of(self.values if self.all_values is None else self.all_values)
@@ -85,7 +89,7 @@ class Labels:
 
     @property
     def codes(self) -> list[int]:
-        """What each set is: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
+        """The code of each set: `NEGATIVE`, `UNLABELED` or `POSITIVE`."""
         return codes_of(self.values)
 
     @property
@@ -98,7 +102,7 @@ class Labels:
 
     @property
     def set_of_row(self) -> Array:
-        """The number of each row's set; one more than the last for a row in none."""
+        """The index of each row's set, or ``len(sets)`` for a row in no set."""
         numbers = np.full(self.n_rows, len(self.sets))
         for number, rows in enumerate(self.sets):
             numbers[rows.rows] = number
@@ -106,7 +110,7 @@ class Labels:
 
     @property
     def known_shares(self) -> list[float | None]:
-        """Each set's share of positives if the labels are right; unknown for U."""
+        """Each set's share of positives if the labels are right, or None for U."""
         return [{NEGATIVE: 0.0, POSITIVE: 1.0}.get(code) for code in self.codes]
 
     @property
@@ -121,25 +125,28 @@ class Labels:
 
     @property
     def given_times(self) -> Times | None:
-        """The times that the user gave. Only these change what is learnt."""
+        """The times that the user passed. Only these affect training."""
         return None if self.are_times_found else self.times
 
     @property
     def has_unmarked_finds(self) -> bool:
-        """Whether a review that left many negatives must have found positives too."""
+        """Whether an unmarked review left enough negatives to imply positives too."""
         is_large = self.verdicts is not None and len(self.verdicts[0]) >= _A_REVIEW
         return self.looks_picked and is_large
 
     def contrasts(self) -> list[list[RowSet]]:
-        """The (low, high) cases by which to check the table for leaks and entities."""
+        """Return the (low, high) sets used to detect leaks and entity columns."""
         return [] if self.no_auc_reason else [self.per_case().two_sides]
 
     def case_scores(self, scores: Array) -> Array:
-        """From the scores of single rows, scores that `compared` can judge."""
+        """Convert row scores to the scores that `compared` evaluates."""
         return scores
 
     def units(self, rows: Array) -> Array:
-        """The ids of what must be held out whole: here, of the rows themselves."""
+        """Return the id of each row's unit, which a fold must not split.
+
+        Here each row is its own unit.
+        """
         return rows
 
     def supervision(
@@ -148,27 +155,27 @@ class Labels:
         supervised_weight: float = SUPERVISED_WEIGHT,
         is_text: bool = False,
     ) -> Supervision:
-        """What to learn. Only with ``rank`` can it correct for how the labels arose."""
+        """Return the training objective. Only with ``rank`` is it bias-corrected."""
         return corrected_labels(self, rank, supervised_weight, is_text)
 
     def compared(self) -> ComparedRows:
-        """The rows whose AUC is reported."""
+        """Return the rows on which the reported AUC is measured."""
         return replace(compared_rows(self), groups=self.groups)
 
     def auc_of_rows(self, scores: Array) -> float:
-        """The reported AUC, from scores of single rows, which may be NaN."""
+        """Return the reported AUC, given row scores that may contain NaN."""
         return float("nan") if self.no_auc_reason else self.compared().auc(scores)
 
     def per_case(self) -> "Labels":
-        """The labels with one row for each independent piece of evidence."""
+        """Return the labels with one row for each independent observation."""
         return self
 
     def for_splitter(self) -> Array | None:
-        """The y that a splitter in ``cv`` needs; ``None`` if the strata will do."""
+        """Return the y to pass to a ``cv`` splitter, or ``None`` to use the strata."""
         return None
 
     def with_times(self, times: Times, n_periods: int) -> Self:
-        """The labels with the later half of the rows cut into periods to forecast."""
+        """Return the labels with the later half of the rows split into periods."""
         cases = join(self.per_case().sets)
         weights = np.bincount(cases.rows, np.maximum(cases.mass, 1), self.n_rows)
         periods = periods_of(times.values, weights, n_periods)
@@ -177,7 +184,7 @@ class Labels:
         return replace(self, times=times, periods=periods)
 
     def case_times(self, times: Times) -> Times:
-        """When each row's case could first be scored."""
+        """Return the earliest time at which each row, or its bag, can be scored."""
         return times
 
     def noting(self, *findings: Finding) -> Self:

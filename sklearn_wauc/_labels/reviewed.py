@@ -1,4 +1,4 @@
-"""Reviewed rows: their labels were picked by a score, so they are no random sample."""
+"""Reading ``reviewed``: labels of rows that a score selected for review."""
 
 from __future__ import annotations
 
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from .record import AnyLabels, Labels
 
 _NO_ROWS = RowSet(np.zeros(0, dtype=int))
-_LEAST_DRAWN = 5  # verdicts of either kind, below which they show too little
+_LEAST_DRAWN = 5  # the fewest random verdicts of each class that are usable
 
 
 def check_reviewed(reviewed: Any, n_rows: int) -> Array:
-    """Each row's chance of having been picked: 0 if it was not, and 1 if marked."""
+    """Return each row's review probability: 0 if unreviewed, and 1 for True."""
     refuse_lazy(reviewed, "reviewed")
     given = as_array(reviewed)
     values = factorize(given)[0] if given.ndim == 1 else [None]
@@ -38,7 +38,7 @@ def check_reviewed(reviewed: Any, n_rows: int) -> Array:
 
 
 def before_review(labeled: AnyLabels, reviewed: Any) -> AnyLabels:
-    """The labels as they were before the review, with its verdicts beside them."""
+    """Return the labels from before the review, with the verdicts stored apart."""
     if reviewed is None:
         return labeled
     chances = check_reviewed(reviewed, labeled.n_rows)
@@ -53,7 +53,7 @@ def before_review(labeled: AnyLabels, reviewed: Any) -> AnyLabels:
     earlier = {code: rows[~mask[rows.rows]] for code, rows in given.items()}
     if UNLABELED in given:
         if not (earlier.get(POSITIVE) or earlier.get(NEGATIVE)):
-            # With no other labels, the finds must show what to look for.
+            # There are no other labels, so the verdicts must serve as labels too.
             earlier[POSITIVE] = confirmed
             earlier[NEGATIVE] = _NO_ROWS if confirmed else refuted
             earlier[UNLABELED] = _merged(
@@ -62,7 +62,8 @@ def before_review(labeled: AnyLabels, reviewed: Any) -> AnyLabels:
         else:
             earlier[UNLABELED] = _merged(given[UNLABELED], refuted, confirmed)
     elif not (earlier.get(POSITIVE) and earlier.get(NEGATIVE)):
-        # With no unlabeled rows either, only the verdicts were drawn alike.
+        # Nothing is unlabeled and the earlier labels lack a class, so only the verdicts
+        # are comparable with each other.
         return (
             replace(labeled, sets=[refuted, confirmed])
             if refuted and confirmed
@@ -80,10 +81,12 @@ def before_review(labeled: AnyLabels, reviewed: Any) -> AnyLabels:
 
 
 def weighed_verdicts(labeled: Labels) -> list[RowSet] | None:
-    """The (refuted, confirmed) rows, each weighing as much as it stands for.
+    """Return the (refuted, confirmed) rows with inverse-probability weights.
 
-    A row that was certain to be picked stands for itself. Those drawn at random share
-    the unreviewed rows by their inverse chances, which also allows for several rounds.
+    A row drawn with probability p has its weight multiplied by ``1 + c * (1 / p - 1)``,
+    so a row that was certain to be drawn represents only itself. The factor c makes the
+    added weight equal that of the unreviewed unlabeled rows, which also allows for
+    several rounds of review.
     """
     if labeled.verdicts is None or labeled.chances is None:
         return None if labeled.verdicts is None else list(labeled.verdicts)
@@ -100,7 +103,7 @@ def weighed_verdicts(labeled: Labels) -> list[RowSet] | None:
 
 
 def drawn_verdicts(labeled: Labels) -> list[RowSet] | None:
-    """`weighed_verdicts`, if enough of either kind were drawn at random."""
+    """Return `weighed_verdicts` if enough of each class were drawn at random."""
     if labeled.verdicts is None or labeled.chances is None:
         return None
     fewest = min(np.sum(labeled.chances[rows.rows] < 1) for rows in labeled.verdicts)
@@ -113,7 +116,10 @@ def _merged(*sets: RowSet) -> RowSet:
 
 
 def pool_negatives(labeled: AnyLabels) -> AnyLabels:
-    """The safe reading of unmarked verdicts: the negatives count as unlabeled."""
+    """Move the negatives to the unlabeled set, and record them as refuted rows.
+
+    This is the safe treatment of negatives that come from an unmarked review.
+    """
     negatives, unlabeled, positives = labeled.sets
     refuted, confirmed = labeled.verdicts or (_NO_ROWS, _NO_ROWS)
     chances = labeled.chances
@@ -129,7 +135,7 @@ def pool_negatives(labeled: AnyLabels) -> AnyLabels:
 
 
 def _review_shares(labeled: Labels) -> tuple[float, float]:
-    """The shares of the unlabeled set that have a verdict, and that were confirmed."""
+    """Return the shares of the unlabeled set that were reviewed, and confirmed."""
     if labeled.verdicts is None or UNLABELED not in labeled.codes:
         return 0.0, 0.0
     unlabeled = labeled.sets[labeled.codes.index(UNLABELED)]
@@ -141,13 +147,17 @@ def _review_shares(labeled: Labels) -> tuple[float, float]:
 
 
 def prior_before_review(labeled: Labels, prior: float) -> float:
-    """From the share of positives among the rows coded 0, to that of their set."""
+    """Convert the prior of the rows coded 0 to that of the whole unlabeled set.
+
+    That set also holds the reviewed rows, so its share of positives is
+    ``prior * (1 - reviewed share) + confirmed share``.
+    """
     checked, confirmed = _review_shares(labeled)
     return prior * (1 - checked) + confirmed
 
 
 def prior_after_review(labeled: Labels, shares: Any) -> Array:
-    """The reverse of `prior_before_review`."""
+    """Invert `prior_before_review`."""
     checked, confirmed = _review_shares(labeled)
     return np.clip(np.subtract(shares, confirmed) / (1 - checked), 0, 1)
 
@@ -160,7 +170,10 @@ def has_only_verdicts(labeled: Labels) -> bool:
 
 
 def without_picked_auc(labeled: AnyLabels) -> AnyLabels:
-    """Rows that a score picked, and nothing else, would only confirm that score."""
+    """Disable the AUC if the only labels are verdicts on rows that a score picked.
+
+    An AUC on those rows would merely confirm that score.
+    """
     is_picked = has_only_verdicts(labeled) and UNLABELED in labeled.codes
     if not is_picked or labeled.compared().is_audited:
         return labeled

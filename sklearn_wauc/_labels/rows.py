@@ -1,4 +1,4 @@
-"""Reading labels on rows, with the marks that say how they arose."""
+"""Reading labels on rows, together with ``reviewed`` and ``flagged``."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from .reviewed import before_review
 
 
 def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> Labels:
-    """Split the rows by their label's rank."""
+    """Split the rows into one set per label. ``ranks`` indexes ``labels``."""
     weights = check_weights(sample_weight, len(ranks))
     sets = split_rows(ranks.astype(np.min_scalar_type(len(labels))), weights)
     for rows in sets.values() if weights is not None else ():
@@ -27,7 +27,7 @@ def group_by_label(labels: Array, ranks: Array, sample_weight: Any) -> Labels:
 
 
 def read_labels(y: Any, sample_weight: Any = None) -> Labels:
-    """Apply the label rules to y."""
+    """Validate y, and split its rows into one set per label."""
     labels, ranks = distinct_labels(y)
     check_binary(labels)
     return group_by_label(labels, ranks, sample_weight)
@@ -36,17 +36,17 @@ def read_labels(y: Any, sample_weight: Any = None) -> Labels:
 def read_marked_labels(
     y: Any, sample_weight: Any = None, reviewed: Any = None, flagged: Any = None
 ) -> Labels:
-    """`read_labels` with any verdicts set apart, and with each row's flag."""
+    """Call `read_labels`, then separate the verdicts and record the channels."""
     return with_marks(read_labels(y, sample_weight), reviewed, flagged)
 
 
 def with_marks(labels: Labels, reviewed: Any, flagged: Any) -> Labels:
-    """Labels that leave nothing to rank are refused."""
+    """Apply ``reviewed`` and ``flagged``. Refuse labels with nothing to rank."""
     return with_flags(
         before_review(labels.require_two(), reviewed).require_two(), flagged
     )
 
 
 def earlier_codes(y: Any, reviewed: Any) -> Any:
-    """y as it was before the review; y itself if no row is marked."""
+    """Return the label codes from before the review, or y if ``reviewed`` is None."""
     return y if reviewed is None else before_review(read_labels(y), reviewed).row_codes

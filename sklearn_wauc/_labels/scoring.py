@@ -15,11 +15,12 @@ from .record import Labels
 from .reviewed import pool_negatives
 from .values import as_array, show_values
 
-# All were set by hand. Fewer negatives count as unlabeled for a model fitted on none.
+# All set by hand. If a model was fitted without negatives, fewer test negatives than
+# this count as unlabeled.
 _FEWEST_NEGATIVES = 5
-# A fold may lack negatives by chance if it should have had fewer than this.
+# A fold may lack negatives by chance if fewer than this many were expected.
 _FEW_EXPECTED_NEGATIVES = 10
-# A fold has fewer positives than this multiple of those expected, plus the slack.
+# Test rows are plausibly a fold if n_positives < factor * expected + slack.
 _POSITIVES_FACTOR, _POSITIVES_SLACK = 2, 3
 
 
@@ -28,10 +29,10 @@ def _have_fixed_meaning(labels: Array) -> bool:
 
 
 def check_test_labels(estimator: Any, labels: Array) -> None:
-    """Refuse distinct labels of which the model cannot know the positive one.
+    """Refuse test labels for which the model cannot tell which one is positive.
 
-    Their sorted order would decide, so a model that was fitted on codes for "fraud"
-    and "ok" would be given 1 minus its true AUC.
+    Otherwise their sort order would decide. A model fitted on codes and tested on
+    "fraud" and "ok" would then get 1 minus its true AUC.
     """
     known = getattr(estimator, "classes_", None)
     if known is None or len(known) < 2 or not is_classifier(estimator):
@@ -47,10 +48,10 @@ def check_test_labels(estimator: Any, labels: Array) -> None:
 
 
 def read_test_labels(estimator: Any, y: Any) -> Array:
-    """The checked distinct labels of rows or bags; none if y holds something else."""
+    """Return the checked distinct labels of y, or none if y cannot be parsed."""
     try:
         labels = distinct_labels(columns_of(y)[0])[0]
-    except ValueError:  # for the metric to explain
+    except ValueError:  # the metric raises a clearer error later
         return np.zeros(0)
     if len(labels) <= 2 or are_codes(labels):
         check_test_labels(estimator, labels)
@@ -58,21 +59,21 @@ def read_test_labels(estimator: Any, y: Any) -> Array:
 
 
 def prior_for(estimator: Any, y: Any) -> float | None:
-    """The model's own prior, unless the test rows are all labelled."""
+    """Return the model's ``unlabeled_prior``, or None if y has no unlabeled rows."""
     labels = read_test_labels(estimator, y)
     mixed = are_codes(labels) and UNLABELED in labels
     return estimator.unlabeled_prior if mixed else None
 
 
 def last_step(estimator: Any) -> Any:
-    """The model inside any pipelines and fitted searches."""
+    """Return the final estimator inside any pipelines and fitted searches."""
     if hasattr(estimator, "best_estimator_"):
         return last_step(estimator.best_estimator_)
     return last_step(estimator[-1]) if hasattr(estimator, "steps") else estimator
 
 
 def summary_of(labeled: Labels) -> dict[str, Any]:
-    """What a model keeps of its labels, as ``_ranked_``, for `labels_to_score`."""
+    """Return the label summary stored as ``_ranked_`` for `labels_to_score`."""
     masses = [float(rows.mass.sum()) for rows in labeled.sets]
     sizes = dict(zip(labeled.codes, masses, strict=True))
     return {
@@ -85,7 +86,7 @@ def summary_of(labeled: Labels) -> dict[str, Any]:
 
 
 def as_fitted(estimator: Any, labeled: Labels) -> Labels:
-    """Its training labels, read as it read them if it found them to be picked."""
+    """Apply to the training labels the bias correction that the estimator chose."""
     ranked = getattr(last_step(estimator), "_ranked_", {})
     if len(labeled.sets) < 3 or not labeled.are_of_single_rows:
         return labeled
@@ -95,10 +96,11 @@ def as_fitted(estimator: Any, labeled: Labels) -> Labels:
 
 
 def labels_to_score(estimator: Any, y: Any, reviewed: Any = None) -> Any:
-    """y, recoded to compare the sets that were fitted; ``None`` if it lacks one.
+    """Recode y so that the score compares the same sets as the fit did.
 
-    Picked negatives would reward an inverted model, so unless they are marked they
-    count as unlabeled. A fold that lacks an outer set would be measured on other sets.
+    Picked negatives would reward an inverted model, so they count as unlabeled unless
+    ``reviewed`` marks them. If y lacks an outer set, the result is ``None``, because
+    the score would compare different sets.
     """
     labels = read_test_labels(estimator, y)
     ranked = getattr(last_step(estimator), "_ranked_", None)
@@ -112,7 +114,8 @@ def labels_to_score(estimator: Any, y: Any, reviewed: Any = None) -> Any:
         pools = ranked.get("looks_picked" if is_marked else "has_picked") or is_stray
         return np.maximum(codes, 0) if pools and np.ndim(y) == 1 else y
     lacks = "positives" if POSITIVE not in labels and positive else None
-    # 0 and 1 may instead be true labels, with many more ones than a fold has.
+    # A y of 0 and 1 is either a fold without negatives or fully labelled data. The
+    # latter has many more ones than a fold would.
     if (
         NEGATIVE not in labels
         and 0 < negative * len(codes) < _FEW_EXPECTED_NEGATIVES

@@ -46,7 +46,7 @@ def _ranked_by(order: Any, ids: Array) -> tuple[Array, Array]:
 
 
 def distinct_sets(y: Any, order: Any = None) -> tuple[Array, Array]:
-    """The ids, the one with the fewest positives first, and each row's rank."""
+    """Return the set ids by increasing share of positives, and each row's index."""
     ids = label_column(y)
     if order is not None:
         labels, ranks = _ranked_by(order, ids)
@@ -65,7 +65,7 @@ def distinct_sets(y: Any, order: Any = None) -> tuple[Array, Array]:
 
 
 def require_few_sets(n_sets: int, width: int = 0) -> None:
-    """Refuse more sets than there is memory to pair."""
+    """Refuse so many sets that their pairs would not fit in memory."""
     require_memory(
         5 * n_sets**2 + 4 * n_sets * width,
         f"Ordering {n_sets:,} sets",
@@ -75,7 +75,7 @@ def require_few_sets(n_sets: int, width: int = 0) -> None:
 
 
 def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> Labels:
-    """The sets of positive weight, the one with the fewest positives first."""
+    """Return the sets with non-zero weight, by increasing share of positives."""
     labeled = group_by_label(*distinct_sets(y, order), sample_weight)
     if len(labeled.sets) == 1:
         raise ValueError(
@@ -92,7 +92,7 @@ def read_sets(y: Any, order: Any = None, sample_weight: Any = None) -> Labels:
 
 
 def order_of(order: Any, rates: Any) -> Any:
-    """The ``order`` given, or else that of a dict of ``rates``."""
+    """Return ``order`` or, if it is None and ``rates`` is a dict, the ids by rate."""
     if order is None and isinstance(rates, Mapping):
         return sorted(rates, key=lambda name: check_share(rates[name], "rates"))
     return order

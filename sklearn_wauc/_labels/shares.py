@@ -1,4 +1,4 @@
-"""Each set's share of true positives, as far as the user's arguments say."""
+"""Each set's share of true positives, from the user's prior and noise rates."""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from .reviewed import prior_before_review
 
 
 def unused_prior() -> str:
-    """The message for a prior that was given with labels that cannot use one."""
+    """Return the warning for a prior that was given although no row is unlabeled."""
     return either(
         "unlabeled_prior has no effect, because y has no unlabeled rows. Those have "
         "the label 0, which encode_labels can give them.",
@@ -24,7 +24,7 @@ def unused_prior() -> str:
 
 
 class Interval(NamedTuple):
-    """An estimate, and the ends of its interval."""
+    """An estimate, with the lower and upper ends of its interval."""
 
     estimate: float
     low: float
@@ -32,7 +32,11 @@ class Interval(NamedTuple):
 
 
 def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
-    """The zeros' share. A prior equal to ``pure`` says that they are a class."""
+    """Return the share of positives among the rows coded 0.
+
+    A prior equal to ``pure`` (0 or 1) says that those rows are a labelled class, so
+    their share comes from ``contamination``.
+    """
     if prior == pure:
         return by_contamination
     if by_contamination != pure and not np.isclose(prior, by_contamination):
@@ -47,7 +51,10 @@ def _unlabeled_share(prior: float, by_contamination: float, pure: int) -> float:
 def positive_shares(
     labeled: Labels, unlabeled_prior: Any, contamination: Any
 ) -> tuple[float, float]:
-    """The shares in the (highest, lowest) set; (1, 0) when nothing is known."""
+    """Return the shares of positives in the (highest, lowest) set.
+
+    They are (1, 0) if neither a prior nor contamination is given.
+    """
     higher, lower = 1.0, 0.0
     if contamination is not None:
         if np.ndim(contamination) == 0:
@@ -80,7 +87,10 @@ def positive_shares(
 def needed_shares(
     labeled: Labels, unlabeled_prior: Any, contamination: Any = None
 ) -> tuple[float, float]:
-    """`positive_shares` for a measure that, unlike the AUC, is wrong without them."""
+    """Call `positive_shares`, and warn if a prior is needed but missing.
+
+    This is for measures that, unlike the AUC, are wrong without the shares.
+    """
     unknown = unlabeled_prior is None and contamination is None
     if unknown and UNLABELED in (labeled.codes[0], labeled.codes[-1]):
         warn_of_missing_prior(int(labeled.codes[-1] == UNLABELED))
@@ -88,7 +98,7 @@ def needed_shares(
 
 
 def warn_of_missing_prior(pure: int) -> None:
-    """Say that the unlabeled rows are taken to have this share of positives."""
+    """Warn that the unlabeled rows are assumed all negative (0) or positive (1)."""
     rows = either("The rows labelled 0", "The unlabeled rows")
     name = either("unlabeled_prior", "--param unlabeled_prior")
     warn(
@@ -99,9 +109,9 @@ def warn_of_missing_prior(pure: int) -> None:
 
 
 def given_shares(estimator: Any, codes: list[int]) -> list[Share]:
-    """Each set's share of true positives, as far as the parameters say."""
+    """Return each set's share of true positives, from the estimator's parameters."""
     shares: dict[int, Share] = {}
-    # Against unlabeled rows alone, wrong labels cannot be told from overlap.
+    # With one labelled class, label noise cannot be distinguished from class overlap.
     both = POSITIVE in codes and NEGATIVE in codes
     if estimator.trim_positive == "auto":
         shares[POSITIVE] = "auto" if both else 1.0
@@ -141,9 +151,10 @@ def trimmed_shares(
     trusted: bool,
     most: float = 1.0,
 ) -> tuple[float, float, float | None]:
-    """``trim_positive``, ``trim_negative`` and ``unlabeled_prior``, with estimates.
+    """Resolve ``trim_positive``, ``trim_negative`` and ``unlabeled_prior``.
 
-    An estimate of wrong labels counts only if ``trusted``, and none exceeds ``most``.
+    Each "auto" is replaced by the mixture's estimate, which is capped at ``most``. An
+    estimate of label noise is used only if ``trusted``.
     """
     shares: dict[int, float] = {}
     for index, (code, share) in enumerate(zip(codes, given, strict=True)):

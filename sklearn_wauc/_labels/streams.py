@@ -1,4 +1,4 @@
-"""The label rules for a stream, whose sets may appear one at a time."""
+"""Validating the labels of a stream, whose classes may appear one at a time."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,7 +13,7 @@ from .values import show_values
 
 @dataclass(frozen=True)
 class StreamLabels:
-    """The labels so far, rising, and those that ``classes=`` said to expect."""
+    """The sorted labels seen so far, and those declared with ``classes=``."""
 
     seen: Array = field(default_factory=lambda: np.zeros(0))
     declared: Array | None = None
@@ -31,7 +31,7 @@ class StreamLabels:
         return given in (self.declared.tolist(), classes_of(self.declared).tolist())
 
     def extend(self, chunk: Labels, classes: Any) -> "StreamLabels":
-        """Add a chunk's labels; together they must still follow the label rules."""
+        """Add a chunk's labels, and check that all labels so far are valid together."""
         declared = self.declared if self.declares(classes) else self._declare(classes)
         seen, new = self.seen, chunk.values.tolist()
         if not len(seen):
@@ -55,7 +55,7 @@ class StreamLabels:
                 "stream will hold, so at least two. It may also be left out."
             )
         if are_codes(declared) and declared[-1] - declared[0] == 2:
-            # Unlabeled is no class, so classes=[-1, 1] admits it.
+            # Unlabeled is not a class, so classes=[-1, 1] also allows the label 0.
             declared = np.array([-1, 0, 1], dtype=declared.dtype)
         if self.declared is not None and declared.tolist() != self.declared.tolist():
             raise ValueError(

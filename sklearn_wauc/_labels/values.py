@@ -12,7 +12,7 @@ from .checks import from_tensor, refuse_lazy
 
 
 def as_array(values: Any) -> Array:
-    """Convert without NumPy's habit of turning [1, "a"] into text."""
+    """Convert to an array, without letting NumPy turn [1, "a"] into strings."""
     refuse_lazy(values, "y")
     array = np.asarray(from_tensor(values))
     if array.dtype.kind in "US" and isinstance(values, Sequence):
@@ -31,23 +31,23 @@ def is_missing(value: Any) -> bool:
 
 
 def show_values(values: Iterable[Any], most: int = 8) -> str:
-    """A short list of values for a message."""
+    """Format the first ``most`` values as a list for a message."""
     plain = [v.item() if isinstance(v, np.generic) else v for v in values]
     more = f" and {len(plain) - most:,} more" if len(plain) > most else ""
     return f"{plain[:most]}{more}"
 
 
 def factorize(values: Array) -> tuple[list[Any], Array]:
-    """The distinct values, of any mix of types, and each entry's place among them.
+    """Return the distinct values, of any mix of types, and each entry's index.
 
-    All missing values come back as ``None``.
+    All missing values are returned as ``None``.
     """
     places: Array
     if values.dtype.kind in "biuf":
         codes = (-1, 0, 1)
         with np.errstate(invalid="ignore"):
             small = values.astype(np.int8)
-        # The usual case needs no sort.
+        # Label codes, the usual case, need no sort.
         if (
             len(values)
             and small.min() >= -1
@@ -68,10 +68,13 @@ def factorize(values: Array) -> tuple[list[Any], Array]:
 
 
 def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
-    """Rising distinct values and each entry's rank; none may be missing."""
+    """Return the sorted distinct values and each entry's index.
+
+    Missing values are refused, with ``fix`` as the advice in the message.
+    """
     if values.dtype.kind in "iuf" and np.abs(values[:1000]).max(initial=0) > 1:
         unique, ranks = np.unique(values, return_inverse=True)
-        if unique[-1] == unique[-1]:  # no NaN, and no loop over the distinct values
+        if unique[-1] == unique[-1]:  # no NaN (it sorts last), so skip the slow path
             return unique, ranks
     distinct, places = factorize(values)
     if None in distinct:
@@ -95,14 +98,14 @@ def sorted_values(values: Array, name: str, fix: str) -> tuple[Array, Array]:
 
 
 def check_declared_order(column: Any, found: Array, fix: str) -> None:
-    """Refuse ordered categories, of pandas or polars, that sort another way."""
+    """Refuse a pandas or polars categorical whose order is not its sort order."""
     if len(getattr(column, "columns", ())) == 1:
         column = column[column.columns[0]]
     dtype: Any = getattr(column, "dtype", None)
     if not (getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"):
         return
     declared, present = list(dtype.categories), set(found.tolist())
-    if len(declared) > 2:  # of two, a stream's chunk may show only one
+    if len(declared) > 2:  # check both of two, as a stream's chunk may hold only one
         declared = [value for value in declared if value in present]
     if len({isinstance(v, str) for v in declared}) == 1 and declared != sorted(
         declared
