@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn_wauc import AutoEventAUC
 from sklearn_wauc.datasets import make_event_log
 
-events, cases, accounts = make_event_log(600, n_days=500, random_state=0)
+events, cases, accounts = make_event_log(1500, n_days=500, random_state=0)
 model = AutoEventAUC(entity="account", time="at", horizon="30d")
 model.fit(events, cases, entities=accounts, as_of="2025-01-01")
 later = model.score(events, cases, entities=accounts)

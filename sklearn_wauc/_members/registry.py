@@ -56,8 +56,6 @@ def members_of(
         "novelty": False,
         "ngrams": False,
         "vectors": False,
-        # The additive member includes linear terms.
-        "linear": not is_large,
         "forest": not is_large,
         "boosted": not is_large,
         "kernel": not (is_large or has_many_labels),

@@ -123,7 +123,8 @@ class StoredTrees(HasCaches):
         codes = rows[:, :n_categories]
         if ((codes < 0) | (codes > 255)).any():
             raise ValueError("a category has a code that is out of range")
-        if len(self.columns) * n_rows <= _FEW_CELLS and self._fit_in_bits:
+        # Trees that never split may be given no column at all.
+        if width and len(self.columns) * n_rows <= _FEW_CELLS and self._fit_in_bits:
             return self._questions.leaf_values(rows).cumsum(axis=0, dtype=float)[-1]
         rows, total = np.ascontiguousarray(rows, float), np.zeros(n_rows)
         for tree in self._compiled:

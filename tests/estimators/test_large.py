@@ -241,7 +241,7 @@ def test_a_large_table_keeps_smooth_members_for_a_smooth_truth(large):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(4000, 30))
     smooth = AutoAUC().fit(X, X.sum(axis=1) + rng.normal(size=4000) > 0)
-    assert smooth.members_ == ["histogram", "additive"]
+    assert smooth.members_ == ["histogram", "additive", "linear"]
     assert smooth.held_out_auc_ > 0.98
 
 
@@ -255,12 +255,15 @@ def test_the_booster_goes_on_to_rows_past_max_samples(large):
     assert alone.n_samples_boosted_ == 1100
     assert 1 - model.score(*new) < (1 - alone.score(*new)) / 2
     # Zero stays halfway between the classes, on rows that the booster never saw.
-    noisy = new[1] ^ (np.random.default_rng(3).random(4000) < 0.15)
-    sums = []
+    # A weak fold sets the scale, so the unit is the gap between the classes' means.
+    X_new, truth = checkers(1, 40_000)
+    noisy = truth ^ (np.random.default_rng(3).random(40_000) < 0.15)
+    offsets = []
     for seed in range(4):
-        scores = model.set_params(random_state=seed).fit(X, y).decision_function(new[0])
-        sums.append(scores[noisy].mean() + scores[~noisy].mean())
-    assert np.mean(sums) == pytest.approx(0, abs=0.3)
+        scores = model.set_params(random_state=seed).fit(X, y).decision_function(X_new)
+        high, low = scores[noisy].mean(), scores[~noisy].mean()
+        offsets.append((high + low) / 2 / (high - low))
+    assert np.mean(offsets) == pytest.approx(0, abs=0.045)
 
 
 def test_those_rows_do_not_flatter_the_held_out_auc(large):
