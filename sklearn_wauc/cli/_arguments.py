@@ -312,6 +312,11 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
         help="the file to save the model in, such as claims.wauc",
     )
     _add_report(first)
+    first.add_argument(
+        "--novelty",
+        action="store_true",
+        help="rank the rows by how unusual they are, if you have no labels",
+    )
     group = command.add_argument_group("the table's own rows as a ranked list")
     group.add_argument(
         "--candidates",
@@ -335,11 +340,6 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
         metavar="K",
         help="with --rank-intervals, also add each row's chance of being in the top K "
         "(default 100)",
-    )
-    group.add_argument(
-        "--novelty",
-        action="store_true",
-        help="rank the rows by how unusual they are, if you have no labels",
     )
     group = _add_origins(command)
     group.add_argument(
@@ -636,7 +636,8 @@ def _add_review(command: argparse.ArgumentParser, first: Any) -> None:
         "default), 'learn' takes rows that will improve the next model, and "
         "'measure' draws a random sample for 'audit'",
     )
-    group = _add_output(command, first)
+    _add_output(command, first)
+    group = command.add_argument_group("which rows are listed")
     _repeated(
         group,
         "--verdicts",
@@ -763,5 +764,9 @@ def parser() -> argparse.ArgumentParser:
         add_flags(command, command.add_argument_group("for a first run"))
         _add_data(command, name == "audit")
     summary = "rank made-up insurance claims from a few known frauds, with reasons"
-    commands.add_parser("demo", help=summary, description=summary)
+    commands.add_parser("demo", help=summary, description=summary).add_argument(
+        "--save",
+        metavar="FOLDER",
+        help="instead, write the made-up files that the manual's examples use",
+    )
     return top

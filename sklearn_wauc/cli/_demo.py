@@ -1,43 +1,47 @@
 """``sklearn-wauc demo``, which needs no extra and no download."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from pathlib import Path
 
 from .. import AutoAUC
-from ..datasets import flip_labels, hide_labels, make_claims
-from ..metrics import weak_auc_score
-from ..preprocessing import TableEncoder
+from ..datasets import hide_labels, make_claims
+from ..inspection import contributions
 
 _ROWS = 2000
-_SETTINGS: dict[str, Callable[..., Any]] = {
-    "10% labelled": partial(hide_labels, keep=0.1),
-    "30% of positives only": partial(hide_labels, keep=(0.3, 0)),
-    "20% of labels flipped": partial(flip_labels, rate=0.2),
-    "clean": partial(hide_labels, keep=1),
-}
+_LISTED = 5
+_JUDGED = 100
+# An array has no header. These are the names that ``make_claims`` documents.
+_COLUMNS = "claim_id", "amount", "age", "item", "cause", "insured_on", "claimed_on"
 
 
 def demo(options: Namespace) -> None:
-    table, truth = make_claims(_ROWS, random_state=0)
-    test, test_truth = make_claims(_ROWS, random_state=1)
-    encoder = TableEncoder(sparse_output=False).fit(table)
-    X, X_test = encoder.transform(table), encoder.transform(test)
-    print(f"Ranking {_ROWS:,} simulated insurance claims, whose rows look like this:")
-    print(*table[:2].tolist(), sep="\n")
-    print("\nTrue AUC on new claims, with no model tuned:\n")
-    print(f"{'training labels':<24} AutoAUC   random forest   boosted trees")
-    for name, weaken in _SETTINGS.items():
-        y = weaken(truth, random_state=0)
-        scores = [AutoAUC().fit(table, y).decision_function(test)]
-        known = (y == y.min()) | (y == y.max())
-        for kind in RandomForestClassifier, HistGradientBoostingClassifier:
-            trees = kind(random_state=0).fit(X[known], y[known])
-            scores.append(trees.predict_proba(X_test)[:, 1])
-        ours, forest, boosted = (
-            weak_auc_score(test_truth, ranking) for ranking in scores
-        )
-        print(f"{name:<24}{ours:>8.3f}{forest:>16.3f}{boosted:>16.3f}", flush=True)
+    if options.save:
+        from ._practice_files import save_practice_files
+
+        print("Wrote", ", ".join(save_practice_files(Path(options.save))))
+        return
+    claims, truth = make_claims(_ROWS, random_state=0)
+    known = hide_labels(truth, keep=(0.3, 0), random_state=0)
+    print(
+        f"Learning from {_ROWS:,} made-up insurance claims, of which {known.sum()} are "
+        "known frauds.\n",
+        flush=True,
+    )
+    model = AutoAUC().fit(claims, known)
+
+    new, new_truth = make_claims(_ROWS, random_state=1)
+    order = model.decision_function(new).argsort()[::-1]
+    top = new[order[:_LISTED]]
+    effects = contributions(model, top, background=claims[:32], random_state=0)
+    print(f"The most suspect of {_ROWS:,} new claims:\n")
+    print(f"rank  {'claim_id':<11}reasons")
+    for rank, (claim, effect) in enumerate(zip(top, effects, strict=True), 1):
+        reasons = (f"{_COLUMNS[k]} = {claim[k]}" for k in effect.argsort()[:-4:-1])
+        print(f"{rank:>4}  {claim[0]:<11}{', '.join(reasons)}")
+
+    is_fraud = new_truth > 0
+    print(
+        f"\nOf the top {_JUDGED}, {is_fraud[order[:_JUDGED]].sum()} are frauds; chance "
+        f"would give {_JUDGED * is_fraud.mean():.0f}. "
+        f"The AUC is {model.score(new, new_truth):.2f}."
+    )

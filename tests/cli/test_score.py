@@ -18,7 +18,6 @@ from sklearn.preprocessing import OneHotEncoder
 
 from sklearn_wauc import WSAUC
 from sklearn_wauc._files import decoding
-from sklearn_wauc.cli import _demo as demo
 from sklearn_wauc.persistence import save_model
 
 IDS = ["007", "=1+1", "NA", 'a,"b"\nc', "-5", "@x", "+cmd|' /C'!A0", "1e5", "", "鳞"]
@@ -151,11 +150,3 @@ def test_model_saved_from_python(cli, claims):
         cli("score", "own", "claims.csv").scores, model.decision_function(X)
     )
     assert "not a sklearn_wauc model" in cli("score", "claims.csv", "own").error
-
-
-@pytest.mark.slow
-def test_demo(cli, monkeypatch):
-    monkeypatch.setattr(demo, "_ROWS", 600)
-    aucs = [line.split()[-3:] for line in cli("demo").out.splitlines()[-4:]]
-    ours, *trees = np.array(aucs, dtype=float).mean(axis=0)
-    assert ours > max(0.7, *trees)
