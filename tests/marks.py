@@ -10,6 +10,6 @@ on_noise = pytest.mark.filterwarnings(
     "ignore:The network is no better than chance",
     "ignore:The -1 in y is taken for a class",
     "ignore:Too rare to learn",
-    "ignore:The rows coded 0 are taken as",
+    "ignore:The rows labelled 0 are taken as",
     "ignore:epsilon=.* can erase the gap",
 )

@@ -16,7 +16,7 @@ from .models import PER_ROW_ATTRIBUTES, blend_attributes, decision_columns
 from .models import encoder_input, row_attributes
 from .novelty import no_labels
 from .outcomes import labels_of_all, outcomes_with_votes
-from .regrowth import MOST_SAMPLES
+from .regrowth import MOST_SAMPLE_MULTIPLE
 from .rivalry import as_rivals, fit_rivalry
 from .row_labels import read_row_labels
 from .rule_columns import LACKS_VOTES

@@ -75,7 +75,7 @@ class Dataset:
     groups: Array | None
     strata: Array
     #: Whether the user passed no ``groups``, so that any groups were detected.
-    are_groups_found: bool
+    may_find_groups: bool
     #: If the user gave no ``time``, the date columns that could serve as one.
     dates: dict[str, Times]
     #: `screened` copies these two to the labels: an id shared by the rows that count as
@@ -132,7 +132,7 @@ class Dataset:
         few training rows would remain.
         """
         folds = _forward_folds(self, labels, self.groups)
-        if self.groups is None or not self.are_groups_found:
+        if self.groups is None or not self.may_find_groups:
             return folds, []
         loose = _forward_folds(self, labels, None)
         kept, every = (sum(len(fold.train) for fold in each) for each in (folds, loose))

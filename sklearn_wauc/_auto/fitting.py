@@ -84,15 +84,15 @@ def fit_blend(
     is_large = problem.is_large and labels.are_of_single_rows
     is_thinned = (settings.max_samples or np.inf) < sample.n_rows
     if is_large and is_thinned and not supervision.hedge_share:
-        problem = replace(problem, will_regrow=True)
+        problem = replace(problem, skips_final_fit=True)
     fitted, rules, n_rounds = _learn(problem, labels, supervision, votes, settings, 1)
 
     def forecast(folds: list[Fold]) -> HeldOut:
         settings.report("forecasting each period")
         # Run no reweighting round, which would leak later labels into earlier folds.
-        # Only out-of-fold scores are needed, so ``will_regrow`` skips the booster's
+        # Only out-of-fold scores are needed, so ``skips_final_fit`` skips the booster's
         # final fit.
-        in_time, own = replace(problem, folds=folds, will_regrow=True), settings
+        in_time, own = replace(problem, folds=folds, skips_final_fit=True), settings
         if is_large and isinstance(settings.members, str) and votes is None:
             own = replace(own, members=[*compress(fitted.members, fitted.weights)])
         forward = _learn(in_time, labels, supervision, votes, own, 0).fitted

@@ -62,13 +62,13 @@ def with_novelty(fitted: BlendRound, labels: Labels, seed: int) -> BlendRound:
     positives tend to be outliers. Any other blend is returned unchanged.
     """
     problem = fitted.problem
-    is_open = (
+    may_add = (
         problem.directions is None
         and problem.outcome is None
         and not problem.has_only_text
     )
     if not (
-        is_open and labels.are_of_single_rows and labels.codes == [UNLABELED, POSITIVE]
+        may_add and labels.are_of_single_rows and labels.codes == [UNLABELED, POSITIVE]
     ):
         return fitted
     positives, everyone = problem.whole.sets[-1], join(problem.whole.sets)

@@ -13,7 +13,7 @@ from .._engine import Blend, BlendRound, DistinctRows, draw_sample
 from .._members import Columns, HistogramFit, columns_of, regrown
 
 #: The booster sees at most this many times ``max_samples`` rows.
-MOST_SAMPLES = 5
+MOST_SAMPLE_MULTIPLE = 5
 # To bound memory, the booster's table has at most `_CELLS_PER_ROW` cells per row of the
 # original sample. A larger sample is used only if it raises the effective sample size
 # by the factor `_LEAST_GROWTH`. Neither value was tuned.
@@ -45,11 +45,11 @@ class Regrowth:
     ) -> Self | None:
         """Return a plan, or None unless the blend has a fold's booster to replace."""
         problem, sample = fitted.problem, fitted.problem.distinct.sample
-        if not (problem.will_regrow and problem.folds and _boosters(fitted.blend)):
+        if not (problem.skips_final_fit and problem.folds and _boosters(fitted.blend)):
             return None
         fit = next(iter(_boosters(fitted.blend).values()))
         width = len(fit.numeric) + len(np.unique(fit.sources))
-        factor = min(_CELLS_PER_ROW / max(width, 1), MOST_SAMPLES)
+        factor = min(_CELLS_PER_ROW / max(width, 1), MOST_SAMPLE_MULTIPLE)
         at_most = len(sample.rows)
         larger = draw_sample(
             strata, sample_weight, int(max(factor, 1) * at_most), random

@@ -8,7 +8,7 @@ from scipy.special import log_softmax
 
 from .._core.types import Array
 
-#: The inverse temperature of the softmax. On the tuning data sets, 0.5 gained 0.002 AUC
+#: The inverse temperature of the softmax. On the design tables, 0.5 gained 0.002 AUC
 #: and 2.5 lost 0.008.
 _SHARPNESS = 0.5
 

@@ -99,8 +99,9 @@ def _copies_of_known_at(
         return []
     high, found = labels.sets[-1].rows, []
     high = high[labels.known_at[high] > labels.times.values[high]]
-    for name in kinds.keys() - {leak["column"] for leak in leaks} if len(high) else ():
-        if kinds[name] == DATE:
+    left_out = {leak["column"] for leak in leaks}
+    for name, kind in kinds.items():
+        if kind == DATE and len(high) and name not in left_out:
             values = dates_in(encoder, table, name).values
             if np.mean(values[high] == labels.known_at[high]) > 0.5:
                 message = (

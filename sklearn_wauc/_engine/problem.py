@@ -49,7 +49,7 @@ class Problem:
     directions: Array | None = None
     #: Whether the histogram booster can skip its final fit, because it will be refitted
     #: later on a larger sample or because only out-of-fold scores are needed.
-    will_regrow: bool = False
+    skips_final_fit: bool = False
 
     @property
     def n_rows(self) -> int:

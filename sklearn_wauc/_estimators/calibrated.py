@@ -370,8 +370,8 @@ class CalibratedRanker(MetaEstimatorMixin, FlaggedRanker):
             )
         if self.unlabeled_prior is not None or self.contamination is not None:
             raise ValueError(
-                "The sets' rates say how mixed they are. Leave out unlabeled_prior and "
-                "contamination."
+                "The sets' rates already give their shares of positives. Leave out "
+                "unlabeled_prior and contamination."
             )
         return labels_for(ranker, y, weights, reviewed, flagged)
 

@@ -83,7 +83,7 @@ class Comparison:
             "Ranker": "{ranker}",
             "Positives": "{n_positives:,} of {n_rows:,}",
             "AUC": "{auc:.3f} ({low:.3f} to {high:.3f})",
-            "The first less this": "{difference:+.3f} ({difference_low:+.3f} to "
+            "Lead of the first": "{difference:+.3f} ({difference_low:+.3f} to "
             "{difference_high:+.3f})",
             f"In top {min(tops):,}" if len(tops) == 1 else "In top 5%": "{finds:.0f}",
             "Of alerts": "{alerts:.0%}",
@@ -145,7 +145,7 @@ def compare_scores(
             auc, low, high = map(float, interval_or_nan(sides, values))
             lead, least, most = (
                 [np.nan] * 3
-                if values is first
+                if name == next(iter(scores))
                 else np.clip(difference_or_nan(sides, first, values), -1, 1).tolist()
             )
             listed = _in_top(values, among, length)

@@ -172,14 +172,13 @@ def figure_of(
         compared = replace(labels.compared(), is_cross_fitted=True)
         found = interval_or_nan(compared, scores)
         if labels.has_unmarked_finds:
-            found = _without_flattery(found, labels, compared, scores)
+            found = _allowing_for_unmarked_review(found, labels, compared, scores)
         if _has_a_handful(compared):
             # With so few labels, each fold's model misses a large share of them, and
             # the final model may be far better. So the upper end is 1.
-            says_little = not found.low > 0.5
-            found = Interval(
-                np.nan if says_little else found.estimate, found.low, found.low * 0 + 1
-            )
+            estimate = found.estimate if found.low > 0.5 else np.nan
+            high = np.nan if np.isnan(found.low) else 1.0
+            found = Interval(estimate, found.low, high)
         return found, None
     assert labels.periods is not None
     assert labels.times is not None
@@ -194,7 +193,7 @@ def _has_a_handful(compared: ComparedRows) -> bool:
     )
 
 
-def _without_flattery(
+def _allowing_for_unmarked_review(
     found: Interval, labels: Labels, compared: ComparedRows, scores: Array
 ) -> Interval:
     """Correct an AUC that is inflated by positives from an unmarked review.

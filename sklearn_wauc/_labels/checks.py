@@ -32,9 +32,10 @@ def from_tensor(values: Any) -> Any:
 def check_same_length(name: str, length: int, n_labels: int) -> None:
     """Refuse an input that does not have one entry per label."""
     if length != n_labels:
+        fix = "Give one label for each row, with 0 for unlabeled rows."
         raise ValueError(
             f"Found inconsistent numbers of samples: {name} has {length} and y has "
-            f"{n_labels}. Give one label for each row, with 0 for unlabeled rows."
+            f"{n_labels}. {fix if name == 'X' else 'Give one of each for every row.'}"
         )
 
 

@@ -44,8 +44,8 @@ _AFTER_A_REVIEW = (
 )
 _UNMARKED_FINDS = (
     " Some positives seem to come from an unmarked review of the top of a list, which "
-    "flatters the AUC. So the figure of fitting is the mean of two AUCs: one with the "
-    "top of the list, and one without."
+    "makes the AUC too high. So the AUC that fitting gives is the mean of two: one "
+    "with the top of the list, and one without."
 )
 
 

@@ -44,7 +44,7 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
     remark = ", but the model does learn from their verdicts" * bool(labels.verdicts)
     message = (
         f"From {times.shown(when[end])} on, most rows have no outcome yet. "
-        f"So those {is_open.sum():,} rows are open: they are left out of "
+        f"So those {is_open.sum():,} rows are left out of "
         f"training and of the AUC{remark}. To keep them, pass "
         f"{either('time=False', '--no-time')}."
     )
@@ -130,7 +130,7 @@ def with_late_outcomes(labels: AnyLabels, times: Times, known_at: Array) -> AnyL
     message = (
         f"From {times.shown(today - usual)} on, rows are too recent for "
         f"most outcomes to be known. So those {is_open.sum():,} rows are "
-        "open: they are left out of training and of the AUC."
+        "left out of training and of the AUC."
     )
     found = [finding("open rows", None, is_open.mean(), message)] * bool(is_open.any())
     return replace(kept, known_at=known_at).noting(*found)

@@ -207,8 +207,8 @@ def given_snapshots(
     if is_open.any():
         message = (
             f"The horizon of {is_open.sum():,} rows ends after "
-            f"{log.clock.shown(today)}. So those rows are open: they are left "
-            "out of training and of the AUC. If their outcomes are known, give "
+            f"{log.clock.shown(today)}. Their outcomes are not known yet, so they are "
+            "left out of training and of the AUC. If they are known, give "
             f"a later date as {setting('as_of')}."
         )
         found.append(finding("open rows", log.time, is_open.mean(), message))

@@ -173,8 +173,12 @@ class History:
             is_kind = bool(_KIND_NAME.search(name)) and not is_kind_named
             is_kind_named |= is_kind
             for code, value in enumerate(known["values"]):
-                what = f"{value} events" if is_kind else f"events with {name} {value}"
-                parts.append((name, measures.of_kind(w, words, what, kinds == code)))
+                many, one = (
+                    f"{value} {noun}" if is_kind else f"{noun} with {name} {value}"
+                    for noun in ("events", "event")
+                )
+                of_kind = measures.of_kind(w, words, many, one, kinds == code)
+                parts.append((name, of_kind))
             if known["is_varied"]:
                 parts.append((name, measures.of_variety(w, words, name, codes)))
         return ((of, name, values) for of, part in parts for name, values in part)

@@ -77,13 +77,13 @@ def of_numbers(w: Windows, words: Words, name: str, values: Array) -> Measures:
     yield f"rise of mean {name} {words.windows[_NEAR]}", means[_NEAR] - means[_ALL]
 
 
-def of_kind(w: Windows, words: Words, name: str, is_kind: Array) -> Measures:
-    """``name`` is such as "refund events"."""
+def of_kind(w: Windows, words: Words, name: str, one: str, is_kind: Array) -> Measures:
+    """``name`` is such as "refund events", and ``one`` such as "refund event"."""
     counts = w.count(is_kind)
     yield from _over(words, name, counts, _NEAR, _MIDDLE, _ALL)
     yield from _over(words, f"share of {name}", _ratio(counts, w.end - w.starts), _ALL)
     yield (
-        f"{words.unit} since the last of {name}",
+        f"{words.unit} since the last {one}",
         w.since(w.latest(is_kind)) / words.size,
     )
 

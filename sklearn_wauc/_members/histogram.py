@@ -216,7 +216,7 @@ class HistogramBoosted(Member):
 
         counts, scores, fits = zip(*run(work, len(problem.folds)), strict=True)
         # A fold's booster is the placeholder until `regrown` replaces it.
-        if problem.will_regrow:
+        if problem.skips_final_fit:
             fit = fits[int(np.argmax(counts))]
         else:
             fit = grower.fit(problem.whole, float(np.median(counts)), seed)

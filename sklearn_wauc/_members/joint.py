@@ -1,6 +1,6 @@
 """Members for one of several outcomes, which learn from the labels of all outcomes.
 
-The constants were the best of a few values tried on four tuning data sets.
+The constants were the best of a few values tried on four design tables.
 """
 
 from dataclasses import dataclass

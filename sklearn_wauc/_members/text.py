@@ -1,7 +1,7 @@
 """Members for text columns: one reads n-grams, and one reads embeddings.
 
 With few labels, both also learn from the unlabeled rows. The constants were the best of
-a few values tried on four tuning data sets of texts.
+a few values tried on four design tables of texts.
 """
 
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""Recognising the very table of training, in any order and format, by one digest."""
+"""Recognising the training table itself, in any order and format, by one digest."""
 
 import warnings
 from collections.abc import Sequence

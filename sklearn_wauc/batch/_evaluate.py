@@ -168,7 +168,7 @@ def evaluate(
                 features.append(X)
     if applied.lacks_held_out:
         raise ValueError(
-            f"{table.source} is the table of training, and the model has no held-out "
+            f"{table.source} is the training table, and the model has no held-out "
             "scores. Fit it without --folds 1, use new rows, or pass --in-sample."
         )
     table = replace(table, names=names, chunks=iter(kept), spoilt={})

@@ -338,8 +338,9 @@ def _tell_of_appended(read: TrainingData, encoder: Any) -> None:
     drift.tell()
     if any(each.goal != "find" for each in read.rounds):
         note(
-            "random verdicts are taken to stand for the unlabeled rows of all the "
-            "files. If they are from one, the prior and the AUC hold best for that."
+            "the randomly drawn verdicts are assumed to represent the unlabeled rows "
+            "of all the files. If they come from one file, the estimates are most "
+            "reliable for that file."
         )
 
 

@@ -71,9 +71,8 @@ def _refuse_mixed(table: Table, chunk: Chunk, of_ids: int) -> None:
         words = {*column_at(chunk, position, name).keys[0]}
         if position != of_ids and any({yes, no} <= words for yes, no in _OPPOSITES):
             raise ValueError(
-                f"Every id in {table.source} would count alike, though its column "
-                f"{name!r} "
-                "tells them apart. Keep only the ids that are meant."
+                f"Every id in {table.source} would get the same label, though its "
+                f"column {name!r} tells them apart. Keep only the ids that are meant."
             )
 
 

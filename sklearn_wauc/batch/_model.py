@@ -259,13 +259,14 @@ class AppliedModel:
             return parts
         if np.isnan(self._training["of_bags"]).all():
             note(
-                f"{source} is the table of training, which the model's scores flatter."
+                f"{source} is the training table, so its scores look better than "
+                "they will on new rows."
             )
             self.lacks_held_out = True
             return parts
         unit = "bag" if np.isnan(found).all() else "row"
         note(
-            f"{source} is the table of training, so each {unit} has its held-out "
+            f"{source} is the training table, so each {unit} has its held-out "
             "score, from a model that did not see it. For the model's own, pass "
             "--in-sample."
         )

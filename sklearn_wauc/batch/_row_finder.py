@@ -106,7 +106,7 @@ class RowFinder:
         if count := len(changed) * any(map(self._has_counter, changed[:1])):
             warn(
                 f"{count:,} rows of {path} have other values now, and are matched by "
-                "ids that only count the rows. That is wrong if the rows were "
+                "ids that look like row numbers. That is wrong if the rows were "
                 "numbered afresh.",
             )
         return {t: both[t] or by_ids[t] for t in by_ids}

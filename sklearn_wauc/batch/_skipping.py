@@ -60,7 +60,8 @@ def already_checked(
             is_checked |= np.isin(ours, _accounts_of(worklist, ids))
         if time and has_ids:
             note(
-                f"{worklist.source} has no column {time!r}, so its rows rest for good."
+                f"{worklist.source} has no column {time!r}, so its checked rows are "
+                "always skipped."
             )
     if dated and time:
         clock = Clock(applied, part, time, options)
@@ -112,7 +113,10 @@ def _resting(
 ) -> Array:
     rest = rest or (_USUAL_REST if clock.are_dates else None)
     if rest is None:
-        note("the times are no dates, so cleared ids rest for good; see --skip-for.")
+        note(
+            "the times are not dates, so ids with a negative verdict are always "
+            "skipped. Set a limit with --skip-for."
+        )
     span = np.inf if rest is None else read_span(rest, "--skip-for", clock.are_dates)
     words: dict[tuple[float, str], list[Word]] = {}
     for worklist in worklists:

@@ -57,9 +57,10 @@ def by_value(
     note_odd_amounts(amounts)
     if found.expected_loss is None:
         note(
-            "these labels give the probabilities only up to a factor. So the order is "
-            "right, but no amounts are written. For those, pass --unlabeled-prior, or "
-            "fit with an audit."
+            "the share of positives is unknown, so the probabilities are right only "
+            "up to a factor. The rows are ranked, but no expected loss is written. For "
+            "that, pass --unlabeled-prior, or fit with verdicts from "
+            "'review --goal measure'."
         )
     return found
 

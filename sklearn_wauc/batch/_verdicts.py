@@ -148,8 +148,8 @@ def with_verdicts_of(
         y[row], chances[row] = word.verdict, chance_of[word.ticket]
     if n_outdated:
         note(
-            f"{n_outdated:,} rows have since been labelled against their verdict. The "
-            "label counts."
+            f"{n_outdated:,} rows now have a label that contradicts their verdict. "
+            "The label counts."
         )
     return y, chances, [Round.of(each.source, each.checked) for each in worklists]
 
@@ -174,8 +174,9 @@ def _chances(tickets: list[Ticket]) -> dict[Ticket, float]:
         # rows first. An unfinished one is then not a random sample.
         if goal == "learn" and len(checked) < _NEARLY_ALL * count:
             note(
-                "a list to learn from is not finished, so its verdicts are not taken "
-                "for a random sample. Check all its rows, and they will teach more.",
+                "a worklist from 'review --goal learn' is not finished, so its "
+                "verdicts cannot count as a random sample. Check all its rows, and the "
+                "model will learn more from them.",
             )
             goal = "find"
         ranks = np.array([ticket.rank for ticket in checked])

@@ -25,8 +25,11 @@ from ._methods import estimator_for
 
 
 def fit(flags: Namespace) -> None:
-    if flags.out in ("-", flags.report):
+    if flags.out == "-":
         raise ValueError("--out needs the name of a file for the model alone.")
+    outputs = [*filter(None, (flags.out, flags.report, flags.candidates))]
+    if len({Path(name).resolve() for name in outputs}) < len(outputs):
+        raise ValueError("--out, --report and --candidates each need a file alone.")
     inputs = *_inputs(flags), *flags.append
     batch.check_output(flags.out, *inputs)
     _check_output(flags, "report", [".html", ".htm"], *inputs)
@@ -36,7 +39,8 @@ def fit(flags: Namespace) -> None:
         )
     if flags.candidates and (flags.each or flags.bag or flags.set or flags.entity):
         raise ValueError(
-            "--candidates is for one outcome of a table's rows. Use 'score'."
+            "--candidates is for one outcome of a table's rows, so not for --each, "
+            "--bag, --set or an event log. Use 'score'."
         )
     if flags.rank_intervals and flags.novelty:
         raise ValueError("--rank-intervals needs labels. Leave it out with --novelty.")

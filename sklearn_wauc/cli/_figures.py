@@ -84,7 +84,7 @@ def _round_lines(result: Result) -> list[str]:
         among = (
             "the unlabeled rows"
             if are_drawn
-            else "those top rows, which are the hardest"
+            else "those top rows, which are harder to tell apart than all rows"
         )
         lines.append(
             f"AUC on the verdicts alone: {found.verdict_auc:.3f}, among {among}"
@@ -131,9 +131,14 @@ def _rule_lines(ranker: Any, are_labels_picked: bool) -> list[str]:
     if len(rules) > _SHOWN:
         lines.append(f"  and {len(rules) - _SHOWN:,} more, which --report lists")
     if has_labels:
-        lines.append("The weights sum to the rules' say beside the labels'.")
+        lines.append(
+            "The sum of the weights is how much the rules count beside the labels."
+        )
     if has_labels and are_labels_picked:
-        lines.append("Precision on rows from the top of a list flatters votes of +1.")
+        lines.append(
+            "The checked rows came from the top of a list, so the precision of "
+            "positive votes looks too high."
+        )
     return lines
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._auto import MOST_SAMPLES, PER_ROW_ATTRIBUTES
+from .._auto import MOST_SAMPLE_MULTIPLE, PER_ROW_ATTRIBUTES
 from .._core.data import stack_rows
 from .._engine import are_many
 from .._estimators.auto import AutoAUC
@@ -54,7 +54,7 @@ def _room(model: AutoAUC, counts: dict[Any, int]) -> int:
     has_booster = isinstance(model.members, str) or "histogram" in model.members
     n_rare = min([*counts.values(), model.max_samples // 2])
     may_regrow = has_booster and are_many(n_rare, model.max_samples - n_rare)
-    return model.max_samples * (MOST_SAMPLES if may_regrow else 1)
+    return model.max_samples * (MOST_SAMPLE_MULTIPLE if may_regrow else 1)
 
 
 def _sets(labels: ChunkLabels) -> dict[Any, Any]:

@@ -176,7 +176,7 @@ def _row_names(estimator: Any, X: Any) -> dict[str, Any]:
 def _notes(contents: ReportContents, labeled: Labels) -> list[str]:
     notes = []
     if list(labeled.codes) == [UNLABELED, POSITIVE]:
-        notes.append("A 0 in y means unlabeled. If you know negatives, code them -1.")
+        notes.append("A 0 in y means unlabeled. If you know negatives, label them -1.")
     return notes + [
         each["message"] for each in getattr(contents.ranker, "findings_", ())
     ]

@@ -223,3 +223,10 @@ def test_many_categories(cli, fit, claims):
     table = pd.concat([claims] * 50).assign(town=[f"t{k // 5}" for k in range(6000)])
     table.to_csv("claims.csv", index=False)
     assert "town (1200 values)" in fit("--method", "samult").out
+
+
+@pytest.mark.parametrize("flag", ["--candidates", "--report"])
+def test_two_outputs_cannot_share_a_file(cli, claims, flag):
+    labels = "--label", "outcome", "--positive", "fraud", "--negative", "ok"
+    run = cli("fit", "claims.csv", *labels, "--out", "m.html", flag, "./m.html")
+    assert "each need a file alone" in run.error

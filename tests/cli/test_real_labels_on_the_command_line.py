@@ -32,7 +32,7 @@ def words(run):
 def test_a_plain_fit_says_what_its_figure_leaves_out(cli):
     said = words(cli("fit", "data.csv", *LABELS, *QUICK))
     assert "too high if they were found by a rule" in said
-    assert "an audit" in said
+    assert "review --goal measure" in said
     linear = words(cli("fit", "data.csv", *LABELS, "--method", "WSAUC", "--out", "m"))
     assert "along column 'insured_on'" in linear
 
@@ -110,7 +110,7 @@ def test_verdicts_on_next_months_file_teach_with_their_chances(cli):
         f"back.csv (measure): {np.sum(later_truth[plan.rows] > 0)} of 150 positive"
         in said
     )
-    assert "randomly drawn verdicts" in said
+    assert "drawn at random and checked" in said
     assert "AUC on the verdicts alone: 0." in said
     y, chances = np.r_[Y, np.zeros(600, int)], np.zeros(1600)
     y[1000 + plan.rows], chances[1000 + plan.rows] = (

@@ -46,7 +46,7 @@ def test_the_table_of_training_gets_its_held_out_scores_in_any_order_and_format(
     model = load_model("m")
     table[::-1].to_parquet("turned.parquet", index=False)
     run = cli("score", "m", "turned.parquet")
-    assert "table of training" in run.err
+    assert "training table" in run.err
     assert_allclose(run.scores, model.held_out_scores_[::-1], atol=1e-6)
     assert evaluated(cli, "t.csv")["auc"] == pytest.approx(model.held_out_auc_)
     assert evaluated(cli, "t.csv", "--in-sample")["auc"] > model.held_out_auc_ + 0.05

@@ -69,7 +69,7 @@ def test_prior_recovers_the_true_value(keep):
     true = robust_auc_score(model.fit(rows, weak), rows, truth, epsilon=0.2)
     assert true > 0.87
     assert model.score(rows, weak) == pytest.approx(true, abs=0.01)
-    with pytest.warns(UserWarning, match="without unlabeled_prior"):
+    with pytest.warns(UserWarning, match="until you give their share"):
         robust_auc_score(model, rows, weak, epsilon=0.2)
 
 

@@ -117,5 +117,5 @@ def test_ranker_must_understand_the_labels():
 
 
 def test_missing_prior_warns():
-    with pytest.warns(UserWarning, match="without unlabeled_prior"):
+    with pytest.warns(UserWarning, match="until you give their share"):
         CalibratedRanker(SAMULT()).fit(X, WEAK["PU"][0])

@@ -47,7 +47,7 @@ def test_a_figure_that_says_nothing_is_not_given():
     model = AutoAUC().fit(X, (np.arange(500) < 2).astype(int))
     assert np.isnan(model.held_out_auc_)
     assert model.held_out_interval_[1] == 1
-    assert "cannot tell" in model.held_out_basis_
+    assert "too few labels to tell" in model.held_out_basis_
 
 
 def test_no_labels_point_to_novelty():

@@ -51,7 +51,7 @@ def test_prior_recovers_the_true_value(keep, min_tpr):
         lambda: partial_auc_score(weak, X),
         lambda: PartialAUC().fit(X[:99], weak[:99]),
     ):
-        with pytest.warns(UserWarning, match="without unlabeled_prior"):
+        with pytest.warns(UserWarning, match="until you give their share"):
             call()
 
 
@@ -134,7 +134,7 @@ def test_model_of_unlabeled_rows_is_tested_on_true_labels(cls):
     y = hide_labels(truth, keep=(0.5, 0), random_state=0)
     model = cls(unlabeled_prior=1 / 3).fit(X, y)
     assert 0.7 < model.score(X, truth) < 1
-    with pytest.warns(UserWarning, match="well outside.*code them -1"):
+    with pytest.warns(UserWarning, match="well outside.*label them -1"):
         model.score(X, truth.clip(0))
 
 

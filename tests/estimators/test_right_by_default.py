@@ -259,7 +259,7 @@ def test_probabilities_that_the_labels_cannot_support_are_refused():
     )
     model = AutoAUC(**LINE).fit(X, y, flagged=flagged)
     assert model.unlabeled_prior_interval_ == (0, 1)
-    with pytest.raises(ValueError, match="a rule found the positives.*audit"):
+    with pytest.raises(ValueError, match="a rule found the positives.*random rows"):
         model.probability(X)
     assert 0.3 < model.probability(X, unlabeled_prior=0.3).mean() < 0.6
     budget = CalibratedRanker(WSAUC(), rule="budget", target=0.1).fit(

@@ -141,7 +141,7 @@ def test_the_auc_with_labels_counts_the_votes_and_says_so():
     assert model.held_out_auc_ == pytest.approx(
         model.score(*make_rows(30_000, seed=3)), abs=0.01
     )
-    assert "without them" in model.held_out_basis_
+    assert "without the rules' columns" in model.held_out_basis_
     assert model.members_[-2:] == ["rules", "votes"]
     assert model.weights_.sum() == pytest.approx(1)
 
@@ -194,7 +194,7 @@ def test_a_weight_counts_as_copies():
 def test_rules_that_cannot_be_meant_are_refused_or_named():
     with pytest.raises(ValueError, match="no column 'tset'"):
         fit(rules=["tset"])
-    with pytest.raises(ValueError, match="Every column of X is a rule"):
+    with pytest.raises(ValueError, match="Every column is a rule"):
         fit(X[RULES])
     with pytest.warns(match="vote alike"), pytest.raises(ValueError, match="nothing"):
         fit(X.assign(idle=0), rules=["idle"])

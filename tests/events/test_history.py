@@ -58,7 +58,7 @@ def slowly(log, cases, entity, now):
         "days between the last two events": gaps.iloc[-1] if len(gaps) else np.nan,
         "refund events in the last 8 days": sum(recent["kind"] == "refund"),
         "share of refund events so far": (past["kind"] == "refund").mean(),
-        "days since the last of refund events": ages[refunds.index].min(),
+        "days since the last refund event": ages[refunds.index].min(),
         "distinct values of shop in the last 24 days": middle["shop"].nunique(),
         "distinct values of shop so far": past["shop"].nunique(),
         "new values of shop in the last 8 days": past["shop"].nunique()

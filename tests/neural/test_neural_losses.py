@@ -266,7 +266,7 @@ def test_sampler_has_every_set_in_every_batch_and_every_row_in_an_epoch(seed):
 )
 def test_zeros_are_not_silently_negatives_but_false_is_one(loss):
     scores, y, _ = batch(0, codes=(-1, 1))
-    with pytest.warns(UserWarning, match="coded 0"):
+    with pytest.warns(UserWarning, match="labelled 0"):
         evaluated(deepcopy(loss), scores, y.clip(0))
     found, expected = (
         evaluated(deepcopy(loss), scores, labels) for labels in (y > 0, y)

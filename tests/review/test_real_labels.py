@@ -80,7 +80,7 @@ def test_the_hedge_ranks_unflagged_rows_lower_where_the_flagged_cannot_show_it()
     model = clone(BLEND).fit(rows, TRUTH * flagged, flagged=flagged)
     scores = model.decision_function(rows)
     assert 0.3 < (scores[flagged].mean() - scores[~flagged].mean()) / scores.std() < 1.6
-    assert "within the flagged" in model.held_out_basis_
+    assert "only with flagged ones" in model.held_out_basis_
 
 
 @pytest.mark.parametrize("count", [3, 4])
@@ -176,7 +176,10 @@ def test_channels_may_be_named_and_may_hold_only_positives():
         tips = np.where(flagged & (y > 0), "tip", "")
         gains.append(true_auc(BLEND, rows, y, flagged=tips) - true_auc(BLEND, rows, y))
     assert is_clearly_positive(gains)
-    for wrong, message in ("x0", "table.name."), (X[:, 0], "not the rule's scores"):
+    for wrong, message in (
+        ("x0", "table.name."),
+        (X[:, 0], "cannot take the rule's scores"),
+    ):
         with pytest.raises(ValueError, match=message):
             WSAUC().fit(X, FOUND, flagged=wrong)
     with pytest.raises(ValueError, match="only repeats the labels"):

@@ -82,7 +82,7 @@ def test_a_single_picked_negative_is_noticed():
         wauc.AdversarialAUC(epsilon=0.01),
     ],
 )
-@pytest.mark.filterwarnings("ignore:The rows coded 0 are taken as negatives")
+@pytest.mark.filterwarnings("ignore:The rows labelled 0 are taken as negatives")
 def test_no_estimator_comes_out_inverted(model):
     assert roc_auc_score(TRUTH, model.fit(X, Y).decision_function(X)) > 0.85
     assert kinds_found(model) == ["picked negatives"]
@@ -91,7 +91,9 @@ def test_no_estimator_comes_out_inverted(model):
 
 def test_what_cannot_allow_for_them_refuses_and_explicit_settings_win():
     for model in wauc.MultiInstanceAUC(), CalibratedRanker(LogisticRegression()):
-        with pytest.raises(ValueError, match="upside down. Code those negatives 0"):
+        with pytest.raises(
+            ValueError, match="upside down. Either label those negatives 0"
+        ):
             model.fit(X, Y)
     with pytest.warns(BiasedLabelsWarning, match="With these parameters"):
         WSAUC(supervised_weight=0.9).fit(X, Y)
@@ -107,7 +109,7 @@ def test_marking_some_verdicts_does_not_hide_the_others():
 def test_verdicts_that_arrive_in_their_own_chunk_are_refused(cls):
     model = cls().partial_fit(X[~MASK], Y[~MASK])
     before = model.decision_function(X)
-    with pytest.raises(ValueError, match="Code those negatives 0"):
+    with pytest.raises(ValueError, match="label those negatives 0"):
         model.partial_fit(X[MASK], Y[MASK])
     assert (model.decision_function(X) == before).all()
 

@@ -84,7 +84,7 @@ class PairwiseAUCLoss(BatchLoss):
         if self.trim_negative and positive and unlabeled and not negative:
             warn(
                 "trim_negative has no effect on a batch with no rows coded -1. Rows "
-                "coded 0 are unlabeled: trim them with unlabeled_prior, or recode them."
+                "labelled 0 are unlabeled: give unlabeled_prior, or label them -1."
             )
         return [
             class_part(negative, scores, self.trim_negative, positive=False),
