@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from .exceptions import BiasedLabelsWarning as BiasedLabelsWarning
     from .exceptions import LabelConventionWarning as LabelConventionWarning
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Loaded on first use, because importing scikit-learn takes about a second.
 _HOMES = {
