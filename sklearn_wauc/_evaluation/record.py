@@ -17,6 +17,10 @@ from .prior import prior_interval_of
 from .probabilities import ScoreSummary, summarise_scores
 
 _A_HANDFUL = 5
+_IN_TWO_FOLDS = (
+    " In two folds, each model learns from only half of the rows. So the final model "
+    "is usually better than this, and may lie above the interval."
+)
 _AS_A_FORECAST = (
     "This is a forecast: each of the latest periods was scored by a "
     "model that was fitted on earlier ones. The interval says what to "
@@ -136,7 +140,8 @@ def evaluate(labels: Labels, held_out: HeldOut, remark: str = "") -> Evaluation:
             f"not of the same groups. Leave {setting('time')} out for an AUC "
             "from shuffled folds."
         )
-    basis = basis_of(labels, remark)
+    is_halved = len(held_out.folds) == 2 and not is_forecast
+    basis = basis_of(labels, _IN_TWO_FOLDS * is_halved + remark)
     if np.isnan(auc.estimate) and not np.isnan(auc.low):
         basis = (
             "There are too few labels to tell how well the model ranks: its "

@@ -114,13 +114,13 @@ class BoosterFactory(NamedTuple):
 
         The thresholds of the returned trees are bin indices.
         """
-        rows, is_high = two_classes(*train)
+        rows, is_high = _with_unit_weights(*two_classes(*train))
         lookups, design = self.rows.take(rows.rows).training_design(
             self.columns.categories, is_high, rows.mass, seed
         )
         stopping: dict[str, Array] = {}
         if stop_on is not None and stop_on.terms.main.weights.any():
-            tested, are_high = two_classes(*stop_on)
+            tested, are_high = _with_unit_weights(*two_classes(*stop_on))
             kept = thin(np.arange(len(tested)), at_most=_MOST_STOPPING_ROWS)
             tested, are_high = tested[kept], are_high[kept]
             X = self.rows.take(tested.rows).design(lookups)
@@ -149,6 +149,19 @@ class BoosterFactory(NamedTuple):
             gains = booster.validation_score_ - booster.validation_score_[0]
             count = max(int(np.argmax(gains >= _ENOUGH_GAIN * gains.max())), 1)
         return lookups, StoredTrees.of_booster(booster, count)
+
+
+def _with_unit_weights(rows: RowSet, is_high: Array) -> tuple[RowSet, Array]:
+    """Divide each class's weights by their smallest, if that is above 1.
+
+    A factor common to a class does not change the best ranking. But it would weaken the
+    penalty, and the trees would overfit.
+    """
+    mass = rows.mass.astype(float)
+    for side in is_high, ~is_high:
+        if side.any():
+            mass[side] /= max(mass[side].min(), 1)
+    return RowSet(rows.rows, mass), is_high
 
 
 def _leaves_for(whole: Comparison) -> int:

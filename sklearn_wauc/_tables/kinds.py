@@ -9,7 +9,7 @@ from .._core.data import thin
 from .._core.types import Array
 from .columns import Column
 from .compound import has_serials, has_tags
-from .dates import DateStyle, by_pattern, parse_date
+from .dates import DateStyle, by_pattern, from_counts, parse_date
 from .identifiers import (
     Identity,
     are_padded_codes,
@@ -165,7 +165,7 @@ def _of_values(column: Column, values: Array, may_be_id: bool) -> GuessedKind:
     if may_be_id and are_dates(column, present):
         return _PACKED
     if may_be_id and EXACT_FLOATS <= np.median(abs(thin(present, at_most=99))) < 1e24:
-        return _of_long_codes(column)
+        return _of_long_codes(column, present)
     has_fractions = (present[:100] != np.round(present[:100])).any()
     if column.is_duration or has_fractions or not may_be_id:
         return _PLAIN
@@ -181,12 +181,14 @@ def _of_values(column: Column, values: Array, may_be_id: bool) -> GuessedKind:
     return _PLAIN
 
 
-def _of_long_codes(column: Column) -> GuessedKind:
+def _of_long_codes(column: Column, values: Array) -> GuessedKind:
     """Whole numbers that no float can hold are no amounts."""
     distinct, n_rows = set(column.keys[0]) - {""}, int((~column.is_missing).sum())
     is_rounded = column.values is not None and column.values.dtype.kind == "f"
     if len(distinct) > max(_UNIQUE_SHARE * n_rows, _FEW_ROWS):
-        is_amount = is_rounded and not is_id_name(column.name)
+        # Unix time in nanoseconds is as long as a code.
+        is_measure = is_rounded or np.isfinite(from_counts(values, 2020)).all()
+        is_amount = is_measure and not is_id_name(column.name)
         reason = "it holds a different long code in nearly every row"
         return _PLAIN if is_amount else GuessedKind(IDENTIFIER, reason)
     if is_rounded:

@@ -280,3 +280,20 @@ def test_rows_outside_the_sample_are_not_held_out_if_their_group_is_in_it():
     y = rng.integers(2, size=150)[who]
     model = AutoAUC(members=["forest"], max_samples=1000).fit(X, y, groups=who)
     assert model.held_out_auc_ < 0.65
+
+
+def test_a_weight_common_to_a_class_does_not_make_the_booster_overfit():
+    X, y = checkers(0, 1500)
+    plain, heavy = (
+        AutoAUC(members=["histogram"], cv=None).fit(X, y, weights).decision_function(X)
+        for weights in (1 + 1.0 * y, 1 + 4.0 * y)
+    )
+    assert np.corrcoef(plain, heavy)[0, 1] > 0.98
+
+
+def test_two_folds_are_said_to_understate_the_model():
+    X, y = checkers(0, 300)
+    bases = [
+        AutoAUC(members=["linear"], cv=k).fit(X, y).held_out_basis_ for k in (2, 4)
+    ]
+    assert ["half of the rows" in basis for basis in bases] == [True, False]

@@ -203,3 +203,9 @@ def test_the_top_of_a_power_law_is_scored_but_its_cents_are_not():
 def test_changes_of_unit_that_few_values_show(train, test, message):
     with pytest.raises(ValueError, match=message):
         TableEncoder().fit(frame(train)).transform(frame(test))
+
+
+def test_unix_nanoseconds_are_numbers_and_other_long_codes_are_ids():
+    drawn = np.random.default_rng(0).integers(10**16, size=200)
+    table = pd.DataFrame({"v": 17 * 10**17 + drawn, "w": 10**18 + 800 * drawn})
+    assert TableEncoder().fit(table).kinds_ == {"v": "number", "w": "identifier"}
