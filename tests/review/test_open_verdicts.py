@@ -36,7 +36,7 @@ def test_they_are_learnt_as_labels_but_never_judge_or_train_a_forecast():
 def test_they_do_not_raise_the_chances_of_later_months(is_time_given):
     rng, month = np.random.default_rng(0), np.arange(3000) // 600
     X = pd.DataFrame({"risk": rng.normal(size=3000)})
-    X["month"] = (np.datetime64("2025-01") + month).astype("M8[s]")
+    X["month"] = (np.datetime64("2025-01") + month.astype("m8[M]")).astype("M8[s]")
     truth = np.where(X["risk"] / 2 + rng.logistic(size=3000) > 1.5, 1, -1)
     is_checked = (month == 3) & (rng.random(3000) < 0.1)
     y, past = (
