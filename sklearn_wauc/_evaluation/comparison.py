@@ -33,7 +33,9 @@ class Comparison:
         - ``difference`` is the first ranker's AUC minus this one's, with an interval
           from ``difference_low`` to ``difference_high``.
         - ``finds`` is the number of known positives among the ``top`` highest-scored
-          rows. Each period has its own top rows.
+          rows. These are chosen once, from all rows, and each period or subgroup counts
+          those that fall in it. For an event log they are chosen at each cut-off, and
+          ``top`` is their total number.
         - ``alerts`` is the share of the overall top rows that are in the subgroup.
         - ``money`` is the share of the positives' total value that lies in the top
           rows. ``money_by_value`` is the same when ranking by probability times value.
@@ -62,7 +64,7 @@ class Comparison:
             A table for each heading: a row of column names, followed by the data rows.
         """
         headings = {
-            "all": "On all rows",
+            "all": "Overall",
             "period": "By period",
             "subgroup": "By subgroup",
             _POOLED: "Within subgroups, pooled",
@@ -77,7 +79,6 @@ class Comparison:
         }
 
     def _table(self, records: list[dict[str, Any]]) -> list[list[str]]:
-        tops = {record["top"] for record in records}
         forms = {
             "": "{part}",
             "Ranker": "{ranker}",
@@ -85,10 +86,10 @@ class Comparison:
             "AUC": "{auc:.3f} ({low:.3f} to {high:.3f})",
             "Lead of the first": "{difference:+.3f} ({difference_low:+.3f} to "
             "{difference_high:+.3f})",
-            f"In top {min(tops):,}" if len(tops) == 1 else "In top 5%": "{finds:.0f}",
-            "Of alerts": "{alerts:.0%}",
-            "Money caught": "{money:.0%}",
-            "Ranked by value": "{money_by_value:.0%}",
+            f"Positives in top {records[0]['top']:,}": "{finds:.0f}",
+            "Share of top": "{alerts:.0%}",
+            "Money in top": "{money:.0%}",
+            "Money, if ranked by expected loss": "{money_by_value:.0%}",
         }
 
         def cell(form: str, record: dict[str, Any]) -> str:
@@ -122,24 +123,42 @@ def compare_scores(
     subgroups: Mapping[str, Array],
     stakes: Array | None,
     priorities: Mapping[str, Array],
+    cut_offs: Array | None = None,
 ) -> Comparison:
-    """Compare named scores. ``judged`` and each period and subgroup are row masks."""
+    """Compare named scores. ``judged`` and each period and subgroup are row masks.
+
+    Given each row's cut-off in an event log, every cut-off has its own ``top`` rows.
+    """
     compared, first = labels.compared().part(judged), next(iter(scores.values()))
     is_positive = labels.row_codes == POSITIVE
     if labels.verdicts:
         is_positive[labels.verdicts[1].rows] = True
 
+    lists = [np.flatnonzero(judged)]
+    if cut_offs is not None:
+        lists = [np.flatnonzero(cut_offs == each) for each in np.unique(cut_offs)]
+    lengths = [min(top or max(len(rows) // 20, 1), len(rows)) for rows in lists]
+    length = sum(lengths)
+
+    def in_top(order: Array) -> Array:
+        listed = np.zeros(len(order))
+        for rows, count in zip(lists, lengths, strict=True):
+            listed[rows] = _in_top(order[rows], count)
+        return listed
+
+    by_score = {name: in_top(values) for name, values in scores.items()}
+    by_value = {name: in_top(values) for name, values in priorities.items()}
+
     def records(
         scope: str, part: str, rows: Array, sides: ComparedRows
     ) -> Iterator[dict[str, Any]]:
-        among, positives = rows if scope == "period" else judged, is_positive & rows
-        length = int(min(top or max(among.sum() // 20, 1), among.sum()))
+        positives = is_positive & rows
 
-        def money(order: Array | None) -> float:
-            if stakes is None or order is None or scope not in ("all", "period"):
+        def money(listed: Array | None) -> float:
+            if stakes is None or listed is None or scope not in ("all", "period"):
                 return np.nan
             lost = stakes * positives
-            return float(_in_top(order, among, length) @ lost / (lost.sum() or np.nan))
+            return float(listed @ lost / (lost.sum() or np.nan))
 
         for name, values in scores.items():
             auc, low, high = map(float, interval_or_nan(sides, values))
@@ -148,7 +167,7 @@ def compare_scores(
                 if name == next(iter(scores))
                 else np.clip(difference_or_nan(sides, first, values), -1, 1).tolist()
             )
-            listed = _in_top(values, among, length)
+            listed = by_score[name]
             yield {
                 "scope": scope,
                 "part": part,
@@ -166,8 +185,8 @@ def compare_scores(
                 "alerts": float(listed @ rows / length)
                 if scope == "subgroup"
                 else np.nan,
-                "money": money(values),
-                "money_by_value": money(priorities.get(name)),
+                "money": money(listed),
+                "money_by_value": money(by_value.get(name)),
             }
 
     found = [*records("all", "", judged, compared)]
@@ -184,19 +203,25 @@ def compare_scores(
     summary = _summary(overall)
     if not judged.all():
         summary = (
-            f"{np.sum(~judged):,} rows are left out, as they are no later than rows "
-            f"that a model learnt from. {summary}"
+            f"Only {judged.sum():,} rows are compared. The other {np.sum(~judged):,} "
+            f"rows are left out, since a model learnt from rows as late. {summary}"
+        )
+    if len(lists) > 1:
+        each = f"{top:,}" if top else "5%"
+        summary = (
+            f"The top {length:,} rows are the highest {each} at each of the "
+            f"{len(lists):,} cut-offs. {summary}"
         )
     return Comparison(found, verdicts, summary, compared.what)
 
 
-def _in_top(scores: Array, rows: Array, length: int) -> Array:
-    """Return 1 for the top ``length`` of these rows, and 0 for the others.
+def _in_top(scores: Array, length: int) -> Array:
+    """Return 1 for the ``length`` highest scores, and 0 for the others.
 
     Rows tied at the threshold share the remaining places as fractions.
     """
-    edge = np.partition(scores[rows], -length)[-length]
-    is_above, is_tied = rows & (scores > edge), rows & (scores == edge)
+    edge = np.partition(scores, -length)[-length]
+    is_above, is_tied = scores > edge, scores == edge
     return is_above + is_tied * (length - is_above.sum()) / is_tied.sum()
 
 
@@ -210,7 +235,7 @@ def _summary(overall: list[dict[str, Any]]) -> str:
     forms = {
         BETTER: "{0} is better than {1}, by {2:.3f}.",
         WORSE: "{0} is worse than {1}, by {2:.3f}.",
-        TOO_CLOSE: "{0} against {1} is too close to tell.",
+        TOO_CLOSE: "Whether {0} is better than {1} is too close to tell.",
     }
     sentences = [
         forms[_verdict(each)].format(

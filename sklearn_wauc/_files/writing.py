@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import re
 import stat
 import sys
 from collections.abc import Callable, Iterable
@@ -28,7 +29,11 @@ _INNER_FORMULA = (
     r"(=|[-+@][^;\t\r\n]*?[(!|]|[-+](?:\$?[A-Z]{1,3}\$?\d|[\d.]+[-+*/^]))"
 )
 _NUMBER = r"^[-+](\d[\d,.]*|[.,]\d+)([eE][-+]?\d+)?$"
-_COMPUTED = "score", "probability", "row", "rows", "deciding_row"
+# The columns that we compute, which a workbook gets as numbers.
+_COMPUTED = re.compile(
+    r"(score|probability|percentile|rank|chance_top)(_.+)?"
+    r"|rows?|deciding_row|candidate|expected_loss|priority|reviewer"
+)
 VERDICTS = "positive", "negative"
 
 
@@ -87,7 +92,7 @@ def _text(batches: Iterable[Any], stream: Any, separator: str, verbatim: bool) -
             cells = []
             for name, column in zip(part.column_names, part.columns, strict=True):
                 text = as_text(column.combine_chunks(), name).cast(pa.string())
-                if name not in _COMPUTED or not is_numeric(column):
+                if not (_COMPUTED.fullmatch(name) and is_numeric(column)):
                     risky = pc.match_substring_regex(text, _FORMULA)
                     if risky.true_count:
                         risky = pc.and_not(
@@ -160,8 +165,9 @@ def _sheet(batches: Iterable[Any], stream: Any) -> None:
         sheet.write_string(
             0, k, _fit_for_a_sheet(name), book.add_format({"bold": True})
         )
-        if name in _COMPUTED and is_numeric(column):
-            sheet.write_column(1, k, column.to_pylist())
+        if _COMPUTED.fullmatch(name) and is_numeric(column):
+            numbers = pc.if_else(pc.is_finite(column), column, None)
+            sheet.write_column(1, k, numbers.to_pylist())
             continue
         texts = (column if is_text(column) else as_text(column, name)).to_pylist()
         for row, text in enumerate(texts, 1):

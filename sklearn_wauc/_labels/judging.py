@@ -30,7 +30,7 @@ _BASES = {
     (
         NEGATIVE,
         POSITIVE,
-    ): "It compares the labelled rows, and holds for rows like them.",
+    ): "The AUC compares only the labelled rows, and holds for rows like them.",
     (UNLABELED, POSITIVE): "It compares the known positives with all other rows. It is "
     "too high if they were found by a rule or are the obvious ones. Otherwise it is a "
     "little low, because some of the other rows are positive too.",

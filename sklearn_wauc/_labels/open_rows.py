@@ -41,7 +41,7 @@ def without_open_rows(labels: AnyLabels, times: Times, column: str | None) -> An
     kept = [rows[~is_open[rows.rows]] for rows in labels.sets]
     if not (kept[0] and kept[-1]):
         return labels
-    remark = ", but the model does learn from their verdicts" * bool(labels.verdicts)
+    remark = ", except that verdicts on them are learnt from" * bool(labels.verdicts)
     message = (
         f"From {times.shown(when[end])} on, most rows have no outcome yet. "
         f"So those {is_open.sum():,} rows are left out of "

@@ -56,6 +56,7 @@ def comparison_of(
     top: int | None,
     known_until: float = -np.inf,
     settings: TableEncoder | None = None,
+    cut_offs: Array | None = None,
 ) -> Comparison:
     """``models`` has the ranker and outcome behind those scores that are a model's.
 
@@ -70,7 +71,7 @@ def comparison_of(
         if not judged.any():
             raise ValueError(
                 f"A model learnt from rows up to {times.shown(known_until)}, and no "
-                "row here is later, so it would be flattered. Compare on later rows."
+                "row here is later, so it would look too good. Compare on later rows."
             )
     if by is not None:
         (keys, places), (numbers, is_word, _) = by.keys, by.numbers(POINT)
@@ -90,7 +91,7 @@ def comparison_of(
                     risk_of(ranker, None, outcome)[0](scores[name]) * stakes
                 )
     return compare_scores(
-        scores, labels, judged, top, periods, subgroups, stakes, priorities
+        scores, labels, judged, top, periods, subgroups, stakes, priorities, cut_offs
     )
 
 

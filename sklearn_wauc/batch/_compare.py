@@ -114,6 +114,7 @@ def compared(
         if not (m.is_training or m.of_events) and m.notes.get("time") == rivals.time
     ]
     until, settings = last_time_learnt(in_time), applied.reading(options)
+    cut_offs = column(applied.of_events.time).keys[1] if applied.of_events else None
     return comparison_of(
-        every, models, labels, by, time, value, rivals.top, until, settings
+        every, models, labels, by, time, value, rivals.top, until, settings, cut_offs
     )

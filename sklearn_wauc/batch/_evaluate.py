@@ -1,6 +1,7 @@
 """``batch.evaluate``: the AUC on a table of labelled rows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +23,12 @@ from .._labels import (
     was_fitted_on,
     with_flags,
 )
-from .._reports import ReportContents, doubt_of_new_rows, fall_since_fitting
+from .._reports import (
+    ReportContents,
+    doubt_of_new_rows,
+    fall_since_fitting,
+    last_time_learnt,
+)
 from .._utils.wording import speaking_flags
 from ._classes import evaluate_classes, held_out_of_classes
 from ._compare import Rivals, compared, rivals_of
@@ -47,6 +53,7 @@ from ._model import AppliedModel
 from ._output_columns import check_counts
 from ._reasons import Explainer
 from ._result import Result, row_names
+from ._skipping import Clock
 from ._verdicts import tables_in
 
 
@@ -153,7 +160,11 @@ def evaluate(
         if rivals and not time and not applied.of_events:
             own = next(filter(table.has, [applied.notes.get("time")]), None)
             rivals = replace(rivals, time=own)
-        names = list(dict.fromkeys([*named_columns(target), *ids, *marks.values()]))
+        dated = (
+            applied.of_events.time if applied.of_events else applied.notes.get("time")
+        )
+        dates = [dated] if dated and table.has(dated) else []
+        names = [*named_columns(target), *ids, *marks.values(), *dates]
         # Keep every column if there are other models, since they may read any of them.
         names = (
             list(dict.fromkeys(table.names))
@@ -213,6 +224,12 @@ def evaluate(
         if doubt and unlabeled_prior is None and not applied.is_training:
             note(doubt)
 
+    description = [describe(target, y)]
+    if applied.of_events:
+        description += _describe_cut_offs(table, rows, dates[0])
+    elif dates and not (rivals or applied.is_training):
+        _note_rows_from_training(applied, (table, rows), dates[0], options)
+
     def contents() -> ReportContents:
         return ReportContents(
             applied.ranker,
@@ -229,12 +246,34 @@ def evaluate(
         classes,
         len(y),
         sizes(target, y),
-        [describe(target, y)],
+        description,
         comparison=comparison,
         _contents=contents,
         _sources=[f"File: {table.source}", f"Model: {applied.name}"],
         _curve=curve,
     )
+
+
+def _describe_cut_offs(table: Table, rows: Chunk, time: str) -> list[str]:
+    shown = rows.columns[table.find([time])[0]].unique().to_pylist()
+    return [
+        f"Cut-offs: {len(shown):,}, from {shown[0]} to {shown[-1]}",
+        "A row is an entity at a cut-off, so one case can make several rows positive.",
+    ]
+
+
+def _note_rows_from_training(
+    applied: AppliedModel, part: tuple[Table, Chunk], time: str, options: FileOptions
+) -> None:
+    """They may be a random test set, so they are judged all the same."""
+    with suppress(ValueError):  # scoring does not need every row to have a time
+        times = Clock(applied, part, time, options).now
+        if count := np.sum(times <= last_time_learnt([applied.ranker])):
+            note(
+                f"{count:,} rows are from the period that {applied.name} learnt from. "
+                "So this AUC is no forecast, and it is too high if the model was "
+                "trained on these very rows."
+            )
 
 
 def _as_in_fitting(applied: AppliedModel, evaluation: Evaluation) -> Evaluation:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from .._core.types import Array
 from .._files import FileOptions, open_table
+from .._labels import show_values
 from .._logs import (
     Dated,
     Log,
@@ -78,6 +79,12 @@ def read_sources(
                 replace(table, source=name) if table.source == "the table" else table
             )
             rows = table.whole()
+        if len(wanted) > 1 and table.has(entity) and not table.has(time):
+            raise ValueError(
+                f"{table.source} has no column {time!r}. The log and the cases must "
+                "both have their dates under that name. It has "
+                f"{show_values(table.names)}."
+            )
         table.find(wanted)
         whole = pa.table(list(rows.columns), names=list(table.names))
 

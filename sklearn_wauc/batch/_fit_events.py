@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from .._core.types import Array
 from .._estimators.auto_events import AutoEventAUC, fit_task, marks_of
 from .._files import FileOptions
 from .._folds import as_trained
@@ -95,7 +96,7 @@ def fit_events(
         [],
         len(y),
         sizes,
-        _description(task, sizes),
+        _description(task, sizes) + _use_of_verdicts(task, are_found),
         rounds,
         model.findings_,
         _contents=contents,
@@ -142,10 +143,23 @@ def _description(task: Task, sizes: dict[str, int]) -> list[str]:
         f"{shown(cut_offs[-1])}",
         "Rows: {positive:,} positive, {negative:,} negative".format(**sizes)
         + " (a sample)" * (made.weights is not None),
-        f"Columns: {len(task.columns):,}, from the times"
+        f"Columns: {len(task.columns):,}, built from the events' times"
         + "".join(f", {name}" for name in history.of_events | history.of_entities),
     ]
     others = log.source.others(log.entity, log.time)
     if unused := [name for name in others if name not in history.of_events]:
         lines.append(f"Left out of the log: {', '.join(unused)}")
     return lines
+
+
+def _use_of_verdicts(task: Task, verdicts: Array) -> list[str]:
+    if not len(verdicts):
+        return []
+    owners = task.snapshots.rows.owners
+    n_new = 0 if task.reviewed is None else len(np.unique(owners[task.reviewed]))
+    return [
+        f"Verdicts: {n_new:,} of the {np.sum(verdicts > 0):,} positive ones add a case "
+        "to training. One adds nothing if its case is listed already, or until the log "
+        "runs past its date. Negative ones add nothing, since an entity with no case "
+        "is negative anyway."
+    ]

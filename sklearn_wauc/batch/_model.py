@@ -267,8 +267,8 @@ class AppliedModel:
         unit = "bag" if np.isnan(found).all() else "row"
         note(
             f"{source} is the training table, so each {unit} has its held-out "
-            "score, from a model that did not see it. For the model's own, pass "
-            "--in-sample."
+            "score, from a model that did not see it. For the final model's scores, "
+            "pass --in-sample."
         )
         self.is_training = True
         found = found - getattr(self.ranker, "threshold_", 0.0)

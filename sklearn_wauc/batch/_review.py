@@ -104,6 +104,7 @@ def review(
     skip_for : str, default=None
         How long to skip an id after a negative verdict; by default ``"90d"``. An id
         with a positive verdict, or from a worklist without times, is always skipped.
+        In an event log without ``until_case``, both verdicts count for this long.
     value : str, default=None
         The column of the money at stake. Rows are then chosen by probability times
         value, as in :func:`score`.
@@ -169,6 +170,11 @@ def review(
         target = label_columns_in(applied, labels, table, rows)
         if table.has(target.label) and not target.bag:
             y = read_target(target, table, rows, options.decimal, allow_one_kind=True)
+    if applied.of_events and y.any():
+        note(
+            f"{np.count_nonzero(y):,} entities had a case within the last horizon, so "
+            "they are not listed. To list them too, pass --no-label."
+        )
     ids = applied.ids_in(table.names, id)
     time = time or next(filter(table.has, [applied.notes.get("time")]), None)
     # With times, trust a column that the user declared as an id, even if it looks like

@@ -40,7 +40,8 @@ def already_checked(
     """Return the mask of rows that were checked, or whose account was.
 
     An account is identified by the columns ``ids``. If its latest verdict is positive,
-    it is always skipped. If that is negative, it is skipped for the time span ``rest``.
+    it is always skipped, unless it is in a log whose entities can have several cases.
+    Otherwise it is skipped for the time span ``rest``.
     A label in ``y`` overrides a verdict on the same row, since it must be more recent.
     """
     table, rows = part
@@ -65,8 +66,10 @@ def already_checked(
             )
     if dated and time:
         clock = Clock(applied, part, time, options)
-        is_checked |= _resting(dated, _accounts_in(part, ids), y, ids, clock, rest)
-    if files:
+        may_recur = applied.of_events is not None and not applied.of_events.until_case
+        ours = _accounts_in(part, ids)
+        is_checked |= _resting(dated, ours, y, ids, clock, rest, may_recur)
+    if is_checked.any():
         note(
             f"{is_checked.sum():,} rows of {table.source} are skipped, as checked "
             "already."
@@ -110,6 +113,7 @@ def _resting(
     ids: list[str],
     clock: Clock,
     rest: Any,
+    may_recur: bool,
 ) -> Array:
     rest = rest or (_USUAL_REST if clock.are_dates else None)
     if rest is None:
@@ -131,7 +135,7 @@ def _resting(
             verdict = word.verdict
             if clock.are_dates:
                 time = np.fmax(time, checked_on(word, clock.options))
-        until[account] = np.inf if verdict > 0 else time + span
+        until[account] = np.inf if verdict > 0 and not may_recur else time + span
     return clock.now < np.array([until.get(account, -np.inf) for account in ours])
 
 

@@ -75,7 +75,7 @@ _HEADINGS = {
     _RULE: "Rules",
     _ID: "Ids",
     _GROUP: "Groups",
-    IDENTIFIER: "Left out, like identifiers (--number or --text keeps one)",
+    IDENTIFIER: "Left out as ids (to use one, name it with --number or --text)",
     EMPTY: "Left out, empty",
     DROPPED: "Dropped",
 }
@@ -280,7 +280,8 @@ def _check_appended(
     if target.label and not table.has(target.label):
         note(
             f"{table.source} has no column {target.label!r}, so its "
-            f"{len(rows.lines):,} rows are unlabeled but for any verdicts.",
+            f"{len(rows.lines):,} rows are unlabeled, except for those with a "
+            "verdict.",
         )
     elif target.label and roles.flagged:
         table.find([roles.flagged])
@@ -489,7 +490,10 @@ def describe_columns(columns: dict[str, list[str]], encoder: TableEncoder) -> li
         NUMBER: [
             n + " (with gaps)" * (f"{n} (gap)" in outputs) for n in columns[NUMBER]
         ],
-        CATEGORY: [f"{n} ({len(categories[n])} values)" for n in columns[CATEGORY]],
+        # The encoder keeps no value that only a few rows have.
+        CATEGORY: [
+            f"{n} ({len(categories[n])} common values)" for n in columns[CATEGORY]
+        ],
     }
     lines = []
     for kind, heading in _HEADINGS.items():

@@ -166,10 +166,10 @@ def review(flags: Namespace) -> None:
             "agree.",
         )
     uses = ["'audit'"] * (flags.goal == "measure")
-    uses += ["'fit --verdicts' (for labels on rows)"]
+    uses += ["'fit --verdicts'"]
     say(
         "note",
-        f"{len(worklist):,} rows to check. Write positive or negative under 'verdict', "
+        f"{len(worklist):,} rows to check. Write yes (positive) or no under 'verdict', "
         f"keep 'ticket' as it is, and give the file to {' or '.join(uses)}.",
     )
 

@@ -84,7 +84,7 @@ def _round_lines(result: Result) -> list[str]:
         among = (
             "the unlabeled rows"
             if are_drawn
-            else "those top rows, which are harder to tell apart than all rows"
+            else "those top rows. Expect it to be low, as they all scored high"
         )
         lines.append(
             f"AUC on the verdicts alone: {found.verdict_auc:.3f}, among {among}"

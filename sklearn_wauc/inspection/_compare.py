@@ -87,10 +87,12 @@ def compare(
         check_scalar(top, "top", Integral, min_val=1)
     given = _named(rankers)
     models = {name: ranker for name, ranker in given.items() if hasattr(ranker, "fit")}
+    cut_offs = None
     if of_logs := {n: m for n, m in models.items() if isinstance(m, AutoEventAUC)}:
         named = [v for v in (by, value, *given.values()) if isinstance(v, str)]
         rows = rows_to_compare(of_logs, X, y, named, **tables)
         X, y, given = rows.table, rows.labels, given | rows.scores
+        cut_offs = rows.task.snapshots.rows.times
         time, groups = (
             rows.times if time is None else time,
             rows.owners if groups is None else groups,
@@ -123,8 +125,9 @@ def compare(
         for name, each in (("by", by), ("time", time), ("value", value))
     )
     rankers = {name: (last_step(model), None) for name, model in models.items()}
+    until = last_time_learnt(in_time)
     return comparison_of(
-        scores, rankers, labels, by_, time_, value_, top, last_time_learnt(in_time)
+        scores, rankers, labels, by_, time_, value_, top, until, cut_offs=cut_offs
     )
 
 

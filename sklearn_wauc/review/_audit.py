@@ -125,17 +125,17 @@ class Audit:
         found = [
             (
                 "hidden_positives",
-                "Positives among them",
+                "Positives in all unlabeled",
                 "{:,.0f}",
                 self.hidden_positives,
             ),
             (
                 "unlabeled_prior",
-                "Share of those not checked",
+                "Positive rate of the unchecked",
                 "{:.1%}",
                 self.unlabeled_prior,
             ),
-            ("auc", "AUC among them", "{:.3f}", self.auc),
+            ("auc", "AUC in all unlabeled", "{:.3f}", self.auc),
         ]
         for k in depths or [k for k in _DEPTHS if k < self.n_unlabeled]:
             for name, at in (

@@ -207,7 +207,7 @@ def test_format_and_spelling_change_no_score(cli):
     table.assign(outcome=y > 0).to_parquet("data")
     flags = "--label", "outcome", "--positive", "true", "--negative", "false"
     assert (
-        "zone (5 values)"
+        "zone (5 common values)"
         in cli("fit", "data", *flags, "--out", "m", "--method", "WSAUC").out
     )
     expected = cli("score", "m", "data").scores

@@ -99,3 +99,28 @@ def test_known_at(cli):
     )
     assert "too recent" in run.out, run.err
     assert "closed" not in load_model("m").feature_names_in_
+
+
+def test_a_review_of_a_log_says_what_it_skips_and_uses(cli):
+    today, later = ("--as-of", "2024-12-01"), ("--as-of", "2024-12-21")
+    cli(*FIT, *today)
+    review = "review", "m", "log.csv", *TABLES, "--reasons", 1
+    first = cli(*review, *today, "--cases", "cases.csv", "--count", 10)
+    n_recent = CASES["at"].between("2024-11-01", "2024-12-01").sum()
+    assert f"{n_recent} entities had a case within the last horizon" in first.err
+    first.table.assign(verdict="yes").to_csv("done.csv", index=False)
+    said = " ".join(cli(*FIT, *today, "--verdicts", "done.csv").out.split())
+    assert "0 of the 10 positive ones add a case" in said
+    # These entities can have another case, so a confirmed one comes back.
+    again = *review, *later, "--verdicts", "done.csv"
+    assert "10 rows" in cli(*again).err
+    assert "skipped" not in cli(*again, "--skip-for", "7d").err
+
+
+def test_each_cut_off_has_its_own_top_rows(cli):
+    cli(*FIT, "--as-of", "2024-12-01")
+    judge = "evaluate", "m", "log.csv", *TABLES, "--cases", "cases.csv"
+    count = int(cli(*judge).out.split("Cut-offs: ")[1].split(",")[0])
+    found = json.loads(cli(*judge, "--top", 7, "--json").out)["comparison"]
+    assert found["records"][0]["top"] == 7 * count > 7
+    assert f"highest 7 at each of the {count} cut-offs" in found["summary"]

@@ -23,8 +23,8 @@ def test_report(fit, claims):
     report = fit(folds=3).out
     n = claims["outcome"].value_counts()
     assert f"{n['fraud']} positive, {n['ok']} negative, {n['']} unlabeled" in report
-    assert "Numbers: amount (with gaps), age\nText: town (3 values)" in report
-    assert re.search("like identifiers.*: claim id", report)
+    assert "Numbers: amount (with gaps), age\nText: town (3 common values)" in report
+    assert re.search("Left out as ids.*: claim id", report)
     for name in "WSAUC", "logistic regression, tuned":
         found = re.search(name + r" +(\S+)  \((\S+) to (\S+)\)", report)
         auc, low, high = map(float, found.groups())
@@ -82,7 +82,10 @@ def test_kinds_of_column(fit, claims):
     ).to_csv("claims.csv", index=False)
     assert "mixed with words: rooms\nDates: day\n" in fit().out
     report = fit("--text", "rooms").out
-    assert "age, price\nText: town (3 values), zip (2 values), rooms (3" in report
+    assert (
+        "age, price\nText: town (3 common values), zip (2 common values), rooms (3"
+        in report
+    )
     for line in "claim id, serial\n", "empty: nothing\n":
         assert line in report
 
@@ -222,7 +225,7 @@ def test_mistake_is_one_line_and_keeps_the_earlier_model(fit, words, message):
 def test_many_categories(cli, fit, claims):
     table = pd.concat([claims] * 50).assign(town=[f"t{k // 5}" for k in range(6000)])
     table.to_csv("claims.csv", index=False)
-    assert "town (1200 values)" in fit("--method", "samult").out
+    assert "town (1200 common values)" in fit("--method", "samult").out
 
 
 @pytest.mark.parametrize("flag", ["--candidates", "--report"])

@@ -268,3 +268,16 @@ def test_a_logs_finds_are_learnt_but_not_judged(cli):
     assert cli(*words, "--verdicts", "list.csv").status == 0
     after = load_model("m").periods_
     assert sum(p["n_positives"] for p in after) == sum(p["n_positives"] for p in before)
+
+
+def test_evaluating_on_the_training_period_is_called_no_forecast(cli):
+    pd.concat(map(month, (4, 5))).to_csv("both.csv", index=False)
+    assert "600 rows are from the period" in cli("evaluate", "first", "both.csv").err
+    assert "from the period" not in cli("evaluate", "first", "later.csv").err
+
+
+def test_a_workbook_holds_computed_columns_as_numbers(cli):
+    wanted = "--value", "amount", "--percentile", "--out", "s.xlsx"
+    cli("score", "first", "5.csv", *wanted)
+    cells = pd.read_excel("s.xlsx", dtype=object).iloc[0]
+    assert not any(isinstance(cells[n], str) for n in ("expected_loss", "percentile"))

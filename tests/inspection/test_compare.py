@@ -38,6 +38,8 @@ def test_every_figure_equals_a_slow_count():
     is_february = X["day"].dt.month == 2
     auc = roc_auc_score(Y[is_february], X["good"][is_february])
     assert records.loc["period", "2025-02", "good"]["auc"] == pytest.approx(auc)
+    finds = np.sum(top["y"][is_february[top.index]] > 0)
+    assert records.loc["period", "2025-02", "good"]["finds"] == finds
     aucs, weights = [], []
     for kind, rows in X.groupby("kind"):
         aucs.append(roc_auc_score(Y[rows.index], rows["good"]))
