@@ -46,23 +46,31 @@ class LargeTable(Benchmark):
     def track_fit_over_lightgbm(self):
         return ratio_of_times(self.fit, lambda: self.trees(100), repeat=1)
 
-    def track_lead_over_stopped_lightgbm(self):
-        """The peer of ``reports.auto_large``, on all the rows."""
+    def stopped_trees(self, table, y):
+        """The peer of ``reports.auto_large``, stopped on the last tenth of the rows."""
         from lightgbm import LGBMClassifier, early_stopping
 
-        n = len(self.y)
-        table, y = mixed_table(n + n // 5)
-        train, stop, test = np.split(np.arange(len(y)), [n - n // 10, n])
+        n = len(y) - len(y) // 10
         peer = LGBMClassifier(
             num_leaves=63, learning_rate=0.05, n_estimators=5000, metric="auc"
         ).set_params(verbose=-1)
-        peer.fit(
-            table.iloc[train],
-            y[train],
-            eval_set=[(table.iloc[stop], y[stop])],
+        return peer.fit(
+            table[:n],
+            y[:n],
+            eval_set=[(table[n:], y[n:])],
             callbacks=[early_stopping(50, verbose=False)],
         )
-        theirs = roc_auc_score(y[test], peer.predict_proba(table.iloc[test])[:, 1])
+
+    def track_fit_over_stopped_lightgbm(self):
+        return ratio_of_times(
+            self.fit, lambda: self.stopped_trees(self.table, self.y), repeat=1
+        )
+
+    def track_lead_over_stopped_lightgbm(self):
+        n = len(self.y)
+        table, y = mixed_table(n + n // 5)
+        peer = self.stopped_trees(table[:n], y[:n])
+        theirs = roc_auc_score(y[n:], peer.predict_proba(table[n:])[:, 1])
         return AutoAUC().fit(table[:n], y[:n]).score(table[n:], y[n:]) - theirs
 
     def track_extra_memory_over_table(self):
