@@ -25,7 +25,9 @@ def rows_from_bags(folder, name, seed):
     bags = np.arange(len(truth)) // max(round(0.7 / np.mean(truth > 0)), 2)
     copied = np.where(np.bincount(bags, truth > 0) > 0, 1, -1)[bags]
     options = {"n_jobs": 1, "random_state": seed}
-    ours, seconds = timed(AutoBagAUC(**options), train, encode_bags(copied, bags))
+    y = encode_bags(copied, bags)
+    # These bags are drawn at random, so their rows' dates make no event log.
+    ours, seconds = timed(AutoBagAUC(**options), train, y, time=False)
     peer, peer_seconds = timed(AutoAUC(**options), train, copied, groups=bags)
     yield {
         "Data": name,

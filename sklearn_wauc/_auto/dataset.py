@@ -1,6 +1,6 @@
 """Prepare a training table: sample, encode, deduplicate and split it into folds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -33,10 +33,12 @@ from .._folds import (
 from .._labels import (
     AnyLabels,
     Labels,
+    PickedLabels,
     Times,
     check_same_length,
     groups_for_splitter,
     held_out_linear_scores,
+    looks_picked,
     read_labels,
     screen_labels,
     without_open_rows,
@@ -100,23 +102,31 @@ class Dataset:
         ``may_pool``, negatives that look selected in that way become unlabeled.
         """
         labels = replace(labels, groups=self.evidence).noting(*self.findings)
-        labels = _closed(labels, self.dates)
+        closed = _closed(labels, self.dates)
+        if closed is not labels:
+            # A review may pick mostly early rows, which makes the later ones look open.
+            picked = self._picked(labels, looks_picked)
+            if picked and picked.is_evident and picked.pooled_share == 1:
+                return picked.applied(labels, may_pool)
+        picked = self._picked(closed, screen_labels)
+        return closed if picked is None else picked.applied(closed, may_pool)
+
+    def _picked(
+        self, labels: Labels, check: Callable[..., PickedLabels | None]
+    ) -> PickedLabels | None:
         if (
             not labels.are_classes
             or len(labels.sets) != 3
             or labels.channels is not None
         ):
-            return labels
+            return None
         distinct, sample = self.problem.distinct, self.problem.distinct.sample
         is_case = labels.per_case().set_of_row[sample.rows] < 3
         of_distinct = read_labels(
             labels.row_codes[sample.rows[distinct.first]],
             np.bincount(distinct.places, sample.weights * is_case),
         )
-        picked = screen_labels(self._normal(), of_distinct, _LEAST_REVIEW_CHANCE)
-        if picked is None:
-            return labels
-        return picked.applied(labels, may_pool)
+        return check(self._normal(), of_distinct, _LEAST_REVIEW_CHANCE)
 
     def relabelled(self, labels: Labels, outcome: Any = None) -> Self:
         """Return the same rows and folds with the labels of one of several outcomes."""

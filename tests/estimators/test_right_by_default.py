@@ -356,3 +356,21 @@ def test_an_unmarked_review_supports_no_probabilities_and_flatters_less():
     assert model.held_out_interval_[0] < 0.75 < model.held_out_interval_[1]
     with pytest.raises(ValueError, match="unmarked review"):
         model.probability(X)
+
+
+def test_a_review_of_early_rows_does_not_make_the_later_ones_open():
+    rng = np.random.default_rng(0)
+    days, risk = rng.integers(1000, size=3000), rng.normal(size=3000)
+    odds = 0.3 * risk - days / 300
+    truth = odds + rng.logistic(size=3000) > -0.8
+    X = pd.DataFrame(
+        {"risk": risk, "day": np.datetime64("2020") + days.astype("m8[D]")}
+    )
+    y = 1 * (truth & (rng.random(3000) < 0.3))
+    top = np.argsort(99 * y - odds)[:600]
+    y[top] = np.where(truth[top], 1, -1)
+    model = AutoAUC(members=["linear"]).fit(X, y)
+    kinds = [found["kind"] for found in model.findings_]
+    assert "picked negatives" in kinds
+    assert "open rows" not in kinds
+    assert model.score(X, truth) > 0.7
