@@ -125,7 +125,7 @@ class StoredTrees(HasCaches):
             raise ValueError("a category has a code that is out of range")
         # Trees that never split may be given no column at all.
         if width and len(self.columns) * n_rows <= _FEW_CELLS and self._fit_in_bits:
-            return self._questions.leaf_values(rows).cumsum(axis=0, dtype=float)[-1]
+            return self._split_table.leaf_values(rows).cumsum(axis=0, dtype=float)[-1]
         rows, total = np.ascontiguousarray(rows, float), np.zeros(n_rows)
         for tree in self._compiled:
             total += tree(rows)
@@ -151,7 +151,7 @@ class StoredTrees(HasCaches):
         return bool(np.diff(self.starts).max() < 127)
 
     @cached_property
-    def _questions(self) -> "_SplitTable":
+    def _split_table(self) -> "_SplitTable":
         return _SplitTable(self)
 
 

@@ -192,6 +192,24 @@ def _add_report(group: Any) -> None:
     )
 
 
+def _add_json(group: Any) -> None:
+    group.add_argument(
+        "--json",
+        action="store_true",
+        help="print the results as JSON, for other programs to read",
+    )
+
+
+def _add_seed(group: Any) -> None:
+    group.add_argument(
+        "--seed",
+        type=int,
+        default=0,
+        help="a whole number that fixes the random choices, so that a run can be "
+        "repeated (default 0)",
+    )
+
+
 def _share_or_auto(text: str) -> float | str:
     return text if text == "auto" else float(text)
 
@@ -467,13 +485,7 @@ def _add_fit(command: argparse.ArgumentParser, first: Any) -> None:
         help="the name or folder of a sentence-transformers language model, to read "
         "free text by its meaning",
     )
-    group.add_argument(
-        "--seed",
-        type=int,
-        default=0,
-        help="a whole number that fixes the random choices, so that a run can be "
-        "repeated (default 0)",
-    )
+    _add_seed(group)
     group.add_argument(
         "--folds",
         type=_count,
@@ -565,11 +577,7 @@ def _add_score(command: argparse.ArgumentParser, first: Any) -> None:
 
 def _add_evaluate(command: argparse.ArgumentParser, first: Any) -> None:
     _add_report(first)
-    first.add_argument(
-        "--json",
-        action="store_true",
-        help="print the results as JSON, for other programs to read",
-    )
+    _add_json(first)
     first.add_argument(
         "--plot",
         metavar="FILE",
@@ -674,13 +682,7 @@ def _add_review(command: argparse.ArgumentParser, first: Any) -> None:
         help="with --goal measure, show the score and three reasons. They are hidden "
         "by default so that they cannot sway the verdicts",
     )
-    group.add_argument(
-        "--seed",
-        type=int,
-        default=0,
-        help="a whole number that fixes the random choices, so that a run can be "
-        "repeated (default 0)",
-    )
+    _add_seed(group)
     usual = (
         "Rows that already have a label are skipped. Labels are read as they "
         "were in 'fit', unless you change that here."
@@ -706,11 +708,7 @@ def _add_audit(command: argparse.ArgumentParser, first: Any) -> None:
         "what share of the hidden positives they hold (recall). Repeat the flag "
         "for several (default: 50, 200 and 1000)",
     )
-    first.add_argument(
-        "--json",
-        action="store_true",
-        help="print the results as JSON, for other programs to read",
-    )
+    _add_json(first)
     _add_report(first)
 
 
